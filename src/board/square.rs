@@ -1,0 +1,60 @@
+//! A square, and what given queens leave of a board.
+
+use std::fmt;
+
+use crate::Error;
+
+/// A square of a board. The fields count from 0 at the top left, but it is shown as people write
+/// it, from 1: `Square::new(0, 2)` is `1:3`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Square {
+    /// The row, from 0 at the top.
+    pub row: u32,
+    /// The column, from 0 at the left.
+    pub column: u32,
+}
+
+impl Square {
+    /// The square in `row` and `column`, both from 0.
+    pub const fn new(row: u32, column: u32) -> Self {
+        Self { row, column }
+    }
+
+    /// Whether the two differ, and share a row, a column or a diagonal.
+    pub fn attacks(self, other: Square) -> bool {
+        let (down, across) = (self.row.abs_diff(other.row), self.column.abs_diff(other.column));
+        self != other && (down == 0 || across == 0 || down == across)
+    }
+
+    pub(crate) fn all_within(squares: &[Square], n: u32) -> Result<(), Error> {
+        match squares.iter().find(|square| square.row.max(square.column) >= n) {
+            Some(&square) => Err(Error::OffBoard { square, n }),
+            None => Ok(()),
+        }
+    }
+
+    /// `squares` as `1:3,5:2`.
+    pub(crate) fn join(squares: &[Square]) -> String {
+        squares.iter().map(Square::to_string).collect::<Vec<_>>().join(",")
+    }
+}
+
+impl fmt::Display for Square {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", u64::from(self.row) + 1, u64::from(self.column) + 1)
+    }
+}
+
+/// For each row of a board of size `n` ≤ 64, a bit for each square that no `given` queen attacks.
+/// That leaves a given queen's row just her square, and if any two attack, leaves no row anything.
+pub(crate) fn allowed_squares(n: u32, given: &[Square]) -> Vec<u64> {
+    let safe = |square: Square| !given.iter().any(|queen| queen.attacks(square));
+    let peaceful = given.iter().all(|&queen| safe(queen));
+    let row = |row| {
+        (0..n)
+            .filter(|&column| peaceful && safe(Square::new(row, column)))
+            .map(|column| 1 << column)
+            .sum()
+    };
+    (0..n).map(row).collect()
+}

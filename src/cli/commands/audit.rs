@@ -1,0 +1,122 @@
+//! `queens audit`.
+
+use std::io;
+use std::path::PathBuf;
+
+use queens::{Audit, Journals, Options};
+use serde_json::json;
+
+use crate::cli::args::{Output, Seed, Threads, TimeLimit};
+use crate::cli::console::Console;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::report::Report;
+use crate::cli::session::Session;
+use crate::cli::units;
+
+/// Recompute a sample of recorded chunks by independent scalar code
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  queens audit n24.journal --sample 100 --seed 7")]
+pub struct Args {
+    /// Journals of one count
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+
+    /// How many chunks to recompute, or `all`
+    #[arg(long, value_name = "K", default_value = "10", value_parser = sample, allow_negative_numbers = true)]
+    sample: u64,
+
+    #[command(flatten)]
+    seed: Seed,
+    #[command(flatten)]
+    limit: TimeLimit,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    output: Output,
+}
+
+fn sample(text: &str) -> Result<u64, &'static str> {
+    let all = text.eq_ignore_ascii_case("all").then_some(u64::MAX);
+    all.or(text.parse().ok().filter(|&chunks| chunks > 0))
+        .ok_or("give a whole number from 1 up, or `all`")
+}
+
+pub fn run(args: &Args, console: Console) -> Outcome {
+    let (session, seed) =
+        (Session::new(console, args.threads.options(), args.limit.time_limit)?, args.seed.or_new());
+    let journals = Journals::read(&args.files, &console.reporting_damage(Options::new()))?;
+    let progress = journals.progress();
+    if progress.chunks_done == 0 {
+        return Err(Failure::Unfinished(
+            "no chunk is recorded yet, so there is nothing to audit".to_owned(),
+        ));
+    }
+    let audit = session.call(|options| {
+        console.watch("audit", false, options, |options| journals.audit(args.sample, seed, options))
+    })?;
+
+    let wrong: Vec<String> = audit.wrong.iter().map(|wrong| wrong.chunk.to_string()).collect();
+    let row = json!({
+        "n": journals.n(),
+        "method": journals.method().to_string(),
+        "chunks_total": progress.chunks_total,
+        "chunks_recorded": audit.recorded,
+        "chunks_checked": audit.checked,
+        "chunks_wrong": wrong.len(),
+        "wrong_chunks": wrong.join(" "),
+        "seed": seed,
+    });
+    let mut text = format!(
+        "n = {}: recomputed {} of {} recorded chunks (seed {seed}): ",
+        journals.n(),
+        audit.checked,
+        audit.recorded
+    );
+    text += &if wrong.is_empty() {
+        format!("all agree.\n{}", meaning(&audit))
+    } else {
+        format!("{} WRONG.", wrong.len())
+    };
+    if audit.recorded < progress.chunks_total {
+        text += &format!(
+            "\nIt says nothing of the {} not yet recorded.",
+            units::plural(progress.chunks_total - audit.recorded, "chunk")
+        );
+    }
+    Report::single(io::stdout(), args.output.format).row_or_text(&row, text)?;
+
+    let findings = audit.wrong.iter().map(|wrong| {
+        format!(
+            "{}: chunk {} is recorded as {}, but is {}\n",
+            wrong.path.display(),
+            wrong.chunk,
+            wrong.recorded,
+            wrong.recomputed
+        )
+    });
+    match findings.collect::<String>() {
+        findings if findings.is_empty() => Ok(()),
+        findings => Err(Failure::Negative(
+            findings + "Distrust the machine that wrote these, and compute its journals again.",
+        )),
+    }
+}
+
+/// What a sample with no wrong chunk does and does not show.
+fn meaning(audit: &Audit) -> String {
+    if audit.checked == audit.recorded {
+        return "Every recorded value is confirmed.".to_owned();
+    }
+    // The fewest wrong chunks that a sample like this would miss at most one time in twenty.
+    let (mut wrong, mut missed) = (0, 1.0);
+    while missed > 0.05 {
+        missed *= 1.0 - audit.checked as f64 / (audit.recorded - wrong) as f64;
+        wrong += 1;
+    }
+    format!(
+        "With 95% confidence, fewer than {wrong} of the recorded chunks ({}%) are wrong.\n\
+         It does not show that the total is right: a lone wrong chunk would have been missed {} of the time.",
+        units::figure(100.0 * wrong as f64 / audit.recorded as f64),
+        units::percent(1.0 - audit.checked as f64 / audit.recorded as f64),
+    )
+}

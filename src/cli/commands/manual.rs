@@ -1,0 +1,64 @@
+//! `queens completions` and `queens man`.
+
+use std::io::{self, Write};
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+use clap_mangen::Man;
+
+use crate::cli::Cli;
+use crate::cli::failure::Outcome;
+
+/// Print completions for a shell
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  queens completions bash > ~/.local/share/bash-completion/completions/queens"
+)]
+pub struct CompletionsArgs {
+    /// The shell
+    #[arg(ignore_case = true)]
+    shell: Shell,
+}
+
+/// Print the manual page
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  queens man | man -l -")]
+pub struct ManArgs {}
+
+pub fn completions(args: &CompletionsArgs) -> Outcome {
+    // The generator would panic on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "queens", &mut script);
+    Ok(io::stdout().write_all(&script)?)
+}
+
+/// One page for the whole program, with a section for each command.
+pub fn man(_: &ManArgs) -> Outcome {
+    let mut program = Cli::command().disable_help_subcommand(true);
+    program.build();
+    let (page, mut roff) = (Man::new(program.clone()), Vec::new());
+    page.render_title(&mut roff)?;
+    page.render_name_section(&mut roff)?;
+    page.render_synopsis_section(&mut roff)?;
+    page.render_options_section(&mut roff)?;
+    for command in program.get_subcommands() {
+        let (page, mut section) = (Man::new(command.clone()), Vec::new());
+        page.render_synopsis_section(&mut section)?;
+        page.render_description_section(&mut section)?;
+        page.render_options_section(&mut section)?;
+        writeln!(roff, ".SH \"QUEENS {}\"", command.get_name().to_uppercase())?;
+        for line in String::from_utf8_lossy(&section).lines() {
+            writeln!(roff, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;
+        }
+        write_verbatim(&mut roff, command)?;
+    }
+    writeln!(roff, ".SH NOTES")?;
+    write_verbatim(&mut roff, &program)?;
+    Ok(io::stdout().write_all(&roff)?)
+}
+
+/// A command's examples, with their line breaks kept.
+fn write_verbatim(roff: &mut Vec<u8>, command: &clap::Command) -> io::Result<()> {
+    let text = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    writeln!(roff, ".PP\n.nf\n{}\n.fi", text.replace('-', "\\-"))
+}

@@ -1,0 +1,116 @@
+//! `queens table`.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::{fs, io};
+
+use queens::{MAX_COUNT_N, Options, published};
+use serde_json::json;
+
+use super::count::{fields, verdict};
+use crate::cli::args::{self, Engine, Output, TimeLimit};
+use crate::cli::console::Console;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::report::{Column, Report};
+use crate::cli::session::Session;
+
+/// Count a range of sizes, beside the published counts
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  queens table\n  queens table 8..16 --format markdown\n  queens table 1..25 --checkpoint journals --time-limit 8h"
+)]
+pub struct Args {
+    /// MAX or MIN..MAX, with both ends included [default: 1..18]
+    #[arg(value_parser = sizes, allow_hyphen_values = true)]
+    sizes: Option<RangeInclusive<u32>>,
+
+    /// Count up to rotation and reflection
+    #[arg(long)]
+    unique: bool,
+
+    /// Print the published table with its sources, and compute nothing
+    #[arg(long, conflicts_with_all = ["checkpoint", "time_limit"])]
+    published: bool,
+
+    /// Keep a journal nNN.journal for each size in this folder, and resume from them
+    #[arg(long, value_name = "DIR")]
+    checkpoint: Option<PathBuf>,
+
+    #[command(flatten)]
+    limit: TimeLimit,
+    #[command(flatten)]
+    engine: Engine,
+    #[command(flatten)]
+    output: Output,
+}
+
+fn sizes(text: &str) -> Result<RangeInclusive<u32>, String> {
+    args::range(text).unwrap_or_else(|| args::nonempty(1..=args::size::<MAX_COUNT_N>(text)?))
+}
+
+pub fn run(args: &Args, console: Console) -> Outcome {
+    if args.published {
+        return print_published(args, console);
+    }
+    if let Some(folder) = &args.checkpoint {
+        let failed = |error| {
+            Failure::Unusable(format!(
+                "cannot use {} as a folder for journals: {error}",
+                folder.display()
+            ))
+        };
+        fs::create_dir_all(folder).map_err(failed)?;
+    }
+    let sizes = args.sizes.clone().unwrap_or(1..=18);
+    let width = published::get(*sizes.end()).map_or(23, |row| row.solutions.to_string().len());
+    let columns =
+        [("n", 2), ("solutions", width), ("published", width), ("check", 11), ("seconds", 9)];
+    let columns = columns.map(|(field, width)| Column { field, width });
+
+    let session =
+        Session::new(console, args.engine.options().unique(args.unique), args.limit.time_limit)?;
+    let mut report = Report::table(io::stdout(), args.output.format, &columns);
+    let mut wrong = Ok(());
+    let mut rows = 0;
+    let outcome = sizes.into_iter().try_for_each(|n| {
+        let journal =
+            args.checkpoint.as_ref().map(|folder| folder.join(format!("n{n:02}.journal")));
+        let count = session.count(n, journal.is_some(), |options| {
+            queens::count(n, &journal.iter().fold(options.clone(), Options::checkpoint))
+        })?;
+        report.row(&fields(&count))?;
+        rows += 1;
+        if wrong.is_ok() {
+            wrong = verdict(&count).map(drop);
+        }
+        Ok(())
+    });
+    if rows > 0 || !matches!(outcome, Err(Failure::Unusable(_))) {
+        report.finish()?;
+    }
+    // A wrong count matters more than whatever ended the table.
+    wrong.and(outcome)
+}
+
+fn print_published(args: &Args, console: Console) -> Outcome {
+    let sizes = args.sizes.clone().unwrap_or(0..=MAX_COUNT_N);
+    let rows = published::all().filter(|row| sizes.contains(&row.n)).map(|row| {
+        json!({
+            "n": row.n,
+            "published": row.solutions.to_string(),
+            "published_unique": row.unique.map(|unique| unique.to_string()),
+            "status": "not computed",
+            "source": row.source,
+        })
+    });
+    let columns =
+        [("n", 2), ("published", 20), ("published_unique", 17), ("status", 12), ("source", 0)];
+    Report::table(
+        io::stdout(),
+        args.output.format,
+        &columns.map(|(field, width)| Column { field, width }),
+    )
+    .all(rows)?;
+    console.note("These counts are quoted, not computed. The unique counts are from OEIS A002562.");
+    Ok(())
+}

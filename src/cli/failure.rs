@@ -1,0 +1,115 @@
+//! How a command ends when it does not succeed.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use queens::{Error, JournalProblem, Simd};
+
+use super::units;
+
+/// What a command returns.
+pub type Outcome<T = ()> = Result<T, Failure>;
+
+/// A message for stderr, under the exit status that goes with it.
+#[derive(Debug)]
+pub enum Failure {
+    /// Whoever was reading has gone, which is no fault: 0, in silence.
+    ClosedPipe,
+    /// A negative answer: 1.
+    Negative(String),
+    /// Bad arguments or unusable input: 2.
+    Unusable(String),
+    /// There is more to do: 3.
+    Unfinished(String),
+}
+
+impl Failure {
+    /// Prints the message, if there is one, and gives the exit status.
+    pub fn report(self) -> ExitCode {
+        let (status, label, message) = match self {
+            Failure::ClosedPipe => return ExitCode::SUCCESS,
+            Failure::Negative(message) => (1, "", message),
+            Failure::Unusable(message) => (2, "error: ", message),
+            Failure::Unfinished(message) => (3, "", message),
+        };
+        if !message.is_empty() {
+            // After a hang-up there is no terminal to complain to.
+            let _ = writeln!(io::stderr(), "{label}{message}");
+        }
+        ExitCode::from(status)
+    }
+
+    /// Adds `advice` if the work is unfinished.
+    pub fn if_unfinished(self, advice: impl FnOnce() -> String) -> Self {
+        match self {
+            Failure::Unfinished(message) => Failure::Unfinished(format!("{message}\n{}", advice())),
+            other => other,
+        }
+    }
+}
+
+/// An error in writing the results.
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
+            _ => Failure::Unusable(format!("cannot write the output: {error}")),
+        }
+    }
+}
+
+/// The parser's complaint, on one line.
+impl From<clap::Error> for Failure {
+    fn from(error: clap::Error) -> Self {
+        let text = error.render().to_string();
+        let lines = text
+            .lines()
+            .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+        let words: Vec<&str> = lines.flat_map(str::split_whitespace).skip(1).collect();
+        Failure::Unusable(words.join(" ").replace(" tip:", ";"))
+    }
+}
+
+/// The library's error, with the flag or the step that would mend it.
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        let remedy = match &error {
+            Error::Unfinished(progress) => {
+                return Failure::Unfinished(format!("unfinished: {}", units::progress(progress)));
+            }
+            Error::Write { .. } => {
+                return Failure::Unfinished(format!(
+                    "error: {error}; what it already held is intact"
+                ));
+            }
+            Error::Disagreement { .. } => {
+                return Failure::Negative(format!(
+                    "{error}; `queens audit FILE --sample all` shows which is wrong"
+                ));
+            }
+            Error::SimdUnavailable(_) => {
+                let paths: Vec<String> = Simd::available().iter().map(Simd::to_string).collect();
+                format!("--simd can be auto, {}", paths.join(" or "))
+            }
+            Error::Memory { threads_that_fit: 0, .. } => "not even one thread would fit".to_owned(),
+            Error::Memory { threads_that_fit, .. } => {
+                format!("--threads {threads_that_fit} would fit")
+            }
+            Error::ThreadStart { .. } => "try fewer with --threads".to_owned(),
+            Error::Journal { problem, .. } => match problem {
+                JournalProblem::NotAJournal | JournalProblem::OtherCount { .. } => {
+                    "name another file"
+                }
+                JournalProblem::DamagedHeader => {
+                    "copy line 1 from any other journal of the same count"
+                }
+                JournalProblem::Newer(_) => "upgrade queens to read it",
+                JournalProblem::Locked => "wait for it, or name another file",
+                _ => return Failure::Unusable(error.to_string()),
+            }
+            .to_owned(),
+            _ => return Failure::Unusable(error.to_string()),
+        };
+        Failure::Unusable(format!("{error}; {remedy}"))
+    }
+}

@@ -1,0 +1,85 @@
+//! The command line: arguments in, text out. All the work is the library's.
+
+mod args;
+mod commands;
+mod console;
+mod failure;
+mod input;
+mod machine;
+mod report;
+mod session;
+mod shell;
+mod units;
+
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{Parser, Subcommand};
+
+use self::commands::{audit, count, estimate, manual, merge, self_test, status, table};
+use self::console::Console;
+use self::failure::{Failure, Outcome};
+
+const EXIT_STATUS: &str = "\
+Exit status:
+  0  done, and every check held
+  1  a negative answer: a wrong count, a failed audit, an invalid board, no solution
+  2  bad arguments or unusable input
+  3  unfinished: interrupted, out of time, or chunks missing
+
+Example:
+  queens count 18";
+
+/// Count, construct, list and check solutions of the N-Queens puzzle
+#[derive(Parser)]
+#[command(name = "queens", version, after_help = EXIT_STATUS, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Print no progress, timings or verdicts on stderr
+    #[arg(short, long, global = true, display_order = 100)]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Count(count::Args),
+    Table(table::Args),
+    Estimate(estimate::Args),
+    Status(status::Args),
+    Merge(merge::Args),
+    Audit(audit::Args),
+    SelfTest(self_test::Args),
+    Completions(manual::CompletionsArgs),
+    Man(manual::ManArgs),
+}
+
+/// Runs the command that the process's arguments ask for.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => run(cli.command, Console::new(cli.quiet)),
+        Err(error)
+            if error.use_stderr()
+                && error.kind() != ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand =>
+        {
+            Err(Failure::from(error))
+        }
+        Err(help) => help.exit(),
+    };
+    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+fn run(command: Command, console: Console) -> Outcome {
+    match command {
+        Command::Count(args) => count::run(&args, console),
+        Command::Table(args) => table::run(&args, console),
+        Command::Estimate(args) => estimate::run(&args, console),
+        Command::Status(args) => status::run(&args, console),
+        Command::Merge(args) => merge::run(&args, console),
+        Command::Audit(args) => audit::run(&args, console),
+        Command::SelfTest(args) => self_test::run(&args, console),
+        Command::Completions(args) => manual::completions(&args),
+        Command::Man(args) => manual::man(&args),
+    }
+}

@@ -1,0 +1,71 @@
+//! Figures as people read them.
+
+use std::time::Duration;
+
+use queens::Progress;
+
+/// `value` to about three significant digits.
+pub fn figure(value: f64) -> String {
+    match value {
+        0.0 => "0".to_owned(),
+        1e-4..1e6 => format!("{value:.*}", (2.0 - value.log10().floor()).max(0.0) as usize),
+        _ => format!("{value:.2e}"),
+    }
+}
+
+/// `seconds` in a unit that suits them.
+pub fn seconds(seconds: f64) -> String {
+    const DAY: f64 = 86_400.0;
+    let (unit, name) = match seconds {
+        ..1.0 => (1e-3, "ms"),
+        ..120.0 => (1.0, "s"),
+        ..7200.0 => (60.0, "min"),
+        _ if seconds < 4.0 * DAY => (3600.0, "h"),
+        _ if seconds < 730.0 * DAY => (DAY, "days"),
+        _ => (365.25 * DAY, "years"),
+    };
+    format!("{} {name}", figure(seconds / unit))
+}
+
+/// The same for a [`Duration`].
+pub fn duration(time: Duration) -> String {
+    seconds(time.as_secs_f64())
+}
+
+/// A share, rounded down so that only the whole is 100%.
+pub fn percent(fraction: f64) -> String {
+    format!("{:.1}%", (fraction * 1000.0).floor() / 10.0)
+}
+
+/// How far work has got.
+pub fn progress(progress: &Progress) -> String {
+    format!(
+        "{} ({} of {} chunks)",
+        percent(progress.fraction()),
+        progress.chunks_done,
+        progress.chunks_total
+    )
+}
+
+/// `count` and the noun that goes with it.
+pub fn plural(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_keep_three_digits_and_a_fitting_unit() {
+        assert_eq!(
+            [0.0, 0.012_34, 9.876, 123.4, 98_765.4, 2.2e15].map(figure),
+            ["0", "0.0123", "9.88", "123", "98765", "2.20e15"]
+        );
+        assert_eq!(
+            [0.25, 90.0, 5400.0, 86_400.0, 864_000.0, 1e9].map(seconds),
+            ["250 ms", "90.0 s", "90.0 min", "24.0 h", "10.0 days", "31.7 years"]
+        );
+        assert_eq!(percent(0.999_99), "99.9%");
+    }
+}

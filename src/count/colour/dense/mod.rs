@@ -1,0 +1,116 @@
+//! The dense join: a count for every cell, 512 cells at a time.
+//!
+//! ```text
+//! for each streamed row set:
+//!     for each pattern: filter the stream
+//!         for each layer with that pattern: fill the tables and sweep
+//!     drain the counters
+//! ```
+
+mod counters;
+mod holders;
+mod layers;
+mod sink;
+mod stream;
+mod sweep;
+
+use std::ops::Range;
+
+pub(super) use layers::{Layers, Pool};
+pub(super) use sink::{Fill, Sum};
+
+use self::counters::Counters;
+use self::sink::Sink;
+use self::stream::{PROBE_LOOKUPS, Stream};
+use self::sweep::Sweep;
+use super::family::Family;
+use super::table::{Squares, Table, lookups};
+use super::tile::Side;
+use crate::count::{Stop, Stopped};
+use crate::simd::Backend;
+
+/// The most queens in a streamed placement.
+pub(super) const MAX_STREAMED_QUEENS: u32 = 2 * PROBE_LOOKUPS as u32;
+
+/// The buffers of the dense join.
+#[derive(Default)]
+pub(super) struct Dense {
+    family: Family,
+    stream: Stream,
+    table: Table,
+    /// By block of lanes.
+    counters: Vec<Counters>,
+}
+
+impl Dense {
+    /// Gives `sink` the number of peaceful pairs between each lane of `layers` and each group of
+    /// `side` whose column set is in `slab`.
+    pub(super) fn join<B: Backend>(
+        &mut self,
+        backend: B,
+        layers: &Layers,
+        side: &Side,
+        slab: Range<usize>,
+        sink: &mut impl Sink,
+        stop: &Stop,
+    ) -> Result<(), Stopped> {
+        assert!(side.queens() <= MAX_STREAMED_QUEENS);
+        self.counters.resize_with(layers.blocks, Counters::default);
+        for (row_set, &rows) in side.rows.iter().enumerate() {
+            self.family.select(side, rows);
+            self.stream.clear();
+            for &columns in &side.columns[slab.clone()] {
+                self.stream.push(backend, self.family.group(backend, columns));
+            }
+            self.stream.seal(backend);
+            self.join_stream(backend, layers, side, row_set, sink, stop)?;
+        }
+        Ok(())
+    }
+
+    fn join_stream<B: Backend>(
+        &mut self,
+        backend: B,
+        layers: &Layers,
+        side: &Side,
+        row_set: usize,
+        sink: &mut impl Sink,
+        stop: &Stop,
+    ) -> Result<(), Stopped> {
+        for counters in &mut self.counters {
+            counters.reset(self.stream.groups());
+        }
+        for alike in layers.layers.chunk_by(|a, b| a.pattern == b.pattern) {
+            stop.check()?;
+            let squares = Squares::new(side, side.rows[row_set], alike[0].pattern);
+            layers.leaf(&alike[0]).prefetch(side.n);
+            self.stream.filter(backend, alike[0].pattern);
+            for (at, layer) in alike.iter().enumerate() {
+                self.table.fill(backend, layers.leaf(layer), &squares);
+                if let Some(next) = alike.get(at + 1) {
+                    layers.leaf(next).prefetch(side.n);
+                }
+                let counters = &mut self.counters[layer.block];
+                let sweep = Sweep {
+                    table: &self.table,
+                    stream: &self.stream,
+                    counters: &mut counters.by_group,
+                    carries: &mut counters.carries,
+                };
+                match lookups(side.queens()) {
+                    1 => sweep.run::<B, 1>(backend),
+                    2 => sweep.run::<B, 2>(backend),
+                    3 => sweep.run::<B, 3>(backend),
+                    _ => sweep.run::<B, PROBE_LOOKUPS>(backend),
+                }
+                if counters.should_drain() {
+                    counters.drain(backend, row_set, layer.block, sink);
+                }
+            }
+        }
+        for (block, counters) in self.counters.iter_mut().enumerate() {
+            counters.drain(backend, row_set, block, sink);
+        }
+        Ok(())
+    }
+}

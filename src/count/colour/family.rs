@@ -1,0 +1,185 @@
+//! Listing a family, one group at a time.
+//!
+//! A family is every placement on one sub-lattice with one row set, and a group is those with one
+//! column set. The upper and the lower half of the rows are listed once for every column set, and
+//! a group is put together from them:
+//!
+//! ```text
+//! for each way to share the group's columns between the halves:
+//!     for each upper placement, against a vector of lower placements:
+//!         keep the unions whose diagonals are disjoint
+//! ```
+
+use std::ops::Range;
+
+use super::lines::{ColumnSet, Parity, RowSet, diagonal_mask, members};
+use super::tile::Side;
+use crate::simd::{Backend, Block, Vector};
+
+/// The placements of one group.
+#[derive(Clone, Copy)]
+pub(super) struct Group<'a> {
+    /// The diagonals that each holds.
+    pub(super) masks: &'a [u64],
+    /// Half of each queen's column number, four bits a row, from the top row up.
+    pub(super) codes: &'a [u64],
+}
+
+/// A list of placements with room for a whole vector past its end.
+#[derive(Default)]
+struct Placements {
+    masks: Vec<u64>,
+    codes: Vec<u64>,
+    len: usize,
+}
+
+impl Placements {
+    #[inline(always)]
+    fn make_room(&mut self, more: usize) {
+        let needed = self.len + more + Block::WORDS;
+        if self.masks.len() < needed {
+            self.grow(needed);
+        }
+    }
+
+    #[cold]
+    fn grow(&mut self, needed: usize) {
+        self.masks.resize(needed + needed / 2, 0);
+        self.codes.resize(needed + needed / 2, 0);
+    }
+}
+
+/// Every placement on some of a family's rows, by column set.
+#[derive(Default)]
+struct Partial {
+    placements: Placements,
+    /// Indexed by [`packed`] column set.
+    groups: Vec<Range<u32>>,
+    queens: u32,
+}
+
+impl Partial {
+    /// Lists the placements on `rows`, which come after `rank` other rows of the family.
+    fn list(&mut self, side: &Side, rows: &[u32], rank: usize) {
+        let width = side.column_parity.lines(side.n).count_ones();
+        self.queens = rows.len() as u32;
+        // Only sets of up to `queens` columns are read, and each of those is written below.
+        self.groups.resize(1 << width, 0..0);
+        self.groups[0] = 0..1;
+        let list = &mut self.placements;
+        list.len = 0;
+        list.make_room(1);
+        (list.masks[0], list.codes[0], list.len) = (0, 0, 1);
+
+        for (above, &row) in rows.iter().enumerate() {
+            for columns in subsets(width, above as u32 + 1) {
+                let start = list.len;
+                for column in members(columns) {
+                    let mask = diagonal_mask(side.n, row, 2 * column + side.column_parity as u32);
+                    let code = u64::from(column) << (4 * (rank + above));
+                    let without = self.groups[(columns ^ 1 << column) as usize].clone();
+                    list.make_room(without.len());
+                    let mut len = list.len;
+                    for from in without.start as usize..without.end as usize {
+                        let held = list.masks[from];
+                        list.masks[len] = held | mask;
+                        list.codes[len] = list.codes[from] | code;
+                        len += usize::from(held & mask == 0);
+                    }
+                    list.len = len;
+                }
+                self.groups[columns as usize] = start as u32..list.len as u32;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn group(&self, columns: u32) -> Range<usize> {
+        let group = &self.groups[columns as usize];
+        group.start as usize..group.end as usize
+    }
+}
+
+/// One family at a time. It keeps its buffers from one to the next.
+#[derive(Default)]
+pub(super) struct Family {
+    upper: Partial,
+    lower: Partial,
+    group: Placements,
+}
+
+impl Family {
+    /// Turns to the family of `rows` on the sub-lattice of `side`.
+    pub(super) fn select(&mut self, side: &Side, rows: RowSet) {
+        let rows: Vec<u32> = members(rows.0).collect();
+        let (upper, lower) = rows.split_at(rows.len() / 2);
+        self.upper.list(side, upper, 0);
+        self.lower.list(side, lower, upper.len());
+    }
+
+    /// Lists the placements on `columns`.
+    pub(super) fn group<B: Backend>(&mut self, backend: B, columns: ColumnSet) -> Group<'_> {
+        self.group.len = 0;
+        let columns = packed(columns);
+        backend.enable(
+            #[inline(always)]
+            || {
+                let mut upper = columns;
+                loop {
+                    if upper.count_ones() == self.upper.queens {
+                        self.combine(backend, upper, columns ^ upper);
+                    }
+                    if upper == 0 {
+                        break;
+                    }
+                    upper = (upper - 1) & columns;
+                }
+            },
+        );
+        let Placements { masks, codes, len } = &self.group;
+        Group { masks: &masks[..*len], codes: &codes[..*len] }
+    }
+
+    #[inline(always)]
+    fn combine<B: Backend>(&mut self, backend: B, upper_columns: u32, lower_columns: u32) {
+        let (uppers, lowers) = (self.upper.group(upper_columns), self.lower.group(lower_columns));
+        let (upper, lower, out) = (&self.upper.placements, &self.lower.placements, &mut self.group);
+        out.make_room(uppers.len() * lowers.len());
+        let (upper_masks, upper_codes) = (&upper.masks[uppers.clone()], &upper.codes[uppers]);
+        let (out_masks, out_codes) = (&mut out.masks[..], &mut out.codes[..]);
+        let mut len = out.len;
+        let mut at = lowers.start;
+        while at < lowers.end {
+            let real = (1 << (lowers.end - at).min(B::WORDS)) - 1;
+            let (masks, codes) =
+                (backend.load(&lower.masks[at..]), backend.load(&lower.codes[at..]));
+            for (&mask, &code) in upper_masks.iter().zip(upper_codes) {
+                let mask = backend.splat(mask);
+                let peaceful = (masks & mask).zero_words() & real;
+                (masks | mask).keep_words(peaceful).store(&mut out_masks[len..]);
+                (codes | backend.splat(code)).keep_words(peaceful).store(&mut out_codes[len..]);
+                len += peaceful.count_ones() as usize;
+            }
+            at += B::WORDS;
+        }
+        out.len = len;
+    }
+}
+
+/// Columns of one parity, as a bit for each half column number.
+fn packed(columns: ColumnSet) -> u32 {
+    let mut bits = (columns.0 | columns.0 >> 1) & Parity::Even.lines(32);
+    for (shift, keep) in [(1, 0x3333_3333), (2, 0x0f0f_0f0f), (4, 0x00ff_00ff), (8, 0x0000_ffff)] {
+        bits = (bits | bits >> shift) & keep;
+    }
+    bits
+}
+
+/// The sets of `size` bits out of `width`, in increasing order. `size` is at least 1.
+fn subsets(width: u32, size: u32) -> impl Iterator<Item = u32> {
+    let next = |&set: &u32| {
+        let carried = set + (set & set.wrapping_neg());
+        Some(carried | (set ^ carried) >> (set.trailing_zeros() + 2))
+    };
+    std::iter::successors(Some((1 << size) - 1), next).take_while(move |&set| set < 1 << width)
+}

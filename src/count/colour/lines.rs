@@ -1,0 +1,66 @@
+//! Sets of rows and of columns, and the diagonals through a square. All count from 0.
+
+/// Whether a set holds even or odd lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Parity {
+    Even,
+    Odd,
+}
+
+impl Parity {
+    /// Every line of this parity on a board of size `n`, as a bitmask.
+    pub(super) fn lines(self, n: u32) -> u32 {
+        (0x5555_5555 << self as u32) & ((1u64 << n) - 1) as u32
+    }
+}
+
+/// Rows of one parity. Bit `r` is row `r`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct RowSet(pub(super) u32);
+
+/// Columns of one parity. Bit `c` is column `c`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct ColumnSet(pub(super) u32);
+
+/// The positions of the set bits, lowest first.
+#[inline(always)]
+pub(super) fn members(bits: impl Into<u64>) -> impl Iterator<Item = u32> {
+    let mut bits = bits.into();
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}
+
+/// `lines` seen from the other edge of the board.
+pub(super) fn mirror(n: u32, lines: u32) -> u32 {
+    lines.reverse_bits().checked_shr(32 - n).unwrap_or(0)
+}
+
+/// The sum of the squared distances of `lines` from the board's centre, in half squares.
+pub(super) fn moment(n: u32, lines: u32) -> u32 {
+    members(lines).map(|line| (2 * line + 1).abs_diff(n).pow(2)).sum()
+}
+
+/// The least that the moments of the rows and columns of `queens` queens of one colour add up to.
+///
+/// That sum is half the sum of their squared diagonal numbers, and k distinct diagonals of one
+/// colour and direction have squares that add up to at least (k³ − k)/3 whole squares.
+pub(super) fn least_moment(queens: u32) -> u32 {
+    4 * (queens.pow(3) - queens) / 3
+}
+
+/// The two diagonals through a square, numbered among those of its colour: one below 32, and
+/// one from 32 up.
+#[inline(always)]
+pub(super) fn diagonals(n: u32, row: u32, column: u32) -> [u32; 2] {
+    [(row + column) / 2, 32 + (row + n - 1 - column) / 2]
+}
+
+/// [`diagonals`] as a mask.
+#[inline(always)]
+pub(super) fn diagonal_mask(n: u32, row: u32, column: u32) -> u64 {
+    let [rising, falling] = diagonals(n, row, column);
+    1 << rising | 1 << falling
+}

@@ -1,0 +1,88 @@
+//! What a method gives the runner: numbered chunks whose values add up to the count.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use crate::simd::Path;
+
+/// A chunk's number within its plan, from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Chunk(pub(crate) u64);
+
+impl fmt::Display for Chunk {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// One count, cut into chunks.
+///
+/// A chunk's value depends only on the [`PlanId`](super::PlanId) and the chunk's number: never on
+/// threads, vector path or machine. Every method takes only chunks below [`Plan::chunks`].
+pub(crate) trait Plan: Send + Sync {
+    /// How many chunks there are.
+    fn chunks(&self) -> u64;
+
+    /// Ranges of alike chunks that together cover the plan, for sampling.
+    fn strata(&self) -> Vec<Range<u64>>;
+
+    /// Roughly what a chunk costs, in any unit. Shards are dealt by it, so it must be the same on
+    /// every machine and in every release.
+    fn effort(&self, chunk: Chunk) -> u64;
+
+    /// The most bytes that one worker needs.
+    fn memory_per_thread(&self) -> u64;
+
+    /// The tuned code on one vector path, for one thread.
+    fn worker(&self, path: Path) -> Box<dyn Worker + '_>;
+
+    /// A chunk's value by plain scalar code that shares no search with the workers.
+    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped>;
+}
+
+/// Computes chunks, keeping its buffers from one to the next.
+pub(crate) trait Worker {
+    /// The exact value of a chunk.
+    fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped>;
+
+    /// Predicts a chunk from real work: all of it, or a share chosen by `seed` if that would be slow.
+    fn sample(&mut self, chunk: Chunk, seed: u64, stop: &Stop) -> Result<Prediction, Stopped>;
+}
+
+/// What a whole chunk is expected to take and give.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Prediction {
+    pub(crate) cpu_seconds: f64,
+    pub(crate) value: f64,
+    /// Whether the whole chunk was computed, so that these are measurements.
+    pub(crate) whole: bool,
+}
+
+/// Tells workers to give up. They look several times a second.
+#[derive(Default)]
+pub(crate) struct Stop(AtomicBool);
+
+/// A worker gave up, and its chunk has no value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Stopped;
+
+impl Stop {
+    pub(crate) fn raise(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    #[inline(always)]
+    pub(crate) fn check(&self) -> Result<(), Stopped> {
+        if self.0.load(Ordering::Relaxed) { Err(Stopped) } else { Ok(()) }
+    }
+}
+
+/// Does `work`, and says how much CPU time this thread spent on it.
+pub(crate) fn cpu_timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let now = || cpu_time::ThreadTime::try_now().map_or(Duration::ZERO, |now| now.as_duration());
+    let start = now();
+    let output = work();
+    (output, now().saturating_sub(start))
+}

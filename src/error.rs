@@ -1,0 +1,164 @@
+//! Everything that can go wrong.
+
+use std::io;
+use std::path::PathBuf;
+
+use crate::board::Square;
+use crate::{MAX_THREADS, Progress, Shard, Simd};
+
+/// Why a call gave no answer.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The board is larger than this operation takes.
+    #[error("n = {n} is too large: the limit here is {max}")]
+    #[non_exhaustive]
+    TooLarge {
+        /// The size asked for.
+        n: u32,
+        /// The largest size allowed.
+        max: u32,
+    },
+
+    /// The number of threads is 0, or more than [`MAX_THREADS`].
+    #[error("cannot run on {0} threads: choose 1 to {MAX_THREADS}")]
+    Threads(usize),
+
+    /// This CPU lacks the vector path that was asked for.
+    #[error("this CPU cannot run the {0} vector path")]
+    SimdUnavailable(Simd),
+
+    /// The options ask for something that cannot be done.
+    #[error("{0}")]
+    Unsupported(&'static str),
+
+    /// A given queen is not on the board.
+    #[error("the given queen {square} is off the {n} x {n} board")]
+    #[non_exhaustive]
+    OffBoard {
+        /// The queen.
+        square: Square,
+        /// The board's size.
+        n: u32,
+    },
+
+    /// There is no such shard.
+    #[error("there is no shard {index}/{count}: it needs 1 <= I <= K <= {}", Shard::MAX_COUNT)]
+    #[non_exhaustive]
+    NoSuchShard {
+        /// The shard asked for.
+        index: u32,
+        /// The number of shards.
+        count: u32,
+    },
+
+    /// The threads would need more memory than this process may use.
+    #[error("the count needs up to {} MiB of memory, but {} MiB is available", needed >> 20, available >> 20)]
+    #[non_exhaustive]
+    Memory {
+        /// Bytes for all the threads.
+        needed: u64,
+        /// Bytes that the system and any limits on this process leave.
+        available: u64,
+        /// How many threads would fit. It may be 0.
+        threads_that_fit: usize,
+    },
+
+    /// The system would not start the threads.
+    #[error("cannot start {threads} threads: {reason}")]
+    #[non_exhaustive]
+    ThreadStart {
+        /// How many were wanted.
+        threads: usize,
+        /// What the system said.
+        reason: String,
+    },
+
+    /// A file cannot be used as a journal. What it held is unchanged.
+    #[error("{}: {problem}", path.display())]
+    #[non_exhaustive]
+    Journal {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: JournalProblem,
+    },
+
+    /// Writing to a journal failed in mid-run, as on a full disk. Its earlier records are intact.
+    #[error("cannot write to {}: {source}", path.display())]
+    #[non_exhaustive]
+    Write {
+        /// The journal.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+
+    /// Two sound records give different values for one chunk, so one of them was computed wrongly.
+    #[error(
+        "chunk {chunk} is {} in {} but {} in {}",
+        values[0], paths[0].display(), values[1], paths[1].display()
+    )]
+    #[non_exhaustive]
+    Disagreement {
+        /// The chunk's number.
+        chunk: u64,
+        /// The two values.
+        values: [u128; 2],
+        /// The journal that holds each.
+        paths: Box<[PathBuf; 2]>,
+    },
+
+    /// The work was cancelled or ran out of time, or journals lack some chunks.
+    #[error("unfinished: {} of {} chunks are done", .0.chunks_done, .0.chunks_total)]
+    Unfinished(Progress),
+}
+
+/// What is wrong with a file that should be a journal.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum JournalProblem {
+    /// It cannot be opened, read or started.
+    #[error("{0}")]
+    Io(#[from] io::Error),
+
+    /// It is something else.
+    #[error("this is not a queens journal")]
+    NotAJournal,
+
+    /// It was cut short before the end of its first line, so it does not say what it counts.
+    #[error("the journal is empty")]
+    Empty,
+
+    /// Its first line has been changed.
+    #[error("line 1, the journal's header, is damaged")]
+    DamagedHeader,
+
+    /// Its format or plan is from a later release.
+    #[error("the journal is from a newer version of queens ({0})")]
+    Newer(String),
+
+    /// It belongs to another count.
+    #[error("the journal is for {found}, not {expected}")]
+    #[non_exhaustive]
+    OtherCount {
+        /// What it counts, in words.
+        found: String,
+        /// What it should count, in words.
+        expected: String,
+    },
+
+    /// Another run holds its lock.
+    #[error("another process is writing to this journal")]
+    Locked,
+
+    /// Its values cannot be those of any count.
+    #[error("the journal's values add up to more than 2^127")]
+    Overflow,
+}
+
+impl JournalProblem {
+    pub(crate) fn at(self, path: impl Into<PathBuf>) -> Error {
+        Error::Journal { path: path.into(), problem: self }
+    }
+}

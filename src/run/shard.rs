@@ -1,0 +1,205 @@
+//! Sharing a plan's chunks among machines.
+//!
+//! Shards that different releases run must fit together, so the dealing can never change.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::fmt;
+
+use super::order::{Scatter, Sequence};
+use crate::Error;
+use crate::count::{Chunk, Plan};
+
+/// The most chunks that are dealt one by one. With more, chance alone makes shards even.
+const DEALT_CHUNKS: u64 = 1 << 16;
+
+/// One of K even shares of a count, numbered from 1. It is shown as `I/K`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shard {
+    index: u32,
+    count: u32,
+}
+
+impl Shard {
+    /// The whole of a count.
+    pub const WHOLE: Shard = Shard { index: 1, count: 1 };
+    /// The most shards that a count can be split into.
+    pub const MAX_COUNT: u32 = 1_000_000;
+
+    /// Shard `index` of `count`.
+    ///
+    /// # Errors
+    /// [`Error::NoSuchShard`] unless 1 ≤ `index` ≤ `count` ≤ [`Shard::MAX_COUNT`].
+    pub fn new(index: u32, count: u32) -> Result<Self, Error> {
+        if (1..=count).contains(&index) && count <= Self::MAX_COUNT {
+            Ok(Self { index, count })
+        } else {
+            Err(Error::NoSuchShard { index, count })
+        }
+    }
+
+    /// Its number, from 1.
+    pub fn index(self) -> u32 {
+        self.index
+    }
+
+    /// How many shards there are.
+    pub fn count(self) -> u32 {
+        self.count
+    }
+
+    /// Every shard of the same split.
+    pub(super) fn siblings(self) -> impl Iterator<Item = Shard> {
+        (1..=self.count).map(move |index| Shard { index, ..self })
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+/// Which of K shards each chunk of a plan is in.
+pub(super) struct Deal {
+    chunks: u64,
+    shards: u32,
+    scatter: Scatter,
+    /// For each chunk, its shard from 0. Without it, each shard is a run of the scattered order.
+    owners: Option<Vec<u32>>,
+}
+
+impl Deal {
+    /// A small plan's chunks go dearest first, each to the shard with the least effort so far.
+    pub(super) fn new(plan: &dyn Plan, shards: u32) -> Self {
+        let (chunks, scatter) = (plan.chunks(), Scatter::new(plan.chunks()));
+        let owners = (shards > 1 && chunks <= DEALT_CHUNKS).then(|| {
+            let scattered = (0..chunks).map(|position| Chunk(scatter.at(position)));
+            let mut efforts: Vec<(u64, Chunk)> =
+                scattered.map(|chunk| (plan.effort(chunk) + 1, chunk)).collect();
+            efforts.sort_by_key(|&(effort, _)| Reverse(effort));
+            let mut loads: BinaryHeap<_> = (0..shards).map(|shard| Reverse((0, shard))).collect();
+            let mut owners = vec![0; chunks as usize];
+            for (effort, chunk) in efforts {
+                if let Some(mut lightest) = loads.peek_mut() {
+                    let Reverse((load, shard)) = &mut *lightest;
+                    *load += effort;
+                    owners[chunk.0 as usize] = *shard;
+                }
+            }
+            owners
+        });
+        Self { chunks, shards, scatter, owners }
+    }
+
+    /// The shard that has `chunk`.
+    pub(super) fn owner(&self, chunk: Chunk) -> Shard {
+        let from_zero = match &self.owners {
+            Some(owners) => owners[chunk.0 as usize],
+            None => (self.scatter.position(chunk.0) * u64::from(self.shards) / self.chunks) as u32,
+        };
+        Shard { index: from_zero + 1, count: self.shards }
+    }
+
+    /// The chunks of `shard`.
+    pub(super) fn sequence(&self, shard: Shard) -> Sequence {
+        if self.owners.is_none() {
+            return Sequence::Run(self.scatter, self.edge(shard.index - 1)..self.edge(shard.index));
+        }
+        let scattered = (0..self.chunks).map(|position| Chunk(self.scatter.at(position)));
+        Sequence::Listed(scattered.filter(|&chunk| self.owner(chunk) == shard).collect())
+    }
+
+    /// How many chunks each shard has.
+    pub(super) fn sizes(&self) -> Vec<u64> {
+        let Some(owners) = &self.owners else {
+            return (0..self.shards).map(|shard| self.edge(shard + 1) - self.edge(shard)).collect();
+        };
+        let mut sizes = vec![0; self.shards as usize];
+        owners.iter().for_each(|&owner| sizes[owner as usize] += 1);
+        sizes
+    }
+
+    /// The first position after so many shards. No plan has 2^42 chunks, so the product fits.
+    fn edge(&self, shards: u32) -> u64 {
+        (self.chunks * u64::from(shards)).div_ceil(u64::from(self.shards))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Method;
+    use crate::count::PlanId;
+    use crate::run::order::Queue;
+
+    fn plan(n: u32, method: Method) -> Box<dyn Plan> {
+        PlanId::new(n, method, &[]).unwrap().plan()
+    }
+
+    #[test]
+    fn shards_cover_each_chunk_once_whether_dealt_or_not() {
+        for (plan, shards) in [
+            (plan(18, Method::Colour), 7),
+            (plan(8, Method::Backtrack), 100),
+            (plan(24, Method::Backtrack), 13),
+        ] {
+            let deal = Deal::new(&*plan, shards);
+            let mut all = Vec::new();
+            for (shard, size) in Shard::new(1, shards).unwrap().siblings().zip(deal.sizes()) {
+                let queue = Queue::new(&*plan, deal.sequence(shard), 1, |_| false);
+                assert_eq!(queue.len(), size);
+                all.extend(
+                    (0..size)
+                        .map(|job| queue.get(job))
+                        .inspect(|&chunk| assert_eq!(deal.owner(chunk), shard)),
+                );
+            }
+            all.sort();
+            assert!(all.into_iter().eq((0..plan.chunks()).map(Chunk)));
+        }
+    }
+
+    #[test]
+    fn sixty_four_shards_of_22_have_even_effort() {
+        for method in [Method::Colour, Method::Backtrack] {
+            let plan = plan(22, method);
+            let deal = Deal::new(&*plan, 64);
+            let mut loads = [0; 64];
+            (0..plan.chunks()).map(Chunk).for_each(|chunk| {
+                loads[deal.owner(chunk).index as usize - 1] += plan.effort(chunk)
+            });
+            assert!(
+                loads.iter().max().unwrap() * 100 < loads.iter().min().unwrap() * 102,
+                "{loads:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_dealing_never_changes() {
+        let fingerprint = |n, method| {
+            let plan = plan(n, method);
+            let deal = Deal::new(&*plan, 64);
+            (0..3000).fold(0u32, |hash, chunk| {
+                hash.wrapping_mul(31).wrapping_add(deal.owner(Chunk(chunk)).index)
+            })
+        };
+        let found = [
+            (22, Method::Colour),
+            (23, Method::Colour),
+            (28, Method::Colour),
+            (22, Method::Backtrack),
+        ]
+        .map(|(n, method)| fingerprint(n, method));
+        assert_eq!(found, [0, 0, 0, 0]);
+    }
+
+    #[test]
+    fn the_largest_plan_splits_into_the_most_shards() {
+        let plan = plan(32, Method::Backtrack);
+        let deal = Deal::new(&*plan, Shard::MAX_COUNT);
+        assert_eq!(deal.sizes().iter().sum::<u64>(), plan.chunks());
+        assert_eq!(deal.owner(Chunk(deal.scatter.at(plan.chunks() - 1))).index, Shard::MAX_COUNT);
+    }
+}

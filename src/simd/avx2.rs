@@ -1,0 +1,150 @@
+//! 256-bit registers: Haswell, Zen and later.
+
+use std::arch::x86_64::*;
+
+use super::backend::{Backend, Vector, bit_operators, keep_shuffles};
+
+/// Proof that the CPU has AVX2, with the scalar bit instructions that came with it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Avx2(());
+
+impl Avx2 {
+    pub(super) fn detect() -> Option<Self> {
+        let present = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt");
+        present.then_some(Self(()))
+    }
+}
+
+impl Backend for Avx2 {
+    type Vector = Register;
+
+    #[inline(always)]
+    fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
+            kernel()
+        }
+        // SAFETY: `self` proves these features.
+        unsafe { enabled(kernel) }
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> Register {
+        // SAFETY: `self` proves AVX2.
+        Register(unsafe { _mm256_set1_epi64x(word as i64) })
+    }
+}
+
+/// A 256-bit register.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Register(__m256i);
+
+bit_operators!(Register, _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256);
+
+static KEEP_WORDS: [__m256i; 16] = widen(keep_shuffles(2));
+static KEEP_LANES: [__m256i; 256] = widen(keep_shuffles(1));
+
+const fn widen<const N: usize>(shuffles: [[u8; 8]; N]) -> [__m256i; N] {
+    // SAFETY: any 32 bytes are a vector.
+    let mut wide = [unsafe { std::mem::transmute::<[u32; 8], __m256i>([0; 8]) }; N];
+    let mut selection = 0;
+    while selection < N {
+        let (mut lanes, mut lane) = ([0; 8], 0);
+        while lane < 8 {
+            lanes[lane] = shuffles[selection][lane] as u32;
+            lane += 1;
+        }
+        // SAFETY: as above.
+        wide[selection] = unsafe { std::mem::transmute::<[u32; 8], __m256i>(lanes) };
+        selection += 1;
+    }
+    wide
+}
+
+impl Vector for Register {
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        // SAFETY: `self` proves AVX2.
+        Self(unsafe { _mm256_andnot_si256(other.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        // SAFETY: `self` proves AVX2.
+        unsafe { _mm256_testz_si256(self.0, self.0) != 0 }
+    }
+
+    #[inline(always)]
+    fn shl_words(self, bits: u32) -> Self {
+        // SAFETY: `self` proves AVX2.
+        Self(unsafe { _mm256_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })
+    }
+
+    #[inline(always)]
+    fn shr_words(self, bits: u32) -> Self {
+        // SAFETY: `self` proves AVX2.
+        Self(unsafe { _mm256_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)) })
+    }
+
+    #[inline(always)]
+    fn sub_words(self, other: Self) -> Self {
+        // SAFETY: `self` proves AVX2.
+        Self(unsafe { _mm256_sub_epi64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn zero_words(self) -> u32 {
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            let zero = _mm256_cmpeq_epi64(self.0, _mm256_setzero_si256());
+            _mm256_movemask_pd(_mm256_castsi256_pd(zero)) as u32
+        }
+    }
+
+    #[inline(always)]
+    fn keep_words(self, selection: u32) -> Self {
+        // SAFETY: `self` proves AVX2.
+        Self(unsafe { _mm256_permutevar8x32_epi32(self.0, KEEP_WORDS[selection as usize & 15]) })
+    }
+
+    #[inline(always)]
+    fn shl_lanes(self) -> Self {
+        // SAFETY: `self` proves AVX2.
+        Self(unsafe { _mm256_slli_epi32::<1>(self.0) })
+    }
+
+    #[inline(always)]
+    fn shr_lanes(self) -> Self {
+        // SAFETY: `self` proves AVX2.
+        Self(unsafe { _mm256_srli_epi32::<1>(self.0) })
+    }
+
+    #[inline(always)]
+    fn sub_lanes(self, other: Self) -> Self {
+        // SAFETY: `self` proves AVX2.
+        Self(unsafe { _mm256_sub_epi32(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn nonzero_lanes<const N: usize>(vectors: [Self; N]) -> u32 {
+        let mut least = vectors[0].0;
+        // SAFETY: `vectors[0]` proves AVX2.
+        unsafe {
+            for vector in &vectors[1..] {
+                least = _mm256_min_epu32(least, vector.0);
+            }
+            let zero = _mm256_cmpeq_epi32(least, _mm256_setzero_si256());
+            _mm256_movemask_ps(_mm256_castsi256_ps(zero)) as u32 ^ 0xff
+        }
+    }
+
+    #[inline(always)]
+    fn keep_lanes(self, selection: u32) -> Self {
+        // SAFETY: `self` proves AVX2.
+        Self(unsafe { _mm256_permutevar8x32_epi32(self.0, KEEP_LANES[selection as usize & 255]) })
+    }
+}

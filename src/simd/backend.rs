@@ -1,0 +1,170 @@
+//! The operations that kernels are written against, once, for every instruction set.
+
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use super::Block;
+
+/// An instruction set. Holding a value proves that the CPU has it.
+pub(crate) trait Backend: Copy {
+    /// One register.
+    type Vector: Vector;
+    /// 64-bit words in a register.
+    const WORDS: usize = size_of::<Self::Vector>() / 8;
+    /// 32-bit lanes in a register.
+    const LANES: usize = 2 * Self::WORDS;
+    /// Registers in a [`Block`].
+    const PARTS: usize = Block::WORDS / Self::WORDS;
+
+    /// Runs `kernel` compiled for this instruction set.
+    ///
+    /// The closure, and whatever it calls with vectors, must be `#[inline(always)]`: code that
+    /// is left out of line is still right, but makes a call for each vector operation.
+    fn enable<R>(self, kernel: impl FnOnce() -> R) -> R;
+
+    /// `word` in every word.
+    fn splat(self, word: u64) -> Self::Vector;
+
+    /// `lane` in every lane.
+    #[inline(always)]
+    fn splat_lanes(self, lane: u32) -> Self::Vector {
+        self.splat(u64::from(lane) << 32 | u64::from(lane))
+    }
+
+    /// Reads a register from any address.
+    ///
+    /// # Safety
+    /// A register's worth of bytes at `from` must be readable and initialised.
+    #[inline(always)]
+    unsafe fn read<T: Integer>(self, from: *const T) -> Self::Vector {
+        // SAFETY: the caller vouches for the bytes, and any bit pattern is a vector.
+        unsafe { from.cast::<Self::Vector>().read_unaligned() }
+    }
+
+    /// The register at the start of `from`.
+    #[inline(always)]
+    fn load<T: Integer>(self, from: &[T]) -> Self::Vector {
+        assert!(size_of_val(from) >= size_of::<Self::Vector>());
+        // SAFETY: the length was just checked.
+        unsafe { self.read(from.as_ptr()) }
+    }
+
+    /// One of the [`Self::PARTS`] registers of a block.
+    #[inline(always)]
+    fn part(self, block: &Block, part: usize) -> Self::Vector {
+        self.load(&block.0[part * Self::WORDS..])
+    }
+}
+
+/// A register, seen as 64-bit *words* or as 32-bit *lanes*. Only a [`Backend`] makes one, so
+/// holding one proves the same. A *selection* has one bit for each word or lane, lowest first.
+pub(crate) trait Vector:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
+    /// `self & !other`.
+    fn and_not(self, other: Self) -> Self;
+    /// Whether no bit is set.
+    fn is_zero(self) -> bool;
+
+    /// Shifts each word up by `bits`, which is under 64.
+    fn shl_words(self, bits: u32) -> Self;
+    /// Shifts each word down by `bits`, which is under 64.
+    fn shr_words(self, bits: u32) -> Self;
+    /// Wrapping difference of each word.
+    fn sub_words(self, other: Self) -> Self;
+    /// Selects the words that are zero.
+    fn zero_words(self) -> u32;
+    /// Moves the selected words to the front, in order. The rest is unspecified.
+    fn keep_words(self, selection: u32) -> Self;
+
+    /// Shifts each lane up by one bit.
+    fn shl_lanes(self) -> Self;
+    /// Shifts each lane down by one bit.
+    fn shr_lanes(self) -> Self;
+    /// Wrapping difference of each lane.
+    fn sub_lanes(self, other: Self) -> Self;
+    /// Selects the lanes that are non-zero in every one of `vectors`.
+    fn nonzero_lanes<const N: usize>(vectors: [Self; N]) -> u32;
+    /// Moves the selected lanes to the front, in order. The rest is unspecified.
+    fn keep_lanes(self, selection: u32) -> Self;
+
+    /// Adds three bits at each position, giving the sum and the carry.
+    #[inline(always)]
+    fn full_add(self, b: Self, c: Self) -> (Self, Self) {
+        let odd = b ^ c;
+        (self ^ odd, (b & c) | (self & odd))
+    }
+
+    /// Writes the register to any address.
+    ///
+    /// # Safety
+    /// A register's worth of bytes at `to` must be writable.
+    #[inline(always)]
+    unsafe fn write<T: Integer>(self, to: *mut T) {
+        // SAFETY: the caller vouches for the bytes, and any bit pattern is an integer.
+        unsafe { to.cast::<Self>().write_unaligned(self) }
+    }
+
+    /// Overwrites the start of `to`.
+    #[inline(always)]
+    fn store<T: Integer>(self, to: &mut [T]) {
+        assert!(size_of_val(to) >= size_of::<Self>());
+        // SAFETY: the length was just checked.
+        unsafe { self.write(to.as_mut_ptr()) }
+    }
+
+    /// Overwrites one register's share of a block.
+    #[inline(always)]
+    fn store_part(self, block: &mut Block, part: usize) {
+        self.store(&mut block.0[part * size_of::<Self>() / 8..]);
+    }
+}
+
+/// Element types without padding or invalid values, which registers may be copied over.
+pub(crate) trait Integer: Copy {}
+impl Integer for u8 {}
+impl Integer for u32 {}
+impl Integer for u64 {}
+
+/// Implements `&`, `|` and `^` for a register newtype from three intrinsics.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! bit_operators {
+    ($vector:ident, $and:ident, $or:ident, $xor:ident) => {
+        bit_operators!(@one $vector, BitAnd, bitand, $and);
+        bit_operators!(@one $vector, BitOr, bitor, $or);
+        bit_operators!(@one $vector, BitXor, bitxor, $xor);
+    };
+    (@one $vector:ident, $operator:ident, $method:ident, $intrinsic:ident) => {
+        impl std::ops::$operator for $vector {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                // SAFETY: holding a register proves that the CPU has its instructions.
+                Self(unsafe { $intrinsic(self.0, other.0) })
+            }
+        }
+    };
+}
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(super) use bit_operators;
+
+/// For each selection, the shuffle that moves the selected elements to the front, where an element
+/// is `size` of the shuffle's `WIDTH` units. It stands in for a compress instruction.
+pub(super) const fn keep_shuffles<const SELECTIONS: usize, const WIDTH: usize>(
+    size: usize,
+) -> [[u8; WIDTH]; SELECTIONS] {
+    let mut table = [[0; WIDTH]; SELECTIONS];
+    let mut selection = 0;
+    while selection < SELECTIONS {
+        let (mut from, mut to) = (0, 0);
+        while from < WIDTH {
+            if selection >> (from / size) & 1 == 1 {
+                table[selection][to] = from as u8;
+                to += 1;
+            }
+            from += 1;
+        }
+        selection += 1;
+    }
+    table
+}

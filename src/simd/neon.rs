@@ -1,0 +1,149 @@
+//! 128-bit registers on 64-bit Arm.
+
+use std::arch::aarch64::*;
+
+use super::backend::{Backend, Vector, bit_operators, keep_shuffles};
+
+/// Proof that the CPU has NEON.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Neon(());
+
+impl Neon {
+    pub(super) fn detect() -> Option<Self> {
+        std::arch::is_aarch64_feature_detected!("neon").then_some(Self(()))
+    }
+}
+
+impl Backend for Neon {
+    type Vector = Register;
+
+    #[inline(always)]
+    fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "neon")]
+        #[inline(never)]
+        fn enabled<R>(kernel: impl FnOnce() -> R) -> R {
+            kernel()
+        }
+        // SAFETY: `self` proves NEON.
+        unsafe { enabled(kernel) }
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u64) -> Register {
+        // SAFETY: `self` proves NEON.
+        Register(unsafe { vdupq_n_u64(word) })
+    }
+}
+
+/// A 128-bit register.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Register(uint64x2_t);
+
+bit_operators!(Register, vandq_u64, vorrq_u64, veorq_u64);
+
+static KEEP_WORDS: [[u8; 16]; 4] = keep_shuffles(8);
+static KEEP_LANES: [[u8; 16]; 16] = keep_shuffles(4);
+
+impl Register {
+    #[inline(always)]
+    fn lanes(self) -> uint32x4_t {
+        // SAFETY: `self` proves NEON.
+        unsafe { vreinterpretq_u32_u64(self.0) }
+    }
+
+    #[inline(always)]
+    fn shuffle(self, bytes: &[u8; 16]) -> Self {
+        // SAFETY: `self` proves NEON, and the load covers exactly `bytes`.
+        Self(unsafe {
+            vreinterpretq_u64_u8(vqtbl1q_u8(vreinterpretq_u8_u64(self.0), vld1q_u8(bytes.as_ptr())))
+        })
+    }
+}
+
+impl Vector for Register {
+    #[inline(always)]
+    fn and_not(self, other: Self) -> Self {
+        // SAFETY: `self` proves NEON.
+        Self(unsafe { vbicq_u64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        // SAFETY: `self` proves NEON.
+        unsafe {
+            vgetq_lane_u64::<0>(vreinterpretq_u64_u32(vpmaxq_u32(self.lanes(), self.lanes()))) == 0
+        }
+    }
+
+    #[inline(always)]
+    fn shl_words(self, bits: u32) -> Self {
+        // SAFETY: `self` proves NEON.
+        Self(unsafe { vshlq_u64(self.0, vdupq_n_s64(i64::from(bits))) })
+    }
+
+    #[inline(always)]
+    fn shr_words(self, bits: u32) -> Self {
+        // SAFETY: `self` proves NEON.
+        Self(unsafe { vshlq_u64(self.0, vdupq_n_s64(-i64::from(bits))) })
+    }
+
+    #[inline(always)]
+    fn sub_words(self, other: Self) -> Self {
+        // SAFETY: `self` proves NEON.
+        Self(unsafe { vsubq_u64(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn zero_words(self) -> u32 {
+        // SAFETY: `self` proves NEON, and the load covers exactly the array.
+        unsafe { vaddvq_u64(vandq_u64(vceqzq_u64(self.0), vld1q_u64([1, 2].as_ptr()))) as u32 }
+    }
+
+    #[inline(always)]
+    fn keep_words(self, selection: u32) -> Self {
+        self.shuffle(&KEEP_WORDS[selection as usize & 3])
+    }
+
+    #[inline(always)]
+    fn shl_lanes(self) -> Self {
+        // SAFETY: `self` proves NEON.
+        Self(unsafe { vreinterpretq_u64_u32(vshlq_n_u32::<1>(self.lanes())) })
+    }
+
+    #[inline(always)]
+    fn shr_lanes(self) -> Self {
+        // SAFETY: `self` proves NEON.
+        Self(unsafe { vreinterpretq_u64_u32(vshrq_n_u32::<1>(self.lanes())) })
+    }
+
+    #[inline(always)]
+    fn sub_lanes(self, other: Self) -> Self {
+        // SAFETY: `self` proves NEON.
+        Self(unsafe { vreinterpretq_u64_u32(vsubq_u32(self.lanes(), other.lanes())) })
+    }
+
+    #[inline(always)]
+    fn nonzero_lanes<const N: usize>(vectors: [Self; N]) -> u32 {
+        let mut least = vectors[0].lanes();
+        // SAFETY: `vectors[0]` proves NEON, and the load covers exactly the array.
+        unsafe {
+            for vector in &vectors[1..] {
+                least = vminq_u32(least, vector.lanes());
+            }
+            vaddvq_u32(vandq_u32(vtstq_u32(least, least), vld1q_u32([1, 2, 4, 8].as_ptr())))
+        }
+    }
+
+    #[inline(always)]
+    fn keep_lanes(self, selection: u32) -> Self {
+        self.shuffle(&KEEP_LANES[selection as usize & 15])
+    }
+
+    #[inline(always)]
+    fn full_add(self, b: Self, c: Self) -> (Self, Self) {
+        let odd = b ^ c;
+        // SAFETY: `self` proves NEON.
+        (self ^ odd, Self(unsafe { vbslq_u64(odd.0, self.0, b.0) }))
+    }
+}
