@@ -23,9 +23,14 @@
 pub mod board;
 mod count;
 mod error;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 pub mod published;
 mod run;
 mod simd;
+#[cfg(test)]
+mod testing;
 
 pub use count::{MAX_COUNT_N, Method, reference};
 pub use error::{Error, JournalProblem};

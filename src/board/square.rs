@@ -20,6 +20,33 @@ impl Square {
         Self { row, column }
     }
 
+    /// Reads `row:column`, from 1, or a chess square of a board of size `n`, on which a1 is at the
+    /// bottom left. The square may still be off the board to the right or below.
+    ///
+    /// ```
+    /// use queens::board::Square;
+    ///
+    /// assert_eq!(Square::parse("5:2", 8), Some(Square::new(4, 1)));
+    /// assert_eq!(Square::parse("b4", 8), Some(Square::new(4, 1)));
+    /// assert_eq!(Square::parse("b9", 8), None);
+    /// ```
+    pub fn parse(text: &str, n: u32) -> Option<Square> {
+        let from_one = |digits: &str| {
+            digits
+                .bytes()
+                .all(|byte| byte.is_ascii_digit())
+                .then(|| digits.parse::<u32>().ok()?.checked_sub(1))?
+        };
+        if let Some((row, column)) = text.split_once(':') {
+            return Some(Square::new(from_one(row)?, from_one(column)?));
+        }
+        // The piece's letter may come first, as in Qb4.
+        let text = text.to_ascii_lowercase();
+        let (letters, rank) = text.split_at(text.find(|c: char| !c.is_ascii_lowercase())?);
+        let ([file] | [b'q', file]) = letters.as_bytes() else { return None };
+        Some(Square::new(n.checked_sub(from_one(rank)? + 1)?, u32::from(file - b'a')))
+    }
+
     /// Whether the two differ, and share a row, a column or a diagonal.
     pub fn attacks(self, other: Square) -> bool {
         let (down, across) = (self.row.abs_diff(other.row), self.column.abs_diff(other.column));

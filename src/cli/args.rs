@@ -66,6 +66,22 @@ pub struct TimeLimit {
     pub time_limit: Option<Duration>,
 }
 
+/// The `--limit` flag.
+#[derive(clap::Args)]
+pub struct Limit {
+    /// Stop after this many
+    #[arg(long, value_name = "K", allow_negative_numbers = true)]
+    #[arg(value_parser = |text: &str| whole(text, "the limit", 0..=u64::MAX))]
+    limit: Option<u64>,
+}
+
+impl Limit {
+    /// How many to take.
+    pub fn get(&self) -> usize {
+        self.limit.and_then(|limit| limit.try_into().ok()).unwrap_or(usize::MAX)
+    }
+}
+
 /// The `--seed` flag.
 #[derive(clap::Args)]
 pub struct Seed {

@@ -1,6 +1,7 @@
 //! The command line: arguments in, text out. All the work is the library's.
 
 mod args;
+mod boards;
 mod commands;
 mod console;
 mod failure;
@@ -16,7 +17,10 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
-use self::commands::{audit, count, estimate, manual, merge, self_test, status, table};
+use self::commands::{
+    audit, bench, check, construct, count, estimate, list, manual, merge, self_test, status, table,
+    trace,
+};
 use self::console::Console;
 use self::failure::{Failure, Outcome};
 
@@ -50,6 +54,11 @@ enum Command {
     Status(status::Args),
     Merge(merge::Args),
     Audit(audit::Args),
+    Construct(construct::Args),
+    List(list::Args),
+    Trace(trace::Args),
+    Check(check::Args),
+    Bench(bench::Args),
     SelfTest(self_test::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),
@@ -78,6 +87,11 @@ fn run(command: Command, console: Console) -> Outcome {
         Command::Status(args) => status::run(&args, console),
         Command::Merge(args) => merge::run(&args, console),
         Command::Audit(args) => audit::run(&args, console),
+        Command::Construct(args) => construct::run(&args, console),
+        Command::List(args) => list::run(&args),
+        Command::Trace(args) => trace::run(&args, console),
+        Command::Check(args) => check::run(&args, console),
+        Command::Bench(args) => bench::run(&args, console),
         Command::SelfTest(args) => self_test::run(&args, console),
         Command::Completions(args) => manual::completions(&args),
         Command::Man(args) => manual::man(&args),

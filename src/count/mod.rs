@@ -1,7 +1,7 @@
 //! The counting methods, each of which turns a board size into a [`Plan`].
 
 pub(crate) mod backtrack;
-mod colour;
+pub(crate) mod colour;
 mod plan;
 pub mod reference;
 pub(crate) mod symmetric;

@@ -1,1 +1,111 @@
+use super::symmetric::{Symmetric, Turn};
+use super::*;
+use crate::published;
+use crate::simd::Path;
 
+fn total(n: u32, method: Method, path: Path) -> u128 {
+    let plan = PlanId::new(n, method, &[]).unwrap().plan();
+    let mut worker = plan.worker(path);
+    (0..plan.chunks()).map(|chunk| worker.value(Chunk(chunk), &Stop::default()).unwrap()).sum()
+}
+
+fn assert_published(method: Method, sizes: std::ops::RangeInclusive<u32>, paths: Vec<Path>) {
+    for path in paths {
+        for n in sizes.clone() {
+            assert_eq!(
+                total(n, method, path),
+                published::get(n).unwrap().solutions,
+                "n = {n} on {path:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn backtrack_matches_the_table_on_every_path() {
+    assert_published(Method::Backtrack, 0..=13, Path::for_tests());
+}
+
+#[test]
+fn backtrack_matches_the_table_on_large_boards() {
+    assert_published(Method::Backtrack, 14..=16, Path::available());
+}
+
+#[test]
+fn colour_matches_the_table_on_every_path() {
+    assert_published(Method::Colour, 0..=16, Path::for_tests());
+}
+
+#[test]
+fn colour_matches_the_table_on_large_boards() {
+    assert_published(Method::Colour, 17..=18, Path::available());
+}
+
+#[test]
+fn the_references_match_the_table() {
+    for n in 0..=10 {
+        let expected = published::get(n).unwrap().solutions;
+        assert_eq!(
+            (reference::textbook(n).unwrap(), reference::bitmask(n).unwrap()),
+            (expected, expected)
+        );
+    }
+    assert!(matches!(reference::bitmask(33), Err(Error::TooLarge { n: 33, max: 32 })));
+}
+
+#[test]
+fn symmetric_counts_match_the_table() {
+    for fields in published::rows().skip(2) {
+        let n: u32 = fields[0].parse().unwrap();
+        for (turn, field, largest) in [(Turn::Half, 3, 19), (Turn::Quarter, 4, 29)] {
+            let search = Symmetric { n, turn };
+            if n <= largest {
+                let found: u128 = (0..search.parts())
+                    .map(|part| search.value(part, &Stop::default()).unwrap())
+                    .sum();
+                assert_eq!(found.to_string(), fields[field], "n = {n}, {turn:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_published_table_is_whole_and_passes_its_own_check() {
+    assert!(published::all().map(|row| row.n).eq(0..=29));
+    for (row, fields) in published::all().zip(published::rows()).skip(2) {
+        let [half, quarter] = [3, 4].map(|field| fields[field].parse::<u128>().unwrap());
+        let eightfold = row.solutions + half + 2 * quarter;
+        assert_eq!((eightfold % 8, row.unique.unwrap_or(eightfold / 8)), (0, eightfold / 8));
+        assert_eq!(row.source.contains("self-published"), row.n > 27);
+    }
+}
+
+#[test]
+fn a_stopped_worker_gives_no_value_and_can_go_on() {
+    for method in [Method::Backtrack, Method::Colour] {
+        let plan = PlanId::new(13, method, &[]).unwrap().plan();
+        let (mut worker, stop, chunk) =
+            (plan.worker(Path::available()[0]), Stop::default(), Chunk(2));
+        stop.raise();
+        assert_eq!(worker.value(chunk, &stop), Err(Stopped));
+        assert_eq!(plan.recheck(chunk, &stop), Err(Stopped));
+        assert_eq!(worker.value(chunk, &Stop::default()), plan.recheck(chunk, &Stop::default()));
+    }
+}
+
+#[test]
+fn plans_never_change_their_number_of_chunks() {
+    let chunks = |method| {
+        (0..=32)
+            .map(|n| PlanId::new(n, method, &[]).unwrap().plan().chunks().to_string())
+            .collect::<Vec<_>>()
+    };
+    let colour = "1 1 1 1 1 2 1 2 2 3 1 3 2 5 7 18 21 56 61 204 333 1023 3201 5561 20280 35713 235988 853506 262223 879279 \
+        3009963 11684490 38261752";
+    let backtrack = "1 1 1 1 3 6 10 15 21 28 36 45 55 66 78 91 105 120 1088 1224 10944 12160 13440 14784 129536 1130496 \
+        9830400 85196800 736100352 6341787648 54492397568 467077693440 3994319585280";
+    assert_eq!(
+        [chunks(Method::Colour).join(" "), chunks(Method::Backtrack).join(" ")],
+        [colour, backtrack]
+    );
+}

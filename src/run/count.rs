@@ -1,6 +1,7 @@
 //! The library's ways to count.
 
 use super::crew::Crew;
+use super::runner::Finished;
 use super::verdict::judge;
 use super::{Count, Options, Progress, Shard, runner};
 use crate::count::backtrack::Backtrack;
@@ -21,7 +22,8 @@ use crate::{Error, Method};
 /// and an unusable journal are all found before any work starts.
 pub fn count(n: u32, options: &Options) -> Result<Count, Error> {
     let (id, crew) = (options.plan_id(n)?, Crew::new(options)?);
-    judge(&runner::run(id, Shard::WHOLE, &crew, options)?, &crew, options)
+    let Finished { id, records, progress } = runner::run(id, Shard::WHOLE, &crew, options)?;
+    judge(&id, &records, &progress, &crew, options)
 }
 
 /// Computes one shard of a count into the journal that [`Options::checkpoint`] names.
@@ -70,14 +72,14 @@ pub fn count_subtrees(n: u32, options: &Options) -> Result<(Count, Vec<Subtree>)
         return Err(Error::Unsupported("there are no two-row subtrees without two free rows"));
     }
     let plan = Backtrack::new(n, &id.given);
-    let finished = runner::run(id, Shard::WHOLE, &crew, options)?;
-    let count = judge(&finished, &crew, options)?;
+    let Finished { id, records, progress } = runner::run(id, Shard::WHOLE, &crew, options)?;
+    let count = judge(&id, &records, &progress, &crew, options)?;
 
     let openings = plan.openings().iter();
     let mut subtrees: Vec<Subtree> = openings
         .map(|opening| Subtree { columns: opening.columns, weight: opening.weight, solutions: 0 })
         .collect();
-    for record in finished.records.iter() {
+    for record in records.iter() {
         if let Some(subtree) = subtrees.get_mut(plan.opening_of(record.chunk)) {
             subtree.solutions += record.value / u128::from(subtree.weight);
         }

@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use super::crew::Crew;
 use super::journal::{self, Record, Records, Writer};
-use super::runner::Finished;
 use super::shard::Deal;
 use super::verdict::judge;
 use super::{Count, Options, Progress, Shard};
@@ -118,13 +117,13 @@ impl Journals {
     ///
     /// # Errors
     /// [`Error::Unfinished`] if chunks are missing. [`Journals::gaps`] says how to supply them.
-    pub fn count(self, options: &Options) -> Result<Count, Error> {
+    pub fn count(&self, options: &Options) -> Result<Count, Error> {
         options.check_unique(&self.id.given)?;
         let (crew, progress) = (Crew::new(options)?, self.progress());
         if !progress.is_complete() {
             return Err(Error::Unfinished(progress));
         }
-        judge(&Finished { id: self.id, progress, records: self.records }, &crew, options)
+        judge(&self.id, &self.records, &progress, &crew, options)
     }
 
     /// Shards that would supply every missing chunk, from the split that most of the journals use.

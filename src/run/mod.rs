@@ -11,6 +11,8 @@ mod merge;
 mod options;
 mod order;
 mod progress;
+#[cfg(feature = "internals")]
+pub(crate) mod replay;
 mod runner;
 mod shard;
 mod verdict;

@@ -192,7 +192,7 @@ mod tests {
             (22, Method::Backtrack),
         ]
         .map(|(n, method)| fingerprint(n, method));
-        assert_eq!(found, [0, 0, 0, 0]);
+        assert_eq!(found, [4213923621, 956919876, 1712296123, 2639828800]);
     }
 
     #[test]

@@ -3,11 +3,11 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
-use super::Options;
 use super::crew::Crew;
-use super::runner::Finished;
-use crate::count::cpu_timed;
+use super::journal::Records;
+use super::{Options, Progress};
 use crate::count::symmetric::{Symmetric, Turn};
+use crate::count::{PlanId, cpu_timed};
 use crate::{Error, Method, Simd, published};
 
 /// A finished count.
@@ -58,8 +58,13 @@ impl fmt::Display for Check {
 }
 
 /// Adds up a whole plan and checks the total.
-pub(super) fn judge(finished: &Finished, crew: &Crew, options: &Options) -> Result<Count, Error> {
-    let Finished { id, progress, records } = finished;
+pub(super) fn judge(
+    id: &PlanId,
+    records: &Records,
+    progress: &Progress,
+    crew: &Crew,
+    options: &Options,
+) -> Result<Count, Error> {
     let started = Instant::now();
     let mut count = Count {
         n: id.n,

@@ -15,6 +15,8 @@ mod neon;
 mod portable;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod wide;
 
 use std::fmt;
 
@@ -78,6 +80,8 @@ pub(crate) enum Path {
     #[cfg(target_arch = "aarch64")]
     Neon(neon::Neon),
     Portable,
+    #[cfg(test)]
+    Wide,
 }
 
 impl Path {
@@ -93,6 +97,12 @@ impl Path {
             Some(Path::Portable),
         ];
         detected.into_iter().flatten().collect()
+    }
+
+    /// Every path of this CPU, and a model of the widest.
+    #[cfg(test)]
+    pub(crate) fn for_tests() -> Vec<Path> {
+        [Path::available(), vec![Path::Wide]].concat()
     }
 
     /// The path that was asked for, if this CPU has it.
@@ -113,6 +123,8 @@ impl Path {
             #[cfg(target_arch = "aarch64")]
             Path::Neon(_) => Simd::Neon,
             Path::Portable => Simd::Portable,
+            #[cfg(test)]
+            Path::Wide => Simd::Portable,
         }
     }
 
@@ -126,6 +138,8 @@ impl Path {
             #[cfg(target_arch = "aarch64")]
             Path::Neon(backend) => kernel.run(backend),
             Path::Portable => kernel.run(portable::Portable),
+            #[cfg(test)]
+            Path::Wide => kernel.run(wide::Wide),
         }
     }
 }

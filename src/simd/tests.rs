@@ -1,1 +1,129 @@
+use std::array::from_fn;
 
+use proptest::prelude::*;
+
+use super::*;
+use crate::testing::seeded;
+
+/// Holds every operation to its scalar meaning.
+struct Operations([[u64; 8]; 3], u32, u32);
+
+impl Kernel for Operations {
+    type Output = ();
+
+    fn run<B: Backend>(self, backend: B) {
+        let Self([a, b, c], selection, bits) = self;
+        let words = |vector: B::Vector| {
+            let mut words = vec![0u64; B::WORDS];
+            vector.store(&mut words);
+            words
+        };
+        let lanes = |vector: B::Vector| {
+            let mut lanes = vec![0u32; B::LANES];
+            vector.store(&mut lanes);
+            lanes
+        };
+        let each_word = |word: &dyn Fn(usize) -> u64| (0..B::WORDS).map(word).collect::<Vec<_>>();
+        let each_lane = |lane: &dyn Fn(usize) -> u32| (0..B::LANES).map(lane).collect::<Vec<_>>();
+        let selected = |len: usize, test: &dyn Fn(usize) -> bool| {
+            (0..len).map(|i| u32::from(test(i)) << i).sum::<u32>()
+        };
+        let [x, y, z] = [a, b, c].map(|words| backend.load(&words));
+        let (p, q) = (lanes(x), lanes(y));
+
+        assert_eq!(words(backend.splat(a[0])), each_word(&|_| a[0]));
+        assert_eq!(lanes(backend.splat_lanes(selection)), each_lane(&|_| selection));
+        assert_eq!(words(x & y | x ^ z), each_word(&|i| a[i] & b[i] | a[i] ^ c[i]));
+        assert_eq!(words(x.and_not(y)), each_word(&|i| a[i] & !b[i]));
+        assert_eq!(words(x.shl_words(bits)), each_word(&|i| a[i] << bits));
+        assert_eq!(words(x.shr_words(bits)), each_word(&|i| a[i] >> bits));
+        assert_eq!(words(x.sub_words(y)), each_word(&|i| a[i].wrapping_sub(b[i])));
+        assert_eq!(x.zero_words(), selected(B::WORDS, &|i| a[i] == 0));
+        assert_eq!(x.is_zero(), a[..B::WORDS].iter().all(|&word| word == 0));
+        assert!(backend.splat(0).is_zero());
+        assert_eq!(lanes(x.shl_lanes()), each_lane(&|i| p[i] << 1));
+        assert_eq!(lanes(x.shr_lanes()), each_lane(&|i| p[i] >> 1));
+        assert_eq!(lanes(x.sub_lanes(y)), each_lane(&|i| p[i].wrapping_sub(q[i])));
+        assert_eq!(Vector::nonzero_lanes([x, y]), selected(B::LANES, &|i| p[i] != 0 && q[i] != 0));
+
+        let (sum, carry) = x.full_add(y, z);
+        assert_eq!(words(sum), each_word(&|i| a[i] ^ b[i] ^ c[i]));
+        assert_eq!(words(carry), each_word(&|i| a[i] & b[i] | a[i] & c[i] | b[i] & c[i]));
+
+        let kept = |len: usize| (0..len).filter(move |i| selection >> i & 1 == 1);
+        assert!(
+            words(x.keep_words(selection % (1 << B::WORDS)))
+                .starts_with(&kept(B::WORDS).map(|i| a[i]).collect::<Vec<_>>())
+        );
+        assert!(
+            lanes(x.keep_lanes(selection % (1 << B::LANES)))
+                .starts_with(&kept(B::LANES).map(|i| p[i]).collect::<Vec<_>>())
+        );
+    }
+}
+
+struct Transpose(Vec<u64>);
+
+impl Kernel for Transpose {
+    type Output = Planes;
+
+    fn run<B: Backend>(self, backend: B) -> Planes {
+        let mut planes = Planes::ZERO;
+        for (word, staged) in self.0.chunks(64).enumerate() {
+            planes.stage(word, staged.iter().copied());
+        }
+        planes.transpose(backend);
+        planes
+    }
+}
+
+/// Words whose lanes are often zero, one bit or all ones.
+fn word() -> impl Strategy<Value = u64> {
+    let lane =
+        || prop_oneof![3 => Just(0), 1 => Just(u32::MAX), 1 => Just(1 << 31), 3 => any::<u32>()];
+    (lane(), lane()).prop_map(|(high, low)| u64::from(high) << 32 | u64::from(low))
+}
+
+proptest! {
+    #![proptest_config(seeded(200))]
+
+    #[test]
+    fn every_operation_has_its_scalar_meaning(words in prop::collection::vec(word(), 24), selection: u32, bits in 0..64u32) {
+        for path in Path::for_tests() {
+            path.dispatch(Operations(from_fn(|i| from_fn(|j| words[8 * i + j])), selection, bits));
+        }
+    }
+}
+
+#[test]
+fn a_transpose_moves_every_bit_to_its_place() {
+    let staged: Vec<u64> =
+        (1..=512u64).map(|i| i.pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15)).collect();
+    for path in Path::for_tests() {
+        let planes = path.dispatch(Transpose(staged.clone()));
+        for (position, word) in staged.iter().enumerate() {
+            assert!(
+                (0..64)
+                    .all(|bit| planes.0[bit].0[position / 64] >> (position % 64) & 1
+                        == word >> bit & 1),
+                "{path:?}"
+            );
+        }
+    }
+}
+
+/// Emulated runs set `QUEENS_EXPECT_SIMD`, so that a path cannot go untested in silence.
+#[test]
+fn the_paths_are_those_of_this_cpu() {
+    let paths = Simd::available();
+    let names: Vec<String> = paths.iter().map(Simd::to_string).collect();
+    println!("vector paths under test: {}", names.join(" "));
+    if let Ok(expected) = std::env::var("QUEENS_EXPECT_SIMD") {
+        assert_eq!(names.join(" "), expected);
+    }
+    assert_eq!(paths.last(), Some(&Simd::Portable));
+    assert_eq!(Path::select(Simd::Auto).unwrap().simd(), paths[0]);
+    for simd in [Simd::Avx512, Simd::Avx2, Simd::Neon, Simd::Portable] {
+        assert_eq!(Path::select(simd).ok().map(Path::simd), paths.contains(&simd).then_some(simd));
+    }
+}

@@ -7,6 +7,7 @@ use queens::{Check, Count, MAX_COUNT_N, Options, Shard, published};
 use serde_json::{Value, json};
 
 use crate::cli::args::{self, Engine, Output, TimeLimit};
+use crate::cli::boards::Given;
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::Sizes;
@@ -17,7 +18,7 @@ use crate::cli::units;
 /// Count the solutions on an N x N board
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  queens count 18\n  queens count 12 --unique\n  queens count 24 --checkpoint n24.journal --time-limit 8h"
+    after_help = "Examples:\n  queens count 18\n  queens count 12 --unique\n  queens count 8 --given b4,d5\n  queens count 24 --checkpoint n24.journal --time-limit 8h"
 )]
 pub struct Args {
     /// Board size, 0 to 32. Without it, sizes are read from stdin until 0, -1 or the end
@@ -41,6 +42,8 @@ pub struct Args {
     shard: Option<Shard>,
 
     #[command(flatten)]
+    given: Given,
+    #[command(flatten)]
     limit: TimeLimit,
     #[command(flatten)]
     engine: Engine,
@@ -50,7 +53,8 @@ pub struct Args {
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     let options =
-        args.checkpoint.iter().fold(args.engine.options().unique(args.unique), Options::checkpoint);
+        args.engine.options().unique(args.unique).given(args.given.queens(args.n.unwrap_or(0))?);
+    let options = args.checkpoint.iter().fold(options, Options::checkpoint);
     let session = Session::new(console, options, args.limit.time_limit)?;
     let mut report = Report::single(io::stdout(), args.output.format);
     let mut print = |n: u32| {

@@ -1,10 +1,15 @@
 //! One file for each command.
 
 pub mod audit;
+pub mod bench;
+pub mod check;
+pub mod construct;
 pub mod count;
 pub mod estimate;
+pub mod list;
 pub mod manual;
 pub mod merge;
 pub mod self_test;
 pub mod status;
 pub mod table;
+pub mod trace;

@@ -82,7 +82,8 @@ impl Class {
             .filter(|&odd_queens| n % 2 == 1 || 4 * odd_queens >= n)
             .filter(|&odd_queens| {
                 let black = 2 * odd_queens + n % 2;
-                least_moment(black) + least_moment(n - black) <= whole_board
+                // No class of n = 2 passes, and a plan needs a chunk.
+                n == 2 || least_moment(black) + least_moment(n - black) <= whole_board
             })
             .map(|odd_queens| Class::new(n, odd_queens))
             .collect()
@@ -102,7 +103,7 @@ impl Class {
             }
             even_sets.iter().map(|&set| mirror(n, set)).collect()
         };
-        let factor = if n > 0 && n % 2 == 0 { 2 } else { 1 };
+        let factor = if n > 0 && n.is_multiple_of(2) { 2 } else { 1 };
         let mut class = Class { n, factor, even_sets, odd_sets, balanced, bands: Vec::new() };
         class.bands = class.cut_bands();
         class

@@ -9,6 +9,8 @@
 //! pairs of *placements*, one on each, with no diagonal in common. The two *joins*, [`dense`] and
 //! [`sparse`], count those pairs 512 at a time. `docs/methods.md` tells it at more length.
 
+#[cfg(feature = "internals")]
+pub(crate) mod bench;
 mod class;
 mod dense;
 mod family;
@@ -33,6 +35,9 @@ use crate::simd::{Backend, Kernel, Path};
 
 /// The largest board whose chunks are quick enough to be sampled whole.
 const SAMPLED_WHOLE: u32 = 22;
+
+/// The largest board on which a worker keeps to 512 MiB. On larger ones it may take 2 GiB.
+const THRIFTY: u32 = 25;
 
 /// The plan of method `colour`: the chunks of each class in turn.
 pub(super) struct Colour {
@@ -77,8 +82,8 @@ impl Plan for Colour {
             ..=16 => 16,
             17..=20 => 96,
             21..=22 => 192,
-            23..=25 => 480,
-            _ => 1024,
+            23..=THRIFTY => 512,
+            _ => 2048,
         };
         mebibytes << 20
     }

@@ -48,7 +48,7 @@ pub(super) fn value(tile: &Tile, stop: &Stop) -> Result<u128, Stopped> {
 }
 
 /// The column sets of one colour.
-struct Columns {
+pub(super) struct Columns {
     even: Vec<u32>,
     /// The position of each odd set.
     odd: HashMap<u32, usize>,
@@ -74,7 +74,7 @@ fn lowest_first(lines: u32) -> impl Iterator<Item = u32> {
 }
 
 impl Columns {
-    fn new(even: Vec<u32>, odd: Vec<u32>) -> Self {
+    pub(super) fn new(even: Vec<u32>, odd: Vec<u32>) -> Self {
         let mut extensions = HashMap::new();
         let mut larger: HashSet<u32> = odd.iter().copied().collect();
         while !larger.is_empty() {
@@ -89,7 +89,12 @@ impl Columns {
     }
 
     /// The ways for each odd and then each even column set, given the rows that go with each.
-    fn ways(&self, with_even: u32, with_odd: u32, stop: &Stop) -> Result<Vec<u64>, Stopped> {
+    pub(super) fn ways(
+        &self,
+        with_even: u32,
+        with_odd: u32,
+        stop: &Stop,
+    ) -> Result<Vec<u64>, Stopped> {
         let mut ways = vec![0; self.odd.len() * self.even.len()];
         let mut listed = Vec::new();
         for (column_set, &columns) in self.even.iter().enumerate() {

@@ -87,8 +87,11 @@ impl Header {
             .find(|method| plan == format!("{method}/{}", PlanId::VERSION));
         let method =
             method.ok_or_else(|| JournalProblem::Newer(format!("plan {}", plan.escape_debug())))?;
-        let given: Option<Vec<Square>> =
-            field("given=").into_iter().flat_map(|given| given.split(',')).map(square).collect();
+        let given: Option<Vec<Square>> = field("given=")
+            .into_iter()
+            .flat_map(|given| given.split(','))
+            .map(|text| Square::parse(text, 0))
+            .collect();
         let id = field("n=")
             .and_then(number)
             .zip(given)
@@ -148,9 +151,4 @@ fn seal(mut checksum: crc32fast::Hasher, body: &str) -> String {
 
 fn number<T: FromStr>(digits: &str) -> Option<T> {
     digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok())?
-}
-
-fn square(text: &str) -> Option<Square> {
-    let (row, column) = text.split_once(':')?;
-    Some(Square::new(number::<u32>(row)?.checked_sub(1)?, number::<u32>(column)?.checked_sub(1)?))
 }

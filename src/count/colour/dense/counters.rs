@@ -2,10 +2,10 @@
 //!
 //! No count is lost: whatever leaves a counter, by carry or by draining, goes to a [`Sink`].
 
-use super::super::lines::members;
 use super::layers::lane_at;
 use super::sink::{Place, Sink};
 use super::sweep::{Carry, Counter, PLANES};
+use crate::count::colour::lines::members;
 use crate::simd::{Backend, Block, Vector, transpose_eight};
 
 /// One block of lanes against each group of a stream.

@@ -1,6 +1,6 @@
 //! Groups as bitsets: for each diagonal, which placements of a group hold it.
 
-use super::super::lines::members;
+use crate::count::colour::lines::members;
 use crate::simd::{Backend, Block, Planes, Vector};
 
 /// Up to 64 consecutive placements of one group.

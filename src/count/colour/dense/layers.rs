@@ -11,13 +11,13 @@
 //!     take one placement with that pattern from every lane that has one
 //! ```
 
-use super::super::family::Family;
-use super::super::lines::members;
-use super::super::matrix::STRIP;
-use super::super::sample::{Sample, census};
-use super::super::table::Leaf;
-use super::super::tile::Side;
 use super::holders::{Holders, Wanted};
+use crate::count::colour::family::Family;
+use crate::count::colour::lines::members;
+use crate::count::colour::matrix::STRIP;
+use crate::count::colour::sample::{Sample, census};
+use crate::count::colour::table::Leaf;
+use crate::count::colour::tile::Side;
 use crate::count::{Stop, Stopped};
 use crate::simd::{Backend, Block, prefetch};
 
@@ -48,7 +48,7 @@ pub(super) fn lane_at(position: usize) -> usize {
 
 /// An indexed side, ready for the dense join.
 #[derive(Default)]
-pub(in super::super) struct Layers {
+pub(in crate::count::colour) struct Layers {
     /// Sorted by pattern, so that each pattern's stream is filtered once.
     pub(super) layers: Vec<Layer>,
     leaves: Vec<Leaf>,
@@ -64,7 +64,7 @@ impl Layers {
 
 /// The placements that are not yet in a layer.
 #[derive(Default)]
-pub(in super::super) struct Pool {
+pub(in crate::count::colour) struct Pool {
     masks: Vec<u64>,
     holders: Holders,
     /// For each lane, its first word in `holders`; and then the number of words.
@@ -81,7 +81,7 @@ pub(in super::super) struct Pool {
 
 impl Pool {
     /// Lists `side` and cuts it into `layers`, to suit a stream like `sample`.
-    pub(in super::super) fn cut<B: Backend>(
+    pub(in crate::count::colour) fn cut<B: Backend>(
         &mut self,
         backend: B,
         side: &Side,
@@ -102,7 +102,7 @@ impl Pool {
             for &columns in &side.columns {
                 self.push(family.group(backend, columns).masks);
             }
-            while self.left.len() % STRIP != 0 {
+            while !self.left.len().is_multiple_of(STRIP) {
                 self.push(&[]);
             }
         }

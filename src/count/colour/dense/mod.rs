@@ -17,10 +17,11 @@ mod sweep;
 use std::ops::Range;
 
 pub(super) use layers::{Layers, Pool};
-pub(super) use sink::{Fill, Sum};
+#[cfg(test)]
+pub(super) use sink::Place;
+pub(super) use sink::{Fill, Sink, Sum};
 
 use self::counters::Counters;
-use self::sink::Sink;
 use self::stream::{PROBE_LOOKUPS, Stream};
 use self::sweep::Sweep;
 use super::family::Family;

@@ -1,7 +1,7 @@
 //! Where the dense join's counts go: into the matrix, or into a sum against it.
 
-use super::super::matrix::{Matrix, STRIP, Strip};
-use super::super::tile::{Half, Tile};
+use crate::count::colour::matrix::{Matrix, STRIP, Strip};
+use crate::count::colour::tile::{Half, Tile};
 use crate::simd::Block;
 
 /// Strips in a block of lanes.
@@ -9,16 +9,16 @@ const STRIPS: usize = Block::BITS / STRIP;
 
 /// One streamed group against one block of lanes.
 #[derive(Clone, Copy)]
-pub(in super::super) struct Place {
+pub(in crate::count::colour) struct Place {
     /// The group's row set, by its number on the streamed side.
-    pub(super) row_set: usize,
+    pub(in crate::count::colour) row_set: usize,
     /// The group's column set, by its number in the slab.
-    pub(super) column_set: usize,
-    pub(super) block: usize,
+    pub(in crate::count::colour) column_set: usize,
+    pub(in crate::count::colour) block: usize,
 }
 
 /// Takes the counts of cells in instalments. The first for each place is a whole block.
-pub(in super::super) trait Sink {
+pub(in crate::count::colour) trait Sink {
     /// Takes a count below 16 for each lane. `first` marks the first instalment.
     fn add_block(&mut self, place: Place, counts: &[[u8; STRIP]], first: bool);
     /// Takes a count of at most 16 for one lane.
@@ -51,7 +51,7 @@ impl Strips {
 }
 
 /// Fills a matrix with weighted counts.
-pub(in super::super) struct Fill<'a> {
+pub(in crate::count::colour) struct Fill<'a> {
     matrix: &'a mut [Strip],
     strips: Strips,
     /// The indexed side's share of each lane's weight: with an odd column set that is not below
@@ -64,7 +64,7 @@ pub(in super::super) struct Fill<'a> {
 }
 
 impl<'a> Fill<'a> {
-    pub(in super::super) fn new(matrix: &'a mut Matrix, tile: &Tile, light: &Half) -> Self {
+    pub(in crate::count::colour) fn new(matrix: &'a mut Matrix, tile: &Tile, light: &Half) -> Self {
         let lane_weights = [false, true].map(|below| {
             let rows = tile.rows(light.indexed.row_parity);
             let mut weights = vec![[0; STRIP]; rows.len() * matrix.run];
@@ -93,7 +93,7 @@ impl<'a> Fill<'a> {
     }
 
     /// Whether any entry may have reached `limit`.
-    pub(in super::super) fn may_have_reached(&self, limit: u16) -> bool {
+    pub(in crate::count::colour) fn may_have_reached(&self, limit: u16) -> bool {
         self.ceiling.iter().any(|&ceiling| ceiling >= limit)
     }
 }
@@ -130,14 +130,14 @@ impl Sink for Fill<'_> {
 }
 
 /// Adds up each count times its cell's entry in a matrix.
-pub(in super::super) struct Sum<'a> {
+pub(in crate::count::colour) struct Sum<'a> {
     matrix: &'a [Strip],
     strips: Strips,
-    pub(in super::super) total: u128,
+    pub(in crate::count::colour) total: u128,
 }
 
 impl<'a> Sum<'a> {
-    pub(in super::super) fn new(matrix: &'a Matrix, heavy: &Half) -> Self {
+    pub(in crate::count::colour) fn new(matrix: &'a Matrix, heavy: &Half) -> Self {
         Self { matrix: &matrix.strips, strips: Strips::new(matrix, heavy), total: 0 }
     }
 }

@@ -1,9 +1,9 @@
 //! The dense join's stream: groups of one family, and the runs that a pattern's filter leaves.
 #![allow(unsafe_code)]
 
-use super::super::family::Group;
-use super::super::table::{Entries, entry};
 use super::holders::{Holders, Wanted};
+use crate::count::colour::family::Group;
+use crate::count::colour::table::{Entries, entry};
 use crate::simd::{Backend, Block};
 
 /// The most look-ups in a probe, so the most queens in a streamed placement are twice this.

@@ -9,9 +9,10 @@
 //!
 //! Each length has straight-line code of its own, so a sweep has hardly a branch to miss.
 #![allow(unsafe_code)]
+#![expect(clippy::needless_range_loop, reason = "plain loops over parts unroll into registers")]
 
-use super::super::table::{Entries, Table};
 use super::stream::{LONGEST_RUN, Probe, Stream};
+use crate::count::colour::table::{Entries, Table};
 use crate::simd::{Backend, Block, Vector};
 
 /// Bits in each lane's counter.

@@ -8,9 +8,9 @@
 //!     add up those cells' matrix entries
 //! ```
 
-use super::super::lines::members;
-use super::super::table::{Entries, entry};
 use super::stream::GROUP_SHIFT;
+use crate::count::colour::lines::members;
+use crate::count::colour::table::{Entries, entry};
 use crate::simd::{Backend, Block, Vector, prefetch};
 
 /// Streamed placements in a batch. It trades loop exits against room in L1.

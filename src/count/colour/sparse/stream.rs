@@ -1,9 +1,9 @@
 //! The sparse join's stream, filtered again at each level of the tree.
 #![allow(unsafe_code)]
 
-use super::super::lines::{RowSet, diagonals, members};
-use super::super::table::MAX_LOOKUPS;
-use super::super::tile::Side;
+use crate::count::colour::lines::{RowSet, diagonals, members};
+use crate::count::colour::table::MAX_LOOKUPS;
+use crate::count::colour::tile::Side;
 use crate::simd::{Backend, Block, Vector};
 
 /// A streamed placement is one word: its code, with the number of its group from this bit up.

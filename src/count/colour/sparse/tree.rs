@@ -8,8 +8,8 @@
 //!     make whole leaves of the rest
 //! ```
 
-use super::super::sample::{Sample, census};
-use super::super::table::Leaf;
+use crate::count::colour::sample::{Sample, census};
+use crate::count::colour::table::Leaf;
 use crate::count::{Stop, Stopped};
 use crate::simd::{Backend, Block};
 

@@ -1,0 +1,55 @@
+//! One solution for any size, by formula.
+
+use std::iter::FusedIterator;
+
+/// The columns of one solution, top row first, in constant memory.
+#[derive(Clone, Debug)]
+pub struct Construction {
+    /// Runs of columns in steps of 2, counting from 1 and with both ends included.
+    runs: [(u64, u64); 5],
+    run: usize,
+    left: u32,
+}
+
+/// One solution for a board of size `n`, in O(n) time. `None` for 2 and 3, which have none.
+///
+/// ```
+/// let columns: Vec<u32> = queens::board::construct(8).unwrap().map(|column| column + 1).collect();
+/// assert_eq!(columns, [4, 6, 8, 2, 7, 1, 3, 5]);
+/// ```
+pub fn construct(n: u32) -> Option<Construction> {
+    const EMPTY: (u64, u64) = (1, 0);
+    let (left, n) = (n, u64::from(n));
+    let (k, m) = (n / 2, n / 2 * 2);
+    let corner = if n % 2 == 1 { (n, n) } else { EMPTY };
+    let runs = match n % 6 {
+        2 | 3 if n < 4 => return None,
+        2 | 3 if k % 2 == 0 => [(k, m), (2, k - 2), (k + 3, m - 1), (1, k + 1), corner],
+        2 | 3 => [(k, m - 1), (1, k - 2), (k + 3, m), (2, k + 1), corner],
+        _ => [(2, n), (1, n), EMPTY, EMPTY, EMPTY],
+    };
+    Some(Construction { runs, run: 0, left })
+}
+
+impl Iterator for Construction {
+    type Item = u32;
+
+    fn next(&mut self) -> Option<u32> {
+        loop {
+            let (next, last) = self.runs.get_mut(self.run)?;
+            if next <= last {
+                *next += 2;
+                self.left -= 1;
+                return Some((*next - 3) as u32);
+            }
+            self.run += 1;
+        }
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.left as usize, Some(self.left as usize))
+    }
+}
+
+impl ExactSizeIterator for Construction {}
+impl FusedIterator for Construction {}

@@ -1,0 +1,179 @@
+//! `queens bench`.
+
+mod chart;
+mod measure;
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use queens::{MAX_COUNT_N, Options};
+use serde_json::{Value, json};
+
+use self::measure::{Contender, Measurement, Series, Stopwatch};
+use crate::cli::args::{self, Output, SimdName};
+use crate::cli::console::Console;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::machine;
+use crate::cli::report::{Column, Format, Report};
+use crate::cli::session::Session;
+
+/// Time sizes, methods, vector paths and thread counts, checking every count
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  queens bench\n  queens bench 18..20 --method colour --simd avx2,portable -j 1,8 --max-time 1m --chart time.svg"
+)]
+pub struct Args {
+    /// Sizes, as MIN..MAX or a list such as 16,18
+    #[arg(default_value = "10..20", value_parser = sizes, allow_hyphen_values = true)]
+    sizes: Sizes,
+
+    /// Methods. The first two are plain scalar baselines, on one thread
+    #[arg(
+        long,
+        value_enum,
+        value_delimiter = ',',
+        ignore_case = true,
+        default_value = "textbook,bitmask,backtrack,colour"
+    )]
+    method: Vec<Contender>,
+
+    /// Vector paths
+    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true, default_value = "auto")]
+    simd: Vec<SimdName>,
+
+    /// Thread counts [default: 1, and the CPUs that this process may use]
+    #[arg(short = 'j', long, value_name = "T", value_delimiter = ',', value_parser = args::threads, allow_negative_numbers = true)]
+    threads: Vec<usize>,
+
+    /// Timed runs of each
+    #[arg(long, value_name = "K", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=1000), allow_negative_numbers = true)]
+    repeats: u32,
+
+    /// Untimed runs before those
+    #[arg(long, value_name = "K", default_value_t = 1, value_parser = clap::value_parser!(u32).range(0..=1000), allow_negative_numbers = true)]
+    warmup: u32,
+
+    /// Skip a size once a smaller one shows that a run would take longer than this
+    #[arg(long, value_name = "TIME", default_value = "1500ms", value_parser = args::duration, allow_hyphen_values = true)]
+    max_time: Duration,
+
+    /// Also write the results to this file as JSON
+    #[arg(long, value_name = "FILE")]
+    export_json: Option<PathBuf>,
+
+    /// Also write the results to this file as CSV
+    #[arg(long, value_name = "FILE")]
+    export_csv: Option<PathBuf>,
+
+    /// Also write the results to this file as Markdown
+    #[arg(long, value_name = "FILE")]
+    export_markdown: Option<PathBuf>,
+
+    /// Draw time against n, on a log scale, to this SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+
+    #[command(flatten)]
+    output: Output,
+}
+
+/// In order, without repeats.
+#[derive(Clone)]
+struct Sizes(Vec<u32>);
+
+fn sizes(text: &str) -> Result<Sizes, String> {
+    let mut sizes = Vec::new();
+    for part in text.split(',') {
+        sizes.extend(
+            args::range(part).unwrap_or_else(|| args::size::<MAX_COUNT_N>(part).map(|n| n..=n))?,
+        );
+    }
+    sizes.sort_unstable();
+    sizes.dedup();
+    Ok(Sizes(sizes))
+}
+
+pub fn run(args: &Args, console: Console) -> Outcome {
+    let session = Session::new(console, Options::new(), None)?;
+    let threads =
+        if args.threads.is_empty() { vec![1, num_cpus::get()] } else { args.threads.clone() };
+    let series = Series::all(&args.method, &args.simd, &threads)?;
+    let exports = [
+        (&args.export_json, Format::Json),
+        (&args.export_csv, Format::Csv),
+        (&args.export_markdown, Format::Markdown),
+    ];
+    // A path that cannot be written fails now, and an old file is kept until there are results.
+    for path in exports.iter().map(|(path, _)| *path).chain([&args.chart]).flatten() {
+        File::options()
+            .append(true)
+            .create(true)
+            .open(path)
+            .map_err(|error| cannot_write(path, &error))?;
+    }
+
+    let stopwatch = Stopwatch {
+        session: &session,
+        warmup: args.warmup,
+        repeats: args.repeats,
+        max_time: args.max_time,
+    };
+    let measurements = stopwatch.measure_all(&series, &args.sizes.0)?;
+    for (path, format) in exports {
+        save(path.as_ref(), |out| write(out, format, &measurements))?;
+    }
+    save(args.chart.as_ref(), |out| chart::write(out, &measurements))?;
+    Ok(write(&mut io::stdout(), args.output.format, &measurements)?)
+}
+
+fn cannot_write(path: &std::path::Path, error: &io::Error) -> Failure {
+    Failure::Unusable(format!("cannot write {}: {error}", path.display()))
+}
+
+fn save(path: Option<&PathBuf>, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Outcome {
+    let Some(path) = path else { return Ok(()) };
+    let mut bytes = Vec::new();
+    write(&mut bytes)
+        .and_then(|()| std::fs::write(path, bytes))
+        .map_err(|error| cannot_write(path, &error))
+}
+
+fn write(out: &mut impl Write, format: Format, measurements: &[Measurement]) -> io::Result<()> {
+    let rows = measurements.iter().map(|measurement| measurement.fields(measurements));
+    let facts = machine::facts();
+    if format == Format::Json {
+        return writeln!(
+            out,
+            "{:#}",
+            json!({"machine": facts, "results": rows.collect::<Vec<Value>>()})
+        );
+    }
+    if format != Format::Csv {
+        writeln!(
+            out,
+            "{}\n",
+            machine::summary().replace('\n', if format == Format::Markdown { ".\n" } else { "\n" })
+        )?;
+    }
+    let columns = [
+        ("method", 9),
+        ("simd", 8),
+        ("threads", 0),
+        ("n", 2),
+        ("seconds", 9),
+        ("spread_percent", 0),
+        ("speedup", 8),
+        ("efficiency", 0),
+        ("growth", 0),
+    ];
+    // Each row of a CSV file says where it was measured, so that files can be put together.
+    let rows = rows.map(|mut row| {
+        ["cpu", "compiler", "version"]
+            .into_iter()
+            .for_each(|field| row[field] = facts[field].clone());
+        row
+    });
+    Report::table(out, format, &columns.map(|(field, width)| Column { field, width })).all(rows)
+}

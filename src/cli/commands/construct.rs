@@ -1,0 +1,64 @@
+//! `queens construct`.
+
+use std::io::Write;
+
+use queens::board::{self, Notation};
+
+use crate::cli::args;
+use crate::cli::boards::{BoardOutput, buffered, no_solution};
+use crate::cli::console::Console;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::input::Sizes;
+
+/// The largest size. Its solution is 10 GB of text.
+const MAX_N: u32 = 1_000_000_000;
+
+/// Build one solution by formula, for any size up to a billion
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  queens construct 8 --format grid\n  queens construct 1000000 | queens check"
+)]
+pub struct Args {
+    /// Board size. Without it, sizes are read from stdin until 0, -1 or the end
+    #[arg(value_parser = args::size::<MAX_N>, allow_negative_numbers = true)]
+    n: Option<u32>,
+
+    #[command(flatten)]
+    output: BoardOutput,
+}
+
+pub fn run(args: &Args, console: Console) -> Outcome {
+    let mut out = buffered();
+    let mut printed = false;
+    let mut print = |n: u32| {
+        let notation = args.output.notation(n)?;
+        let columns = board::construct(n).ok_or_else(|| no_solution(n, &[]))?;
+        if std::mem::replace(&mut printed, true) && notation == Notation::Grid {
+            writeln!(out)?;
+        }
+        notation.write(&mut out, columns)?;
+        writeln!(out)?;
+        Ok(out.flush()?)
+    };
+    if let Some(n) = args.n {
+        return print(n);
+    }
+    if args.output.notation(0)? == Notation::Svg {
+        return Err(Failure::Unusable(
+            "--format svg draws one board, so it needs the size as an argument".to_owned(),
+        ));
+    }
+
+    let (mut sizes, mut outcome) = (Sizes::<MAX_N>::from_stdin(console)?, Ok(()));
+    while let Some(n) = sizes.next()? {
+        match print(n) {
+            // The sizes after one with no solution are still answered.
+            Err(none @ Failure::Negative(_)) => {
+                none.report();
+                outcome = Err(Failure::Negative(String::new()));
+            }
+            other => other?,
+        }
+    }
+    outcome
+}

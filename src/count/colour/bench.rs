@@ -1,0 +1,76 @@
+//! The colour method's kernels, one at a time, for `benches/kernels.rs`.
+
+use std::hint::black_box;
+
+use super::family::Family;
+use super::solver::{Join, Solver};
+use super::table::Leaf;
+use super::tile::Tile;
+use super::{Colour, plain};
+use crate::Simd;
+use crate::count::Stop;
+use crate::simd::{Backend, Kernel, Path};
+
+/// What to time.
+#[derive(Clone, Copy, Debug)]
+pub enum Step {
+    /// Listing one family.
+    List,
+    /// That, and transposing it into leaves.
+    ListAndTranspose,
+    /// The whole chunk, with the heavy colour by the dense join.
+    Dense,
+    /// The same by the sparse join.
+    Sparse,
+    /// The same by the audit's scalar code.
+    Plain,
+}
+
+/// The middle chunk of one class.
+pub struct Workload {
+    tile: Tile,
+    solver: Solver,
+    family: Family,
+}
+
+impl Workload {
+    /// Of the plan's class number `class`.
+    pub fn new(n: u32, class: usize) -> Self {
+        let (class, _) = &Colour::new(n).classes[class];
+        Self {
+            tile: class.tile(class.chunks() / 2),
+            solver: Solver::default(),
+            family: Family::default(),
+        }
+    }
+
+    /// Gives the placements listed, or the chunk's value.
+    pub fn run(&mut self, step: Step, simd: Simd) -> Option<u128> {
+        Path::select(simd).ok()?.dispatch((self, step))
+    }
+}
+
+impl Kernel for (&mut Workload, Step) {
+    type Output = Option<u128>;
+
+    fn run<B: Backend>(self, backend: B) -> Option<u128> {
+        let (Workload { tile, solver, family }, step) = self;
+        let stop = &Stop::default();
+        solver.forced = Some(if matches!(step, Step::Dense) { Join::Dense } else { Join::Sparse });
+        match step {
+            Step::Dense | Step::Sparse => solver.value(backend, tile.clone(), stop).ok(),
+            Step::Plain => plain::value(tile, stop).ok(),
+            Step::List | Step::ListAndTranspose => {
+                let ([_, heavy], mut masks) = (tile.halves(), Vec::new());
+                family.select(&heavy.indexed, heavy.indexed.rows[0]);
+                for &columns in &heavy.indexed.columns {
+                    masks.extend_from_slice(family.group(backend, columns).masks);
+                }
+                if matches!(step, Step::ListAndTranspose) {
+                    masks.chunks(512).for_each(|masks| _ = black_box(Leaf::of(backend, masks)));
+                }
+                Some(masks.len() as u128)
+            }
+        }
+    }
+}

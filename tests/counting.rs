@@ -1,0 +1,235 @@
+//! `count`, `table`, `estimate`, `self-test` and `bench`, as a user sees them.
+#![cfg(feature = "cli")]
+
+mod common;
+
+use std::io::{BufRead, BufReader, Write};
+
+use common::{Folder, Run, feed, run};
+use queens::Simd;
+
+#[test]
+fn small_boards_are_right_by_every_method() {
+    for method in ["auto", "backtrack", "colour", "COLOR"] {
+        assert_eq!(run(&format!("count 0 --method {method}")).ok(), "1\n");
+        assert_eq!(
+            feed(&format!("count --method {method}"), "1 2 3 4 5 6").ok(),
+            "1\n0\n0\n2\n10\n4\n"
+        );
+        assert_eq!(
+            feed(&format!("count --unique --method {method}"), "1 2 4 6 8 12").ok(),
+            "1\n0\n1\n1\n12\n1787\n"
+        );
+    }
+}
+
+#[test]
+fn a_count_comes_in_every_format() {
+    let count = run("count 9 --format json -j 3 --simd portable --method colour").json();
+    for (field, value) in
+        [("solutions", "352"), ("method", "colour"), ("simd", "portable"), ("check", "match")]
+    {
+        assert_eq!(count[field], value);
+    }
+    assert!(
+        count["n"] == 9
+            && count["threads"] == 3
+            && count["seconds"].is_f64()
+            && count["cpu_seconds"].is_f64()
+    );
+    let unique = run("count 8 --unique --format json").json();
+    assert!(
+        unique["solutions"] == "12" && unique["all_solutions"] == "92" && unique["unique"] == true
+    );
+    assert!(run("count 8 --format csv").ok().lines().nth(1).unwrap().starts_with("8,92,92,match,"));
+    assert!(run("count 8 --format markdown").ok().contains("| 8 | 92 | 92 | match |"));
+    assert!(run("count 8").err.contains("matches the published count"));
+    assert_eq!(run("count 8 --quiet").err, "");
+}
+
+#[test]
+fn subtrees_add_up_and_handle_the_middle_column() {
+    assert_eq!(
+        run("count 5 --by-prefix").ok(),
+        "1 3 2 1\n1 4 2 1\n1 5 2 0\n2 4 2 1\n2 5 2 1\n3 1 2 1\n"
+    );
+    let rows = run("count 11 --by-prefix --format json").json();
+    let weighted = |row: &serde_json::Value| {
+        row["weight"].as_u64().unwrap() * row["solutions"].as_str().unwrap().parse::<u64>().unwrap()
+    };
+    assert_eq!(rows.as_array().unwrap().iter().map(weighted).sum::<u64>(), 2680);
+}
+
+#[test]
+fn given_queens_are_completed() {
+    for given in ["b4,d5", "B4,D5", "5:2,4:4", "'5 : 2; d5'", "b4 --given d5,b4"] {
+        assert_eq!(run(&format!("count 8 --given {given}")).ok(), "2\n", "{given}");
+    }
+    let by_column: String =
+        (1..=9).map(|column| run(&format!("count 9 --given 1:{column}")).ok()).collect();
+    assert_eq!(by_column, "28\n30\n47\n44\n54\n44\n47\n30\n28\n");
+    assert_eq!(run("count 32 --given 31:1,32:2").ok(), "0\n");
+    assert_eq!(run("count 8 --given b4 --format json").json()["check"], "unpublished");
+}
+
+#[test]
+fn sizes_on_stdin_may_be_saved_any_way() {
+    let utf16: Vec<u8> = "\u{feff}4\r\n8\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let inputs = [
+        "4\n8\n",
+        "4 8",
+        "\u{feff}4\r\n\r\n8\r\n",
+        "4,8",
+        "4; 8",
+        "\"4\",\"8\"",
+        "4\t8\n0\n9",
+        "4\n8\n-1\njunk",
+    ];
+    for input in inputs.map(str::as_bytes).into_iter().chain([&utf16[..]]) {
+        assert_eq!(feed("count", input).ok(), "2\n92\n", "{input:?}");
+    }
+    assert_eq!(feed("count", "").ok(), "");
+    let bad = feed("count -q", "4\r\n\r\n8.5\n8");
+    assert!(bad.code == 2 && bad.out == "2\n" && bad.err.contains("line 3: \"8.5\""), "{bad:?}");
+    feed("construct", "1,000").fails(2, "could be one size or several");
+}
+
+#[test]
+fn each_size_is_answered_before_the_next_is_read() {
+    let folder = Folder::new();
+    let mut child = folder.start("count");
+    let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    for (n, solutions) in [(8, "92"), (5, "10")] {
+        writeln!(child.stdin.as_mut().unwrap(), "{n}").unwrap();
+        assert_eq!(lines.next().unwrap().unwrap(), solutions);
+    }
+    Run::of(child).ok();
+}
+
+#[test]
+fn bad_arguments_get_one_clear_line() {
+    let lacking = [Simd::Neon, Simd::Avx2]
+        .into_iter()
+        .find(|simd| !Simd::available().contains(simd))
+        .unwrap();
+    let cases = [
+        ("count -1", "0 to 32"),
+        ("count 8.5", "0 to 32"),
+        ("count eight", "0 to 32"),
+        ("count 33", "0 to 32"),
+        ("count 99999999999999999999999", "0 to 32"),
+        ("count 8 --threads 0", "1 to 4096"),
+        ("count 8 -j 1000000", "1 to 4096"),
+        ("count 8 -j -2", "1 to 4096"),
+        (&format!("count 8 --simd {lacking}"), "cannot run"),
+        (&format!("count --simd {lacking}"), "cannot run"),
+        (&format!("table --format json --simd {lacking}"), "cannot run"),
+        ("count 8 --method fast", "backtrack"),
+        ("count 8 --by-prefix --method colour", "only the backtrack method"),
+        ("count 1 --by-prefix", "two free rows"),
+        ("count 8 --given 9:1", "not a square of the 8 x 8 board"),
+        ("count 8 --given 0:1", "not a square"),
+        ("count 8 --given b4 --method colour", "given queens"),
+        ("count 8 --given b4 --unique", "cannot be used with"),
+        ("count 8 --time-limit 10", "with its unit"),
+        ("count 8 --shard 1/2", "--checkpoint"),
+        ("count 8 --shard 0/2 --checkpoint j", "no shard 0/2"),
+        ("count 8 --shard 3/2 --checkpoint j", "no shard 3/2"),
+        ("count --checkpoint j", "<N>"),
+        ("table 9..4", "is empty"),
+        ("table 0", "is empty"),
+        ("table 1..40", "0 to 32"),
+        ("estimate 33", "0 to 32"),
+        ("bench 8 --repeats 0", "--repeats"),
+    ];
+    for (args, words) in cases {
+        assert_eq!(run(args).fails(2, words).lines().count(), 1, "{args}");
+    }
+}
+
+#[test]
+fn a_table_has_a_checked_row_for_each_size() {
+    let rows = run("table 4..8 --format json").json();
+    let cells: Vec<String> = rows
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|row| format!("{} {} {}", row["n"], row["solutions"], row["check"]))
+        .collect();
+    assert_eq!(
+        cells.join(";").replace('"', ""),
+        "4 2 match;5 10 match;6 4 match;7 40 match;8 92 match"
+    );
+    let text = run("table 6").ok();
+    assert_eq!(
+        text.lines().last().unwrap().split_whitespace().take(4).collect::<Vec<_>>(),
+        ["6", "4", "4", "match"]
+    );
+    assert_eq!(
+        [text, run("table 6 --format csv").ok(), run("table 6 --format markdown").ok()]
+            .map(|text| text.lines().count()),
+        [7, 7, 8]
+    );
+}
+
+#[test]
+fn the_published_table_says_that_it_is_not_computed() {
+    let rows = run("table --published --format json").json();
+    assert!(rows.as_array().unwrap().iter().all(|row| row["status"] == "not computed"));
+    assert_eq!(rows[29]["published"], "28898919943828158328");
+    assert!(run("table --published 28..28").ok().contains("self-published"));
+}
+
+#[test]
+fn an_estimate_with_time_for_everything_is_exact() {
+    let estimate = run("estimate 12 --budget 1h --method colour --format json").json();
+    assert!(estimate["solutions_estimate"] == 14200.0 && estimate["solutions_low"] == 14200.0);
+    assert!(estimate["cpu_seconds"].as_f64().unwrap() > 0.0);
+    assert!(run("estimate 0").ok().contains("about 1.00"));
+}
+
+#[test]
+fn estimates_of_large_boards_are_near_the_truth() {
+    for (args, truth) in [("19", 4.968e9), ("23", 2.423e13), ("21 --method backtrack", 3.147e11)] {
+        let estimate = run(&format!("estimate {args} --budget 3s --seed 1 --format json")).json();
+        let figure = |field: &str| estimate[field].as_f64().unwrap();
+        assert!(
+            figure("cpu_seconds_low") <= figure("cpu_seconds")
+                && figure("cpu_seconds") <= figure("cpu_seconds_high")
+        );
+        // A slow machine takes few samples, so this only catches a wrong scale.
+        assert!((0.2..5.0).contains(&(figure("solutions_estimate") / truth)), "{estimate}");
+    }
+}
+
+#[test]
+fn the_self_test_covers_every_path() {
+    let rows = run("self-test --format json").json();
+    assert_eq!(rows.as_array().unwrap().len(), 2 * Simd::available().len());
+    assert!(rows.as_array().unwrap().iter().all(|row| row["result"] == "ok"));
+}
+
+#[test]
+fn a_bench_exports_its_figures() {
+    let folder = Folder::new();
+    let exports = "--export-csv b.csv --export-markdown b.md --export-json b.json --chart b.svg";
+    let bench = folder
+        .run(&format!("bench 7..8 -j 1,2 --repeats 2 --max-time 1m --format json {exports}"))
+        .json();
+    let results = bench["results"].as_array().unwrap();
+    assert_eq!(results.len(), 12);
+    assert!(results.iter().all(|row| row["solutions"] == if row["n"] == 7 { "40" } else { "92" }));
+    assert!(
+        results[0]["speedup"] == 1.0
+            && results[11]["efficiency"].is_f64()
+            && results[11]["growth"].is_f64()
+    );
+    assert!(bench["machine"]["compiler"].as_str().unwrap().starts_with("rustc"));
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&folder.read("b.json")).unwrap(), bench);
+    assert_eq!(
+        (folder.read("b.csv").lines().count(), folder.read("b.svg").matches("<circle").count()),
+        (13, 12)
+    );
+    assert!(folder.read("b.md").contains("| textbook |"));
+    folder.run("bench 30 --chart missing/b.svg").fails(2, "cannot write");
+}

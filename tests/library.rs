@@ -1,0 +1,92 @@
+//! The library's promises about threads, progress and cancellation.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use queens::{CancelToken, Error, Method, Options, Simd, count};
+
+#[test]
+fn the_count_is_the_same_on_any_number_of_threads() {
+    for (method, n, solutions) in
+        [(Method::Backtrack, 13, 73_712), (Method::Colour, 16, 14_772_512)]
+    {
+        for simd in Simd::available() {
+            for threads in [1, 2, 7, 64] {
+                let count =
+                    count(n, &Options::new().method(method).simd(simd).threads(threads)).unwrap();
+                assert_eq!(
+                    (count.solutions, count.method, count.simd, count.threads),
+                    (solutions, method, simd, threads)
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn repeated_and_concurrent_calls_are_independent() {
+    let cancelled = CancelToken::new();
+    cancelled.cancel();
+    std::thread::scope(|scope| {
+        for (n, solutions) in [(8, 92), (11, 2680), (14, 365_596), (15, 2_279_184)] {
+            scope.spawn(move || {
+                (0..3).for_each(|_| {
+                    assert_eq!(count(n, &Options::new()).unwrap().solutions, solutions)
+                })
+            });
+        }
+        assert!(matches!(
+            count(9, &Options::new().cancel_token(cancelled)),
+            Err(Error::Unfinished(_))
+        ));
+    });
+}
+
+#[test]
+fn progress_runs_from_nothing_to_everything() {
+    let reports = Arc::new(Mutex::new(Vec::new()));
+    let seen = Arc::clone(&reports);
+    count(15, &Options::new().on_progress(move |progress| seen.lock().unwrap().push(*progress)))
+        .unwrap();
+    let reports = reports.lock().unwrap();
+    let (first, last) = (reports[0], reports[reports.len() - 1]);
+    assert_eq!(
+        (first.fraction(), first.remaining, last.fraction(), last.remaining),
+        (0.0, None, 1.0, Some(Duration::ZERO))
+    );
+    assert!(reports.is_sorted_by_key(|progress| (progress.chunks_done, progress.elapsed)));
+}
+
+#[test]
+fn the_largest_count_starts_and_can_be_stopped() {
+    for method in [Method::Backtrack, Method::Colour] {
+        let options =
+            Options::new().method(method).threads(1).time_limit(Duration::from_millis(300));
+        let Err(Error::Unfinished(progress)) = count(32, &options) else {
+            panic!("it cannot have finished")
+        };
+        assert!(progress.chunks_total > 10_000_000 && progress.fraction() < 1e-3);
+    }
+}
+
+#[test]
+fn bad_options_have_typed_errors() {
+    assert!(matches!(count(33, &Options::new()), Err(Error::TooLarge { n: 33, max: 32, .. })));
+    assert!(matches!(count(8, &Options::new().threads(0)), Err(Error::Threads(0))));
+    assert!(matches!(count(8, &Options::new().threads(usize::MAX)), Err(Error::Threads(_))));
+    assert!(matches!(
+        queens::count_shard(8, queens::Shard::WHOLE, &Options::new()),
+        Err(Error::Unsupported(_))
+    ));
+    assert_eq!(count(8, &Options::new().time_limit(Duration::MAX)).unwrap().solutions, 92);
+}
+
+#[test]
+fn a_panic_in_a_callback_ends_the_call() {
+    let options = Options::new()
+        .threads(1)
+        .on_progress(|progress| assert!(progress.elapsed < Duration::from_millis(50)));
+    assert!(
+        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| count(23, &options))).is_err()
+    );
+}

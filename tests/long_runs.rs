@@ -1,0 +1,265 @@
+//! Checkpoints, signals, shards, `status`, `merge` and `audit`, as a user sees them.
+#![cfg(all(feature = "cli", unix))]
+
+mod common;
+
+use std::process::{Child, Command};
+use std::time::Duration;
+
+use common::{Folder, Run};
+use queens::Simd;
+
+fn signal(child: &Child, name: &str) {
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill -s {name} {}", child.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+fn status(folder: &Folder, files: &str) -> (u64, f64, f64) {
+    let status = folder.run(&format!("status {files} --format json")).json();
+    (
+        status["chunks_done"].as_u64().unwrap(),
+        status["cpu_seconds"].as_f64().unwrap(),
+        status["seconds"].as_f64().unwrap(),
+    )
+}
+
+/// The commands that a message offers, as a script.
+fn offered(message: &str) -> String {
+    message.lines().filter(|line| line.starts_with("  ")).collect::<Vec<_>>().join("\n")
+}
+
+/// `journal` with `change` added to its first record's value, under a valid checksum.
+fn tampered(journal: &str, change: u128) -> String {
+    let mut lines: Vec<String> = journal.lines().map(str::to_owned).collect();
+    let header = lines[0].rsplit_once(' ').unwrap().0.to_owned();
+    let record =
+        lines.iter_mut().find(|line| line.starts_with(|c: char| c.is_ascii_digit())).unwrap();
+    let fields: Vec<&str> = record.split(' ').collect();
+    let body = format!("{} {} 1 1", fields[0], fields[1].parse::<u128>().unwrap() + change);
+    *record = format!("{body} {:08x}", crc32fast::hash(format!("{header}\n{body}").as_bytes()));
+    lines.join("\n") + "\n"
+}
+
+#[test]
+fn sixty_kills_at_random_moments_end_in_the_right_count() {
+    let (folder, paths, mut random) = (Folder::new(), Simd::available(), 92u64);
+    for (count, solutions) in
+        [("count 19", "4968057848\n"), ("count 17 --method backtrack", "95815104\n")]
+    {
+        let _ = std::fs::remove_file(folder.path("j"));
+        let mut kills = 0;
+        while kills < 30 {
+            random = random
+                .wrapping_mul(6_364_136_223_846_793_005)
+                .wrapping_add(1_442_695_040_888_963_407);
+            let (threads, simd) =
+                (1 + (random >> 40) % 3, paths[(random >> 50) as usize % paths.len()]);
+            let mut child =
+                folder.start(&format!("{count} --checkpoint j -j {threads} --simd {simd}"));
+            std::thread::sleep(Duration::from_micros((random >> 20) % 90_000));
+            child.kill().unwrap();
+            match Run::of(child) {
+                Run { code: -1, .. } => kills += 1,
+                // A fast machine got to the end, so the remaining kills need a new count.
+                finished => {
+                    assert_eq!(finished.ok(), solutions);
+                    std::fs::remove_file(folder.path("j")).unwrap();
+                }
+            }
+        }
+        assert_eq!(folder.run(&format!("{count} --checkpoint j")).ok(), solutions);
+    }
+}
+
+#[test]
+fn a_signal_saves_and_time_adds_up_across_resumes() {
+    let folder = Folder::new();
+    let mut before = (0, 0.0, 0.0);
+    for (name, threads, simd) in [("INT", 1, "auto"), ("TERM", 3, "portable"), ("HUP", 2, "auto")] {
+        // The tests themselves may run under nohup.
+        let child = folder.start_script(&format!("exec env --default-signal queens count 22 --checkpoint 'my run' -j {threads} --simd {simd}"));
+        folder.wait_for("my run", before.0 as usize + 3);
+        assert!(status(&folder, "'my run'").0 > before.0);
+        folder.run("count 22 --checkpoint 'my run'").fails(2, "another process is writing");
+        signal(&child, name);
+        Run::of(child).fails(3, &format!("queens count 22 --checkpoint 'my run' -j {threads}"));
+        let after = status(&folder, "'my run'");
+        assert!(after.0 > before.0 && after.1 > before.1 && after.2 > before.2);
+        before = after;
+    }
+    // No chunk that was cut short has been recorded.
+    assert!(folder.run("audit 'my run' --sample all").ok().contains("all agree"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_count_under_nohup_outlives_a_hang_up() {
+    let folder = Folder::new();
+    let child = folder.start_script("exec nohup queens count 22 --checkpoint j -j 1");
+    folder.wait_for("j", 2);
+    signal(&child, "HUP");
+    folder.wait_for("j", folder.read("j").lines().count() + 3);
+    signal(&child, "TERM");
+    Run::of(child).fails(3, "To resume");
+}
+
+#[test]
+fn a_time_limit_stops_a_table_and_the_same_command_finishes_it() {
+    let folder = Folder::new();
+    folder.run("table 4..6 --checkpoint runs/t").ok();
+    let stopped = folder.run("table 4..12 --checkpoint runs/t --time-limit 0s --format json");
+    let rows: serde_json::Value = serde_json::from_str(&stopped.out).unwrap();
+    assert!(
+        stopped.code == 3
+            && rows.as_array().unwrap().len() == 3
+            && stopped.err.contains("To resume")
+    );
+    assert_eq!(folder.run("table 4..12 --checkpoint runs/t").ok().matches("match").count(), 9);
+    assert_eq!(folder.run("merge runs/t/n08.journal").ok(), "92\n");
+}
+
+#[test]
+fn a_long_count_without_a_checkpoint_says_so() {
+    let message = Folder::new().run("count 27 -j 1 --time-limit 3s").fails(3, "over ten minutes");
+    assert!(message.contains("Nothing was saved"));
+}
+
+#[test]
+fn a_finished_journal_gives_its_count_again_and_stays_as_it_is() {
+    let folder = Folder::new();
+    let first = folder.run("count 12 --checkpoint j --method colour --format json").json();
+    let journal = folder.read("j");
+    let again = folder.run("count 12 --checkpoint j --format json").json();
+    assert!(
+        again["solutions"] == "14200"
+            && again["method"] == "colour"
+            && again["cpu_seconds"] == first["cpu_seconds"]
+    );
+    assert_eq!(folder.run("count 12 --checkpoint j --unique").ok(), "1787\n");
+    assert_eq!(folder.run("merge j --unique").ok(), "1787\n");
+    for other in ["count 13", "count 12 --method backtrack", "count 12 --given 1:1"] {
+        folder
+            .run(&format!("{other} --checkpoint j"))
+            .fails(2, "the journal is for n = 12 by colour");
+    }
+    assert_eq!(folder.read("j"), journal);
+
+    assert_eq!(folder.run("count 8 --given d5,b4 --checkpoint g").ok(), "2\n");
+    assert_eq!(folder.run("count 8 --given 5:2,4:4 --checkpoint g").ok(), "2\n");
+    folder.run("count 8 --checkpoint g").fails(2, "given 4:4,5:2");
+    folder.run("merge g --unique").fails(2, "given queens");
+}
+
+#[test]
+fn a_damaged_record_is_reported_and_recomputed() {
+    let folder = Folder::new();
+    folder.run("count 10 --checkpoint j").ok();
+    let mut lines: Vec<String> = folder.read("j").lines().map(str::to_owned).collect();
+    lines[4].insert(0, '1');
+    folder.write("j", lines.join("\r\n") + "\r\n");
+    folder.run("merge j").fails(3, "line 5 is damaged");
+    let resumed = folder.run("count 10 --checkpoint j");
+    assert!(resumed.out == "724\n" && resumed.err.contains("line 5 is damaged"));
+    assert_eq!(folder.run("merge j").ok(), "724\n");
+}
+
+#[test]
+fn unusable_paths_fail_before_any_work() {
+    let folder = Folder::new();
+    folder.write("notes", "my notes\n");
+    for (path, words) in [
+        ("missing/j", "missing/j"),
+        (".", "directory"),
+        ("/dev/null", "not a queens journal"),
+        ("notes", "not a queens journal"),
+    ] {
+        for command in ["count 24 --checkpoint", "status", "merge", "audit"] {
+            folder.run(&format!("{command} {path}")).fails(2, words);
+        }
+    }
+    folder.run("table --checkpoint notes").fails(2, "as a folder");
+    assert_eq!(folder.read("notes"), "my notes\n");
+}
+
+#[test]
+fn a_full_disk_stops_the_run_with_its_records_intact() {
+    let folder = Folder::new();
+    folder
+        .script("ulimit -f 1; queens count 15 --method backtrack --checkpoint j")
+        .fails(3, "cannot write to j");
+    assert!(status(&folder, "j").0 > 20);
+    assert_eq!(folder.run("count 15 --checkpoint j").ok(), "2279184\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_run_that_cannot_fit_names_threads_that_would() {
+    Folder::new()
+        .script("ulimit -v 1200000; queens count 25 -j 16")
+        .fails(2, "--threads 2 would fit");
+}
+
+#[test]
+fn shards_merge_in_any_order_with_any_overlap() {
+    let folder = Folder::new();
+    for (name, shard) in
+        [("a", "1/3"), ("b", "2/3"), ("c", "3/3"), ("x", "2/5"), ("none", "999/1000")]
+    {
+        assert_eq!(folder.run(&format!("count 16 --shard {shard} --checkpoint {name}")).ok(), "");
+    }
+    folder.write("empty", "");
+    assert_eq!(folder.run("merge c x a empty b a none --output all").ok(), "14772512\n");
+    assert_eq!(status(&folder, "all").0, folder.read("all").lines().count() as u64 - 1);
+    assert_eq!(folder.run("merge all x --output all").ok(), "14772512\n");
+    assert_eq!(folder.run("count 16 --checkpoint all").ok(), "14772512\n");
+    folder.run("count 15 --checkpoint other").ok();
+    folder.run("merge a other").fails(2, "other: the journal is for n = 15");
+    folder.run("merge a b c --output other").fails(2, "other: the journal is for n = 15");
+}
+
+#[test]
+fn an_unfinished_merge_offers_commands_that_finish_it() {
+    let folder = Folder::new();
+    folder.run("count 11 --given 3:3 --shard 2/4 --checkpoint \"it's; \\$two\"").ok();
+    folder
+        .run("count 11 --given 3:3 --shard 3/4 --checkpoint ./-three --time-limit 0s")
+        .fails(3, "unfinished");
+    let message =
+        folder.run("merge \"it's; \\$two\" ./-three").fails(3, "--shard 3/4 --checkpoint ./-three");
+    assert!(!message.contains("--shard 2/4"));
+    assert_eq!(folder.script(&offered(&message)).ok(), folder.run("count 11 --given 3:3").ok());
+}
+
+#[test]
+fn a_wrong_value_is_caught_by_the_check_the_merge_and_the_audit() {
+    let folder = Folder::new();
+    folder.run("count 14 --checkpoint good").ok();
+    folder.write("bad", tampered(&folder.read("good"), 1 << 32));
+    for command in ["merge bad", "count 14 --checkpoint bad"] {
+        let wrong = folder.run(command);
+        assert!(wrong.code == 1 && wrong.err.contains("MISMATCH"), "{wrong:?}");
+    }
+    std::fs::create_dir(folder.path("t")).unwrap();
+    folder.write("t/n14.journal", folder.read("bad"));
+    let table = folder.run("table 13..15 --checkpoint t");
+    assert!(table.code == 1 && table.out.contains("mismatch") && table.out.contains("2279184"));
+    assert!(folder.run("merge good bad").fails(1, "in good but").contains("in bad"));
+    folder.run("merge bad --output good").fails(1, "in bad but");
+
+    let audit = folder.run("audit bad --sample all");
+    assert!(
+        audit.code == 1 && audit.out.contains("1 WRONG") && audit.err.contains("bad: chunk"),
+        "{audit:?}"
+    );
+    assert!(
+        folder
+            .run("audit good --sample 2 --seed 1")
+            .ok()
+            .contains("does not show that the total is right")
+    );
+}
