@@ -128,6 +128,7 @@ fn bad_arguments_get_one_clear_line() {
         ("count 8 --by-prefix --method colour", "only the backtrack method"),
         ("count 1 --by-prefix", "two free rows"),
         ("count 8 --given 9:1", "not a square of the 8 x 8 board"),
+        ("count 8 --given ,", "names no square"),
         ("count 8 --given 0:1", "not a square"),
         ("count 8 --given b4 --method colour", "given queens"),
         ("count 8 --given b4 --unique", "cannot be used with"),

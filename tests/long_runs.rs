@@ -77,6 +77,7 @@ fn sixty_kills_at_random_moments_end_in_the_right_count() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_signal_saves_and_time_adds_up_across_resumes() {
     let folder = Folder::new();
     let mut before = (0, 0.0, 0.0);

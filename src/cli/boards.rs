@@ -68,6 +68,11 @@ pub struct Given {
 }
 
 impl Given {
+    /// Whether the flag was used.
+    pub fn any(&self) -> bool {
+        !self.given.is_empty()
+    }
+
     /// The queens, on a board of size `n`.
     pub fn queens(&self, n: u32) -> Outcome<Vec<Square>> {
         // Blanks may stand around a colon as well as between squares.
@@ -84,7 +89,11 @@ impl Given {
                 ))
             })
         };
-        words.map(square).collect()
+        let queens: Vec<Square> = words.map(square).collect::<Outcome<_>>()?;
+        if queens.is_empty() && self.any() {
+            return Err(Failure::Unusable("--given names no square".to_owned()));
+        }
+        Ok(queens)
     }
 }
 

@@ -29,6 +29,7 @@ pub(super) struct Assembler {
     stated: Option<(u64, u32)>,
     lists: u64,
     last_line: u64,
+    comment_line: u64,
     boards: u64,
 }
 
@@ -40,6 +41,9 @@ impl Assembler {
 
     pub(super) fn add(&mut self, list: List) -> Result<(), ReadError> {
         let line = list.line;
+        if line == self.comment_line {
+            return Ok(());
+        }
         if line > self.last_line + 1 && self.lone.len() > 1 {
             self.end_lone()?;
         }
@@ -48,6 +52,10 @@ impl Assembler {
         (self.lists, self.last_line) = (self.lists + 1, line);
         match item::read(list, first)? {
             Item::Nothing => Ok(()),
+            Item::Comment => {
+                self.comment_line = line;
+                Ok(())
+            }
             Item::Lone(value, digits) if digits.len() < 3 || !self.may_be_digits(&digits) => {
                 self.add_lone(line, value)
             }

@@ -39,8 +39,10 @@ pub(super) enum Item {
     Rows(Vec<Row>),
     /// A whole board, with a queen for each of its rows.
     Squares(Vec<Square>),
-    /// A comment, a heading or a ruled line.
+    /// A title, a label or a ruled line.
     Nothing,
+    /// The start of a comment, which runs to the end of its line.
+    Comment,
 }
 
 /// Reads a list. The `first` of the input may be a title.
@@ -49,6 +51,13 @@ pub(super) fn read(list: List, first: bool) -> Result<Item, ReadError> {
     let all: Vec<&str> = text.split_terminator(' ').collect();
     if list.is_label {
         return Ok(Item::Nothing);
+    }
+    // A row of a grid may start with a queen written as `#`, but has blanks too.
+    if all[0].starts_with("//")
+        || (all[0].starts_with('#')
+            && (grid(&all).is_none() || text.trim_matches(['#', ' ']).is_empty()))
+    {
+        return Ok(Item::Comment);
     }
     if !list.mixed {
         return Ok(numbers(list.numbers, &all));
@@ -60,7 +69,7 @@ pub(super) fn read(list: List, first: bool) -> Result<Item, ReadError> {
     let is_heading =
         ["solution", "board"].contains(&all[0].to_lowercase().as_str()) && all.len() <= 2;
     let is_rule =
-        all.iter().all(|word| word.contains(['+', '=']) && word.chars().all(|c| "+-=".contains(c)));
+        matches!(all[..], [word] if word.len() > 2 && word.chars().all(|c| "+-=".contains(c)));
     if words.is_empty() || is_heading || is_rule {
         return Ok(Item::Nothing);
     }
@@ -88,10 +97,7 @@ pub(super) fn read(list: List, first: bool) -> Result<Item, ReadError> {
     let has_name = all
         .iter()
         .any(|word| word.chars().filter(|c| c.is_alphabetic()).count() > 1 || word.contains('='));
-    if all[0].starts_with('#')
-        || all[0].starts_with("//")
-        || (first && has_name && 2 * list.numbers.len() <= all.len())
-    {
+    if first && has_name && 2 * list.numbers.len() <= all.len() {
         return Ok(Item::Nothing);
     }
     let is_strange = |word: &&&str| {

@@ -46,6 +46,7 @@ const FORMS: &[&str] = &[
     "· ♛ · ·\n· · · ♛\n♛ · · ·\n· · ♛ ·",
     "+---+---+---+---+\n| . | Q | . | . |\n| . | . | . | Q |\n| Q | . | . | . |\n| . | . | Q | . |\n+---+---+---+---+",
     "0 1 0 0\n0 0 0 1\n1 0 0 0\n0 0 1 0",
+    ".#..\n...#\n#...\n..#.",
     "0100\n0001\n1000\n0010",
     "[[0,1,0,0],[0,0,0,1],[1,0,0,0],[0,0,1,0]]",
     "[\"0100\",\"0001\",\"1000\",\"0010\"]",
@@ -71,7 +72,7 @@ fn every_form_reads_the_same_however_it_is_saved() {
             format!("\n  \n{form}  \n\n"),
             format!("Solutions for 4 queens (from my program)\n{form}"),
             format!("n=4\n\n{form}"),
-            format!("# a comment\n{form}\n// another\n"),
+            format!("#\n# note: 1 2 3\n{form}\n-----\n// another (with 3 brackets)\n"),
         ];
         for text in saved {
             assert_eq!(read(&text), ["2 4 1 3"], "{text:?}");

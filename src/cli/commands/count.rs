@@ -61,7 +61,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         let count =
             session.count(n, args.checkpoint.is_some(), |options| queens::count(n, options))?;
         report.row_or_text(&fields(&count), answer(&count))?;
-        conclude(&count, console)
+        conclude(&count, args, console)
     };
     match (args.n, args.shard) {
         (Some(n), Some(shard)) => {
@@ -103,7 +103,7 @@ fn by_prefix(n: u32, args: &Args, session: &Session) -> Outcome {
     if args.output.format == Format::Text {
         session.console.note(format_args!("total: {}", count.solutions));
     }
-    conclude(&count, session.console)
+    conclude(&count, args, session.console)
 }
 
 /// The count that was asked for.
@@ -134,17 +134,14 @@ pub fn fields(count: &Count) -> Value {
     })
 }
 
-/// What the check showed, or the failure for a wrong count.
-pub fn verdict(count: &Count) -> Outcome<String> {
+/// What the check showed, or the failure for a wrong count. `given` is whether queens were.
+pub fn verdict(count: &Count, given: bool) -> Outcome<String> {
     let published = published::get(count.n);
     match (count.check, published) {
         (Check::Match, Some(row)) => Ok(format!("matches the published count ({})", row.source)),
-        (Check::Unpublished, Some(_)) => {
-            Ok("no count is published for these given queens".to_owned())
-        }
-        (Check::Unpublished, None) => {
-            Ok("no count is published; without given queens it has passed the check modulo 8"
-                .to_owned())
+        (Check::Unpublished, _) if given => Ok("nothing is published for given queens".to_owned()),
+        (Check::Unpublished, _) => {
+            Ok("no count is published; it passes the check modulo 8".to_owned())
         }
         (_, Some(row)) if row.solutions != count.solutions => Err(Failure::Negative(format!(
             "n = {}: MISMATCH: computed {}, but the published count is {}",
@@ -157,11 +154,11 @@ pub fn verdict(count: &Count) -> Outcome<String> {
     }
 }
 
-fn conclude(count: &Count, console: Console) -> Outcome {
+fn conclude(count: &Count, args: &Args, console: Console) -> Outcome {
     console.note(format_args!(
         "n = {}: {}; {}, {} of CPU; {}, {}, {}",
         count.n,
-        verdict(count)?,
+        verdict(count, args.given.any())?,
         units::duration(count.elapsed),
         units::duration(count.cpu_time),
         count.method,

@@ -62,7 +62,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     console.note(format_args!(
         "n = {}: {}; {chunks}, {time} of CPU; {}",
         count.n,
-        verdict(&count)?,
+        verdict(&count, !journals.given().is_empty())?,
         count.method
     ));
     Ok(())

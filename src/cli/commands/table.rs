@@ -81,7 +81,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         report.row(&fields(&count))?;
         rows += 1;
         if wrong.is_ok() {
-            wrong = verdict(&count).map(drop);
+            wrong = verdict(&count, false).map(drop);
         }
         Ok(())
     });

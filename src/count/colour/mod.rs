@@ -36,9 +36,6 @@ use crate::simd::{Backend, Kernel, Path};
 /// The largest board whose chunks are quick enough to be sampled whole.
 const SAMPLED_WHOLE: u32 = 22;
 
-/// The largest board on which a worker keeps to 512 MiB. On larger ones it may take 2 GiB.
-const THRIFTY: u32 = 25;
-
 /// The plan of method `colour`: the chunks of each class in turn.
 pub(super) struct Colour {
     n: u32,
@@ -76,14 +73,14 @@ impl Plan for Colour {
         self.tile(chunk).effort()
     }
 
-    /// Measured on the dearest chunks of each size, and rounded up.
+    /// The limits on panels, slabs, trees and streams keep a worker within these.
     fn memory_per_thread(&self) -> u64 {
         let mebibytes = match self.n {
             ..=16 => 16,
             17..=20 => 96,
             21..=22 => 192,
-            23..=THRIFTY => 512,
-            _ => 2048,
+            23..=25 => 512,
+            _ => 1024,
         };
         mebibytes << 20
     }

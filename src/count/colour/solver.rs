@@ -13,15 +13,17 @@ use std::time::Duration;
 use super::dense::{Dense, Fill, Layers, MAX_STREAMED_QUEENS, Pool, Sum};
 use super::family::Family;
 use super::matrix::{Matrix, STRIP};
+use super::plain;
 use super::sample::Sample;
 use super::sparse::{self, Sparse};
 use super::tile::{Half, Tile};
-use super::{THRIFTY, plain};
 use crate::count::{Prediction, Stop, Stopped, cpu_timed};
 use crate::simd::Backend;
 
 /// The most even column sets in a panel. More lanes share a filter, and take more of L2.
 const PANEL: usize = 128;
+/// The most placements that the dense join indexes, at some 40 bytes each.
+const DENSE_PLACEMENTS: f32 = 4e6;
 /// The most odd column sets in a slab. More share the cost of a table; fewer keep the dense
 /// join's counters in L2. The sparse join builds its tree anew for each slab.
 const DENSE_SLAB: usize = 256;
@@ -29,11 +31,6 @@ const SPARSE_SLAB: usize = 1024;
 /// With 256-bit registers the joins cost the same when a cell of p pairs has p^⅔ / this peaceful
 /// ones. The dense join gains more than the sparse one from wider registers.
 const BREAK_EVEN: f32 = 130.0;
-
-/// The most placements that the dense join indexes, at some 40 bytes each.
-fn dense_placements(n: u32) -> f32 {
-    if n <= THRIFTY { 4e6 } else { 10e6 }
-}
 
 /// How the heavy colour is counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -125,12 +122,10 @@ impl Solver {
         let (mut panel, mut slab) = (approach.panel, approach.slab);
         if approach.join == Join::Sparse {
             // A real run would start a new tree or stream here.
-            let lanes = sparse::tree_placements(tile.n) as f32 / approach.heavy_group_size;
+            let lanes = sparse::TREE_PLACEMENTS as f32 / approach.heavy_group_size;
             panel = panel.min((lanes / tile.even_rows.len() as f32) as usize).max(1);
             slab = slab
-                .min(
-                    (sparse::stream_placements(tile.n) as f32 / approach.heavy.group_size) as usize,
-                )
+                .min((sparse::STREAM_PLACEMENTS as f32 / approach.heavy.group_size) as usize)
                 .max(1);
         }
         let share = tile.thinned(panel, slab, seed);
@@ -186,8 +181,7 @@ impl Solver {
             Join::Sparse => (light_stream.group_size, SPARSE_SLAB),
         };
         let rows = tile.even_rows.len().max(tile.odd_rows.len());
-        let panel =
-            (dense_placements(tile.n) / (largest_group * rows as f32)) as usize / STRIP * STRIP;
+        let panel = (DENSE_PLACEMENTS / (largest_group * rows as f32)) as usize / STRIP * STRIP;
         let evenly = |len: usize, most: usize| len.div_ceil(len.div_ceil(most));
         Ok(Approach {
             join,

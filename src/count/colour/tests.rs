@@ -97,7 +97,7 @@ fn effort_per_cell(tile: &Tile) -> u64 {
 fn the_most_lopsided_cells_of_large_boards_agree_with_the_plain_search() {
     let plan = Colour::new(32);
     let (class, _) = &plan.classes[3];
-    let (tile, stop) = (corner(&class.tile(class.chunks() * 49 / 50), 1, 1, 1), &Stop::default());
+    let (tile, stop) = (corner(&class.tile(class.chunks() - 1), 1, 1, 1), &Stop::default());
     let [_, heavy] = tile.halves();
     assert_eq!(heavy.streamed.queens(), 11);
     let mut matrix = Matrix::default();

@@ -224,7 +224,7 @@ impl Stopwatch<'_> {
             let count = self.session.call(|options| {
                 queens::count(n, &options.clone().method(method).simd(simd).threads(series.threads))
             })?;
-            verdict(&count).map(|_| count.solutions)
+            verdict(&count, false).map(|_| count.solutions)
         };
         let solutions = match series.method {
             Contender::Textbook => reference::textbook(n)?,

@@ -151,11 +151,8 @@ fn write(out: &mut impl Write, format: Format, measurements: &[Measurement]) -> 
         );
     }
     if format != Format::Csv {
-        writeln!(
-            out,
-            "{}\n",
-            machine::summary().replace('\n', if format == Format::Markdown { ".\n" } else { "\n" })
-        )?;
+        let summary = machine::summary().replace('\n', ".\n");
+        writeln!(out, "{summary}.\nEach speedup is against the first row with the same n.\n")?;
     }
     let columns = [
         ("method", 9),

@@ -15,7 +15,6 @@ use std::time::Duration;
 use self::probe::{Prober, Weights};
 use self::stream::{Crossings, Streams};
 use self::tree::{Step, Tree};
-use super::THRIFTY;
 use super::family::Family;
 use super::matrix::{Matrix, STRIP};
 use super::sample::Sample;
@@ -25,14 +24,9 @@ use crate::count::{Stop, Stopped, cpu_timed};
 use crate::simd::Backend;
 
 /// Placements after which a tree is closed. Larger trees filter better, at 20 bytes each.
-pub(super) fn tree_placements(n: u32) -> usize {
-    if n <= THRIFTY { 8 << 20 } else { 36 << 20 }
-}
-
+pub(super) const TREE_PLACEMENTS: usize = 8 << 20;
 /// Placements after which a stream is closed. Longer streams share the tables' cost.
-pub(super) fn stream_placements(n: u32) -> usize {
-    if n <= THRIFTY { 1 << 20 } else { 4 << 20 }
-}
+pub(super) const STREAM_PLACEMENTS: usize = 1 << 20;
 
 /// The buffers of the sparse join.
 #[derive(Default)]
@@ -80,7 +74,7 @@ impl Sparse {
             let first_cell = matrix.row_start(&half.indexed, row_set) * STRIP;
             for (cell, &columns) in (first_cell..).zip(&half.indexed.columns) {
                 stop.check()?;
-                if self.tree.len() >= tree_placements(job.side.n) {
+                if self.tree.len() >= TREE_PLACEMENTS {
                     self.join_tree(backend, &job, &mut joined)?;
                     self.tree.clear();
                 }
@@ -111,7 +105,7 @@ impl Sparse {
             self.streams.clear();
             for (group, &columns) in (0..).zip(&job.side.columns[job.matrix.slab.clone()]) {
                 job.stop.check()?;
-                if self.streams.at(0).len() >= stream_placements(job.side.n) {
+                if self.streams.at(0).len() >= STREAM_PLACEMENTS {
                     total += self.walk(backend, job, row_set)?;
                     self.streams.clear();
                 }
