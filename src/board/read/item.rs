@@ -52,11 +52,7 @@ pub(super) fn read(list: List, first: bool) -> Result<Item, ReadError> {
     if list.is_label {
         return Ok(Item::Nothing);
     }
-    // A row of a grid may start with a queen written as `#`, but has blanks too.
-    if all[0].starts_with("//")
-        || (all[0].starts_with('#')
-            && (grid(&all).is_none() || text.trim_matches(['#', ' ']).is_empty()))
-    {
+    if is_comment(&all) {
         return Ok(Item::Comment);
     }
     if !list.mixed {
@@ -116,6 +112,14 @@ pub(super) fn read(list: List, first: bool) -> Result<Item, ReadError> {
             shown(strange.unwrap_or(&words[0]).as_bytes())
         ),
     )
+}
+
+/// `#` may also be a queen in a grid, or start a spreadsheet's error, as in `#N/A` and `#REF!`.
+fn is_comment(words: &[&str]) -> bool {
+    let first = words[0];
+    let is_error = first == "#N/A" || first.ends_with(['!', '?']);
+    let is_grid = grid(words).is_some() && words.iter().any(|word| word.chars().any(|c| c != '#'));
+    first.starts_with("//") || (first.starts_with('#') && !is_error && !is_grid)
 }
 
 fn numbers(values: Vec<u32>, words: &[&str]) -> Item {

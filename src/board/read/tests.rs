@@ -110,6 +110,8 @@ fn unreadable_input_names_its_line_after_the_boards_before_it() {
     let cases = [
         ("2 4 x 3", "line 2: \"x\" is not"),
         ("2 4 one 3", "line 2: \"one\" is not"),
+        ("#N/A,4,1,3", "line 2: \"#N/A\" is not"),
+        ("#REF!,4,1,3", "line 2: \"#REF!\" is not"),
         ("2 4 -1 3", "line 2: \"-1\" is not"),
         ("2 4 1.5 3", "line 2: \"1.5\" is not"),
         ("\r\n\r\nhello world", "line 4: \"hello\" is not"),
