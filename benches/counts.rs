@@ -10,7 +10,7 @@ fn counts(criterion: &mut Criterion) {
         group.sample_size(10);
         if methods.contains(&Method::Backtrack) {
             group.bench_function("reference", |bencher| {
-                bencher.iter(|| reference::bitmask(n).unwrap())
+                bencher.iter(|| reference::count(n).unwrap())
             });
         }
         for &method in methods {

@@ -114,17 +114,28 @@ pub enum Error {
     Unfinished(Progress),
 }
 
+impl Error {
+    /// Fails if the size `n` is past `max`.
+    pub(crate) fn check_size(n: u32, max: u32) -> Result<(), Error> {
+        if n > max { Err(Error::TooLarge { n, max }) } else { Ok(()) }
+    }
+}
+
 /// What is wrong with a file that should be a journal.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum JournalProblem {
     /// It cannot be opened, read or started.
     #[error("{0}")]
-    Io(#[from] io::Error),
+    Io(io::Error),
 
     /// It is something else.
     #[error("this is not a queens journal")]
     NotAJournal,
+
+    /// It has been saved again in an encoding that cannot be appended to.
+    #[error("the journal has been saved as UTF-16")]
+    Utf16,
 
     /// It was cut short before the end of its first line, so it does not say what it counts.
     #[error("the journal is empty")]

@@ -91,6 +91,7 @@ fn sizes_on_stdin_may_be_saved_any_way() {
     assert_eq!(feed("count", "").ok(), "");
     let bad = feed("count -q", "4\r\n\r\n8.5\n8");
     assert!(bad.code == 2 && bad.out == "2\n" && bad.err.contains("line 3: \"8.5\""), "{bad:?}");
+    assert!(feed("count -q", "4\r\r8.5").err.contains("line 3: \"8.5\""));
     feed("construct", "1,000").fails(2, "could be one size or several");
 }
 
@@ -232,5 +233,6 @@ fn a_bench_exports_its_figures() {
         (13, 12)
     );
     assert!(folder.read("b.md").contains("| textbook |"));
-    folder.run("bench 30 --chart missing/b.svg").fails(2, "cannot write");
+    folder.run("bench 30 --export-csv new.csv --chart missing/b.svg").fails(2, "cannot write");
+    assert!(!folder.path("new.csv").exists());
 }

@@ -75,7 +75,7 @@ fn bad_options_have_typed_errors() {
     assert!(matches!(count(8, &Options::new().threads(0)), Err(Error::Threads(0))));
     assert!(matches!(count(8, &Options::new().threads(usize::MAX)), Err(Error::Threads(_))));
     assert!(matches!(
-        queens::count_shard(8, queens::Shard::WHOLE, &Options::new()),
+        queens::count_shard(8, queens::Shard::new(1, 2).unwrap(), &Options::new()),
         Err(Error::Unsupported(_))
     ));
     assert_eq!(count(8, &Options::new().time_limit(Duration::MAX)).unwrap().solutions, 92);

@@ -125,6 +125,24 @@ fn a_time_limit_stops_a_table_and_the_same_command_finishes_it() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_command_that_resumes_names_the_same_file_whatever_its_encoding() {
+    let folder = Folder::new();
+    let message = folder
+        .script("queens count 8 --checkpoint $'caf\\351 run' --time-limit 0s")
+        .fails(3, "To resume");
+    assert_eq!(folder.script(&offered(&message).replace("0s", "1h")).ok(), "92\n");
+    assert_eq!(folder.script("ls | wc -l; queens merge caf*").ok(), "1\n92\n");
+}
+
+#[test]
+fn a_count_that_is_stopped_after_its_last_chunk_says_what_is_left() {
+    let folder = Folder::new();
+    folder.run("count 10 --checkpoint j").ok();
+    folder.run("count 10 --checkpoint j --unique --time-limit 0s").fails(3, "symmetric solutions");
+}
+
+#[test]
 fn a_long_count_without_a_checkpoint_says_so() {
     let message = Folder::new().run("count 27 -j 1 --time-limit 3s").fails(3, "over ten minutes");
     assert!(message.contains("Nothing was saved"));

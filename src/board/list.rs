@@ -40,9 +40,7 @@ struct Row {
 /// # Errors
 /// [`Error::TooLarge`] past [`MAX_LIST_N`], and [`Error::OffBoard`].
 pub fn solutions(n: u32, given: &[Square]) -> Result<Solutions, Error> {
-    if n > MAX_LIST_N {
-        return Err(Error::TooLarge { n, max: MAX_LIST_N });
-    }
+    Error::check_size(n, MAX_LIST_N)?;
     Square::all_within(given, n)?;
     let allowed = allowed_squares(n, given);
     let top = Row { untried: allowed.first().copied().unwrap_or(0), ..Row::default() };

@@ -66,9 +66,7 @@ pub struct Trace {
 /// # Errors
 /// [`Error::TooLarge`] past [`MAX_LIST_N`].
 pub fn trace(n: u32) -> Result<Trace, Error> {
-    if n > MAX_LIST_N {
-        return Err(Error::TooLarge { n, max: MAX_LIST_N });
-    }
+    Error::check_size(n, MAX_LIST_N)?;
     Ok(Trace { n, queens: Vec::new(), last: None })
 }
 

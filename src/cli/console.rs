@@ -1,24 +1,14 @@
 //! Everything that goes to stderr while a command runs.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::{Mutex, PoisonError};
 
-use indicatif::{ProgressBar, ProgressStyle};
-use queens::{Damage, Options, Progress};
+use queens::{Damage, Options};
 
-use super::units;
+use super::meter::Meter;
 
-/// How long work runs before a bar appears.
-const BAR_DELAY: Duration = Duration::from_millis(400);
-/// The time between lines of progress in a log.
-const LOG_INTERVAL: Duration = Duration::from_secs(60);
-/// A count that will take longer than this should have a checkpoint.
-const LONG: Duration = Duration::from_secs(600);
-/// How long work runs before its pace is believed.
-const SETTLING: Duration = Duration::from_secs(2);
 /// Damaged lines that are named one by one.
 const DAMAGE_SHOWN: u64 = 20;
 
@@ -67,91 +57,15 @@ impl Console {
         if self.quiet {
             return work(options);
         }
-        let now = Instant::now();
-        let meter = Meter {
-            label: label.to_owned(),
-            unsaved,
-            started: now,
-            logged: now,
-            first: None,
-            bar: None,
-        };
-        let meter = Arc::new(Mutex::new(meter));
+        let meter = Mutex::new(Meter::new(label, unsaved));
         work(&options.clone().on_progress(move |progress| {
             meter.lock().unwrap_or_else(PoisonError::into_inner).show(progress)
         }))
     }
 }
 
-fn warn(text: impl Display) {
+/// Prints a line that even `--quiet` does not hide.
+pub fn warn(text: impl Display) {
     // After a hang-up there is no terminal, and the work should still end in good order.
     let _ = writeln!(io::stderr(), "{text}");
-}
-
-/// The progress of one piece of work: a bar on a terminal, and now and then a line in a log.
-struct Meter {
-    label: String,
-    unsaved: bool,
-    started: Instant,
-    logged: Instant,
-    /// Chunks that were done at the start.
-    first: Option<u64>,
-    bar: Option<ProgressBar>,
-}
-
-impl Meter {
-    fn show(&mut self, progress: &Progress) {
-        let elapsed = self.started.elapsed();
-        if self.first.is_none()
-            && progress.chunks_done > 0
-            && progress.chunks_done < progress.chunks_total
-        {
-            warn(format_args!("{}: resuming at {}", self.label, units::progress(progress)));
-        }
-        let done = progress.chunks_done - *self.first.get_or_insert(progress.chunks_done);
-        if self.unsaved && elapsed >= SETTLING {
-            self.warn_if_long(progress);
-        }
-
-        let left = progress.remaining.map_or("time left unknown".to_owned(), |time| {
-            format!("about {} left", units::duration(time))
-        });
-        let pace =
-            format!("{} chunks/s, {left}", units::figure(done as f64 / elapsed.as_secs_f64()));
-        if !io::stderr().is_terminal() {
-            if self.logged.elapsed() >= LOG_INTERVAL {
-                self.logged = Instant::now();
-                warn(format_args!("{}: {}, {pace}", self.label, units::progress(progress)));
-            }
-        } else if elapsed >= BAR_DELAY {
-            let bar = self.bar.get_or_insert_with(|| {
-                let style = ProgressStyle::with_template("{prefix} {wide_bar} {msg}")
-                    .unwrap_or(ProgressStyle::default_bar());
-                ProgressBar::new(progress.chunks_total)
-                    .with_style(style)
-                    .with_prefix(self.label.clone())
-            });
-            bar.set_position(progress.chunks_done);
-            bar.set_message(format!("{}, {pace}", units::percent(progress.fraction())));
-        }
-    }
-
-    fn warn_if_long(&mut self, progress: &Progress) {
-        // Until a chunk is finished, each is known only to take longer than the time so far.
-        let rounds = progress.chunks_total as f64 / num_cpus::get() as f64;
-        let remaining = progress
-            .remaining
-            .map_or(progress.elapsed.as_secs_f64() * rounds, |time| time.as_secs_f64());
-        if remaining > LONG.as_secs_f64() {
-            self.unsaved = false;
-            let bar = self.bar.clone().unwrap_or_else(ProgressBar::hidden);
-            bar.suspend(|| warn("warning: this will take over ten minutes and nothing is being saved; with --checkpoint it could resume"));
-        }
-    }
-}
-
-impl Drop for Meter {
-    fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
-    }
 }

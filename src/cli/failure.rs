@@ -1,10 +1,11 @@
 //! How a command ends when it does not succeed.
 
-use std::io::{self, Write};
+use std::io;
 use std::process::ExitCode;
 
 use queens::{Error, JournalProblem, Simd};
 
+use super::console::warn;
 use super::units;
 
 /// What a command returns.
@@ -33,8 +34,7 @@ impl Failure {
             Failure::Unfinished(message) => (3, "", message),
         };
         if !message.is_empty() {
-            // After a hang-up there is no terminal to complain to.
-            let _ = writeln!(io::stderr(), "{label}{message}");
+            warn(format_args!("{label}{message}"));
         }
         ExitCode::from(status)
     }
@@ -74,6 +74,10 @@ impl From<clap::Error> for Failure {
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let remedy = match &error {
+            Error::Unfinished(progress) if progress.is_complete() => {
+                let why = "every chunk is done, but the search for symmetric solutions was stopped";
+                return Failure::Unfinished(format!("unfinished: {why}"));
+            }
             Error::Unfinished(progress) => {
                 return Failure::Unfinished(format!("unfinished: {}", units::progress(progress)));
             }
@@ -103,6 +107,7 @@ impl From<Error> for Failure {
                 JournalProblem::DamagedHeader => {
                     "copy line 1 from any other journal of the same count"
                 }
+                JournalProblem::Utf16 => "convert it, as with `iconv -f UTF-16 -t UTF-8`",
                 JournalProblem::Newer(_) => "upgrade queens to read it",
                 JournalProblem::Locked => "wait for it, or name another file",
                 _ => return Failure::Unusable(error.to_string()),

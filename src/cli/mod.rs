@@ -1,16 +1,20 @@
 //! The command line: arguments in, text out. All the work is the library's.
 
-mod args;
 mod boards;
 mod commands;
 mod console;
 mod failure;
-mod input;
+mod flags;
 mod machine;
+mod meter;
+mod parse;
 mod report;
-mod session;
 mod shell;
+mod sizes;
+mod supervisor;
 mod units;
+mod utf16;
+mod verdict;
 
 use std::process::ExitCode;
 

@@ -18,12 +18,8 @@ pub enum Format {
     Markdown,
 }
 
-/// A field that text and Markdown show. JSON and CSV have every field.
-pub struct Column {
-    pub field: &'static str,
-    /// Its least width in text. Its heading may be wider.
-    pub width: usize,
-}
+/// A field that text and Markdown show, and its least width in text. JSON and CSV have every field.
+pub type Column = (&'static str, usize);
 
 /// Writes rows, which are JSON objects with the same fields, as they come.
 pub struct Report<'a, W: Write> {
@@ -61,11 +57,9 @@ impl<'a, W: Write> Report<'a, W> {
         let first = self.rows == 0;
         self.rows += 1;
         let fields: Vec<(&str, usize)> = match self.format {
-            Format::Text | Format::Markdown if !self.columns.is_empty() => self
-                .columns
-                .iter()
-                .map(|column| (column.field, column.width.max(column.field.len())))
-                .collect(),
+            Format::Text | Format::Markdown if !self.columns.is_empty() => {
+                self.columns.iter().map(|&(field, width)| (field, width.max(field.len()))).collect()
+            }
             _ => row
                 .as_object()
                 .into_iter()
@@ -163,7 +157,7 @@ mod tests {
 
     fn written(format: Format) -> String {
         let mut out = Vec::new();
-        let columns = [Column { field: "name", width: 9 }, Column { field: "time", width: 0 }];
+        let columns = [("name", 9), ("time", 0)];
         let rows = [
             json!({"name": "=a|\"b\",c", "time": 1.23456, "more": 7}),
             json!({"name": "d", "time": null, "more": 8}),

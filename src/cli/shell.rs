@@ -24,5 +24,15 @@ pub fn path(path: &Path) -> String {
 
 fn quote(word: impl AsRef<OsStr>) -> String {
     // Quoting fails only on a NUL byte, which no argument or path can hold.
-    shlex::try_quote(&word.as_ref().to_string_lossy()).unwrap_or_default().into_owned()
+    let quoted = |text: &str| shlex::try_quote(text).unwrap_or_default().into_owned();
+    if let Some(text) = word.as_ref().to_str() {
+        return quoted(text);
+    }
+    // A name in an older encoding must come back as the same bytes, or a resume would start anew.
+    let mut parts = String::new();
+    for part in word.as_ref().as_encoded_bytes().utf8_chunks() {
+        parts += &quoted(part.valid());
+        parts.extend(part.invalid().iter().map(|byte| format!("\"$(printf '\\{byte:o}')\"")));
+    }
+    parts
 }

@@ -61,9 +61,7 @@ impl PlanId {
 
     /// Checks what was asked for, and settles the method.
     pub(crate) fn new(n: u32, method: Method, given: &[Square]) -> Result<Self, Error> {
-        if n > MAX_COUNT_N {
-            return Err(Error::TooLarge { n, max: MAX_COUNT_N });
-        }
+        Error::check_size(n, MAX_COUNT_N)?;
         Square::all_within(given, n)?;
         let method = match method {
             Method::Colour if !given.is_empty() => {
@@ -81,8 +79,8 @@ impl PlanId {
 
     pub(crate) fn plan(&self) -> Box<dyn Plan> {
         match self.method {
-            Method::Colour => Box::new(colour::Colour::new(self.n)),
-            _ => Box::new(backtrack::Backtrack::new(self.n, &self.given)),
+            Method::Colour => Box::new(colour::ColourPlan::new(self.n)),
+            _ => Box::new(backtrack::BacktrackPlan::new(self.n, &self.given)),
         }
     }
 }

@@ -20,7 +20,7 @@ impl fmt::Display for Chunk {
 /// One count, cut into chunks.
 ///
 /// A chunk's value depends only on the [`PlanId`](super::PlanId) and the chunk's number: never on
-/// threads, vector path or machine. Every method takes only chunks below [`Plan::chunks`].
+/// threads, vector path or machine. Each function here takes only chunks below [`Plan::chunks`].
 pub(crate) trait Plan: Send + Sync {
     /// How many chunks there are.
     fn chunks(&self) -> u64;

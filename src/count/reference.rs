@@ -1,48 +1,20 @@
-//! Plain, safe counters: the oracle for the tuned code, and the baselines that it is timed against.
+//! A plain, safe counter: the oracle for the tuned code, and the baseline that it is timed against.
 //!
-//! They run on one thread and cannot be cancelled, so keep `n` below about 18.
+//! It runs on one thread and cannot be cancelled, so keep `n` below about 18.
 //!
 //! ```
-//! assert_eq!(queens::reference::bitmask(8)?, 92);
-//! assert_eq!(queens::reference::textbook(8)?, 92);
+//! assert_eq!(queens::reference::count(8)?, 92);
 //! # Ok::<(), queens::Error>(())
 //! ```
 
-use super::{Method, PlanId};
+use super::MAX_COUNT_N;
 use crate::Error;
-
-/// Counts by the textbook method: an array of columns, and a test against each earlier queen.
-///
-/// # Errors
-/// [`Error::TooLarge`] past [`MAX_COUNT_N`](crate::MAX_COUNT_N).
-pub fn textbook(n: u32) -> Result<u128, Error> {
-    fn completions(n: u32, columns: &mut Vec<u32>) -> u128 {
-        let row = columns.len() as u32;
-        if row == n {
-            return 1;
-        }
-        let mut total = 0;
-        for column in 0..n {
-            let attacks = |(above, &other): (u32, &u32)| {
-                other == column || other.abs_diff(column) == row - above
-            };
-            if !(0..).zip(columns.iter()).any(attacks) {
-                columns.push(column);
-                total += completions(n, columns);
-                columns.pop();
-            }
-        }
-        total
-    }
-    PlanId::new(n, Method::Backtrack, &[])?;
-    Ok(completions(n, &mut Vec::new()))
-}
 
 /// Counts by scalar bitmask backtracking, with mirror symmetry on the first row.
 ///
 /// # Errors
-/// [`Error::TooLarge`] past [`MAX_COUNT_N`](crate::MAX_COUNT_N).
-pub fn bitmask(n: u32) -> Result<u128, Error> {
+/// [`Error::TooLarge`] past [`MAX_COUNT_N`].
+pub fn count(n: u32) -> Result<u128, Error> {
     fn completions(free: u32, left: u32, right: u32) -> u128 {
         if free == 0 {
             return 1;
@@ -55,7 +27,7 @@ pub fn bitmask(n: u32) -> Result<u128, Error> {
         }
         total
     }
-    PlanId::new(n, Method::Backtrack, &[])?;
+    Error::check_size(n, MAX_COUNT_N)?;
     let columns = ((1u64 << n) - 1) as u32;
     let from_column = |column: u32| {
         let (queen, images) = (1 << column, if 2 * column + 1 == n { 1 } else { 2 });

@@ -42,15 +42,11 @@ fn colour_matches_the_table_on_large_boards() {
 }
 
 #[test]
-fn the_references_match_the_table() {
-    for n in 0..=10 {
-        let expected = published::get(n).unwrap().solutions;
-        assert_eq!(
-            (reference::textbook(n).unwrap(), reference::bitmask(n).unwrap()),
-            (expected, expected)
-        );
+fn the_reference_matches_the_table() {
+    for n in 0..=11 {
+        assert_eq!(reference::count(n).unwrap(), published::get(n).unwrap().solutions);
     }
-    assert!(matches!(reference::bitmask(33), Err(Error::TooLarge { n: 33, max: 32 })));
+    assert!(matches!(reference::count(33), Err(Error::TooLarge { n: 33, max: 32 })));
 }
 
 #[test]

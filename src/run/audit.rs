@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::crew::Crew;
 use super::journal::Record;
-use super::order::random;
 use super::progress::Tracker;
+use super::random::random;
 use super::{Journals, Options, Progress};
 use crate::Error;
 use crate::count::cpu_timed;

@@ -4,7 +4,7 @@ use super::crew::Crew;
 use super::runner::Finished;
 use super::verdict::judge;
 use super::{Count, Options, Progress, Shard, runner};
-use crate::count::backtrack::Backtrack;
+use crate::count::backtrack::BacktrackPlan;
 use crate::{Error, Method};
 
 /// Counts the solutions on a board of size `n`, and checks the count.
@@ -71,7 +71,7 @@ pub fn count_subtrees(n: u32, options: &Options) -> Result<(Count, Vec<Subtree>)
     if id.given.len() + 2 > n as usize {
         return Err(Error::Unsupported("there are no two-row subtrees without two free rows"));
     }
-    let plan = Backtrack::new(n, &id.given);
+    let plan = BacktrackPlan::new(n, &id.given);
     let Finished { id, records, progress } = runner::run(id, Shard::WHOLE, &crew, options)?;
     let count = judge(&id, &records, &progress, &crew, options)?;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::crew::Crew;
-use super::journal::{self, Record, Records, Writer};
+use super::journal::{self, Record, Records, Wanted, Writer};
 use super::shard::Deal;
 use super::verdict::judge;
 use super::{Count, Options, Progress, Shard};
@@ -112,8 +112,8 @@ impl Journals {
         Progress { remaining, ..progress }
     }
 
-    /// The total, checked as [`count()`](crate::count()) would. Of `options`, those that choose
-    /// what to count come from the journals instead, but for [`Options::unique`].
+    /// The total, checked as [`count()`](crate::count()) would. The journals decide the method
+    /// and the given queens, whatever `options` say.
     ///
     /// # Errors
     /// [`Error::Unfinished`] if chunks are missing. [`Journals::gaps`] says how to supply them.
@@ -157,8 +157,8 @@ impl Journals {
     /// # Errors
     /// As for [`Journals::read`], and [`Error::Write`].
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        let (mut writer, _, held) =
-            Writer::open(path.as_ref(), self.id.clone(), false, &Options::new())?;
+        let (mut writer, held) =
+            Writer::open(path.as_ref(), Wanted::Exactly(&self.id), &Options::new())?;
         self.records.agree_with(&held)?;
         let lacking: Vec<Record> =
             self.records.iter().filter(|record| !held.contains(record.chunk)).copied().collect();

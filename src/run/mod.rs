@@ -2,6 +2,7 @@
 //! Nothing here knows how a chunk is computed.
 
 mod audit;
+mod cancel;
 mod count;
 mod crew;
 mod estimate;
@@ -11,18 +12,22 @@ mod merge;
 mod options;
 mod order;
 mod progress;
+mod random;
 #[cfg(feature = "internals")]
 pub(crate) mod replay;
 mod runner;
 mod shard;
+mod survey;
 mod verdict;
 
 pub use audit::{Audit, WrongChunk};
+pub use cancel::CancelToken;
 pub use count::{Subtree, count, count_shard, count_subtrees};
-pub use estimate::{Estimate, Interval, estimate};
+pub use estimate::{Estimate, estimate};
 pub use journal::Damage;
 pub use merge::{Gap, Journals};
-pub use options::{CancelToken, MAX_THREADS, Options};
+pub use options::{MAX_THREADS, Options};
 pub use progress::Progress;
 pub use shard::Shard;
+pub use survey::Interval;
 pub use verdict::{Check, Count};

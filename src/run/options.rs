@@ -3,10 +3,9 @@
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use super::{Damage, Progress};
+use super::{CancelToken, Damage, Progress};
 use crate::board::Square;
 use crate::count::PlanId;
 use crate::{Error, Method, Simd};
@@ -146,41 +145,5 @@ impl fmt::Debug for Options {
             .field("checkpoint", &self.checkpoint)
             .field("time_limit", &self.time_limit)
             .finish_non_exhaustive()
-    }
-}
-
-/// Stops counts from another thread, or from a callback. Its clones are the same token.
-///
-/// ```
-/// use queens::{CancelToken, Error, Options};
-///
-/// let token = CancelToken::new();
-/// let options = Options::new().cancel_token(token.clone()).on_progress(move |_| token.cancel());
-/// assert!(matches!(queens::count(22, &options), Err(Error::Unfinished(_))));
-/// ```
-#[derive(Clone, Debug, Default)]
-pub struct CancelToken(Arc<AtomicBool>);
-
-impl CancelToken {
-    /// A token that is not cancelled.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Stops every call that uses the token, now and later.
-    pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    /// Whether it has been cancelled.
-    pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-}
-
-/// A token that is cancelled whenever the flag is true, as a signal handler can make it.
-impl From<Arc<AtomicBool>> for CancelToken {
-    fn from(flag: Arc<AtomicBool>) -> Self {
-        Self(flag)
     }
 }

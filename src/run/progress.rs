@@ -34,7 +34,8 @@ impl Progress {
         }
     }
 
-    pub(super) fn is_complete(&self) -> bool {
+    /// Whether every chunk is finished.
+    pub fn is_complete(&self) -> bool {
         self.chunks_done == self.chunks_total
     }
 

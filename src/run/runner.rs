@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::crew::Crew;
-use super::journal::{Record, Records, Writer};
+use super::journal::{Record, Records, Wanted, Writer};
 use super::order::Queue;
 use super::progress::Tracker;
 use super::shard::Deal;
@@ -29,8 +29,12 @@ pub(super) fn run(
 ) -> Result<Finished, Error> {
     let (mut journal, id, mut records) = match &options.checkpoint {
         Some(path) => {
-            let (writer, id, records) =
-                Writer::open(path, id, options.method == Method::Auto, options)?;
+            let wanted = match options.method {
+                Method::Auto => Wanted::ByAnyMethod(&id),
+                _ => Wanted::Exactly(&id),
+            };
+            let (writer, records) = Writer::open(path, wanted, options)?;
+            let id = writer.id().clone();
             (Some(writer), id, records)
         }
         None => (None, id, Records::default()),

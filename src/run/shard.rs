@@ -22,14 +22,14 @@ pub struct Shard {
 
 impl Shard {
     /// The whole of a count.
-    pub const WHOLE: Shard = Shard { index: 1, count: 1 };
+    pub(crate) const WHOLE: Shard = Shard { index: 1, count: 1 };
     /// The most shards that a count can be split into.
-    pub const MAX_COUNT: u32 = 1_000_000;
+    pub(crate) const MAX_COUNT: u32 = 1_000_000;
 
     /// Shard `index` of `count`.
     ///
     /// # Errors
-    /// [`Error::NoSuchShard`] unless 1 ≤ `index` ≤ `count` ≤ [`Shard::MAX_COUNT`].
+    /// [`Error::NoSuchShard`] unless 1 ≤ `index` ≤ `count` ≤ 1,000,000.
     pub fn new(index: u32, count: u32) -> Result<Self, Error> {
         if (1..=count).contains(&index) && count <= Self::MAX_COUNT {
             Ok(Self { index, count })

@@ -8,7 +8,8 @@ use super::journal::Records;
 use super::{Options, Progress};
 use crate::count::symmetric::{Symmetric, Turn};
 use crate::count::{PlanId, cpu_timed};
-use crate::{Error, Method, Simd, published};
+use crate::published::{self, Published};
+use crate::{Error, Method, Simd};
 
 /// A finished count.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -90,23 +91,18 @@ pub(super) fn judge(
         count.elapsed = count.elapsed.saturating_add(started.elapsed());
     }
     count.unique = eightfold.filter(|_| options.unique).map(|eightfold| eightfold / 8);
-    count.check =
-        check(count.solutions, eightfold, published.map(|row| (row.solutions, row.unique)));
+    count.check = check(count.solutions, eightfold, published);
     Ok(count)
 }
 
-/// `eightfold` is eight times the unique count, and `published` both published counts.
-fn check(
-    solutions: u128,
-    eightfold: Option<u128>,
-    published: Option<(u128, Option<u128>)>,
-) -> Check {
-    let unique = published.and_then(|(_, unique)| unique);
+/// `eightfold` is eight times the unique count, if that was found.
+fn check(solutions: u128, eightfold: Option<u128>, published: Option<Published>) -> Check {
+    let unique = published.and_then(|row| row.unique);
     if eightfold.is_some_and(|sum| sum % 8 != 0 || unique.is_some_and(|unique| sum / 8 != unique)) {
         return Check::Mismatch;
     }
     match published {
-        Some((expected, _)) if expected == solutions => Check::Match,
+        Some(row) if row.solutions == solutions => Check::Match,
         Some(_) => Check::Mismatch,
         None => Check::Unpublished,
     }
@@ -152,11 +148,13 @@ mod tests {
 
     #[test]
     fn a_count_is_held_to_everything_that_is_known() {
-        assert_eq!(check(92, None, Some((92, Some(12)))), Check::Match);
-        assert_eq!(check(92, Some(96), Some((92, Some(12)))), Check::Match);
-        assert_eq!(check(92, Some(96), Some((92, None))), Check::Match);
-        assert_eq!(check(92, Some(104), Some((92, Some(12)))), Check::Mismatch);
-        assert_eq!(check(92 + (1 << 32), None, Some((92, Some(12)))), Check::Mismatch);
+        let both = published::get(8);
+        let only_all = both.map(|row| Published { unique: None, ..row });
+        assert_eq!(check(92, None, both), Check::Match);
+        assert_eq!(check(92, Some(96), both), Check::Match);
+        assert_eq!(check(92, Some(96), only_all), Check::Match);
+        assert_eq!(check(92, Some(104), both), Check::Mismatch);
+        assert_eq!(check(92 + (1 << 32), None, both), Check::Mismatch);
         assert_eq!(check(92, Some(96), None), Check::Unpublished);
         assert_eq!(check(94, Some(98), None), Check::Mismatch);
     }

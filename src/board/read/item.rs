@@ -1,6 +1,7 @@
 //! What a list of words is.
 
-use super::lexer::{List, number, shown};
+use super::lexer::{List, shown};
+use super::number::number;
 use super::{ReadError, unreadable};
 use crate::board::Square;
 
@@ -128,7 +129,12 @@ fn numbers(values: Vec<u32>, words: &[&str]) -> Item {
     };
     match values[..] {
         [value] => {
-            Item::Lone(value, words[0].chars().map_while(|digit| digit.to_digit(10)).collect())
+            // With an exponent, the first digits are not all of them.
+            let digits = words[0].chars().map_while(|digit| digit.to_digit(10));
+            Item::Lone(
+                value,
+                if words[0].contains(['e', 'E']) { Vec::new() } else { digits.collect() },
+            )
         }
         _ if words.iter().all(is_bits) => {
             Item::Rows(words.iter().filter_map(|word| cells(word)).collect())

@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, ErrorKind};
 
+use super::number::number;
 use super::{MAX_CHECK_N, ReadError, unreadable};
 
 /// The most bytes in a word: a row of a grid, or a whole board in FEN.
@@ -12,7 +13,10 @@ const LONGEST_TEXT: usize = 1 << 24;
 const LONGEST_GAP: u64 = 1 << 26;
 /// A list that starts with this many numbers can hold nothing else, so their text is not kept.
 const KEPT_NUMBERS: usize = 1 << 12;
+/// The most brackets that are open at once.
 const DEEPEST: usize = 64;
+/// What ends a word, besides blanks and control characters.
+const PUNCTUATION: &[u8] = b",;|\"'`[](){}";
 
 /// Words that belong together.
 #[derive(Default)]
@@ -84,22 +88,7 @@ impl State {
     #[inline]
     fn take(&mut self, byte: u8) -> Result<bool, ReadError> {
         let after_return = std::mem::replace(&mut self.after_return, byte == b'\r');
-        if !matches!(
-            byte,
-            0..=b' '
-                | b','
-                | b';'
-                | b'|'
-                | b'"'
-                | b'\''
-                | b'`'
-                | b'['
-                | b']'
-                | b'('
-                | b')'
-                | b'{'
-                | b'}'
-        ) {
+        if byte.is_ascii_digit() || (byte > b' ' && !PUNCTUATION.contains(&byte)) {
             self.word.push(byte);
             if self.word.len() > LONGEST_WORD {
                 return unreadable(
@@ -203,23 +192,6 @@ impl State {
     fn end_list(&mut self) -> Option<List> {
         Some(std::mem::take(&mut self.list)).filter(|list| !list.text.is_empty())
     }
-}
-
-/// The value of a word of digits, which a spreadsheet or NumPy may have followed with `.0`.
-#[inline]
-pub(super) fn number(word: &[u8]) -> Option<u32> {
-    let digits = word.iter().position(|byte| !byte.is_ascii_digit()).unwrap_or(word.len());
-    let is_whole = match &word[digits..] {
-        [] => true,
-        [b'.', zeros @ ..] => zeros.iter().all(|&byte| byte == b'0'),
-        _ => false,
-    };
-    let value = || {
-        word[..digits].iter().fold(0u32, |value, digit| {
-            value.saturating_mul(10).saturating_add((digit - b'0').into())
-        })
-    };
-    (digits > 0 && is_whole).then(value)
 }
 
 /// The start of a word, quoted for a message.

@@ -6,6 +6,7 @@
 mod assemble;
 mod item;
 mod lexer;
+mod number;
 #[cfg(test)]
 mod tests;
 

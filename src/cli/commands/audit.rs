@@ -1,25 +1,23 @@
 //! `queens audit`.
 
 use std::io;
-use std::path::PathBuf;
 
-use queens::{Audit, Journals, Options};
+use queens::Audit;
 use serde_json::json;
 
-use crate::cli::args::{Output, Seed, Threads, TimeLimit};
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::flags::{JournalFiles, Output, Seed, Threads, TimeLimit};
 use crate::cli::report::Report;
-use crate::cli::session::Session;
+use crate::cli::supervisor::Supervisor;
 use crate::cli::units;
 
 /// Recompute a sample of recorded chunks by independent scalar code
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  queens audit n24.journal --sample 100 --seed 7")]
 pub struct Args {
-    /// Journals of one count
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
+    #[command(flatten)]
+    journals: JournalFiles,
 
     /// How many chunks to recompute, or `all`
     #[arg(long, value_name = "K", default_value = "10", value_parser = sample, allow_negative_numbers = true)]
@@ -42,16 +40,18 @@ fn sample(text: &str) -> Result<u64, &'static str> {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let (session, seed) =
-        (Session::new(console, args.threads.options(), args.limit.time_limit)?, args.seed.or_new());
-    let journals = Journals::read(&args.files, &console.reporting_damage(Options::new()))?;
+    let (supervisor, seed) = (
+        Supervisor::new(console, args.threads.options(), args.limit.time_limit)?,
+        args.seed.or_new(),
+    );
+    let journals = args.journals.read(console)?;
     let progress = journals.progress();
     if progress.chunks_done == 0 {
         return Err(Failure::Unfinished(
             "no chunk is recorded yet, so there is nothing to audit".to_owned(),
         ));
     }
-    let audit = session.call(|options| {
+    let audit = supervisor.call(|options| {
         console.watch("audit", false, options, |options| journals.audit(args.sample, seed, options))
     })?;
 

@@ -7,12 +7,12 @@ use std::path::PathBuf;
 use queens::board::{self, Checked, Flaw};
 use serde_json::{Value, json};
 
-use crate::cli::args::Output;
 use crate::cli::boards::buffered;
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::flags::Output;
 use crate::cli::report::{Format, Report};
-use crate::cli::{input, units};
+use crate::cli::{units, utf16};
 
 /// Check boards, up to n = 100,000,000, in almost any notation
 #[derive(clap::Args)]
@@ -36,17 +36,23 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         console.note("Type boards, such as 2 4 1 3, and Control-D to end.");
     }
     let source: io::Result<Box<dyn BufRead>> = match file {
-        Some(path) => {
-            File::open(path).and_then(|file| input::utf8(BufReader::with_capacity(1 << 16, file)))
-        }
-        None => input::utf8(io::stdin().lock()),
+        Some(path) => File::open(path)
+            .and_then(|file| utf16::to_utf8(BufReader::with_capacity(1 << 16, file))),
+        None => utf16::to_utf8(io::stdin().lock()),
     };
 
     let (mut out, format) = (buffered(), args.output.format);
     let mut report = Report::table(io::stdout(), format, &[]);
     let (mut boards, mut invalid, mut read) = (0, 0, Ok(()));
     for checked in board::check(source.map_err(|error| unusable(&error))?) {
-        let Ok(checked) = checked.map_err(|error| read = Err(unusable(&error))) else { break };
+        let checked = match checked {
+            Ok(checked) => checked,
+            Err(error) => {
+                // The verdicts so far are still written, as a whole table.
+                read = Err(unusable(&error));
+                break;
+            }
+        };
         boards += 1;
         invalid += u64::from(checked.verdict.is_err());
         match (format, &checked.verdict) {

@@ -4,11 +4,11 @@ use std::io::Write;
 
 use queens::board::{self, Notation};
 
-use crate::cli::args;
 use crate::cli::boards::{BoardOutput, buffered, no_solution};
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::Sizes;
+use crate::cli::parse;
+use crate::cli::sizes::Sizes;
 
 /// The largest size. Its solution is 10 GB of text.
 const MAX_N: u32 = 1_000_000_000;
@@ -20,7 +20,7 @@ const MAX_N: u32 = 1_000_000_000;
 )]
 pub struct Args {
     /// Board size. Without it, sizes are read from stdin until 0, -1 or the end
-    #[arg(value_parser = args::size::<MAX_N>, allow_negative_numbers = true)]
+    #[arg(value_parser = parse::size::<MAX_N>, allow_negative_numbers = true)]
     n: Option<u32>,
 
     #[command(flatten)]

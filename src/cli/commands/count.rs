@@ -3,17 +3,19 @@
 use std::io;
 use std::path::PathBuf;
 
-use queens::{Check, Count, MAX_COUNT_N, Options, Shard, published};
-use serde_json::{Value, json};
+use queens::{Count, MAX_COUNT_N, Options, Shard};
+use serde_json::json;
 
-use crate::cli::args::{self, Engine, Output, TimeLimit};
 use crate::cli::boards::Given;
 use crate::cli::console::Console;
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::Sizes;
+use crate::cli::failure::Outcome;
+use crate::cli::flags::{Engine, Output, TimeLimit};
+use crate::cli::parse;
 use crate::cli::report::{Format, Report};
-use crate::cli::session::Session;
+use crate::cli::sizes::Sizes;
+use crate::cli::supervisor::Supervisor;
 use crate::cli::units;
+use crate::cli::verdict::{answer, fields, verdict};
 
 /// Count the solutions on an N x N board
 #[derive(clap::Args)]
@@ -22,7 +24,7 @@ use crate::cli::units;
 )]
 pub struct Args {
     /// Board size, 0 to 32. Without it, sizes are read from stdin until 0, -1 or the end
-    #[arg(value_parser = args::size::<MAX_COUNT_N>, allow_negative_numbers = true)]
+    #[arg(value_parser = parse::size::<MAX_COUNT_N>, allow_negative_numbers = true)]
     n: Option<u32>,
 
     /// Count up to rotation and reflection
@@ -38,7 +40,7 @@ pub struct Args {
     checkpoint: Option<PathBuf>,
 
     /// Compute only shard I of K, counting from 1, for `merge` to add up
-    #[arg(long, value_name = "I/K", value_parser = args::shard, requires = "checkpoint", allow_hyphen_values = true)]
+    #[arg(long, value_name = "I/K", value_parser = parse::shard, requires = "checkpoint", allow_hyphen_values = true)]
     shard: Option<Shard>,
 
     #[command(flatten)]
@@ -55,42 +57,42 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let options =
         args.engine.options().unique(args.unique).given(args.given.queens(args.n.unwrap_or(0))?);
     let options = args.checkpoint.iter().fold(options, Options::checkpoint);
-    let session = Session::new(console, options, args.limit.time_limit)?;
+    let supervisor = Supervisor::new(console, options, args.limit.time_limit)?;
     let mut report = Report::single(io::stdout(), args.output.format);
     let mut print = |n: u32| {
         let count =
-            session.count(n, args.checkpoint.is_some(), |options| queens::count(n, options))?;
+            supervisor.count(n, args.checkpoint.is_some(), |options| queens::count(n, options))?;
         report.row_or_text(&fields(&count), answer(&count))?;
         conclude(&count, args, console)
     };
     match (args.n, args.shard) {
         (Some(n), Some(shard)) => {
             let progress =
-                session.count(n, true, |options| queens::count_shard(n, shard, options))?;
+                supervisor.count(n, true, |options| queens::count_shard(n, shard, options))?;
             let (chunks, time) =
                 (units::plural(progress.chunks_total, "chunk"), units::duration(progress.cpu_time));
             console
                 .note(format_args!("n = {n}: shard {shard} is complete ({chunks}, {time} of CPU)"));
             Ok(())
         }
-        (Some(n), None) if args.by_prefix => by_prefix(n, args, &session),
+        (Some(n), None) if args.by_prefix => by_prefix(n, args, &supervisor),
         (Some(n), None) => print(n),
         (None, _) => {
             // Bad flags should not wait for the first size.
-            session.call(|options| queens::count(0, options))?;
-            session.rest();
+            supervisor.call(|options| queens::count(0, options))?;
+            supervisor.rest();
             let mut sizes = Sizes::<MAX_COUNT_N>::from_stdin(console)?;
             while let Some(n) = sizes.next()? {
                 print(n)?;
-                session.rest();
+                supervisor.rest();
             }
             Ok(())
         }
     }
 }
 
-fn by_prefix(n: u32, args: &Args, session: &Session) -> Outcome {
-    let (count, subtrees) = session
+fn by_prefix(n: u32, args: &Args, supervisor: &Supervisor) -> Outcome {
+    let (count, subtrees) = supervisor
         .count(n, args.checkpoint.is_some(), |options| queens::count_subtrees(n, options))?;
     let mut report = Report::table(io::stdout(), args.output.format, &[]);
     for subtree in subtrees {
@@ -101,57 +103,9 @@ fn by_prefix(n: u32, args: &Args, session: &Session) -> Outcome {
     }
     report.finish()?;
     if args.output.format == Format::Text {
-        session.console.note(format_args!("total: {}", count.solutions));
+        supervisor.console.note(format_args!("total: {}", count.solutions));
     }
-    conclude(&count, args, session.console)
-}
-
-/// The count that was asked for.
-pub fn answer(count: &Count) -> u128 {
-    count.unique.unwrap_or(count.solutions)
-}
-
-/// The published count that the answer was compared with.
-fn expected(count: &Count) -> Option<u128> {
-    let row = published::get(count.n).filter(|_| count.check != Check::Unpublished)?;
-    if count.unique.is_some() { row.unique } else { Some(row.solutions) }
-}
-
-/// A count's row in a report.
-pub fn fields(count: &Count) -> Value {
-    json!({
-        "n": count.n,
-        "solutions": answer(count).to_string(),
-        "published": expected(count).map(|solutions| solutions.to_string()),
-        "check": count.check.to_string(),
-        "seconds": count.elapsed.as_secs_f64(),
-        "cpu_seconds": count.cpu_time.as_secs_f64(),
-        "method": count.method.to_string(),
-        "simd": count.simd.to_string(),
-        "threads": count.threads,
-        "unique": count.unique.is_some(),
-        "all_solutions": count.solutions.to_string(),
-    })
-}
-
-/// What the check showed, or the failure for a wrong count. `given` is whether queens were.
-pub fn verdict(count: &Count, given: bool) -> Outcome<String> {
-    let published = published::get(count.n);
-    match (count.check, published) {
-        (Check::Match, Some(row)) => Ok(format!("matches the published count ({})", row.source)),
-        (Check::Unpublished, _) if given => Ok("nothing is published for given queens".to_owned()),
-        (Check::Unpublished, _) => {
-            Ok("no count is published; it passes the check modulo 8".to_owned())
-        }
-        (_, Some(row)) if row.solutions != count.solutions => Err(Failure::Negative(format!(
-            "n = {}: MISMATCH: computed {}, but the published count is {}",
-            count.n, count.solutions, row.solutions
-        ))),
-        _ => Err(Failure::Negative(format!(
-            "n = {}: MISMATCH: {} does not fit the symmetric solutions",
-            count.n, count.solutions
-        ))),
-    }
+    conclude(&count, args, supervisor.console)
 }
 
 fn conclude(count: &Count, args: &Args, console: Console) -> Outcome {

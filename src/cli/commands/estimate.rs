@@ -6,11 +6,12 @@ use std::time::Duration;
 use queens::{Estimate, Interval, MAX_COUNT_N};
 use serde_json::json;
 
-use crate::cli::args::{self, Engine, Output, Seed};
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::flags::{Engine, Output, Seed};
+use crate::cli::parse;
 use crate::cli::report::Report;
-use crate::cli::session::Session;
+use crate::cli::supervisor::Supervisor;
 use crate::cli::units;
 
 /// Predict a count's time, memory and result from a sample of its work
@@ -18,11 +19,11 @@ use crate::cli::units;
 #[command(after_help = "Example:\n  queens estimate 25 --budget 1m --threads 192")]
 pub struct Args {
     /// Board size, 0 to 32
-    #[arg(value_parser = args::size::<MAX_COUNT_N>, allow_negative_numbers = true)]
+    #[arg(value_parser = parse::size::<MAX_COUNT_N>, allow_negative_numbers = true)]
     n: u32,
 
     /// How long to sample for. Every class of work gets one sample, however long that takes
-    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = args::duration, allow_hyphen_values = true)]
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = parse::duration, allow_hyphen_values = true)]
     budget: Duration,
 
     #[command(flatten)]
@@ -34,13 +35,14 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let (session, seed) = (Session::new(console, args.engine.options(), None)?, args.seed.or_new());
+    let (supervisor, seed) =
+        (Supervisor::new(console, args.engine.options(), None)?, args.seed.or_new());
     console.note(format_args!(
         "n = {}: sampling for up to about {}",
         args.n,
         units::duration(args.budget)
     ));
-    let estimate = session
+    let estimate = supervisor
         .call(|options| queens::estimate(args.n, args.budget, seed, options))
         .map_err(|failure| match failure {
             Failure::Unfinished(_) => {

@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use queens::board::{self, Board, MAX_LIST_N, Notation};
 
-use crate::cli::args::{self, Limit};
 use crate::cli::boards::{BoardOutput, Given, buffered, no_solution};
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::flags::Limit;
+use crate::cli::parse;
 
 /// The most boards in one picture.
 const LARGEST_SHEET: usize = 1000;
@@ -20,7 +21,7 @@ const UNBUFFERED_FROM: u32 = 19;
 )]
 pub struct Args {
     /// Board size, 0 to 64. Past about 35, even the first solution can take hours
-    #[arg(value_parser = args::size::<MAX_LIST_N>, allow_negative_numbers = true)]
+    #[arg(value_parser = parse::size::<MAX_LIST_N>, allow_negative_numbers = true)]
     n: u32,
 
     /// Only the least solution of each class under rotation and reflection

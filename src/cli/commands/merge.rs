@@ -3,23 +3,22 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use queens::{Gap, Journals, Options, Shard};
+use queens::{Gap, Journals};
 
-use super::count::{answer, fields, verdict};
-use crate::cli::args::{Output, Threads};
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::flags::{JournalFiles, Output, Threads};
 use crate::cli::report::Report;
-use crate::cli::session::Session;
+use crate::cli::supervisor::Supervisor;
+use crate::cli::verdict::{answer, fields, verdict};
 use crate::cli::{shell, units};
 
 /// Add up the journals of one count, in any order and with any overlap
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  queens merge run/*.journal --output n24.journal")]
 pub struct Args {
-    /// Journals of one count
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
+    #[command(flatten)]
+    journals: JournalFiles,
 
     /// Also gather every record in this journal, even if chunks are missing
     #[arg(short, long = "output", value_name = "FILE")]
@@ -36,13 +35,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let session = Session::new(console, args.threads.options().unique(args.unique), None)?;
-    let journals = Journals::read(&args.files, &console.reporting_damage(Options::new()))?;
+    let supervisor = Supervisor::new(console, args.threads.options().unique(args.unique), None)?;
+    let journals = args.journals.read(console)?;
     if let Some(path) = &args.save_to {
         journals.save(path)?;
     }
     let progress = journals.progress();
-    if progress.chunks_done < progress.chunks_total {
+    if !progress.is_complete() {
         let commands = commands(&journals, args).join("\n  ");
         let done = units::progress(&progress);
         return Err(Failure::Unfinished(format!(
@@ -50,7 +49,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         )));
     }
 
-    let count = session.call(|options| journals.count(options))?;
+    let count = supervisor.call(|options| journals.count(options))?;
     let mut row = fields(&count);
     if let Some(row) = row.as_object_mut() {
         // The journals may come from any number of machines.
@@ -76,7 +75,7 @@ fn commands(journals: &Journals, args: &Args) -> Vec<String> {
         let queens: Vec<String> = journals.given().iter().map(ToString::to_string).collect();
         count += &format!(" --given {}", queens.join(","));
     }
-    let folder = args.files[0].parent().unwrap_or(Path::new(""));
+    let folder = args.journals.files[0].parent().unwrap_or(Path::new(""));
     let mut merge = shell::this_command();
     let mut commands = Vec::new();
     for Gap { shard, journal, .. } in journals.gaps() {
@@ -90,7 +89,7 @@ fn commands(journals: &Journals, args: &Args) -> Vec<String> {
             merge += &format!(" {}", shell::path(&folder.join(&name)));
             folder.join(name)
         });
-        let shard = if shard == Shard::WHOLE { String::new() } else { format!(" --shard {shard}") };
+        let shard = if shard.count() == 1 { String::new() } else { format!(" --shard {shard}") };
         commands.push(format!("{count}{shard} --checkpoint {}", shell::path(&journal)));
     }
     commands.push(merge);

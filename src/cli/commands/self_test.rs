@@ -1,16 +1,16 @@
 //! `queens self-test`.
 
-use std::io;
+use std::io::{self, Write};
 
 use queens::{Method, Options, Simd, published, reference};
 use serde_json::json;
 
-use crate::cli::args::{Output, Threads};
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::flags::{Output, Threads};
 use crate::cli::machine;
-use crate::cli::report::{Column, Format, Report};
-use crate::cli::session::Session;
+use crate::cli::report::{Format, Report};
+use crate::cli::supervisor::Supervisor;
 
 /// The plain reference and `backtrack` count up to this size.
 const REFERENCE_MAX: u32 = 13;
@@ -28,17 +28,15 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let session = Session::new(console, args.threads.options(), None)?;
+    let supervisor = Supervisor::new(console, args.threads.options(), None)?;
     let format = args.output.format;
     if matches!(format, Format::Text | Format::Markdown) {
-        Report::single(io::stdout(), Format::Text)
-            .row_or_text(&json!({}), machine::summary() + "\n")?;
+        writeln!(io::stdout(), "{}\n", machine::summary())?;
     }
-    let plain: Vec<u128> = (0..=REFERENCE_MAX).map(reference::bitmask).collect::<Result<_, _>>()?;
-    let columns = [("method", 9), ("simd", 8), ("sizes", 5), ("result", 6)]
-        .map(|(field, width)| Column { field, width });
+    let plain: Vec<u128> = (0..=REFERENCE_MAX).map(reference::count).collect::<Result<_, _>>()?;
+    let columns = [("method", 9), ("simd", 8), ("sizes", 5), ("result", 6)];
     let mut report = Report::table(io::stdout(), format, &columns);
-    let mut faults = Vec::new();
+    let (machine, mut faults) = (machine::facts(), Vec::new());
     for (method, max) in [(Method::Backtrack, REFERENCE_MAX), (Method::Colour, COLOUR_MAX)] {
         for simd in Simd::available() {
             let faults_before = faults.len();
@@ -46,7 +44,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
                 let configured = |options: &Options| {
                     queens::count(n, &options.clone().method(method).simd(simd).unique(true))
                 };
-                let count = session.call(configured)?;
+                let count = supervisor.call(configured)?;
                 let agrees =
                     published::get(n).is_some_and(|row| {
                         (row.solutions, row.unique) == (count.solutions, count.unique)
@@ -58,7 +56,6 @@ pub fn run(args: &Args, console: Console) -> Outcome {
                     ));
                 }
             }
-            let machine = machine::facts();
             report.row(&json!({
                 "method": method.to_string(),
                 "simd": simd.to_string(),

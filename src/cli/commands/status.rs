@@ -1,14 +1,12 @@
 //! `queens status`.
 
 use std::io;
-use std::path::PathBuf;
 
-use queens::{Journals, Options};
 use serde_json::json;
 
-use crate::cli::args::Output;
 use crate::cli::console::Console;
 use crate::cli::failure::Outcome;
+use crate::cli::flags::{JournalFiles, Output};
 use crate::cli::report::Report;
 use crate::cli::units;
 
@@ -16,21 +14,20 @@ use crate::cli::units;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  queens status run/*.journal")]
 pub struct Args {
-    /// Journals of one count
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
+    #[command(flatten)]
+    journals: JournalFiles,
 
     #[command(flatten)]
     output: Output,
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let journals = Journals::read(&args.files, &console.reporting_damage(Options::new()))?;
+    let journals = args.journals.read(console)?;
     let progress = journals.progress();
     let cpu_seconds = progress.cpu_time.as_secs_f64();
     let cpu_left =
         (progress.chunks_done > 0).then(|| cpu_seconds / progress.fraction() - cpu_seconds);
-    let complete = progress.chunks_done == progress.chunks_total;
+    let complete = progress.is_complete();
     let row = json!({
         "n": journals.n(),
         "method": journals.method().to_string(),

@@ -7,12 +7,13 @@ use std::{fs, io};
 use queens::{MAX_COUNT_N, Options, published};
 use serde_json::json;
 
-use super::count::{fields, verdict};
-use crate::cli::args::{self, Engine, Output, TimeLimit};
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::report::{Column, Report};
-use crate::cli::session::Session;
+use crate::cli::flags::{Engine, Output, TimeLimit};
+use crate::cli::parse;
+use crate::cli::report::Report;
+use crate::cli::supervisor::Supervisor;
+use crate::cli::verdict::{fields, verdict};
 
 /// Count a range of sizes, beside the published counts
 #[derive(clap::Args)]
@@ -45,7 +46,7 @@ pub struct Args {
 }
 
 fn sizes(text: &str) -> Result<RangeInclusive<u32>, String> {
-    args::range(text).unwrap_or_else(|| args::nonempty(1..=args::size::<MAX_COUNT_N>(text)?))
+    parse::range(text).unwrap_or_else(|| parse::nonempty(1..=parse::size::<MAX_COUNT_N>(text)?))
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
@@ -65,17 +66,16 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let width = published::get(*sizes.end()).map_or(23, |row| row.solutions.to_string().len());
     let columns =
         [("n", 2), ("solutions", width), ("published", width), ("check", 11), ("seconds", 9)];
-    let columns = columns.map(|(field, width)| Column { field, width });
 
-    let session =
-        Session::new(console, args.engine.options().unique(args.unique), args.limit.time_limit)?;
+    let supervisor =
+        Supervisor::new(console, args.engine.options().unique(args.unique), args.limit.time_limit)?;
     let mut report = Report::table(io::stdout(), args.output.format, &columns);
     let mut wrong = Ok(());
     let mut rows = 0;
     let outcome = sizes.into_iter().try_for_each(|n| {
         let journal =
             args.checkpoint.as_ref().map(|folder| folder.join(format!("n{n:02}.journal")));
-        let count = session.count(n, journal.is_some(), |options| {
+        let count = supervisor.count(n, journal.is_some(), |options| {
             queens::count(n, &journal.iter().fold(options.clone(), Options::checkpoint))
         })?;
         report.row(&fields(&count))?;
@@ -105,12 +105,7 @@ fn print_published(args: &Args, console: Console) -> Outcome {
     });
     let columns =
         [("n", 2), ("published", 20), ("published_unique", 17), ("status", 12), ("source", 0)];
-    Report::table(
-        io::stdout(),
-        args.output.format,
-        &columns.map(|(field, width)| Column { field, width }),
-    )
-    .all(rows)?;
+    Report::table(io::stdout(), args.output.format, &columns).all(rows)?;
     console.note("These counts are quoted, not computed. The unique counts are from OEIS A002562.");
     Ok(())
 }

@@ -6,10 +6,11 @@ use clap::ValueEnum;
 use queens::board::{self, Event, MAX_LIST_N, Square, Step};
 use serde_json::json;
 
-use crate::cli::args::{self, Limit};
 use crate::cli::boards::buffered;
 use crate::cli::console::Console;
 use crate::cli::failure::Outcome;
+use crate::cli::flags::Limit;
+use crate::cli::parse;
 use crate::cli::report::{Format, Report};
 use crate::cli::units;
 
@@ -18,7 +19,7 @@ use crate::cli::units;
 #[command(after_help = "Examples:\n  queens trace 4\n  queens trace 8 --limit 20 --format text")]
 pub struct Args {
     /// Board size, 0 to 64
-    #[arg(value_parser = args::size::<MAX_LIST_N>, allow_negative_numbers = true)]
+    #[arg(value_parser = parse::size::<MAX_LIST_N>, allow_negative_numbers = true)]
     n: u32,
 
     #[command(flatten)]

@@ -32,7 +32,7 @@ pub(crate) struct Opening {
 }
 
 /// The plan of method `backtrack`.
-pub(crate) struct Backtrack {
+pub(crate) struct BacktrackPlan {
     /// For each row, the squares that the given queens leave it.
     allowed: Vec<u32>,
     /// The rows without a given queen: two for the opening, then those that cut it.
@@ -42,7 +42,7 @@ pub(crate) struct Backtrack {
     cuts: u32,
 }
 
-impl Backtrack {
+impl BacktrackPlan {
     pub(crate) fn new(n: u32, given: &[Square]) -> Self {
         let allowed: Vec<u32> =
             allowed_squares(n, given).into_iter().map(|row| row as u32).collect();
@@ -118,7 +118,7 @@ fn cut(allowed: &mut [u32], rows: &[usize], mut number: u64) {
     }
 }
 
-impl Plan for Backtrack {
+impl Plan for BacktrackPlan {
     fn chunks(&self) -> u64 {
         (self.openings.len() as u64 * CUT.pow(self.cuts)).max(1)
     }
@@ -139,7 +139,7 @@ impl Plan for Backtrack {
     }
 
     fn worker(&self, path: Path) -> Box<dyn Worker + '_> {
-        Box::new(Searcher { plan: self, path, stacks: Stacks::default() })
+        Box::new(BacktrackWorker { plan: self, path, stacks: Stacks::default() })
     }
 
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
@@ -148,19 +148,19 @@ impl Plan for Backtrack {
     }
 }
 
-struct Searcher<'a> {
-    plan: &'a Backtrack,
+struct BacktrackWorker<'a> {
+    plan: &'a BacktrackPlan,
     path: Path,
     stacks: Stacks,
 }
 
-impl Searcher<'_> {
+impl BacktrackWorker<'_> {
     fn count(&mut self, allowed: &[u32], stop: &Stop) -> Result<u128, Stopped> {
         self.path.dispatch(Search { stacks: &mut self.stacks, allowed, stop })
     }
 }
 
-impl Worker for Searcher<'_> {
+impl Worker for BacktrackWorker<'_> {
     fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
         let (allowed, weight) = self.plan.squares(chunk);
         Ok(weight * self.count(&allowed, stop)?)

@@ -20,7 +20,7 @@ fn assert_kernel_agrees(allowed: &[u32]) -> u128 {
 #[test]
 fn every_chunk_agrees_with_the_plain_search() {
     for n in 0..=11 {
-        let plan = Backtrack::new(n, &[]);
+        let plan = BacktrackPlan::new(n, &[]);
         for chunk in (0..plan.chunks()).map(Chunk) {
             assert_kernel_agrees(&plan.squares(chunk).0);
         }
@@ -31,7 +31,7 @@ fn every_chunk_agrees_with_the_plain_search() {
 #[test]
 fn parts_of_chunks_of_big_boards_agree_with_the_plain_search() {
     for n in [24, 25, 27, 31, 32] {
-        let plan = Backtrack::new(n, &[]);
+        let plan = BacktrackPlan::new(n, &[]);
         let mut solutions = 0;
         for number in (1..200u64).map(|i| i.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 4) {
             let (mut allowed, _) = plan.squares(Chunk(number % plan.chunks()));
@@ -48,7 +48,7 @@ fn whole_chunks_of_big_boards_with_given_queens_agree_with_the_plain_search() {
     for n in [24, 29, 32] {
         let queens = (0..).zip(construct(n).unwrap()).map(|(row, column)| Square::new(row, column));
         let given: Vec<Square> = queens.filter(|queen| queen.row * 7 % n >= 15).collect();
-        let plan = Backtrack::new(n, &given);
+        let plan = BacktrackPlan::new(n, &given);
         assert!(
             (0..plan.chunks())
                 .map(|chunk| assert_kernel_agrees(&plan.squares(Chunk(chunk)).0))
@@ -60,7 +60,7 @@ fn whole_chunks_of_big_boards_with_given_queens_agree_with_the_plain_search() {
 
 #[test]
 fn the_cuts_of_a_subtree_share_out_its_boards() {
-    let plan = Backtrack::new(20, &[]);
+    let plan = BacktrackPlan::new(20, &[]);
     let boards = |allowed: &[u32]| plain::count(&allowed[..5], &Stop::default()).unwrap();
     let in_chunks = (0..plan.chunks())
         .map(|chunk| plan.squares(Chunk(chunk)))
@@ -70,7 +70,7 @@ fn the_cuts_of_a_subtree_share_out_its_boards() {
 
 #[test]
 fn chunks_never_change_their_squares() {
-    let (allowed, weight) = Backtrack::new(25, &[]).squares(Chunk(275 * 4096 + 0o1234));
+    let (allowed, weight) = BacktrackPlan::new(25, &[]).squares(Chunk(275 * 4096 + 0o1234));
     assert_eq!(weight, 2);
     assert_eq!(
         allowed[..7],

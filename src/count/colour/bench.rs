@@ -2,11 +2,12 @@
 
 use std::hint::black_box;
 
+use super::approach::Join;
 use super::family::Family;
-use super::solver::{Join, Solver};
+use super::solver::Solver;
 use super::table::Leaf;
 use super::tile::Tile;
-use super::{Colour, plain};
+use super::{ColourPlan, plain};
 use crate::Simd;
 use crate::count::Stop;
 use crate::simd::{Backend, Kernel, Path};
@@ -36,7 +37,7 @@ pub struct Workload {
 impl Workload {
     /// Of the plan's class number `class`.
     pub fn new(n: u32, class: usize) -> Self {
-        let (class, _) = &Colour::new(n).classes[class];
+        let (class, _) = &ColourPlan::new(n).classes[class];
         Self {
             tile: class.tile(class.chunks() / 2),
             solver: Solver::default(),

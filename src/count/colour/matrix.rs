@@ -23,7 +23,7 @@ pub(super) struct Matrix {
     /// The odd column sets of the tile that are in the slab.
     pub(super) slab: Range<usize>,
     /// Strips from one odd column set to the next.
-    pub(super) run: usize,
+    pub(super) odd_column_stride: usize,
     odd_row_stride: usize,
     even_row_stride: usize,
 }
@@ -31,9 +31,9 @@ pub(super) struct Matrix {
 impl Matrix {
     /// Turns to a slab of `tile`. The entries are stale until they are filled.
     pub(super) fn select(&mut self, tile: &Tile, slab: Range<usize>) {
-        self.run = tile.even_columns.len().div_ceil(STRIP);
+        self.odd_column_stride = tile.even_columns.len().div_ceil(STRIP);
         // Odd strides keep the rows of a slab out of one another's cache sets.
-        self.odd_row_stride = (self.run * slab.len()) | 1;
+        self.odd_row_stride = (self.odd_column_stride * slab.len()) | 1;
         self.even_row_stride = (self.odd_row_stride * tile.odd_rows.len()) | 1;
         let strips = self.even_row_stride * tile.even_rows.len();
         if self.strips.len() < strips {
@@ -62,7 +62,7 @@ impl Matrix {
     /// The part of the strip number of each 16 lanes that comes from the `indexed` side.
     pub(super) fn lane_strips(&self, indexed: &Side) -> Vec<usize> {
         let starts = (0..indexed.rows.len()).map(|row_set| self.row_start(indexed, row_set));
-        starts.flat_map(|start| start..start + self.run).collect()
+        starts.flat_map(|start| start..start + self.odd_column_stride).collect()
     }
 
     /// Sets the entries of `limit` or more to zero, and returns their cells.
@@ -71,7 +71,7 @@ impl Matrix {
         for even_rows in 0..tile.even_rows.len() {
             for odd_rows in 0..tile.odd_rows.len() {
                 let start = even_rows * self.even_row_stride + odd_rows * self.odd_row_stride;
-                let runs = self.strips[start..].chunks_mut(self.run);
+                let runs = self.strips[start..].chunks_mut(self.odd_column_stride);
                 for (odd_columns, run) in self.slab.clone().zip(runs) {
                     for (even_columns, entry) in run.as_flattened_mut().iter_mut().enumerate() {
                         if *entry >= limit {

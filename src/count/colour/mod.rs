@@ -9,6 +9,7 @@
 //! pairs of *placements*, one on each, with no diagonal in common. The two *joins*, [`dense`] and
 //! [`sparse`], count those pairs 512 at a time. `docs/methods.md` tells it at more length.
 
+mod approach;
 #[cfg(feature = "internals")]
 pub(crate) mod bench;
 mod class;
@@ -17,6 +18,7 @@ mod family;
 mod lines;
 mod matrix;
 mod plain;
+mod predict;
 mod sample;
 mod solver;
 mod sparse;
@@ -37,12 +39,12 @@ use crate::simd::{Backend, Kernel, Path};
 const SAMPLED_WHOLE: u32 = 22;
 
 /// The plan of method `colour`: the chunks of each class in turn.
-pub(super) struct Colour {
+pub(super) struct ColourPlan {
     n: u32,
     classes: Vec<(Class, Range<u64>)>,
 }
 
-impl Colour {
+impl ColourPlan {
     pub(super) fn new(n: u32) -> Self {
         let mut end = 0;
         let numbered = |class: Class| {
@@ -60,7 +62,7 @@ impl Colour {
     }
 }
 
-impl Plan for Colour {
+impl Plan for ColourPlan {
     fn chunks(&self) -> u64 {
         self.classes.last().map_or(0, |(_, chunks)| chunks.end)
     }
@@ -86,7 +88,7 @@ impl Plan for Colour {
     }
 
     fn worker(&self, path: Path) -> Box<dyn Worker + '_> {
-        Box::new(Counter { plan: self, path, solver: Solver::default() })
+        Box::new(ColourWorker { plan: self, path, solver: Solver::default() })
     }
 
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
@@ -94,47 +96,51 @@ impl Plan for Colour {
     }
 }
 
-struct Counter<'a> {
-    plan: &'a Colour,
+struct ColourWorker<'a> {
+    plan: &'a ColourPlan,
     path: Path,
     solver: Solver,
 }
 
 /// The exact value of a tile.
-struct Solve<'a>(&'a mut Solver, Tile, &'a Stop);
+struct Solve<'a> {
+    solver: &'a mut Solver,
+    tile: Tile,
+    stop: &'a Stop,
+}
 
 impl Kernel for Solve<'_> {
     type Output = Result<u128, Stopped>;
 
     fn run<B: Backend>(self, backend: B) -> Self::Output {
-        self.0.value(backend, self.1, self.2)
+        self.solver.value(backend, self.tile, self.stop)
     }
 }
 
 /// A prediction for a tile, from a share of it chosen by a seed.
-struct Predict<'a>(&'a mut Solver, Tile, u64, &'a Stop);
+struct Predict<'a> {
+    whole: Solve<'a>,
+    seed: u64,
+}
 
 impl Kernel for Predict<'_> {
     type Output = Result<Prediction, Stopped>;
 
     fn run<B: Backend>(self, backend: B) -> Self::Output {
-        self.0.predict(backend, self.1, self.2, self.3)
+        let Solve { solver, tile, stop } = self.whole;
+        solver.predict(backend, tile, self.seed, stop)
     }
 }
 
-impl Worker for Counter<'_> {
+impl Worker for ColourWorker<'_> {
     fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
-        self.path.dispatch(Solve(&mut self.solver, self.plan.tile(chunk), stop))
+        self.path.dispatch(Solve { solver: &mut self.solver, tile: self.plan.tile(chunk), stop })
     }
 
     fn sample(&mut self, chunk: Chunk, seed: u64, stop: &Stop) -> Result<Prediction, Stopped> {
         if self.plan.n > SAMPLED_WHOLE {
-            return self.path.dispatch(Predict(
-                &mut self.solver,
-                self.plan.tile(chunk),
-                seed,
-                stop,
-            ));
+            let whole = Solve { solver: &mut self.solver, tile: self.plan.tile(chunk), stop };
+            return self.path.dispatch(Predict { whole, seed });
         }
         let (value, time) = cpu_timed(|| self.value(chunk, stop));
         Ok(Prediction { cpu_seconds: time.as_secs_f64(), value: value? as f64, whole: true })

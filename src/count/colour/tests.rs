@@ -1,7 +1,7 @@
+use super::approach::Join;
 use super::dense::{Fill, Place, Sink, Sum};
 use super::lines::{least_moment, moment};
 use super::matrix::{Matrix, STRIP};
-use super::solver::Join;
 use super::*;
 
 /// Holds the tuned code, on every path and by both joins, to the plain value of `tile`.
@@ -13,7 +13,7 @@ fn assert_agrees(tile: &Tile, saturation: u16) -> u128 {
             let mut solver = Solver::default();
             (solver.forced, solver.saturation) = (Some(join), saturation);
             assert_eq!(
-                path.dispatch(Solve(&mut solver, tile.clone(), stop)),
+                path.dispatch(Solve { solver: &mut solver, tile: tile.clone(), stop }),
                 Ok(expected),
                 "n = {} by {join:?} on {path:?}",
                 tile.n
@@ -24,7 +24,7 @@ fn assert_agrees(tile: &Tile, saturation: u16) -> u128 {
 }
 
 fn tiles(n: u32) -> impl Iterator<Item = Tile> {
-    let plan = Colour::new(n);
+    let plan = ColourPlan::new(n);
     (0..plan.chunks()).map(move |chunk| plan.tile(Chunk(chunk)))
 }
 
@@ -46,17 +46,18 @@ fn every_chunk_of_small_boards_agrees_with_the_plain_search() {
 
 #[test]
 fn whole_chunks_of_large_boards_agree_with_the_plain_search() {
-    let plan = Colour::new(24);
+    let plan = ColourPlan::new(24);
     for chunk in [0, 3] {
         assert!(assert_agrees(&plan.tile(Chunk(chunk)), u16::MAX) > 0);
     }
-    assert_fastest_path_agrees(&Colour::new(25).classes[3].0.tile(0));
+    assert_fastest_path_agrees(&ColourPlan::new(25).classes[3].0.tile(0));
 }
 
 /// For tiles that are too slow to try every way.
 fn assert_fastest_path_agrees(tile: &Tile) {
     let stop = &Stop::default();
-    let tuned = Path::available()[0].dispatch(Solve(&mut Solver::default(), tile.clone(), stop));
+    let solve = Solve { solver: &mut Solver::default(), tile: tile.clone(), stop };
+    let tuned = Path::available()[0].dispatch(solve);
     assert_eq!(tuned, plain::value(tile, stop));
     assert!(tuned.unwrap() > 0);
 }
@@ -64,7 +65,7 @@ fn assert_fastest_path_agrees(tile: &Tile) {
 #[test]
 fn cells_of_every_class_of_large_boards_agree_with_the_plain_search() {
     for n in [24, 25, 27, 30, 31, 32] {
-        let (plan, mut classes_with_solutions) = (Colour::new(n), 0);
+        let (plan, mut classes_with_solutions) = (ColourPlan::new(n), 0);
         for (class, _) in &plan.classes {
             // The heavy colour has more room towards one end of its class.
             let ends = [1, 5].map(|sixths| class.tile(class.chunks() * sixths / 6));
@@ -95,7 +96,7 @@ fn effort_per_cell(tile: &Tile) -> u64 {
 /// is taken from a tile where the heavy colour has room, and is given a light colour of one way.
 #[test]
 fn the_most_lopsided_cells_of_large_boards_agree_with_the_plain_search() {
-    let plan = Colour::new(32);
+    let plan = ColourPlan::new(32);
     let (class, _) = &plan.classes[3];
     let (tile, stop) = (corner(&class.tile(class.chunks() - 1), 1, 1, 1), &Stop::default());
     let [_, heavy] = tile.halves();
@@ -165,7 +166,7 @@ fn the_weights_of_a_class_add_up_to_its_cells() {
     let choose =
         |n: u32, k: u32| (0..u128::from(k)).fold(1, |ways, i| ways * (u128::from(n) - i) / (i + 1));
     for n in 1..=25 {
-        for (class, _) in &Colour::new(n).classes {
+        for (class, _) in &ColourPlan::new(n).classes {
             let weight = |tile: Tile| {
                 let rows = |choices: &[tile::Choice<lines::RowSet>]| {
                     choices.iter().map(|choice| u128::from(choice.weight)).sum::<u128>()
@@ -221,7 +222,7 @@ fn every_solution_meets_the_moment_bound() {
 #[test]
 fn no_class_streams_more_queens_than_a_code_holds() {
     for n in 0..=32 {
-        for (class, _) in &Colour::new(n).classes {
+        for (class, _) in &ColourPlan::new(n).classes {
             let [light, heavy] = class.tile(0).halves();
             assert!(light.streamed.queens() <= dense::MAX_STREAMED_QUEENS);
             assert!(heavy.streamed.queens() as usize <= 2 * table::MAX_LOOKUPS);
@@ -232,7 +233,7 @@ fn no_class_streams_more_queens_than_a_code_holds() {
 #[test]
 fn chunks_never_change_their_cells() {
     let fingerprint = |n: u32| {
-        let plan = Colour::new(n);
+        let plan = ColourPlan::new(n);
         let mut hash = crc32fast::Hasher::new();
         for tile in (0..50).map(|i| plan.tile(Chunk(i * plan.chunks() / 50))) {
             let rows = tile

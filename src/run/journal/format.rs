@@ -14,8 +14,10 @@ use crate::count::{Chunk, PlanId};
 use crate::{JournalProblem, Method, Shard};
 
 /// How every journal starts.
-pub(super) const MAGIC: &str = "queens-journal ";
+const MAGIC: &str = "queens-journal ";
 const VERSION: u32 = 1;
+/// The most fields in a header, with its checksum.
+const HEADER_FIELDS: usize = 7;
 /// No line is longer. The longest is a header with a given queen on each of 1,024 squares.
 pub(super) const LONGEST_LINE: usize = 8192;
 
@@ -59,6 +61,9 @@ impl Header {
 
     /// Reads a first line, without its line end.
     pub(super) fn parse(line: &[u8]) -> Result<Self, JournalProblem> {
+        if is_utf16_header(line) {
+            return Err(JournalProblem::Utf16);
+        }
         let line = String::from_utf8_lossy(line);
         let Some(fields) = line.strip_prefix(MAGIC) else {
             let damaged = line.contains(" plan=") && line.contains(" chunks=");
@@ -101,6 +106,13 @@ impl Header {
             .ok_or(JournalProblem::DamagedHeader)
     }
 
+    /// Whether `text` could be what a crash left of a header. Nothing that has room for a record as
+    /// well may be taken for that, since it would be overwritten.
+    pub(super) fn may_start_with(text: &[u8]) -> bool {
+        let is_header = MAGIC.as_bytes().starts_with(text) || text.starts_with(MAGIC.as_bytes());
+        is_header && text.split(u8::is_ascii_whitespace).count() <= HEADER_FIELDS
+    }
+
     /// The first line, without its line end. The same holds for the two below.
     pub(super) fn line(&self) -> String {
         seal(crc32fast::Hasher::new(), &self.body)
@@ -141,6 +153,12 @@ impl Header {
     pub(super) fn is_not(&self, expected: &PlanId) -> JournalProblem {
         JournalProblem::OtherCount { found: self.id.to_string(), expected: expected.to_string() }
     }
+}
+
+/// Whether `line` is a header as Windows PowerShell's `>` or Notepad's "Unicode" saves it.
+fn is_utf16_header(line: &[u8]) -> bool {
+    let ([0xff, 0xfe, units @ ..] | [0xfe, 0xff, units @ ..]) = line else { return false };
+    units.iter().copied().filter(|&byte| byte != 0).take(MAGIC.len()).eq(MAGIC.bytes())
 }
 
 /// `body` and its checksum.

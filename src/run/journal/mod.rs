@@ -2,6 +2,7 @@
 //! `docs/journal.md` specifies it.
 
 mod format;
+mod lines;
 mod reader;
 mod records;
 #[cfg(test)]
@@ -12,4 +13,4 @@ pub(super) use format::Header;
 pub use reader::Damage;
 pub(super) use reader::read;
 pub(super) use records::{Record, Records};
-pub(super) use writer::Writer;
+pub(super) use writer::{Wanted, Writer};

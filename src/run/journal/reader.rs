@@ -2,12 +2,16 @@
 
 use std::fmt;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::Records;
-use super::format::{Header, LONGEST_LINE, Line, MAGIC};
+use super::format::{Header, Line};
+use super::lines::Lines;
 use crate::{Error, JournalProblem, Options, Shard};
+
+/// Blank lines that may come before the header. With more, a file is refused without reading it all.
+const LEADING_BLANKS: u64 = 100;
 
 /// A journal line that was ignored. If it was a record, its chunk counts as not done.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -83,24 +87,17 @@ pub(super) fn read_from(
     let damage = |line: u64, torn: bool| {
         options.report_damage(&Damage { path: path.to_owned(), line, torn })
     };
-    let mut lines = Lines {
-        source: BufReader::new(source),
-        text: Vec::new(),
-        number: 0,
-        bytes: 0,
-        ended: false,
-    };
-    // A few blank lines may come first, but a large file is refused without reading it all.
+    let mut lines = Lines::new(source);
     while lines.advance().map_err(failed)?
         && lines.text().is_empty()
         && lines.ended
-        && lines.number < 100
+        && lines.number < LEADING_BLANKS
     {}
     let first = lines.text().to_vec();
     let header = match accept(&first) {
         Ok(header) => header,
         Err(JournalProblem::NotAJournal | JournalProblem::DamagedHeader)
-            if !lines.ended && lines.is_start_of_header() =>
+            if !lines.ended && !lines.is_too_long() && Header::may_start_with(&first) =>
         {
             if !first.is_empty() {
                 damage(lines.number, true);
@@ -141,57 +138,4 @@ pub(super) fn read_from(
     }
     summary.cpus = cpu_micros / f64::max(wall_micros, 1.0);
     Ok(Some(summary))
-}
-
-/// The lines of a file, in bounded memory.
-struct Lines<R> {
-    source: BufReader<R>,
-    /// The start of the current line.
-    text: Vec<u8>,
-    number: u64,
-    /// Bytes read so far.
-    bytes: u64,
-    /// Whether the current line's end has been read.
-    ended: bool,
-}
-
-impl<R: Read> Lines<R> {
-    /// Moves to the next line. False at the end of the file.
-    fn advance(&mut self) -> io::Result<bool> {
-        self.text.clear();
-        self.number += 1;
-        self.bytes +=
-            (&mut self.source).take(LONGEST_LINE as u64).read_until(b'\n', &mut self.text)? as u64;
-        self.ended = self.text.ends_with(b"\n");
-        Ok(!self.text.is_empty())
-    }
-
-    /// Moves to the end of a line that is too long.
-    fn skip_rest(&mut self) -> io::Result<()> {
-        let mut rest = Vec::new();
-        while !self.ended && self.text.len() == LONGEST_LINE {
-            rest.clear();
-            match (&mut self.source).take(LONGEST_LINE as u64).read_until(b'\n', &mut rest)? {
-                0 => break,
-                bytes => self.bytes += bytes as u64,
-            }
-            self.ended = rest.ends_with(b"\n");
-        }
-        Ok(())
-    }
-
-    /// The line without what editors add: a byte-order mark, carriage returns and blanks around it.
-    fn text(&self) -> &[u8] {
-        self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text).trim_ascii()
-    }
-
-    /// Whether the line could be what a crash left of a header, and so holds no record. A whole
-    /// file with other line ends, or anything longer, must not be taken for one.
-    fn is_start_of_header(&self) -> bool {
-        let text = self.text();
-        let is_header = MAGIC.as_bytes().starts_with(text) || text.starts_with(MAGIC.as_bytes());
-        is_header
-            && self.text.len() < LONGEST_LINE
-            && text.split(u8::is_ascii_whitespace).count() <= 7
-    }
 }

@@ -120,6 +120,7 @@ fn a_journal_survives_what_editors_do_to_it() {
     let saved = [
         text.replace('\n', "\r\n"),
         text.replace('\n', "\r\r\n"),
+        text.replace('\n', "\r"),
         format!("\u{feff}{text}"),
         format!("\n\n{}", text.replace('\n', " \n\n")),
         text.trim_end().to_owned(),
@@ -128,6 +129,32 @@ fn a_journal_survives_what_editors_do_to_it() {
     for text in saved {
         let (records, damage) = parse(text.as_bytes());
         assert_eq!((records.unwrap(), damage), (sound.clone(), vec![]), "{text:?}");
+    }
+}
+
+#[test]
+fn a_journal_with_other_line_ends_resumes_and_keeps_its_line_numbers() {
+    let (_folder, path, bytes) = finished();
+    let text = String::from_utf8(bytes).unwrap();
+    for end in ["\r", "\r\n", "\r\r\n"] {
+        let start = text.lines().take(6).collect::<Vec<_>>().join(end) + end + "junk" + end;
+        fs::write(&path, &start).unwrap();
+        assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS);
+        assert!(fs::read_to_string(&path).unwrap().starts_with(&start));
+        let (records, damage) = parse(fs::File::open(&path).unwrap());
+        assert_eq!((records.unwrap().len(), damage.len(), damage[0].line), (15, 1, 7));
+    }
+}
+
+#[test]
+fn a_journal_saved_as_utf16_is_refused_for_that() {
+    let (_folder, path, bytes) = finished();
+    let text = format!("\u{feff}{}", String::from_utf8(bytes).unwrap());
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let saved: Vec<u8> = text.encode_utf16().flat_map(unit).collect();
+        fs::write(&path, &saved).unwrap();
+        assert!(matches!(problem(count(N, &options(&path))), JournalProblem::Utf16));
+        assert_eq!(fs::read(&path).unwrap(), saved);
     }
 }
 
@@ -152,7 +179,7 @@ fn other_files_are_refused_untouched() {
         ("notes".to_owned(), "not a queens journal"),
         ("\n\nqueens\n".to_owned(), "not a queens journal"),
         ("\n".repeat(200) + "notes", "not a queens journal"),
-        (text.replace('\n', "\r"), "header, is damaged"),
+        (text.replace('\n', " "), "header, is damaged"),
         (text.replacen("n=7", "n=8", 1), "header, is damaged"),
         (text.replacen("journal 1", "journal 2", 1), "newer version of queens (format 2)"),
         (
@@ -197,8 +224,7 @@ fn a_second_writer_is_refused_and_a_reader_is_not() {
     let (_folder, path, bytes) = finished();
     let first = Writer::open(
         &path,
-        PlanId::new(N, Method::Backtrack, &[]).unwrap(),
-        false,
+        Wanted::Exactly(&PlanId::new(N, Method::Backtrack, &[]).unwrap()),
         &Options::new(),
     )
     .unwrap();

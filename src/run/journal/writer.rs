@@ -15,6 +15,23 @@ use crate::{Error, JournalProblem, Options, Shard};
 /// each record goes to the system at once.
 const SYNC_INTERVAL: Duration = Duration::from_secs(2);
 
+/// What a journal must count. A new one gets this very plan.
+#[derive(Clone, Copy)]
+pub(in crate::run) enum Wanted<'a> {
+    Exactly(&'a PlanId),
+    /// A journal that exists decides the method.
+    ByAnyMethod(&'a PlanId),
+}
+
+impl Wanted<'_> {
+    fn allows(self, found: &PlanId) -> bool {
+        match self {
+            Wanted::Exactly(id) => found == id,
+            Wanted::ByAnyMethod(id) => (found.n, &found.given) == (id.n, &id.given),
+        }
+    }
+}
+
 /// An open journal. It holds a lock on the file until it is dropped or the process dies.
 pub(in crate::run) struct Writer {
     file: File,
@@ -26,14 +43,12 @@ pub(in crate::run) struct Writer {
 }
 
 impl Writer {
-    /// Opens or starts the journal of `id`, and gives its plan and records. With `any_method`, an
-    /// existing journal decides the method. A file that is refused is left as it was.
+    /// Opens or starts a journal, and gives its records. A file that is refused is left as it was.
     pub(in crate::run) fn open(
         path: &Path,
-        id: PlanId,
-        any_method: bool,
+        wanted: Wanted<'_>,
         options: &Options,
-    ) -> Result<(Self, PlanId, Records), Error> {
+    ) -> Result<(Self, Records), Error> {
         let failed = |error: io::Error| JournalProblem::Io(error).at(path);
         refuse_special(path)?;
         let mut file =
@@ -43,14 +58,10 @@ impl Writer {
             return Err(JournalProblem::Locked.at(path));
         }
 
+        let (Wanted::Exactly(id) | Wanted::ByAnyMethod(id)) = wanted;
         let accept = |line: &[u8]| {
             let header = Header::parse(line)?;
-            let method = if any_method { header.id.method } else { id.method };
-            if header.id == (PlanId { method, ..id.clone() }) {
-                Ok(header)
-            } else {
-                Err(header.is_not(&id))
-            }
+            if wanted.allows(&header.id) { Ok(header) } else { Err(header.is_not(id)) }
         };
         let mut records = Records::default();
         let summary = read_from(&file, path, accept, &mut records, options)?;
@@ -64,7 +75,7 @@ impl Writer {
                 if found.ends_line { "" } else { "\n" }.to_owned(),
             ),
             None => {
-                let header = Header::new(id);
+                let header = Header::new(id.clone());
                 let line = header.line() + "\n";
                 (header, Shard::WHOLE, 0, line)
             }
@@ -79,8 +90,12 @@ impl Writer {
         }
         file.write_all(opening.as_bytes()).and_then(|()| file.sync_all()).map_err(failed)?;
         sync_folder(path);
-        let id = header.id.clone();
-        Ok((Self { file, path: path.to_owned(), header, shard, unsynced_since: None }, id, records))
+        Ok((Self { file, path: path.to_owned(), header, shard, unsynced_since: None }, records))
+    }
+
+    /// What the journal counts.
+    pub(in crate::run) fn id(&self) -> &PlanId {
+        &self.header.id
     }
 
     /// Notes which shard the records that follow are for.

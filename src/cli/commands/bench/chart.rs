@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::measure::Measurement;
+use super::measurement::Measurement;
 use crate::cli::{machine, report};
 
 const WIDTH: f64 = 880.0;

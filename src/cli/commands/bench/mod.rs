@@ -1,23 +1,29 @@
 //! `queens bench`.
 
 mod chart;
-mod measure;
+mod measurement;
+mod series;
+mod stopwatch;
+mod textbook;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use queens::{MAX_COUNT_N, Options};
 use serde_json::{Value, json};
 
-use self::measure::{Contender, Measurement, Series, Stopwatch};
-use crate::cli::args::{self, Output, SimdName};
+use self::measurement::Measurement;
+use self::series::{Contender, Series};
+use self::stopwatch::Stopwatch;
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::flags::{Output, SimdName};
 use crate::cli::machine;
-use crate::cli::report::{Column, Format, Report};
-use crate::cli::session::Session;
+use crate::cli::parse;
+use crate::cli::report::{Format, Report};
+use crate::cli::supervisor::Supervisor;
 
 /// Time sizes, methods, vector paths and thread counts, checking every count
 #[derive(clap::Args)]
@@ -44,7 +50,7 @@ pub struct Args {
     simd: Vec<SimdName>,
 
     /// Thread counts [default: 1, and the CPUs that this process may use]
-    #[arg(short = 'j', long, value_name = "T", value_delimiter = ',', value_parser = args::threads, allow_negative_numbers = true)]
+    #[arg(short = 'j', long, value_name = "T", value_delimiter = ',', value_parser = parse::threads, allow_negative_numbers = true)]
     threads: Vec<usize>,
 
     /// Timed runs of each
@@ -56,7 +62,7 @@ pub struct Args {
     warmup: u32,
 
     /// Skip a size once a smaller one shows that a run would take longer than this
-    #[arg(long, value_name = "TIME", default_value = "1500ms", value_parser = args::duration, allow_hyphen_values = true)]
+    #[arg(long, value_name = "TIME", default_value = "1500ms", value_parser = parse::duration, allow_hyphen_values = true)]
     max_time: Duration,
 
     /// Also write the results to this file as JSON
@@ -87,7 +93,8 @@ fn sizes(text: &str) -> Result<Sizes, String> {
     let mut sizes = Vec::new();
     for part in text.split(',') {
         sizes.extend(
-            args::range(part).unwrap_or_else(|| args::size::<MAX_COUNT_N>(part).map(|n| n..=n))?,
+            parse::range(part)
+                .unwrap_or_else(|| parse::size::<MAX_COUNT_N>(part).map(|n| n..=n))?,
         );
     }
     sizes.sort_unstable();
@@ -96,7 +103,7 @@ fn sizes(text: &str) -> Result<Sizes, String> {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let session = Session::new(console, Options::new(), None)?;
+    let supervisor = Supervisor::new(console, Options::new(), None)?;
     let threads =
         if args.threads.is_empty() { vec![1, num_cpus::get()] } else { args.threads.clone() };
     let series = Series::all(&args.method, &args.simd, &threads)?;
@@ -105,17 +112,12 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         (&args.export_csv, Format::Csv),
         (&args.export_markdown, Format::Markdown),
     ];
-    // A path that cannot be written fails now, and an old file is kept until there are results.
     for path in exports.iter().map(|(path, _)| *path).chain([&args.chart]).flatten() {
-        File::options()
-            .append(true)
-            .create(true)
-            .open(path)
-            .map_err(|error| cannot_write(path, &error))?;
+        check_writable(path).map_err(|error| cannot_write(path, &error))?;
     }
 
     let stopwatch = Stopwatch {
-        session: &session,
+        supervisor: &supervisor,
         warmup: args.warmup,
         repeats: args.repeats,
         max_time: args.max_time,
@@ -128,7 +130,15 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     Ok(write(&mut io::stdout(), args.output.format, &measurements)?)
 }
 
-fn cannot_write(path: &std::path::Path, error: &io::Error) -> Failure {
+/// Lets a bad path fail before any timing. It changes no old file, and leaves no empty one.
+fn check_writable(path: &Path) -> io::Result<()> {
+    match File::create_new(path) {
+        Ok(_) => fs::remove_file(path),
+        Err(_) => File::options().append(true).create(true).open(path).map(drop),
+    }
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Failure {
     Failure::Unusable(format!("cannot write {}: {error}", path.display()))
 }
 
@@ -136,7 +146,7 @@ fn save(path: Option<&PathBuf>, write: impl FnOnce(&mut Vec<u8>) -> io::Result<(
     let Some(path) = path else { return Ok(()) };
     let mut bytes = Vec::new();
     write(&mut bytes)
-        .and_then(|()| std::fs::write(path, bytes))
+        .and_then(|()| fs::write(path, bytes))
         .map_err(|error| cannot_write(path, &error))
 }
 
@@ -172,5 +182,5 @@ fn write(out: &mut impl Write, format: Format, measurements: &[Measurement]) -> 
             .for_each(|field| row[field] = facts[field].clone());
         row
     });
-    Report::table(out, format, &columns.map(|(field, width)| Column { field, width })).all(rows)
+    Report::table(out, format, &columns).all(rows)
 }

@@ -10,13 +10,15 @@
 mod counters;
 mod holders;
 mod layers;
+mod pool;
 mod sink;
 mod stream;
 mod sweep;
 
 use std::ops::Range;
 
-pub(super) use layers::{Layers, Pool};
+pub(super) use layers::Layers;
+pub(super) use pool::Pool;
 #[cfg(test)]
 pub(super) use sink::Place;
 pub(super) use sink::{Fill, Sink, Sum};
@@ -56,7 +58,7 @@ impl Dense {
         stop: &Stop,
     ) -> Result<(), Stopped> {
         assert!(side.queens() <= MAX_STREAMED_QUEENS);
-        self.counters.resize_with(layers.blocks, Counters::default);
+        self.counters.resize_with(layers.blocks(), Counters::default);
         for (row_set, &rows) in side.rows.iter().enumerate() {
             self.family.select(side, rows);
             self.stream.clear();
@@ -81,7 +83,7 @@ impl Dense {
         for counters in &mut self.counters {
             counters.reset(self.stream.groups());
         }
-        for alike in layers.layers.chunk_by(|a, b| a.pattern == b.pattern) {
+        for alike in layers.by_pattern() {
             stop.check()?;
             let squares = Squares::new(side, side.rows[row_set], alike[0].pattern);
             layers.leaf(&alike[0]).prefetch(side.n);

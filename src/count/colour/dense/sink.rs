@@ -29,7 +29,7 @@ pub(in crate::count::colour) trait Sink {
 struct Strips {
     by_lane: Vec<usize>,
     by_row_set: Vec<usize>,
-    run: usize,
+    odd_column_stride: usize,
 }
 
 impl Strips {
@@ -38,14 +38,14 @@ impl Strips {
         Self {
             by_lane: matrix.lane_strips(&half.indexed),
             by_row_set: row_sets.map(|row_set| matrix.row_start(&half.streamed, row_set)).collect(),
-            run: matrix.run,
+            odd_column_stride: matrix.odd_column_stride,
         }
     }
 
     /// The streamed side's part of a place's strip numbers, and the indexed side's parts.
     #[inline(always)]
     fn at(&self, place: Place) -> (usize, &[usize]) {
-        let start = self.by_row_set[place.row_set] + place.column_set * self.run;
+        let start = self.by_row_set[place.row_set] + place.column_set * self.odd_column_stride;
         (start, &self.by_lane[place.block * STRIPS..])
     }
 }
@@ -67,8 +67,8 @@ impl<'a> Fill<'a> {
     pub(in crate::count::colour) fn new(matrix: &'a mut Matrix, tile: &Tile, light: &Half) -> Self {
         let lane_weights = [false, true].map(|below| {
             let rows = tile.rows(light.indexed.row_parity);
-            let mut weights = vec![[0; STRIP]; rows.len() * matrix.run];
-            for (run, rows) in weights.chunks_mut(matrix.run).zip(rows) {
+            let mut weights = vec![[0; STRIP]; rows.len() * matrix.odd_column_stride];
+            for (run, rows) in weights.chunks_mut(matrix.odd_column_stride).zip(rows) {
                 for (weight, columns) in run.as_flattened_mut().iter_mut().zip(&tile.even_columns) {
                     *weight = (rows.weight * columns.weight) << u16::from(below && columns.below);
                 }

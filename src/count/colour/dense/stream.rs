@@ -58,6 +58,10 @@ pub(super) struct Stream {
 
 /// The most probes that are copied between tests for the end of a word.
 const LONGEST_BURST: usize = 12;
+/// Words that are counted to choose the burst. More choose better, and take longer to choose.
+const SAMPLED_WORDS: usize = 32;
+/// A burst past a word's last probe reads the 65th from its first.
+const OVERREAD: usize = 65;
 
 impl Stream {
     pub(super) fn clear(&mut self) {
@@ -84,7 +88,7 @@ impl Stream {
     /// Ends the list of groups.
     pub(super) fn seal<B: Backend>(&mut self, backend: B) {
         self.holders.seal(backend);
-        self.probes.extend([Probe::default(); 65]);
+        self.probes.extend([Probe::default(); OVERREAD]);
         let room = self.probes.len() + LONGEST_BURST;
         self.filtered.resize(self.filtered.len().max(room), Probe::default());
         self.sealed = true;
@@ -107,10 +111,10 @@ impl Stream {
             #[inline(always)]
             || {
                 self.holders.select(backend, Wanted::HoldingNone, pattern, &mut self.selected);
-                let first = &self.selected[..self.selected.len().min(32)];
-                match first.iter().map(|word| word.count_ones() as usize).sum::<usize>() * 2
-                    / first.len().max(1)
-                {
+                let sampled = &self.selected[..self.selected.len().min(SAMPLED_WORDS)];
+                let kept: usize = sampled.iter().map(|word| word.count_ones() as usize).sum();
+                // A burst of about twice the mean ends most words at the first test.
+                match 2 * kept / sampled.len().max(1) {
                     ..3 => self.gather::<3>(),
                     3..7 => self.gather::<5>(),
                     7..13 => self.gather::<8>(),
@@ -132,8 +136,8 @@ impl Stream {
             let (mut bits, mut next) = (selected, len);
             loop {
                 for _ in 0..BURST {
-                    // SAFETY: `seal` left 65 probes from the last word's first on, and room for
-                    // every probe and a burst more.
+                    // SAFETY: `seal` left `OVERREAD` probes from the last word's first on, and
+                    // room for every probe and a burst more.
                     unsafe {
                         *to.add(next) =
                             *from.add(word.first as usize).add(bits.trailing_zeros() as usize)

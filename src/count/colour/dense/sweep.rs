@@ -104,7 +104,7 @@ impl Sweep<'_> {
 }
 
 /// A block in registers. Only the first `B::PARTS` are used.
-type Wide<B> = [<B as Backend>::Vector; 4];
+type Registers<B> = [<B as Backend>::Vector; 4];
 
 /// The adder tree for one run. Each level takes the number of its first probe, which is a
 /// constant once inlined, and gives its carry; what lies past the run's end folds away.
@@ -117,26 +117,26 @@ struct Adder<'a, B, const LOOKUPS: usize, const LEN: usize> {
 
 impl<B: Backend, const LOOKUPS: usize, const LEN: usize> Adder<'_, B, LOOKUPS, LEN> {
     #[inline(always)]
-    fn add_to(self, counter: &mut Counter) -> Wide<B> {
+    fn add_to(self, counter: &mut Counter) -> Registers<B> {
         let mut planes = [None; PLANES];
         let carries = [self.eights(0, counter, &mut planes), self.eights(8, counter, &mut planes)];
         self.add(3, 0, carries, counter, &mut planes)
     }
 
     #[inline(always)]
-    fn eights(self, first: usize, counter: &mut Counter, planes: &mut Held<B>) -> Wide<B> {
+    fn eights(self, first: usize, counter: &mut Counter, planes: &mut Held<B>) -> Registers<B> {
         let carries = [self.fours(first, counter, planes), self.fours(first + 4, counter, planes)];
         self.add(2, first, carries, counter, planes)
     }
 
     #[inline(always)]
-    fn fours(self, first: usize, counter: &mut Counter, planes: &mut Held<B>) -> Wide<B> {
+    fn fours(self, first: usize, counter: &mut Counter, planes: &mut Held<B>) -> Registers<B> {
         let carries = [self.twos(first, counter, planes), self.twos(first + 2, counter, planes)];
         self.add(1, first, carries, counter, planes)
     }
 
     #[inline(always)]
-    fn twos(self, first: usize, counter: &mut Counter, planes: &mut Held<B>) -> Wide<B> {
+    fn twos(self, first: usize, counter: &mut Counter, planes: &mut Held<B>) -> Registers<B> {
         self.add(0, first, [self.survivors(first), self.survivors(first + 1)], counter, planes)
     }
 
@@ -146,10 +146,10 @@ impl<B: Backend, const LOOKUPS: usize, const LEN: usize> Adder<'_, B, LOOKUPS, L
         self,
         plane: usize,
         first: usize,
-        [a, b]: [Wide<B>; 2],
+        [a, b]: [Registers<B>; 2],
         counter: &mut Counter,
         planes: &mut Held<B>,
-    ) -> Wide<B> {
+    ) -> Registers<B> {
         let mut carry = [self.backend.splat(0); 4];
         if first >= LEN {
             return carry;
@@ -174,7 +174,7 @@ impl<B: Backend, const LOOKUPS: usize, const LEN: usize> Adder<'_, B, LOOKUPS, L
     }
 
     #[inline(always)]
-    fn survivors(self, probe: usize) -> Wide<B> {
+    fn survivors(self, probe: usize) -> Registers<B> {
         let mut survivors = [self.backend.splat(u64::MAX); 4];
         let Some(probe) = self.probes.get(probe) else { return survivors };
         for lookup in 0..LOOKUPS {
@@ -188,4 +188,4 @@ impl<B: Backend, const LOOKUPS: usize, const LEN: usize> Adder<'_, B, LOOKUPS, L
 }
 
 /// The planes of a counter that are in registers.
-type Held<B> = [Option<Wide<B>>; PLANES];
+type Held<B> = [Option<Registers<B>>; PLANES];

@@ -124,7 +124,7 @@ impl Sparse {
     ) -> Result<u128, Stopped> {
         let Job { side, matrix, .. } = *job;
         let crossings = Crossings::all(side, side.rows[row_set]);
-        let run = (matrix.run * STRIP) as u32;
+        let odd_column_stride = (matrix.odd_column_stride * STRIP) as u32;
         let matrix = matrix.strips[matrix.row_start(side, row_set)..].as_flattened();
         let (mut total, mut leaf) = (0, 0);
         for &step in &self.tree.steps {
@@ -136,8 +136,11 @@ impl Sparse {
                 Step::Probe { depth, pattern } => {
                     let squares = Squares::new(side, side.rows[row_set], pattern);
                     self.table.fill(backend, &self.tree.leaves[leaf], &squares);
-                    let weights =
-                        Weights { matrix, run, cells: &self.tree.cells.as_chunks().0[leaf] };
+                    let weights = Weights {
+                        matrix,
+                        odd_column_stride,
+                        cells: &self.tree.cells.as_chunks().0[leaf],
+                    };
                     leaf += 1;
                     if let Some(next) = self.tree.leaves.get(leaf) {
                         next.prefetch(side.n);

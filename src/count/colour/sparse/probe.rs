@@ -25,7 +25,7 @@ pub(super) struct Weights<'a> {
     /// The matrix, from the first streamed group's part of a cell's number on.
     pub(super) matrix: &'a [u16],
     /// What each later group adds to that.
-    pub(super) run: u32,
+    pub(super) odd_column_stride: u32,
     /// The indexed side's part, for each position of the leaf.
     pub(super) cells: &'a [u32; Block::BITS],
 }
@@ -106,7 +106,8 @@ impl Prober {
                     } else {
                         rest.split_off(..rest.len().min(BATCH)).unwrap_or_default()
                     };
-                    let len = self.find::<B, LOOKUPS>(backend, table, batch, weights.run);
+                    let len =
+                        self.find::<B, LOOKUPS>(backend, table, batch, weights.odd_column_stride);
                     total += u128::from(self.settle(len, weights));
                     words += len;
                 }
@@ -123,7 +124,7 @@ impl Prober {
         backend: B,
         table: &Entries,
         batch: &[u64],
-        run: u32,
+        stride: u32,
     ) -> usize {
         for ((&placement, found), zero_words) in batch
             .iter()
@@ -139,7 +140,7 @@ impl Prober {
             *zero_words = zeros as u8;
         }
         for (group, &placement) in self.groups.iter_mut().zip(batch) {
-            *group = (placement >> GROUP_SHIFT) as u32 * run;
+            *group = (placement >> GROUP_SHIFT) as u32 * stride;
         }
         let mut len = 0;
         for (first, &zeros) in (0..).step_by(Block::WORDS).zip(&self.zero_words[..batch.len()]) {

@@ -1,11 +1,14 @@
-//! Flags that several commands share, and the parsing of values.
+//! Flags that several commands share.
 
-use std::ops::RangeInclusive;
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use clap::ValueEnum;
-use queens::{MAX_COUNT_N, MAX_THREADS, Method, Options, Shard, Simd};
+use queens::{Error, JournalProblem, Journals, Method, Options, Simd};
 
+use super::console::Console;
+use super::failure::{Failure, Outcome};
+use super::parse;
 use super::report::Format;
 
 /// How to count.
@@ -39,7 +42,7 @@ impl Engine {
 #[derive(clap::Args)]
 pub struct Threads {
     /// Threads [default: the CPUs that this process may use]
-    #[arg(short = 'j', long, value_name = "T", value_parser = threads, allow_negative_numbers = true)]
+    #[arg(short = 'j', long, value_name = "T", value_parser = parse::threads, allow_negative_numbers = true)]
     threads: Option<usize>,
 }
 
@@ -47,6 +50,27 @@ impl Threads {
     /// The library's options for this flag.
     pub fn options(&self) -> Options {
         self.threads.into_iter().fold(Options::new(), Options::threads)
+    }
+}
+
+/// The journals that a command reads.
+#[derive(clap::Args)]
+pub struct JournalFiles {
+    /// Journals of one count
+    #[arg(value_name = "FILE", required = true)]
+    pub files: Vec<PathBuf>,
+}
+
+impl JournalFiles {
+    /// What they hold, with their damaged lines reported.
+    pub fn read(&self, console: Console) -> Outcome<Journals> {
+        let journals = Journals::read(&self.files, &console.reporting_damage(Options::new()));
+        journals.map_err(|error| match error {
+            Error::Journal { problem: JournalProblem::OtherCount { .. }, .. } => {
+                Failure::Unusable(format!("{error}; name the journals of one count at a time"))
+            }
+            other => other.into(),
+        })
     }
 }
 
@@ -62,7 +86,7 @@ pub struct Output {
 #[derive(clap::Args)]
 pub struct TimeLimit {
     /// Stop after this long and exit 3, such as 30s, 90m, 2h or 1d
-    #[arg(long, value_name = "TIME", value_parser = duration, allow_hyphen_values = true)]
+    #[arg(long, value_name = "TIME", value_parser = parse::duration, allow_hyphen_values = true)]
     pub time_limit: Option<Duration>,
 }
 
@@ -71,7 +95,7 @@ pub struct TimeLimit {
 pub struct Limit {
     /// Stop after this many
     #[arg(long, value_name = "K", allow_negative_numbers = true)]
-    #[arg(value_parser = |text: &str| whole(text, "the limit", 0..=u64::MAX))]
+    #[arg(value_parser = |text: &str| parse::whole(text, "the limit", 0..=u64::MAX))]
     limit: Option<u64>,
 }
 
@@ -132,62 +156,4 @@ impl From<SimdName> for Simd {
             SimdName::Portable => Simd::Portable,
         }
     }
-}
-
-/// A whole number within `range`, which the error calls `what`.
-pub fn whole(text: &str, what: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
-    let number = text.trim().parse().ok().filter(|number| range.contains(number));
-    number.ok_or_else(|| {
-        format!("{what} must be a whole number from {} to {}", range.start(), range.end())
-    })
-}
-
-/// A board size of at most `MAX`.
-pub fn size<const MAX: u32>(text: &str) -> Result<u32, String> {
-    whole(text, "n", 0..=MAX.into()).map(|n| n as u32)
-}
-
-/// A number of threads.
-pub fn threads(text: &str) -> Result<usize, String> {
-    whole(text, "the number of threads", 1..=MAX_THREADS as u64).map(|threads| threads as usize)
-}
-
-/// `MIN..MAX`, with both ends included. `None` for text that is no range.
-pub fn range(text: &str) -> Option<Result<RangeInclusive<u32>, String>> {
-    let (min, max) = text.split_once("..=").or_else(|| text.split_once(".."))?;
-    Some(
-        size::<MAX_COUNT_N>(min)
-            .and_then(|min| Ok(min..=size::<MAX_COUNT_N>(max)?))
-            .and_then(nonempty),
-    )
-}
-
-/// `sizes`, if it has any.
-pub fn nonempty(sizes: RangeInclusive<u32>) -> Result<RangeInclusive<u32>, String> {
-    if sizes.is_empty() {
-        return Err(format!(
-            "the range {}..{} is empty: put the smaller size first",
-            sizes.start(),
-            sizes.end()
-        ));
-    }
-    Ok(sizes)
-}
-
-/// A length of time. It needs a unit, since Slurm would read a bare number as minutes and `sleep`
-/// as seconds.
-pub fn duration(text: &str) -> Result<Duration, String> {
-    // In lower case, as `90M` would otherwise be 90 months.
-    humantime::parse_duration(&text.trim().to_lowercase())
-        .map_err(|_| "give a time with its unit, such as 30s, 90m, 2h or 1d".to_owned())
-}
-
-/// `I/K`.
-pub fn shard(text: &str) -> Result<Shard, String> {
-    let numbers = text
-        .split_once('/')
-        .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
-    let (index, count) =
-        numbers.ok_or("write shard I of K as I/K, counting from 1, such as 3/64")?;
-    Shard::new(index, count).map_err(|error| error.to_string())
 }

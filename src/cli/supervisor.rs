@@ -13,7 +13,7 @@ use super::failure::{Failure, Outcome};
 use super::shell;
 
 /// The options of a command, which may make many calls to the library.
-pub struct Session {
+pub struct Supervisor {
     pub console: Console,
     options: Options,
     started: Instant,
@@ -22,7 +22,7 @@ pub struct Session {
     idle: Arc<AtomicBool>,
 }
 
-impl Session {
+impl Supervisor {
     pub fn new(console: Console, options: Options, time_limit: Option<Duration>) -> Outcome<Self> {
         let (idle, cancelled) = (Arc::new(AtomicBool::new(true)), Arc::new(AtomicBool::new(false)));
         let failed = |error| Failure::Unusable(format!("cannot handle signals: {error}"));
@@ -37,7 +37,7 @@ impl Session {
         Ok(Self { console, options, started: Instant::now(), time_limit, idle })
     }
 
-    /// Calls the library with the session's options, so that a signal cancels the call.
+    /// Calls the library with the command's options, so that a signal cancels the call.
     pub fn call<T>(&self, work: impl FnOnce(&Options) -> Result<T, Error>) -> Outcome<T> {
         self.idle.store(false, Ordering::SeqCst);
         let left = self.time_limit.map(|limit| limit.saturating_sub(self.started.elapsed()));

@@ -1,0 +1,83 @@
+//! The ways to count that can be timed.
+
+use std::fmt;
+
+use clap::ValueEnum;
+use queens::{Error, Simd};
+
+use crate::cli::flags::SimdName;
+use crate::cli::units;
+
+/// What can be timed, slowest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub enum Contender {
+    /// An array of columns, with a test against each earlier queen
+    Textbook,
+    /// Scalar bitmasks, with mirror symmetry
+    Bitmask,
+    /// The vector backtracker
+    Backtrack,
+    /// The colour split
+    #[value(alias = "color")]
+    Colour,
+}
+
+impl fmt::Display for Contender {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+/// One way to count, to be timed at each size.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Series {
+    pub method: Contender,
+    /// `None` for the scalar baselines.
+    pub simd: Option<Simd>,
+    pub threads: usize,
+}
+
+impl Series {
+    /// Each combination that makes sense, once.
+    pub fn all(
+        methods: &[Contender],
+        paths: &[SimdName],
+        threads: &[usize],
+    ) -> Result<Vec<Series>, Error> {
+        let (available, mut all) = (Simd::available(), Vec::new());
+        for &method in methods {
+            for simd in paths.iter().map(|&name| Simd::from(name)) {
+                let simd = *available
+                    .iter()
+                    .find(|&&path| simd == Simd::Auto || path == simd)
+                    .ok_or(Error::SimdUnavailable(simd))?;
+                for &threads in threads {
+                    let tuned = Series { method, simd: Some(simd), threads };
+                    let series = if method < Contender::Backtrack {
+                        Series { method, simd: None, threads: 1 }
+                    } else {
+                        tuned
+                    };
+                    if !all.contains(&series) {
+                        all.push(series);
+                    }
+                }
+            }
+        }
+        Ok(all)
+    }
+}
+
+impl fmt::Display for Series {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.simd {
+            Some(simd) => write!(
+                f,
+                "{}, {simd}, {}",
+                self.method,
+                units::plural(self.threads as u64, "thread")
+            ),
+            None => write!(f, "{}", self.method),
+        }
+    }
+}

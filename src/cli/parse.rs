@@ -1,0 +1,64 @@
+//! The values of arguments, each with the message for a bad one.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use queens::{MAX_COUNT_N, MAX_THREADS, Shard};
+
+/// A whole number within `range`, which the error calls `what`.
+pub fn whole(text: &str, what: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
+    let number = text.trim().parse().ok().filter(|number| range.contains(number));
+    number.ok_or_else(|| {
+        format!("{what} must be a whole number from {} to {}", range.start(), range.end())
+    })
+}
+
+/// A board size of at most `MAX`.
+pub fn size<const MAX: u32>(text: &str) -> Result<u32, String> {
+    whole(text, "n", 0..=MAX.into()).map(|n| n as u32)
+}
+
+/// A number of threads.
+pub fn threads(text: &str) -> Result<usize, String> {
+    whole(text, "the number of threads", 1..=MAX_THREADS as u64).map(|threads| threads as usize)
+}
+
+/// `MIN..MAX`, with both ends included. `None` for text that is no range.
+pub fn range(text: &str) -> Option<Result<RangeInclusive<u32>, String>> {
+    let (min, max) = text.split_once("..=").or_else(|| text.split_once(".."))?;
+    Some(
+        size::<MAX_COUNT_N>(min)
+            .and_then(|min| Ok(min..=size::<MAX_COUNT_N>(max)?))
+            .and_then(nonempty),
+    )
+}
+
+/// `sizes`, if it has any.
+pub fn nonempty(sizes: RangeInclusive<u32>) -> Result<RangeInclusive<u32>, String> {
+    if sizes.is_empty() {
+        return Err(format!(
+            "the range {}..{} is empty: put the smaller size first",
+            sizes.start(),
+            sizes.end()
+        ));
+    }
+    Ok(sizes)
+}
+
+/// A length of time. It needs a unit, since Slurm would read a bare number as minutes and `sleep`
+/// as seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    // In lower case, as `90M` would otherwise be 90 months.
+    humantime::parse_duration(&text.trim().to_lowercase())
+        .map_err(|_| "give a time with its unit, such as 30s, 90m, 2h or 1d".to_owned())
+}
+
+/// `I/K`.
+pub fn shard(text: &str) -> Result<Shard, String> {
+    let numbers = text
+        .split_once('/')
+        .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+    let (index, count) =
+        numbers.ok_or("write shard I of K as I/K, counting from 1, such as 3/64")?;
+    Shard::new(index, count).map_err(|error| error.to_string())
+}

@@ -1,0 +1,83 @@
+//! Choosing how to go about a tile, from samples of its sides. No count depends on the choice.
+
+use super::dense::MAX_STREAMED_QUEENS;
+use super::family::Family;
+use super::matrix::STRIP;
+use super::sample::Sample;
+use super::tile::Tile;
+use crate::count::{Stop, Stopped};
+use crate::simd::Backend;
+
+/// The most even column sets in a panel. More lanes share a filter, and take more of L2.
+const PANEL: usize = 128;
+/// The most placements that the dense join indexes, at some 40 bytes each.
+const DENSE_PLACEMENTS: f32 = 4e6;
+/// The most odd column sets in a slab. More share the cost of a table; fewer keep the dense
+/// join's counters in L2. The sparse join builds its tree anew for each slab.
+const DENSE_SLAB: usize = 256;
+const SPARSE_SLAB: usize = 1024;
+/// With 256-bit registers the joins cost the same when a cell of p pairs has p^⅔ / this peaceful
+/// ones. The dense join gains more than the sparse one from wider registers.
+const BREAK_EVEN: f32 = 130.0;
+
+/// How the heavy colour is counted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Join {
+    Dense,
+    Sparse,
+}
+
+/// How to go about a tile.
+pub(super) struct Approach {
+    pub(super) join: Join,
+    /// Of each colour's streamed side.
+    pub(super) light: Sample,
+    pub(super) heavy: Sample,
+    /// Placements in an indexed group of the heavy colour.
+    pub(super) heavy_group_size: f32,
+    /// Even column sets in a panel, and odd ones in a slab.
+    pub(super) panel: usize,
+    pub(super) slab: usize,
+}
+
+impl Approach {
+    /// The join is the `forced` one if there is one and it can be, and otherwise the cheaper.
+    pub(super) fn choose<B: Backend>(
+        backend: B,
+        tile: &Tile,
+        forced: Option<Join>,
+        family: &mut Family,
+        stop: &Stop,
+    ) -> Result<Self, Stopped> {
+        let [light, heavy] = tile.halves();
+        let mut sample = |side| Sample::new(backend, side, family, stop);
+        let (light_stream, heavy_stream, heavy_index) =
+            (sample(&light.streamed)?, sample(&heavy.streamed)?, sample(&heavy.indexed)?);
+        let pairs = heavy_stream.group_size * heavy_index.group_size;
+        let break_even = pairs.powf(2.0 / 3.0) / BREAK_EVEN * (1 + B::PARTS) as f32 / 3.0;
+        let join = match forced {
+            _ if heavy.streamed.queens() > MAX_STREAMED_QUEENS => Join::Sparse,
+            Some(join) => join,
+            None if heavy_stream.peaceful_pairs(backend, &heavy_index) < break_even => Join::Sparse,
+            None => Join::Dense,
+        };
+
+        // The light colour's two sides have about as many queens as each other.
+        let (largest_group, slab) = match join {
+            Join::Dense => (heavy_index.group_size.max(light_stream.group_size), DENSE_SLAB),
+            Join::Sparse => (light_stream.group_size, SPARSE_SLAB),
+        };
+        let rows = tile.even_rows.len().max(tile.odd_rows.len());
+        let panel = (DENSE_PLACEMENTS / (largest_group * rows as f32)) as usize / STRIP * STRIP;
+        let evenly = |len: usize, most: usize| len.div_ceil(len.div_ceil(most));
+        Ok(Self {
+            join,
+            light: light_stream,
+            heavy: heavy_stream,
+            heavy_group_size: heavy_index.group_size,
+            panel: evenly(tile.even_columns.len(), panel.clamp(STRIP, PANEL))
+                .next_multiple_of(STRIP),
+            slab: evenly(tile.odd_columns.len(), slab),
+        })
+    }
+}
