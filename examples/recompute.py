@@ -6,6 +6,7 @@
 It is written to be read, not to be fast: every chunk of n = 14 takes about a minute.
 """
 
+import os
 import sys
 import zlib
 from functools import cache
@@ -110,7 +111,7 @@ def colour(n, chunk):
 
 
 def main():
-    if len(sys.argv) < 2:
+    if len(sys.argv) < 2 or not os.path.isfile(sys.argv[1]) or not all(map(str.isdigit, sys.argv[2:])):
         sys.exit(__doc__)
     fields, records = read(sys.argv[1])
     n, squares = int(fields["n"]), [square.split(":") for square in fields.get("given", "").split(",") if square]

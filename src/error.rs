@@ -43,13 +43,13 @@ pub enum Error {
     },
 
     /// There is no such shard.
-    #[error("there is no shard {index}/{count}: it needs 1 <= I <= K <= {}", Shard::MAX_COUNT)]
+    #[error("there is no shard {index}/{total}: it needs 1 <= I <= K <= {}", Shard::MOST)]
     #[non_exhaustive]
     NoSuchShard {
         /// The shard asked for.
         index: u32,
         /// The number of shards.
-        count: u32,
+        total: u32,
     },
 
     /// The threads would need more memory than this process may use.
@@ -109,6 +109,10 @@ pub enum Error {
         paths: Box<[PathBuf; 2]>,
     },
 
+    /// An audit was asked for a chunk that no journal has.
+    #[error("chunk {0} is not recorded")]
+    NotRecorded(u64),
+
     /// The work was cancelled or ran out of time, or journals lack some chunks.
     #[error("unfinished: {} of {} chunks are done", .0.chunks_done, .0.chunks_total)]
     Unfinished(Progress),
@@ -132,6 +136,10 @@ pub enum JournalProblem {
     /// It is something else.
     #[error("this is not a queens journal")]
     NotAJournal,
+
+    /// It is a pipe or a device, which could block or never end.
+    #[error("a journal must be an ordinary file, not a pipe or a device")]
+    NotAFile,
 
     /// It has been saved again in an encoding that cannot be appended to.
     #[error("the journal has been saved as UTF-16")]

@@ -36,6 +36,6 @@ pub use count::{MAX_COUNT_N, Method, reference};
 pub use error::{Error, JournalProblem};
 pub use run::{
     Audit, CancelToken, Check, Count, Damage, Estimate, Gap, Interval, Journals, MAX_THREADS,
-    Options, Progress, Shard, Subtree, WrongChunk, count, count_shard, count_subtrees, estimate,
+    Options, Progress, Shard, Subtree, WrongChunk, count, count_by_prefix, count_shard, estimate,
 };
 pub use simd::Simd;

@@ -69,7 +69,9 @@ fn a_trace_numbers_its_steps_and_draws_the_board() {
             && trace.ends_with("27. the end: 2 solutions\n")
     );
     assert_eq!(run("trace 4 --limit 2 --format text").ok(), "1. place 1:1\n2. place 2:3\n");
-    assert_eq!(run("trace 4 --format json").json()[3]["columns"], serde_json::json!([1, 4]));
+    let moved =
+        serde_json::json!({"step": 4, "kind": "move", "event": "move to 2:4", "columns": [1, 4]});
+    assert_eq!(run("trace 4 --format json").json()[3], moved);
 }
 
 #[test]

@@ -69,7 +69,9 @@ fn given_queens_are_completed() {
         (1..=9).map(|column| run(&format!("count 9 --given 1:{column}")).ok()).collect();
     assert_eq!(by_column, "28\n30\n47\n44\n54\n44\n47\n30\n28\n");
     assert_eq!(run("count 32 --given 31:1,32:2").ok(), "0\n");
-    assert_eq!(run("count 8 --given b4 --format json").json()["check"], "unpublished");
+    assert!(run("count 8 --given a1,b2").err.contains("8:1 and 7:2 attack each other"));
+    let count = run("count 8 --given b4 --format json").json();
+    assert!(count["check"] == "unpublished" && count["given"] == "5:2");
 }
 
 #[test]
@@ -89,6 +91,7 @@ fn sizes_on_stdin_may_be_saved_any_way() {
         assert_eq!(feed("count", input).ok(), "2\n92\n", "{input:?}");
     }
     assert_eq!(feed("count", "").ok(), "");
+    assert!(feed("count", "0 1 2").err.contains("a 0 ends the input"));
     let bad = feed("count -q", "4\r\n\r\n8.5\n8");
     assert!(bad.code == 2 && bad.out == "2\n" && bad.err.contains("line 3: \"8.5\""), "{bad:?}");
     assert!(feed("count -q", "4\r\r8.5").err.contains("line 3: \"8.5\""));
@@ -140,6 +143,14 @@ fn bad_arguments_get_one_clear_line() {
         ("count --checkpoint j", "<N>"),
         ("table 9..4", "is empty"),
         ("table 0", "is empty"),
+        ("table 4-6", "MIN..MAX"),
+        ("bench 8-10", "MIN..MAX"),
+        ("bench 8 --chart time.png", ".svg"),
+        ("count 8..10", "queens table"),
+        ("count 8 --json", "found; see `queens count --help`"),
+        ("-j 2 count 8", "after the command"),
+        ("8", "queens count 8"),
+        ("check '2 4 1 3'", "stdin"),
         ("table 1..40", "0 to 32"),
         ("estimate 33", "0 to 32"),
         ("bench 8 --repeats 0", "--repeats"),

@@ -7,10 +7,12 @@ use queens::{Check, Journals, Options};
 
 fn journals_in(folder: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
-    entries
+    let mut paths: Vec<PathBuf> = entries
         .map(|entry| entry.unwrap().path())
         .filter(|path| path.extension().is_some_and(|ending| ending == "journal"))
-        .collect()
+        .collect();
+    paths.sort();
+    paths
 }
 
 fn strict() -> Options {
@@ -32,43 +34,38 @@ fn the_fixture_of_each_plan_opens_and_every_chunk_is_as_recorded() {
     }
 }
 
-/// The journal is copied without its cheapest chunk that has solutions, and resumed.
+/// The line of the cheapest record that has solutions, if any has, and its chunk.
+fn cheapest(journal: &str) -> (&str, u64) {
+    let field = |line: &str, at: usize| line.split(' ').nth(at).unwrap().parse::<u64>().unwrap();
+    let records = journal.lines().filter(|line| line.starts_with(|c: char| c.is_ascii_digit()));
+    let line = records.min_by_key(|line| (field(line, 1) == 0, field(line, 2))).unwrap();
+    (line, field(line, 0))
+}
+
+/// Each folder has a journal for every size from 1, all finished up to the size that is named.
 #[test]
 fn every_kept_result_adds_up_and_a_chunk_of_it_is_computed_the_same_today() {
-    let kept =
-        [journals_in("results/journals"), journals_in("results/journals/backtrack")].concat();
-    assert!(kept.len() >= 22 + 19);
-    let folder = tempfile::tempdir().unwrap();
-    for path in kept {
-        let journals = Journals::read([&path], &strict()).unwrap();
-        let (n, progress) = (journals.n(), journals.progress());
-        if progress.chunks_done < progress.chunks_total {
-            assert!(n > 22, "only a large count may still be under way");
-            continue;
-        }
-        assert_eq!(journals.count(&strict()).unwrap().check, Check::Match, "{}", path.display());
+    let scratch = tempfile::tempdir().unwrap();
+    for (folder, finished) in [("results/journals", 22), ("results/journals/backtrack", 19)] {
+        let kept = journals_in(folder);
+        assert!(kept.len() >= finished as usize);
+        for (n, path) in (1..).zip(kept) {
+            let journals = Journals::read([&path], &strict()).unwrap();
+            assert_eq!(journals.n(), n);
+            let text = fs::read_to_string(&path).unwrap();
+            let (line, chunk) = cheapest(&text);
+            assert_eq!(journals.audit_chunks(&[chunk], &strict()).unwrap().wrong, [], "{path:?}");
+            if n > finished && !journals.progress().is_complete() {
+                continue;
+            }
+            assert_eq!(journals.count(&strict()).unwrap().check, Check::Match, "{path:?}");
 
-        let text = fs::read_to_string(&path).unwrap();
-        let cost = |line: &&str| {
-            let fields: Vec<&str> = line.split(' ').collect();
-            (fields[1] == "0", fields[2].parse::<u64>().unwrap())
-        };
-        let cheapest = text
-            .lines()
-            .filter(|line| line.starts_with(|c: char| c.is_ascii_digit()))
-            .min_by_key(cost)
-            .unwrap();
-        let copy = folder.path().join("copy");
-        fs::write(&copy, text.replace(&format!("\n{cheapest}\n"), "\n")).unwrap();
-        assert_eq!(
-            Journals::read([&copy], &strict()).unwrap().progress().chunks_done,
-            progress.chunks_total - 1
-        );
-        assert_eq!(
-            queens::count(n, &strict().checkpoint(&copy)).unwrap().check,
-            Check::Match,
-            "{}",
-            path.display()
-        );
+            // A resume of a copy that lacks the chunk computes it by the tuned code.
+            let copy = scratch.path().join("copy");
+            fs::write(&copy, text.replace(&format!("\n{line}\n"), "\n")).unwrap();
+            assert!(!Journals::read([&copy], &strict()).unwrap().progress().is_complete());
+            let resumed = queens::count(n, &strict().checkpoint(&copy)).unwrap();
+            assert_eq!(resumed.check, Check::Match, "{path:?}");
+        }
     }
 }

@@ -194,13 +194,15 @@ fn unusable_paths_fail_before_any_work() {
     for (path, words) in [
         ("missing/j", "missing/j"),
         (".", "directory"),
-        ("/dev/null", "not a queens journal"),
+        ("/dev/null", "an ordinary file"),
         ("notes", "not a queens journal"),
     ] {
         for command in ["count 24 --checkpoint", "status", "merge", "audit"] {
             folder.run(&format!("{command} {path}")).fails(2, words);
         }
     }
+    folder.write("j.gz", [0x1f, 0x8b, 8]);
+    folder.run("merge j.gz").fails(2, "decompress");
     folder.run("table --checkpoint notes").fails(2, "as a folder");
     assert_eq!(folder.read("notes"), "my notes\n");
 }
@@ -242,6 +244,57 @@ fn shards_merge_in_any_order_with_any_overlap() {
 }
 
 #[test]
+fn a_merge_counts_what_its_output_already_holds() {
+    let folder = Folder::new();
+    let first = folder.run("count 12 --shard 1/2 --checkpoint a --format json").json();
+    assert!(first["shard"] == 1 && first["shards"] == 2 && first["solutions"].is_null());
+    folder.run("merge a -o all").fails(3, "--shard 2/2");
+    folder.run("count 12 --shard 2/2 --checkpoint b").ok();
+    assert_eq!(folder.run("merge b -o all").ok(), "14200\n");
+}
+
+#[test]
+fn status_names_the_unfinished_shards_and_the_given_queens() {
+    let folder = Folder::new();
+    folder
+        .script("mkdir run; queens count 12 --given 1:1 --shard 2/5 --checkpoint run/2.journal")
+        .ok();
+    let text = folder.run("status run").ok();
+    assert!(
+        text.starts_with("n = 12 given 1:1 by backtrack\n")
+            && text.ends_with("unfinished: 1,3-5\n"),
+        "{text}"
+    );
+    let status = folder.run("status run/2.journal --format json").json();
+    assert!(status["given"] == "1:1" && status["shards_unfinished"] == "1,3-5");
+    let merged = folder
+        .script(&(offered(&folder.run("merge run --format json").fails(3, "unfinished"))))
+        .json();
+    assert!(merged["given"] == "1:1" && merged["solutions"] == "500");
+}
+
+#[test]
+fn status_shows_each_count_of_a_table() {
+    let folder = Folder::new();
+    folder.run("table 9..10 --checkpoint t").ok();
+    folder.run("table 11..11 --checkpoint t --time-limit 0s").fails(3, "n = 11: unfinished");
+    let text = folder.run("status t").ok();
+    let starts: Vec<&str> =
+        text.lines().map(|line| line.split([',', '(']).next().unwrap()).collect();
+    assert_eq!(
+        starts,
+        [
+            "n = 9 by backtrack: complete",
+            "n = 10 by backtrack: complete",
+            "n = 11 by backtrack: 0.0% "
+        ]
+    );
+    assert_eq!(folder.run("status t --format csv").ok().lines().count(), 4);
+    folder.run("status t/n09.journal t/n10.journal").fails(2, "one count");
+    folder.run("merge t").fails(2, "one count");
+}
+
+#[test]
 fn an_unfinished_merge_offers_commands_that_finish_it() {
     let folder = Folder::new();
     folder.run("count 11 --given 3:3 --shard 2/4 --checkpoint \"it's; \\$two\"").ok();
@@ -268,7 +321,16 @@ fn a_wrong_value_is_caught_by_the_check_the_merge_and_the_audit() {
     let table = folder.run("table 13..15 --checkpoint t");
     assert!(table.code == 1 && table.out.contains("mismatch") && table.out.contains("2279184"));
     assert!(folder.run("merge good bad").fails(1, "in good but").contains("in bad"));
-    folder.run("merge bad --output good").fails(1, "in bad but");
+    let advice = folder.run("merge bad --output good").fails(1, "in bad but");
+    let disputed = advice.split('`').nth(1).unwrap().strip_prefix("queens ").unwrap();
+    assert!(
+        folder
+            .run(&disputed.replace("FILE", "good"))
+            .ok()
+            .contains("1 of 7 recorded chunks: all agree")
+    );
+    assert_eq!(folder.run(&disputed.replace("FILE", "bad")).code, 1);
+    folder.run("audit good --chunk 3,7").fails(2, "chunk 7 is not recorded");
 
     let audit = folder.run("audit bad --sample all");
     assert!(

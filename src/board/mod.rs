@@ -31,5 +31,5 @@ pub use position::Board;
 pub use read::{Checked, Checks, Flaw, MAX_CHECK_N, ReadError, check};
 pub use square::Square;
 pub(crate) use square::allowed_squares;
-pub use svg::write_sheet;
+pub use svg::write_svg_sheet;
 pub use trace::{Event, Step, Trace, trace};

@@ -21,7 +21,7 @@ pub struct Board {
 }
 
 impl Board {
-    /// The board with row `r`'s queen in `columns[r]`. `None` if one is off the board.
+    /// The board with row `r`'s queen in `columns[r]`, both from 0. `None` if one is off the board.
     pub fn new(columns: Vec<u32>) -> Option<Self> {
         let n = u32::try_from(columns.len()).ok()?;
         columns.iter().all(|&column| column < n).then_some(Self { columns })

@@ -20,15 +20,15 @@ impl Square {
         Self { row, column }
     }
 
-    /// Reads `row:column`, from 1, or a chess square of a board of size `n`, on which a1 is at the
-    /// bottom left. The square may still be off the board to the right or below.
+    /// Reads a square of a board of size `n`: `row:column` from 1, or a chess square, with a1 at
+    /// the bottom left. `None` for anything else, and for a square that is off the board.
     ///
     /// ```
     /// use queens::board::Square;
     ///
     /// assert_eq!(Square::parse("5:2", 8), Some(Square::new(4, 1)));
     /// assert_eq!(Square::parse("b4", 8), Some(Square::new(4, 1)));
-    /// assert_eq!(Square::parse("b9", 8), None);
+    /// assert_eq!(["b9", "i4", "9:1"].map(|text| Square::parse(text, 8)), [None; 3]);
     /// ```
     pub fn parse(text: &str, n: u32) -> Option<Square> {
         let from_one = |digits: &str| {
@@ -37,14 +37,16 @@ impl Square {
                 .all(|byte| byte.is_ascii_digit())
                 .then(|| digits.parse::<u32>().ok()?.checked_sub(1))?
         };
+        let within =
+            |row, column| Some(Square::new(row, column)).filter(|square| square.is_within(n));
         if let Some((row, column)) = text.split_once(':') {
-            return Some(Square::new(from_one(row)?, from_one(column)?));
+            return within(from_one(row)?, from_one(column)?);
         }
         // The piece's letter may come first, as in Qb4.
         let text = text.to_ascii_lowercase();
         let (letters, rank) = text.split_at(text.find(|c: char| !c.is_ascii_lowercase())?);
         let ([file] | [b'q', file]) = letters.as_bytes() else { return None };
-        Some(Square::new(n.checked_sub(from_one(rank)? + 1)?, u32::from(file - b'a')))
+        within(n.checked_sub(from_one(rank)? + 1)?, u32::from(file - b'a'))
     }
 
     /// Whether the two differ, and share a row, a column or a diagonal.
@@ -53,8 +55,12 @@ impl Square {
         self != other && (down == 0 || across == 0 || down == across)
     }
 
+    fn is_within(self, n: u32) -> bool {
+        self.row.max(self.column) < n
+    }
+
     pub(crate) fn all_within(squares: &[Square], n: u32) -> Result<(), Error> {
-        match squares.iter().find(|square| square.row.max(square.column) >= n) {
+        match squares.iter().find(|square| !square.is_within(n)) {
             Some(&square) => Err(Error::OffBoard { square, n }),
             None => Ok(()),
         }

@@ -20,7 +20,7 @@ const DEFINITIONS: &str = r##"<defs>
 /// # Errors
 /// Those of `out`, and [`io::ErrorKind::InvalidInput`] if the boards differ in size or are too
 /// large for [`Notation::Svg`].
-pub fn write_sheet(out: &mut impl Write, boards: &[Board]) -> io::Result<()> {
+pub fn write_svg_sheet(out: &mut impl Write, boards: &[Board]) -> io::Result<()> {
     let n = Notation::Svg.size(boards.first().map_or(0, |board| board.columns().len()))?;
     if boards.iter().any(|board| board.n() != n) {
         return Err(invalid("the boards of a sheet must be of one size"));

@@ -68,11 +68,6 @@ pub struct Given {
 }
 
 impl Given {
-    /// Whether the flag was used.
-    pub fn any(&self) -> bool {
-        !self.given.is_empty()
-    }
-
     /// The queens, on a board of size `n`.
     pub fn queens(&self, n: u32) -> Outcome<Vec<Square>> {
         // Blanks may stand around a colon as well as between squares.
@@ -81,8 +76,7 @@ impl Given {
             .split(|c: char| c.is_whitespace() || ",;\u{feff}".contains(c))
             .filter(|word| !word.is_empty());
         let square = |word: &str| {
-            let square = Square::parse(word, n).filter(|square| square.row.max(square.column) < n);
-            square.ok_or_else(|| {
+            Square::parse(word, n).ok_or_else(|| {
                 let advice = "write row:column from 1, such as 1:3, or a chess square, such as b4";
                 Failure::Unusable(format!(
                     "--given {word:?} is not a square of the {n} x {n} board; {advice}"
@@ -90,7 +84,7 @@ impl Given {
             })
         };
         let queens: Vec<Square> = words.map(square).collect::<Outcome<_>>()?;
-        if queens.is_empty() && self.any() {
+        if queens.is_empty() && !self.given.is_empty() {
             return Err(Failure::Unusable("--given names no square".to_owned()));
         }
         Ok(queens)

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use queens::{Damage, Options};
 
-use super::meter::Meter;
+use super::meter::{self, Meter};
 
 /// Damaged lines that are named one by one.
 const DAMAGE_SHOWN: u64 = 20;
@@ -43,6 +43,12 @@ impl Console {
             DAMAGE_SHOWN => warn("warning: more lines are damaged"),
             _ => {}
         })
+    }
+
+    /// Does `work`, which has no progress to show, under `label` and a clock.
+    pub fn wait<T>(self, label: String, work: impl FnOnce() -> T) -> T {
+        let _clock = (!self.quiet).then(|| meter::clock(label));
+        work()
     }
 
     /// Calls `work` with `options` and a display of its progress. If it is `unsaved` and will take

@@ -1,6 +1,7 @@
 //! How a command ends when it does not succeed.
 
 use std::io;
+use std::path::Path;
 use std::process::ExitCode;
 
 use queens::{Error, JournalProblem, Simd};
@@ -39,10 +40,10 @@ impl Failure {
         ExitCode::from(status)
     }
 
-    /// Adds `advice` if the work is unfinished.
-    pub fn if_unfinished(self, advice: impl FnOnce() -> String) -> Self {
+    /// Rewords the message if the work is unfinished.
+    pub fn if_unfinished(self, reword: impl FnOnce(String) -> String) -> Self {
         match self {
-            Failure::Unfinished(message) => Failure::Unfinished(format!("{message}\n{}", advice())),
+            Failure::Unfinished(message) => Failure::Unfinished(reword(message)),
             other => other,
         }
     }
@@ -55,18 +56,6 @@ impl From<io::Error> for Failure {
             io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
             _ => Failure::Unusable(format!("cannot write the output: {error}")),
         }
-    }
-}
-
-/// The parser's complaint, on one line.
-impl From<clap::Error> for Failure {
-    fn from(error: clap::Error) -> Self {
-        let text = error.render().to_string();
-        let lines = text
-            .lines()
-            .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-        let words: Vec<&str> = lines.flat_map(str::split_whitespace).skip(1).collect();
-        Failure::Unusable(words.join(" ").replace(" tip:", ";"))
     }
 }
 
@@ -86,9 +75,9 @@ impl From<Error> for Failure {
                     "error: {error}; what it already held is intact"
                 ));
             }
-            Error::Disagreement { .. } => {
+            Error::Disagreement { chunk, .. } => {
                 return Failure::Negative(format!(
-                    "{error}; `queens audit FILE --sample all` shows which is wrong"
+                    "{error}; `queens audit FILE --chunk {chunk}` shows which is wrong"
                 ));
             }
             Error::SimdUnavailable(_) => {
@@ -100,7 +89,8 @@ impl From<Error> for Failure {
                 format!("--threads {threads_that_fit} would fit")
             }
             Error::ThreadStart { .. } => "try fewer with --threads".to_owned(),
-            Error::Journal { problem, .. } => match problem {
+            Error::Journal { problem, path, .. } => match problem {
+                JournalProblem::NotAJournal if is_compressed(path) => "decompress it first",
                 JournalProblem::NotAJournal | JournalProblem::OtherCount { .. } => {
                     "name another file"
                 }
@@ -117,4 +107,10 @@ impl From<Error> for Failure {
         };
         Failure::Unusable(format!("{error}; {remedy}"))
     }
+}
+
+fn is_compressed(path: &Path) -> bool {
+    ["gz", "bz2", "xz", "zst", "zip"]
+        .iter()
+        .any(|&ending| path.extension() == Some(ending.as_ref()))
 }

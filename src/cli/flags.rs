@@ -1,13 +1,10 @@
 //! Flags that several commands share.
 
-use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use clap::ValueEnum;
-use queens::{Error, JournalProblem, Journals, Method, Options, Simd};
+use queens::{Method, Options, Simd};
 
-use super::console::Console;
-use super::failure::{Failure, Outcome};
 use super::parse;
 use super::report::Format;
 
@@ -50,27 +47,6 @@ impl Threads {
     /// The library's options for this flag.
     pub fn options(&self) -> Options {
         self.threads.into_iter().fold(Options::new(), Options::threads)
-    }
-}
-
-/// The journals that a command reads.
-#[derive(clap::Args)]
-pub struct JournalFiles {
-    /// Journals of one count
-    #[arg(value_name = "FILE", required = true)]
-    pub files: Vec<PathBuf>,
-}
-
-impl JournalFiles {
-    /// What they hold, with their damaged lines reported.
-    pub fn read(&self, console: Console) -> Outcome<Journals> {
-        let journals = Journals::read(&self.files, &console.reporting_damage(Options::new()));
-        journals.map_err(|error| match error {
-            Error::Journal { problem: JournalProblem::OtherCount { .. }, .. } => {
-                Failure::Unusable(format!("{error}; name the journals of one count at a time"))
-            }
-            other => other.into(),
-        })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use queens::Progress;
 
 use super::console::warn;
@@ -17,6 +17,22 @@ const LOG_INTERVAL: Duration = Duration::from_secs(60);
 const LONG: Duration = Duration::from_secs(600);
 /// How long work runs before its pace is believed.
 const SETTLING: Duration = Duration::from_secs(2);
+
+/// Shows `label` until the result is dropped: on a terminal with the time so far, in a log once.
+pub fn clock(label: String) -> ProgressBar {
+    if !io::stderr().is_terminal() {
+        warn(&label);
+    }
+    let clock = display(ProgressBar::new_spinner(), "{prefix}: {elapsed}", label);
+    clock.enable_steady_tick(BAR_DELAY);
+    clock
+}
+
+/// `bar`, which is wiped when it is dropped.
+fn display(bar: ProgressBar, template: &str, label: String) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).unwrap_or(ProgressStyle::default_bar());
+    bar.with_style(style).with_prefix(label).with_finish(ProgressFinish::AndClear)
+}
 
 /// The progress of one piece of work: a bar on a terminal, and now and then a line in a log.
 pub struct Meter {
@@ -49,8 +65,11 @@ impl Meter {
         let left = progress.remaining.map_or("time left unknown".to_owned(), |time| {
             format!("about {} left", units::duration(time))
         });
-        let pace =
-            format!("{} chunks/s, {left}", units::figure(done as f64 / elapsed.as_secs_f64()));
+        let pace = if progress.is_complete() {
+            "checking the result".to_owned()
+        } else {
+            format!("{} chunks/s, {left}", units::figure(done as f64 / elapsed.as_secs_f64()))
+        };
         if !io::stderr().is_terminal() {
             if self.logged.elapsed() >= LOG_INTERVAL {
                 self.logged = Instant::now();
@@ -58,11 +77,8 @@ impl Meter {
             }
         } else if elapsed >= BAR_DELAY {
             let bar = self.bar.get_or_insert_with(|| {
-                let style = ProgressStyle::with_template("{prefix} {wide_bar} {msg}")
-                    .unwrap_or(ProgressStyle::default_bar());
-                ProgressBar::new(progress.chunks_total)
-                    .with_style(style)
-                    .with_prefix(self.label.clone())
+                let bar = ProgressBar::new(progress.chunks_total);
+                display(bar, "{prefix} {bar:24} {msg}", self.label.clone())
             });
             bar.set_position(progress.chunks_done);
             bar.set_message(format!("{}, {pace}", units::percent(progress.fraction())));
@@ -80,11 +96,5 @@ impl Meter {
             let bar = self.bar.clone().unwrap_or_else(ProgressBar::hidden);
             bar.suspend(|| warn("warning: this will take over ten minutes and nothing is being saved; with --checkpoint it could resume"));
         }
-    }
-}
-
-impl Drop for Meter {
-    fn drop(&mut self) {
-        self.bar.iter().for_each(ProgressBar::finish_and_clear);
     }
 }

@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod failure;
 mod flags;
+mod journals;
 mod machine;
 mod meter;
 mod parse;
@@ -13,6 +14,7 @@ mod shell;
 mod sizes;
 mod supervisor;
 mod units;
+mod usage;
 mod utf16;
 mod verdict;
 
@@ -33,7 +35,7 @@ Exit status:
   0  done, and every check held
   1  a negative answer: a wrong count, a failed audit, an invalid board, no solution
   2  bad arguments or unusable input
-  3  unfinished: interrupted, out of time, or chunks missing
+  3  unfinished: interrupted, out of time, no room for the journal, or chunks missing
 
 Example:
   queens count 18";
@@ -76,7 +78,7 @@ pub fn main() -> ExitCode {
             if error.use_stderr()
                 && error.kind() != ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand =>
         {
-            Err(Failure::from(error))
+            Err(usage::failure(&error))
         }
         Err(help) => help.exit(),
     };

@@ -26,11 +26,19 @@ pub fn threads(text: &str) -> Result<usize, String> {
 /// `MIN..MAX`, with both ends included. `None` for text that is no range.
 pub fn range(text: &str) -> Option<Result<RangeInclusive<u32>, String>> {
     let (min, max) = text.split_once("..=").or_else(|| text.split_once(".."))?;
-    Some(
-        size::<MAX_COUNT_N>(min)
-            .and_then(|min| Ok(min..=size::<MAX_COUNT_N>(max)?))
-            .and_then(nonempty),
-    )
+    Some(range_end(min).and_then(|min| nonempty(min..=range_end(max)?)))
+}
+
+/// A size to count, where a range may stand.
+pub fn range_end(text: &str) -> Result<u32, String> {
+    size::<MAX_COUNT_N>(text)
+        .map_err(|why| format!("{why}, and a range is MIN..MAX, such as 8..16"))
+}
+
+/// One size to count.
+pub fn count_size(text: &str) -> Result<u32, String> {
+    let advice = if text.contains("..") { "; `queens table` takes a range" } else { "" };
+    size::<MAX_COUNT_N>(text).map_err(|why| why + advice)
 }
 
 /// `sizes`, if it has any.
@@ -57,8 +65,8 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 pub fn shard(text: &str) -> Result<Shard, String> {
     let numbers = text
         .split_once('/')
-        .and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
-    let (index, count) =
+        .and_then(|(index, total)| index.trim().parse().ok().zip(total.trim().parse().ok()));
+    let (index, total) =
         numbers.ok_or("write shard I of K as I/K, counting from 1, such as 3/64")?;
-    Shard::new(index, count).map_err(|error| error.to_string())
+    Shard::new(index, total).map_err(|error| error.to_string())
 }

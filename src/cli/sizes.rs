@@ -12,6 +12,9 @@ const LONGEST_WORD: usize = 4096;
 
 /// The sizes on stdin, up to a `0`, a `-1` or the end. None is read before it is asked for.
 pub struct Sizes<const MAX: u32> {
+    console: Console,
+    /// Whether a size has been read.
+    begun: bool,
     bytes: io::Bytes<Box<dyn BufRead>>,
     line: u64,
     after_return: bool,
@@ -26,6 +29,8 @@ impl<const MAX: u32> Sizes<MAX> {
             console.note("Type board sizes, and 0 to end.");
         }
         Ok(Self {
+            console,
+            begun: false,
             bytes: utf16::to_utf8(io::stdin().lock()).map_err(unreadable)?.bytes(),
             line: 1,
             after_return: false,
@@ -42,7 +47,12 @@ impl<const MAX: u32> Sizes<MAX> {
             }
         }
         let (text, line) = (self.pending.pop_front().unwrap_or_default(), self.pending_line);
+        let is_first = !std::mem::replace(&mut self.begun, true);
         match parse::size::<MAX>(&text) {
+            Ok(0) if is_first => {
+                self.console.note("note: a 0 ends the input; n = 0 must be given as an argument");
+                Ok(None)
+            }
             Ok(0) => Ok(None),
             Ok(n) => Ok(Some(n)),
             Err(_) if text == "-1" => Ok(None),

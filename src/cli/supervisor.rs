@@ -51,7 +51,7 @@ impl Supervisor {
         saved: bool,
         work: impl FnOnce(&Options) -> Result<T, Error>,
     ) -> Outcome<T> {
-        let advice = || match saved {
+        let advice = match saved {
             true => format!("To resume, run:\n  {}", shell::this_command()),
             false => {
                 "Nothing was saved: a count can resume only if it has a --checkpoint.".to_owned()
@@ -59,7 +59,7 @@ impl Supervisor {
         };
         let label = format!("n = {n}");
         self.call(|options| self.console.watch(&label, !saved, options, work))
-            .map_err(|failure| failure.if_unfinished(advice))
+            .map_err(|failure| failure.if_unfinished(|why| format!("{label}: {why}\n{advice}")))
     }
 
     /// Lets signals end the process at once until the next call, as while waiting for input.

@@ -1,8 +1,9 @@
-//! Figures as people read them.
+//! Figures and lists as people read them.
 
 use std::time::Duration;
 
 use queens::Progress;
+use queens::board::Square;
 
 /// `value` to about three significant digits.
 pub fn figure(value: f64) -> String {
@@ -30,6 +31,34 @@ pub fn seconds(seconds: f64) -> String {
 /// The same for a [`Duration`].
 pub fn duration(time: Duration) -> String {
     seconds(time.as_secs_f64())
+}
+
+/// Memory in a unit that suits it.
+pub fn bytes(bytes: u64) -> String {
+    match bytes >> 20 {
+        mebibytes @ ..1024 => format!("{mebibytes} MiB"),
+        mebibytes => format!("{} GiB", figure(mebibytes as f64 / 1024.0)),
+    }
+}
+
+/// Given queens as `--given` takes them, if there are any.
+pub fn given(queens: &[Square]) -> Option<String> {
+    let squares: Vec<String> = queens.iter().map(Square::to_string).collect();
+    (!queens.is_empty()).then(|| squares.join(","))
+}
+
+/// A board to count on, in words.
+pub fn board(n: u32, queens: &[Square]) -> String {
+    given(queens).map_or(format!("n = {n}"), |given| format!("n = {n} given {given}"))
+}
+
+/// Increasing numbers with their runs shortened, as Slurm writes them: `1,4-7`.
+pub fn ranges(numbers: &[u32]) -> String {
+    let range = |run: &[u32]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
 }
 
 /// A share, rounded down so that only the whole is 100%.
@@ -67,5 +96,7 @@ mod tests {
             ["250 ms", "90.0 s", "90.0 min", "24.0 h", "10.0 days", "31.7 years"]
         );
         assert_eq!(percent(0.999_99), "99.9%");
+        assert_eq!([512 << 20, 36 << 30].map(bytes), ["512 MiB", "36.0 GiB"]);
+        assert_eq!(ranges(&[1, 4, 5, 6, 9]), "1,4-6,9");
     }
 }

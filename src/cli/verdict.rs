@@ -4,6 +4,7 @@ use queens::{Check, Count, published};
 use serde_json::{Value, json};
 
 use super::failure::{Failure, Outcome};
+use super::units;
 
 /// The count that was asked for.
 pub fn answer(count: &Count) -> u128 {
@@ -30,15 +31,18 @@ pub fn fields(count: &Count) -> Value {
         "threads": count.threads,
         "unique": count.unique.is_some(),
         "all_solutions": count.solutions.to_string(),
+        "given": units::given(&count.given),
     })
 }
 
-/// What the check showed, or the failure for a wrong count. `given` is whether queens were.
-pub fn verdict(count: &Count, given: bool) -> Outcome<String> {
+/// What the check showed, or the failure for a wrong count.
+pub fn verdict(count: &Count) -> Outcome<String> {
     let published = published::get(count.n);
     match (count.check, published) {
         (Check::Match, Some(row)) => Ok(format!("matches the published count ({})", row.source)),
-        (Check::Unpublished, _) if given => Ok("nothing is published for given queens".to_owned()),
+        (Check::Unpublished, _) if !count.given.is_empty() => {
+            Ok("nothing is published for given queens".to_owned())
+        }
         (Check::Unpublished, _) => {
             Ok("no count is published; it passes the check modulo 8".to_owned())
         }

@@ -1,5 +1,6 @@
 //! Recomputing recorded chunks by other code.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::crew::Crew;
@@ -8,7 +9,7 @@ use super::progress::Tracker;
 use super::random::random;
 use super::{Journals, Options, Progress};
 use crate::Error;
-use crate::count::cpu_timed;
+use crate::count::{Chunk, cpu_timed};
 
 /// What an audit found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,11 +40,11 @@ pub struct WrongChunk {
 impl Journals {
     /// Recomputes `sample` of the recorded chunks, or all if there are fewer, chosen at random by
     /// `seed`. It uses plain scalar code that shares no search with the code that counts.
+    /// Of `options` it uses the threads, the time limit, the token and the progress callback.
     ///
     /// # Errors
     /// [`Error::Unfinished`] if it is stopped before it has found anything wrong.
     pub fn audit(&self, sample: u64, seed: u64, options: &Options) -> Result<Audit, Error> {
-        let crew = Crew::new(options)?;
         let mut chosen: Vec<&Record> = self.records.iter().collect();
         let recorded = chosen.len() as u64;
         let sample = sample.min(recorded);
@@ -51,8 +52,22 @@ impl Journals {
             chosen
                 .swap(drawn as usize, (drawn + random(seed, drawn) % (recorded - drawn)) as usize);
         }
+        self.recompute(&chosen[..sample as usize], options)
+    }
 
-        let plan = self.id.plan();
+    /// The same for particular chunks, such as one that two journals disagree on.
+    ///
+    /// # Errors
+    /// As for [`Journals::audit`], and [`Error::NotRecorded`].
+    pub fn audit_chunks(&self, chunks: &[u64], options: &Options) -> Result<Audit, Error> {
+        let record = |chunk: u64| self.records.get(Chunk(chunk)).ok_or(Error::NotRecorded(chunk));
+        let chunks: BTreeSet<u64> = chunks.iter().copied().collect();
+        self.recompute(&chunks.into_iter().map(record).collect::<Result<Vec<_>, _>>()?, options)
+    }
+
+    fn recompute(&self, chosen: &[&Record], options: &Options) -> Result<Audit, Error> {
+        let (crew, plan) = (Crew::new(options)?, self.id.plan());
+        let (recorded, sample) = (self.records.iter().count() as u64, chosen.len() as u64);
         let mut tracker = Tracker::start(
             options,
             crew.threads,

@@ -7,7 +7,8 @@ use super::{Count, Options, Progress, Shard, runner};
 use crate::count::backtrack::BacktrackPlan;
 use crate::{Error, Method};
 
-/// Counts the solutions on a board of size `n`, and checks the count.
+/// Counts the solutions on a board of size `n`, and checks the count. One that fails its check is
+/// still returned, as evidence: look at [`Count::check`].
 ///
 /// ```
 /// use queens::{Check, Options};
@@ -54,7 +55,7 @@ pub struct Subtree {
 /// Counts by [`Method::Backtrack`], and also gives each two-row subtree that it searches.
 ///
 /// ```
-/// let (count, subtrees) = queens::count_subtrees(6, &queens::Options::new())?;
+/// let (count, subtrees) = queens::count_by_prefix(6, &queens::Options::new())?;
 /// let sum: u128 = subtrees.iter().map(|tree| u128::from(tree.weight) * tree.solutions).sum();
 /// assert_eq!((count.solutions, sum, subtrees.len()), (4, 4, 10));
 /// # Ok::<(), queens::Error>(())
@@ -62,7 +63,7 @@ pub struct Subtree {
 ///
 /// # Errors
 /// As for [`count()`], and [`Error::Unsupported`] with another method or under two free rows.
-pub fn count_subtrees(n: u32, options: &Options) -> Result<(Count, Vec<Subtree>), Error> {
+pub fn count_by_prefix(n: u32, options: &Options) -> Result<(Count, Vec<Subtree>), Error> {
     if !matches!(options.method, Method::Auto | Method::Backtrack) {
         return Err(Error::Unsupported("only the backtrack method has two-row subtrees"));
     }

@@ -54,7 +54,7 @@ pub struct Gap {
 
 impl Journals {
     /// Reads journals in any order, with any overlap. It is safe beside running counts. Damaged
-    /// lines go to [`Options::on_damage`] and are left out.
+    /// lines are left out, and go to [`Options::on_damage`], the only option that it uses.
     ///
     /// # Errors
     /// [`Error::Journal`] if a file is no journal or is for another count than the first, and
@@ -130,13 +130,13 @@ impl Journals {
     pub fn gaps(&self) -> Vec<Gap> {
         let mut uses = HashMap::new();
         for (_, shard) in &self.shards {
-            *uses.entry(shard.count()).or_insert(0) += 1;
+            *uses.entry(shard.total()).or_insert(0) += 1;
         }
         let shards = self.shards.iter().map(|&(_, shard)| shard);
         let split = shards
-            .max_by_key(|shard| (uses[&shard.count()], shard.count()))
+            .max_by_key(|shard| (uses[&shard.total()], shard.total()))
             .unwrap_or(Shard::WHOLE);
-        let deal = Deal::new(&*self.id.plan(), split.count());
+        let deal = Deal::new(&*self.id.plan(), split.total());
         let mut missing = deal.sizes();
         for record in self.records.iter() {
             missing[deal.owner(record.chunk).index() as usize - 1] -= 1;
@@ -151,12 +151,12 @@ impl Journals {
         split.siblings().zip(missing).filter(|&(_, missing)| missing > 0).map(gap).collect()
     }
 
-    /// Writes every record to one journal. If that exists, it must be for the same count, and only
+    /// Gathers every record in one journal. If that exists, it must be for the same count, and only
     /// what it lacks is added, so it may be one of those that were read.
     ///
     /// # Errors
     /// As for [`Journals::read`], and [`Error::Write`].
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+    pub fn append_to(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (mut writer, held) =
             Writer::open(path.as_ref(), Wanted::Exactly(&self.id), &Options::new())?;
         self.records.agree_with(&held)?;

@@ -22,7 +22,7 @@ mod verdict;
 
 pub use audit::{Audit, WrongChunk};
 pub use cancel::CancelToken;
-pub use count::{Subtree, count, count_shard, count_subtrees};
+pub use count::{Subtree, count, count_by_prefix, count_shard};
 pub use estimate::{Estimate, estimate};
 pub use journal::Damage;
 pub use merge::{Gap, Journals};

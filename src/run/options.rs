@@ -101,7 +101,7 @@ impl Options {
     }
 
     /// Hears of progress on the calling thread: at the start, about ten times a second, and at the
-    /// end.
+    /// end. It goes on, with every chunk done, while symmetric solutions are counted.
     pub fn on_progress(self, callback: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         Self { on_progress: Some(Arc::new(callback)), ..self }
     }

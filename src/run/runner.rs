@@ -40,7 +40,7 @@ pub(super) fn run(
         None => (None, id, Records::default()),
     };
     let plan = id.plan();
-    let deal = Deal::new(&*plan, shard.count());
+    let deal = Deal::new(&*plan, shard.total());
     let sequence = deal.sequence(shard);
     let before = records.progress(sequence.len(), |chunk| deal.owner(chunk) == shard);
     let crew = crew.at_most(before.chunks_total - before.chunks_done);

@@ -17,24 +17,24 @@ const DEALT_CHUNKS: u64 = 1 << 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shard {
     index: u32,
-    count: u32,
+    total: u32,
 }
 
 impl Shard {
     /// The whole of a count.
-    pub(crate) const WHOLE: Shard = Shard { index: 1, count: 1 };
+    pub(crate) const WHOLE: Shard = Shard { index: 1, total: 1 };
     /// The most shards that a count can be split into.
-    pub(crate) const MAX_COUNT: u32 = 1_000_000;
+    pub(crate) const MOST: u32 = 1_000_000;
 
-    /// Shard `index` of `count`.
+    /// Shard `index` of `total`.
     ///
     /// # Errors
-    /// [`Error::NoSuchShard`] unless 1 ≤ `index` ≤ `count` ≤ 1,000,000.
-    pub fn new(index: u32, count: u32) -> Result<Self, Error> {
-        if (1..=count).contains(&index) && count <= Self::MAX_COUNT {
-            Ok(Self { index, count })
+    /// [`Error::NoSuchShard`] unless 1 ≤ `index` ≤ `total` ≤ 1,000,000.
+    pub fn new(index: u32, total: u32) -> Result<Self, Error> {
+        if (1..=total).contains(&index) && total <= Self::MOST {
+            Ok(Self { index, total })
         } else {
-            Err(Error::NoSuchShard { index, count })
+            Err(Error::NoSuchShard { index, total })
         }
     }
 
@@ -44,19 +44,19 @@ impl Shard {
     }
 
     /// How many shards there are.
-    pub fn count(self) -> u32 {
-        self.count
+    pub fn total(self) -> u32 {
+        self.total
     }
 
     /// Every shard of the same split.
     pub(super) fn siblings(self) -> impl Iterator<Item = Shard> {
-        (1..=self.count).map(move |index| Shard { index, ..self })
+        (1..=self.total).map(move |index| Shard { index, ..self })
     }
 }
 
 impl fmt::Display for Shard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.index, self.count)
+        write!(f, "{}/{}", self.index, self.total)
     }
 }
 
@@ -98,7 +98,7 @@ impl Deal {
             Some(owners) => owners[chunk.0 as usize],
             None => (self.scatter.position(chunk.0) * u64::from(self.shards) / self.chunks) as u32,
         };
-        Shard { index: from_zero + 1, count: self.shards }
+        Shard { index: from_zero + 1, total: self.shards }
     }
 
     /// The chunks of `shard`.
@@ -198,8 +198,8 @@ mod tests {
     #[test]
     fn the_largest_plan_splits_into_the_most_shards() {
         let plan = plan(32, Method::Backtrack);
-        let deal = Deal::new(&*plan, Shard::MAX_COUNT);
+        let deal = Deal::new(&*plan, Shard::MOST);
         assert_eq!(deal.sizes().iter().sum::<u64>(), plan.chunks());
-        assert_eq!(deal.owner(Chunk(deal.scatter.at(plan.chunks() - 1))).index, Shard::MAX_COUNT);
+        assert_eq!(deal.owner(Chunk(deal.scatter.at(plan.chunks() - 1))).index, Shard::MOST);
     }
 }

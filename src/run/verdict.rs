@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::crew::Crew;
 use super::journal::Records;
+use super::progress::Tracker;
 use super::{Options, Progress};
+use crate::board::Square;
 use crate::count::symmetric::{Symmetric, Turn};
 use crate::count::{PlanId, cpu_timed};
 use crate::published::{self, Published};
@@ -17,6 +19,8 @@ use crate::{Error, Method, Simd};
 pub struct Count {
     /// The board's size.
     pub n: u32,
+    /// The queens that every counted solution has, in order. There are usually none.
+    pub given: Vec<Square>,
     /// The solutions, as computed.
     pub solutions: u128,
     /// The solutions up to rotation and reflection, if [`Options::unique`] asked for them.
@@ -69,6 +73,7 @@ pub(super) fn judge(
     let started = Instant::now();
     let mut count = Count {
         n: id.n,
+        given: id.given.clone(),
         solutions: records.total(),
         unique: None,
         check: Check::Unpublished,
@@ -85,7 +90,9 @@ pub(super) fn judge(
     let mut eightfold = None;
     if options.unique || published.is_none() {
         let unfinished = || Error::Unfinished(*progress);
-        let (fixed, cpu_time) = fixed_by_symmetries(id.n, crew)?.ok_or_else(unfinished)?;
+        let mut tracker = Tracker::start(options, crew.threads, *progress);
+        let (fixed, cpu_time) =
+            fixed_by_symmetries(id.n, crew, &mut tracker)?.ok_or_else(unfinished)?;
         eightfold = Some(count.solutions + fixed);
         count.cpu_time = count.cpu_time.saturating_add(cpu_time);
         count.elapsed = count.elapsed.saturating_add(started.elapsed());
@@ -110,7 +117,11 @@ fn check(solutions: u128, eightfold: Option<u128>, published: Option<Published>)
 
 /// The sum, over the seven symmetries that move something, of the solutions that each fixes, and
 /// the CPU time to find it. `None` if the crew was stopped.
-fn fixed_by_symmetries(n: u32, crew: &Crew) -> Result<Option<(u128, Duration)>, Error> {
+fn fixed_by_symmetries(
+    n: u32,
+    crew: &Crew,
+    tracker: &mut Tracker<'_>,
+) -> Result<Option<(u128, Duration)>, Error> {
     if n < 2 {
         // All seven fix the one solution.
         return Ok(Some((7, Duration::ZERO)));
@@ -132,6 +143,7 @@ fn fixed_by_symmetries(n: u32, crew: &Crew) -> Result<Option<(u128, Duration)>, 
                     cpu_time += time;
                     left -= 1;
                 }
+                tracker.tick();
                 Ok(())
             },
         )?;

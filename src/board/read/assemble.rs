@@ -5,7 +5,8 @@
 
 use std::collections::VecDeque;
 
-use super::item::{self, Item, Row};
+use super::grid::Row;
+use super::item::{self, Item};
 use super::lexer::List;
 use super::{Checked, Flaw, MAX_CHECK_N, ReadError, unreadable};
 use crate::board::position::first_attack;
@@ -23,6 +24,8 @@ pub(super) struct Assembler {
     bits: Option<(u64, Vec<u32>)>,
     /// Numbers that each had a line of their own.
     lone: Vec<u32>,
+    /// The cell of its line that the last list began in.
+    last_cell: u32,
     /// Where the unfinished grid or column of numbers starts.
     start: u64,
     /// A size that was stated for the next board, and its line.
@@ -31,6 +34,8 @@ pub(super) struct Assembler {
     last_line: u64,
     comment_line: u64,
     boards: u64,
+    /// The line and size of the last board.
+    last_board: (u64, u32),
 }
 
 impl Assembler {
@@ -50,6 +55,8 @@ impl Assembler {
         // A title may have brackets, which cut it into several lists.
         let first = self.boards == 0 && (self.lists == 0 || line == self.last_line);
         (self.lists, self.last_line) = (self.lists + 1, line);
+        let cell = list.layout.cells[0];
+        let is_aligned = std::mem::replace(&mut self.last_cell, cell) == cell;
         match item::read(list, first)? {
             Item::Nothing => Ok(()),
             Item::Comment => {
@@ -60,6 +67,14 @@ impl Assembler {
                 self.add_lone(line, value)
             }
             Item::Lone(_, columns) | Item::Numbers(columns) => self.add_numbers(line, columns),
+            Item::LoneOne(_) if is_aligned && !self.lone.is_empty() => self.add_lone(line, 1),
+            Item::LoneOne(row) => {
+                self.end_lone()?;
+                let starts_grid = self.rows.is_empty();
+                self.add_row(line, row)?;
+                self.bits = starts_grid.then(|| (line, vec![1]));
+                Ok(())
+            }
             Item::Rows(rows) => {
                 self.end_lone()?;
                 if self.bits.is_some() && rows.iter().any(|row| row.width != self.rows[0].width) {
@@ -101,6 +116,11 @@ impl Assembler {
     }
 
     fn add_lone(&mut self, line: u64, value: u32) -> Result<(), ReadError> {
+        if self.bits.take_if(|(_, numbers)| *numbers == [1]).is_some() {
+            // What looked like a grid's first row began a column of numbers.
+            self.rows.clear();
+            self.lone.push(1);
+        }
         self.end_grid()?;
         if self.lone.is_empty() {
             self.start = line;
@@ -201,10 +221,11 @@ impl Assembler {
         let (n, base) = (columns.len() as u32, u32::from(!columns.contains(&0)));
         if let Some(row) = columns.iter().position(|&column| column - base >= n) {
             let (row, last) = (row + 1, n - 1 + base);
+            let advice = if n == 2 { "; write a square as row:column, from 1" } else { "" };
             return unreadable(
                 line,
                 format!(
-                    "the queen of row {row} is off the board: with {n} rows, columns run from {base} to {last}"
+                    "the queen of row {row} is off the board: with {n} rows, columns run from {base} to {last}{advice}"
                 ),
             );
         }
@@ -237,6 +258,11 @@ impl Assembler {
                     checked.n
                 ),
             );
+        }
+        let (line, n) = std::mem::replace(&mut self.last_board, (checked.line, checked.n));
+        if line == checked.line && n.min(checked.n) == 1 {
+            self.ready.retain(|earlier| earlier.line != line);
+            return unreadable(line, "brackets hold one square or number: write it without them");
         }
         self.boards += 1;
         self.ready.push_back(checked);

@@ -29,8 +29,23 @@ pub(super) struct List {
     pub(super) text: Vec<u8>,
     /// Whether a word is not a number.
     pub(super) mixed: bool,
-    /// Whether it names what follows, as `"columns":` or `board =` does.
+    /// Whether it names what follows, as `"columns":`, `board =` or `array` does.
     pub(super) is_label: bool,
+    pub(super) layout: Layout,
+}
+
+/// Where a list's words stand, which matters only for a grid whose empty squares are left blank.
+#[derive(Default)]
+pub(super) struct Layout {
+    /// Commas, semicolons, tabs and bars, which each start a new cell.
+    pub(super) separators: u32,
+    /// The cells of the first two words, from 0.
+    pub(super) cells: [u32; 2],
+    /// Whether a bar comes before any word or other separator, as in a drawn table.
+    pub(super) ruled: bool,
+    /// Spaces outside brackets, and whether one of them comes before the first word.
+    pub(super) spaces: u32,
+    pub(super) indented: bool,
 }
 
 pub(super) struct Lexer<R> {
@@ -43,10 +58,13 @@ struct State {
     line: u64,
     list: List,
     word: Vec<u8>,
+    /// Words in the list so far.
+    words: usize,
     /// The closing bracket that each open one wants, and its line.
     brackets: Vec<(u8, u64)>,
     gap: u64,
-    after_return: bool,
+    /// The two bytes before this one, the nearer first.
+    before: [u8; 2],
 }
 
 impl<R: BufRead> Lexer<R> {
@@ -87,7 +105,8 @@ impl State {
     /// Takes one byte, and says whether it ends a list.
     #[inline]
     fn take(&mut self, byte: u8) -> Result<bool, ReadError> {
-        let after_return = std::mem::replace(&mut self.after_return, byte == b'\r');
+        let before = self.before;
+        self.before = [byte, before[0]];
         if byte.is_ascii_digit() || (byte > b' ' && !PUNCTUATION.contains(&byte)) {
             self.word.push(byte);
             if self.word.len() > LONGEST_WORD {
@@ -105,7 +124,7 @@ impl State {
                 unreadable(self.line, format!("over {LONGEST_GAP} bytes pass without a word"))
             }
             b'\n' | b'\r' => {
-                self.line += u64::from(byte == b'\r' || !after_return);
+                self.line += u64::from(byte == b'\r' || before[0] != b'\r');
                 Ok(self.brackets.is_empty())
             }
             b'[' | b'(' | b'{' if self.brackets.len() == DEEPEST => {
@@ -113,18 +132,37 @@ impl State {
             }
             b'[' | b'(' | b'{' => {
                 self.brackets.push((if byte == b'(' { b')' } else { byte + 2 }, self.line));
+                let is_call = self.words == 1 && self.list.mixed && before[0].is_ascii_alphabetic();
                 self.list.is_label =
-                    self.list.text.ends_with(b": ") || self.list.text.ends_with(b"= ");
+                    is_call || self.list.text.ends_with(b": ") || self.list.text.ends_with(b"= ");
                 Ok(true)
             }
             b']' | b')' | b'}' => match self.brackets.pop() {
                 Some((wanted, _)) if wanted == byte => {
-                    // The other fields of a JSON object say nothing about the board.
-                    self.list.is_label = byte == b'}' && self.list.text.contains(&b':');
+                    if before == *b" [" {
+                        self.add(b".")?;
+                    }
+                    // The other named fields of a JSON object say nothing about the board.
+                    let text = &self.list.text;
+                    self.list.is_label = byte == b'}'
+                        && text.contains(&b':')
+                        && text.iter().any(u8::is_ascii_alphabetic);
                     Ok(true)
                 }
                 _ => unreadable(self.line, format!("`{}` closes no bracket", char::from(byte))),
             },
+            b',' | b';' | b'\t' | b'|' => {
+                let layout = &mut self.list.layout;
+                layout.ruled |= byte == b'|' && layout.separators == 0 && self.words == 0;
+                layout.separators = layout.separators.saturating_add(1);
+                Ok(false)
+            }
+            b' ' if self.brackets.is_empty() => {
+                let layout = &mut self.list.layout;
+                layout.indented |= self.words == 0;
+                layout.spaces = layout.spaces.saturating_add(1);
+                Ok(false)
+            }
             // Control-Z ends some files from Windows.
             ..b' ' if !byte.is_ascii_whitespace() && byte != 0x1a => {
                 unreadable(self.line, "this is not text")
@@ -161,6 +199,10 @@ impl State {
         if list.text.is_empty() {
             list.line = self.line;
         }
+        if let Some(cell) = list.layout.cells.get_mut(self.words) {
+            *cell = list.layout.separators;
+        }
+        self.words += 1;
         let keeps_text = list.mixed || list.numbers.len() < KEPT_NUMBERS;
         match number(word) {
             Some(number)
@@ -190,6 +232,7 @@ impl State {
     }
 
     fn end_list(&mut self) -> Option<List> {
+        self.words = 0;
         Some(std::mem::take(&mut self.list)).filter(|list| !list.text.is_empty())
     }
 }

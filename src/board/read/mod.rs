@@ -4,6 +4,7 @@
 //! puts together the boards that take several lists. `docs/boards.md` has the forms that are read.
 
 mod assemble;
+mod grid;
 mod item;
 mod lexer;
 mod number;

@@ -55,6 +55,18 @@ const FORMS: &[&str] = &[
     "[\"0100\",\"0001\",\"1000\",\"0010\"]",
     "[[\".Q..\",\"...Q\",\"Q...\",\"..Q.\"]]",
     "['.Q..',\n '...Q',\n 'Q...',\n '..Q.']",
+    ",Q,,\n,,,Q\nQ,,,\n,,Q,",
+    ";1;;\n;;;1\n1;;;\n;;1;",
+    "4,,,\n,1,,\n,,,1\n1,,,\n,,1,",
+    "\tx\t\t\n\t\t\tx\nx\t\t\t\n\t\tx\t",
+    "|   | Q |   |   |\n|   |   |   | Q |\n| Q |   |   |   |\n|   |   | Q |   |",
+    r#"[[" ","Q"," "," "],[" "," "," ","Q"],["Q"," "," "," "],[" "," ","Q"," "]]"#,
+    "x Q x x\nx x x Q\nQ x x x\nx x Q x\na b c d",
+    "[[False, True, False, False], [False, False, False, True], [True, False, False, False], [False, False, True, False]]",
+    "2,,,\n4,,,\n1,,,\n3,,,",
+    "1,,\n3,,\n0,,\n2,,",
+    "1. 2 4 1 3\nTotal: 1",
+    "array([1, 3, 0, 2], dtype=int32)",
     "b4 d3 a2 c1",
     "A2, B4, C1, D3",
     "Qb4 Qd3 Qa2 Qc1",
@@ -90,6 +102,10 @@ fn small_and_odd_boards_are_read_as_meant() {
         assert_eq!(read(one), ["1"], "{one}");
     }
     assert_eq!(read("1\n1\n2 4 1 3"), ["1", "1", "2 4 1 3"]);
+    for title in ["q1,q2,q3,q4", "A,B,C,D", "4 x 4", "4×4"] {
+        assert_eq!(read(&format!("{title}\n2,4,1,3")), ["2 4 1 3"], "{title}");
+    }
+    assert_eq!(read("Solution: 1"), ["1"]);
     assert_eq!(read("15863724\n04752613"), ["1 5 8 6 3 7 2 4"; 2]);
     assert_eq!(read(".Q..\n\n...Q\n\nQ...\n\n..Q."), ["2 4 1 3"]);
 }
@@ -104,6 +120,10 @@ fn an_invalid_board_names_its_flaw() {
     assert_eq!(read("0 0 0 0"), attack("1:1", "2:1", "column"));
     assert_eq!(read("0 1"), attack("1:1", "2:2", "diagonal"));
     assert_eq!(read(".Q.Q\n....\nQ...\n..Q."), attack("1:2", "1:4", "row"));
+    assert_eq!(read(",Q,,\n,Q,,\nQ,,,\nQ,,,"), attack("1:2", "2:2", "column"));
+    assert_eq!(read("1,,\n1,,\n1,,"), attack("1:1", "2:1", "column"));
+    assert_eq!(read("Q,,Q\n,Q,\n,,Q"), attack("1:1", "1:3", "row"));
+    assert_eq!(read("a1 a2"), attack("1:1", "2:1", "column"));
     assert_eq!(read("a1 b1"), attack("2:1", "2:2", "row"));
     assert_eq!(read(".Q..\n...Q\n....\n..Q."), ["row 3 has no queen"]);
 }
@@ -130,6 +150,16 @@ fn unreadable_input_names_its_line_after_the_boards_before_it() {
         ("8", "line 2: a lone 8 is not a board"),
         ("8\n2 4 1 3", "line 2: a lone 8 is not a board"),
         ("9999999999999", "line 2: this is no board within the limit"),
+        (" Q  \n   Q", "line 2: spaces around a queen"),
+        ("Q   \nQ   ", "line 2: spaces around a queen"),
+        ("[1] 2 4 1 3", "line 2: brackets hold one square"),
+        ("{0: 0, 1: 1, 2: 2, 3: 4}\n2 4 1 3", "line 2: this maps rows to columns"),
+        ("4 . Q . .", "line 2: this mixes"),
+        ("1 . . Q .", "line 2: this mixes"),
+        (
+            "(3, 2)",
+            "line 2: the queen of row 1 is off the board: with 2 rows, columns run from 1 to 2; write",
+        ),
         ("\0\0", "line 2: this is not text"),
     ];
     for (text, complaint) in cases {
@@ -142,6 +172,11 @@ fn unreadable_input_names_its_line_after_the_boards_before_it() {
     assert_eq!(read(""), ["line 1: there is no board in the input"]);
     assert_eq!(read("Just a title\n"), ["line 1: there is no board in the input"]);
     assert!(read("2 4 one 3\n2 4 1 3")[0].starts_with("line 1:"));
+    assert!(read("Qa1 Qc2\n2 4 1 3")[0].starts_with("line 1: Qc2 is off"));
+    assert!(read(",0,1,2,3\n0,1,3,0,2")[0].contains("heading of a table"));
+    for row in ["[ ][Q][ ][ ]", "[Q][ ][ ][ ]", "[.][Q][.][.]"] {
+        assert!(read(row).last().unwrap().contains("brackets hold one square"), "{row}");
+    }
 }
 
 #[test]
@@ -156,7 +191,7 @@ proptest! {
     #![proptest_config(seeded(3000))]
 
     #[test]
-    fn any_text_gives_true_verdicts_or_an_error(text in "([0-4]{1,4}|[ ,\n]|[ \n]|[Q.]{1,4}|[a-d][1-4]|[\\[\\]{}:/=#é]|4294967295){0,24}") {
+    fn any_text_gives_true_verdicts_or_an_error(text in "([0-4]{1,4}|[ ,|\n]|[ \n]|[Q.]{1,4}|[a-d][1-4]|[\\[\\]{}:/=#é]|4294967295){0,24}") {
         let results: Vec<_> = check(text.as_bytes()).collect();
         prop_assert!(!results.is_empty());
         for board in results.into_iter().flatten().filter_map(|checked| checked.verdict.ok()) {

@@ -7,7 +7,8 @@ use serde_json::json;
 
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::flags::{JournalFiles, Output, Seed, Threads, TimeLimit};
+use crate::cli::flags::{Output, Seed, Threads, TimeLimit};
+use crate::cli::journals::{self, JournalFiles};
 use crate::cli::report::Report;
 use crate::cli::supervisor::Supervisor;
 use crate::cli::units;
@@ -22,6 +23,10 @@ pub struct Args {
     /// How many chunks to recompute, or `all`
     #[arg(long, value_name = "K", default_value = "10", value_parser = sample, allow_negative_numbers = true)]
     sample: u64,
+
+    /// Recompute these chunks, and no sample
+    #[arg(long, value_name = "NUMBERS", value_delimiter = ',', conflicts_with_all = ["sample", "seed"], allow_negative_numbers = true)]
+    chunk: Vec<u64>,
 
     #[command(flatten)]
     seed: Seed,
@@ -40,11 +45,9 @@ fn sample(text: &str) -> Result<u64, &'static str> {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let (supervisor, seed) = (
-        Supervisor::new(console, args.threads.options(), args.limit.time_limit)?,
-        args.seed.or_new(),
-    );
-    let journals = args.journals.read(console)?;
+    let supervisor = Supervisor::new(console, args.threads.options(), args.limit.time_limit)?;
+    let seed = args.chunk.is_empty().then(|| args.seed.or_new());
+    let journals = journals::read(&args.journals.paths()?, console)?;
     let progress = journals.progress();
     if progress.chunks_done == 0 {
         return Err(Failure::Unfinished(
@@ -52,7 +55,10 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         ));
     }
     let audit = supervisor.call(|options| {
-        console.watch("audit", false, options, |options| journals.audit(args.sample, seed, options))
+        console.watch("audit", false, options, |options| match seed {
+            Some(seed) => journals.audit(args.sample, seed, options),
+            None => journals.audit_chunks(&args.chunk, options),
+        })
     })?;
 
     let wrong: Vec<String> = audit.wrong.iter().map(|wrong| wrong.chunk.to_string()).collect();
@@ -65,17 +71,19 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         "chunks_wrong": wrong.len(),
         "wrong_chunks": wrong.join(" "),
         "seed": seed,
+        "given": units::given(journals.given()),
     });
     let mut text = format!(
-        "n = {}: recomputed {} of {} recorded chunks (seed {seed}): ",
-        journals.n(),
+        "{}: recomputed {} of {} recorded chunks{}: ",
+        units::board(journals.n(), journals.given()),
         audit.checked,
-        audit.recorded
+        audit.recorded,
+        seed.map_or(String::new(), |seed| format!(" (seed {seed})"))
     );
-    text += &if wrong.is_empty() {
-        format!("all agree.\n{}", meaning(&audit))
-    } else {
-        format!("{} WRONG.", wrong.len())
+    text += &match (wrong.len(), seed) {
+        (0, Some(_)) => format!("all agree.\n{}", meaning(&audit)),
+        (0, None) => "all agree.".to_owned(),
+        (wrong, _) => format!("{wrong} WRONG."),
     };
     if audit.recorded < progress.chunks_total {
         text += &format!(
@@ -97,7 +105,8 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     match findings.collect::<String>() {
         findings if findings.is_empty() => Ok(()),
         findings => Err(Failure::Negative(
-            findings + "Distrust the machine that wrote these, and compute its journals again.",
+            findings
+                + "Delete a wrong record's line, and a resume computes it again. Distrust the other work of the machine that wrote it.",
         )),
     }
 }

@@ -31,6 +31,11 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let file = args.file.as_ref().filter(|path| path.as_os_str() != "-");
     let name = file.map_or("stdin".to_owned(), |path| path.display().to_string());
     let unusable = |error: &dyn std::fmt::Display| Failure::Unusable(format!("{name}: {error}"));
+    if file.is_some_and(|path| !path.exists())
+        && board::check(name.as_bytes()).all(|read| read.is_ok())
+    {
+        return Err(unusable(&"no such file; a board goes on stdin: echo 2 4 1 3 | queens check"));
+    }
     let typed = file.is_none() && io::stdin().is_terminal();
     if typed {
         console.note("Type boards, such as 2 4 1 3, and Control-D to end.");

@@ -24,7 +24,7 @@ use crate::cli::verdict::{answer, fields, verdict};
 )]
 pub struct Args {
     /// Board size, 0 to 32. Without it, sizes are read from stdin until 0, -1 or the end
-    #[arg(value_parser = parse::size::<MAX_COUNT_N>, allow_negative_numbers = true)]
+    #[arg(value_parser = parse::count_size, allow_negative_numbers = true)]
     n: Option<u32>,
 
     /// Count up to rotation and reflection
@@ -54,8 +54,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let options =
-        args.engine.options().unique(args.unique).given(args.given.queens(args.n.unwrap_or(0))?);
+    let given = args.given.queens(args.n.unwrap_or(0))?;
+    let mut pairs = given.iter().flat_map(|a| given.iter().map(move |b| (a, b)));
+    if let Some((a, b)) = pairs.find(|&(a, &b)| a.attacks(b)) {
+        console.note(format_args!("note: the given queens at {a} and {b} attack each other"));
+    }
+    let options = args.engine.options().unique(args.unique).given(given);
     let options = args.checkpoint.iter().fold(options, Options::checkpoint);
     let supervisor = Supervisor::new(console, options, args.limit.time_limit)?;
     let mut report = Report::single(io::stdout(), args.output.format);
@@ -63,18 +67,10 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         let count =
             supervisor.count(n, args.checkpoint.is_some(), |options| queens::count(n, options))?;
         report.row_or_text(&fields(&count), answer(&count))?;
-        conclude(&count, args, console)
+        conclude(&count, console)
     };
     match (args.n, args.shard) {
-        (Some(n), Some(shard)) => {
-            let progress =
-                supervisor.count(n, true, |options| queens::count_shard(n, shard, options))?;
-            let (chunks, time) =
-                (units::plural(progress.chunks_total, "chunk"), units::duration(progress.cpu_time));
-            console
-                .note(format_args!("n = {n}: shard {shard} is complete ({chunks}, {time} of CPU)"));
-            Ok(())
-        }
+        (Some(n), Some(shard)) => one_shard(n, shard, args, &supervisor),
         (Some(n), None) if args.by_prefix => by_prefix(n, args, &supervisor),
         (Some(n), None) => print(n),
         (None, _) => {
@@ -91,9 +87,32 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     }
 }
 
+fn one_shard(n: u32, shard: Shard, args: &Args, supervisor: &Supervisor) -> Outcome {
+    let progress = supervisor.count(n, true, |options| queens::count_shard(n, shard, options))?;
+    if args.output.format != Format::Text {
+        Report::single(io::stdout(), args.output.format).row(&json!({
+            "n": n,
+            "shard": shard.index(),
+            "shards": shard.total(),
+            "chunks": progress.chunks_total,
+            "seconds": progress.elapsed.as_secs_f64(),
+            "cpu_seconds": progress.cpu_time.as_secs_f64(),
+        }))?;
+    }
+    supervisor.console.note(format_args!(
+        "n = {n}: shard {shard} is complete ({}, {} of CPU)",
+        units::plural(progress.chunks_total, "chunk"),
+        units::duration(progress.cpu_time)
+    ));
+    Ok(())
+}
+
 fn by_prefix(n: u32, args: &Args, supervisor: &Supervisor) -> Outcome {
     let (count, subtrees) = supervisor
-        .count(n, args.checkpoint.is_some(), |options| queens::count_subtrees(n, options))?;
+        .count(n, args.checkpoint.is_some(), |options| queens::count_by_prefix(n, options))?;
+    if args.output.format == Format::Text {
+        supervisor.console.note("first queen's column, second queen's column, weight, solutions:");
+    }
     let mut report = Report::table(io::stdout(), args.output.format, &[]);
     for subtree in subtrees {
         let ([first, second], weight, solutions) =
@@ -105,14 +124,14 @@ fn by_prefix(n: u32, args: &Args, supervisor: &Supervisor) -> Outcome {
     if args.output.format == Format::Text {
         supervisor.console.note(format_args!("total: {}", count.solutions));
     }
-    conclude(&count, args, supervisor.console)
+    conclude(&count, supervisor.console)
 }
 
-fn conclude(count: &Count, args: &Args, console: Console) -> Outcome {
+fn conclude(count: &Count, console: Console) -> Outcome {
     console.note(format_args!(
-        "n = {}: {}; {}, {} of CPU; {}, {}, {}",
-        count.n,
-        verdict(count, args.given.any())?,
+        "{}: {}; {}, {} of CPU; {}, {}, {}",
+        units::board(count.n, &count.given),
+        verdict(count)?,
         units::duration(count.elapsed),
         units::duration(count.cpu_time),
         count.method,

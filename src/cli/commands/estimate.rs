@@ -7,7 +7,7 @@ use queens::{Estimate, Interval, MAX_COUNT_N};
 use serde_json::json;
 
 use crate::cli::console::Console;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::Outcome;
 use crate::cli::flags::{Engine, Output, Seed};
 use crate::cli::parse;
 use crate::cli::report::Report;
@@ -37,18 +37,14 @@ pub struct Args {
 pub fn run(args: &Args, console: Console) -> Outcome {
     let (supervisor, seed) =
         (Supervisor::new(console, args.engine.options(), None)?, args.seed.or_new());
-    console.note(format_args!(
-        "n = {}: sampling for up to about {}",
-        args.n,
-        units::duration(args.budget)
-    ));
-    let estimate = supervisor
-        .call(|options| queens::estimate(args.n, args.budget, seed, options))
-        .map_err(|failure| match failure {
-            Failure::Unfinished(_) => {
-                Failure::Unfinished("interrupted, so there is no estimate".to_owned())
-            }
-            other => other,
+    let label =
+        format!("n = {}: sampling for up to about {}", args.n, units::duration(args.budget));
+    let estimate = console
+        .wait(label, || {
+            supervisor.call(|options| queens::estimate(args.n, args.budget, seed, options))
+        })
+        .map_err(|failure| {
+            failure.if_unfinished(|_| "interrupted, so there is no estimate".into())
         })?;
     let Estimate { cpu_seconds: cpu, wall_seconds: wall, solutions, .. } = estimate;
     let row = json!({
@@ -75,7 +71,12 @@ pub fn run(args: &Args, console: Console) -> Outcome {
 
 fn text(estimate: &Estimate, seed: u64) -> String {
     let range = |interval: Interval, unit: fn(f64) -> String| {
-        format!("{} ({} to {})", unit(interval.estimate), unit(interval.low), unit(interval.high))
+        let [estimate, low, high] = [interval.estimate, interval.low, interval.high].map(unit);
+        if low == high { estimate } else { format!("{estimate} ({low} to {high})") }
+    };
+    let core_hours = match estimate.cpu_seconds.estimate / 3600.0 {
+        ..0.1 => String::new(),
+        hours => format!(", or {} core-hours", units::figure(hours)),
     };
     let threads = units::plural(estimate.threads as u64, "thread");
     let lines = [
@@ -83,13 +84,9 @@ fn text(estimate: &Estimate, seed: u64) -> String {
             "Estimate for n = {} by {} on {}, with 95% intervals",
             estimate.n, estimate.method, estimate.simd
         ),
-        format!(
-            "CPU time   {}, or {} core-hours",
-            range(estimate.cpu_seconds, units::seconds),
-            units::figure(estimate.cpu_seconds.estimate / 3600.0)
-        ),
+        format!("CPU time   {}{core_hours}", range(estimate.cpu_seconds, units::seconds)),
         format!("wall time  {} on {threads}", range(estimate.wall_seconds, units::seconds)),
-        format!("memory     at most {} MiB on {threads}", estimate.memory_bytes >> 20),
+        format!("memory     at most {} on {threads}", units::bytes(estimate.memory_bytes)),
         format!("solutions  about {}", range(estimate.solutions, units::figure)),
         format!(
             "sample     {} from {}, seed {seed}",

@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Outcome {
                 "--format svg holds up to {LARGEST_SHEET} boards, and there are more; add --limit"
             )));
         }
-        board::write_sheet(&mut out, &boards)?;
+        board::write_svg_sheet(&mut out, &boards)?;
         writeln!(out)?;
     }
     out.flush()?;

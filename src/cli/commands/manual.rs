@@ -43,22 +43,26 @@ pub fn man(_: &ManArgs) -> Outcome {
     page.render_options_section(&mut roff)?;
     for command in program.get_subcommands() {
         let (page, mut section) = (Man::new(command.clone()), Vec::new());
-        page.render_synopsis_section(&mut section)?;
+        let usage = command.clone().render_usage().to_string();
+        write_verbatim(&mut section, usage.trim_start_matches("Usage: "))?;
         page.render_description_section(&mut section)?;
         page.render_options_section(&mut section)?;
         writeln!(roff, ".SH \"QUEENS {}\"", command.get_name().to_uppercase())?;
         for line in String::from_utf8_lossy(&section).lines() {
             writeln!(roff, "{}", if line.starts_with(".SH") { ".PP" } else { line })?;
         }
-        write_verbatim(&mut roff, command)?;
+        write_verbatim(&mut roff, &examples(command))?;
     }
     writeln!(roff, ".SH NOTES")?;
-    write_verbatim(&mut roff, &program)?;
+    write_verbatim(&mut roff, &examples(&program))?;
     Ok(io::stdout().write_all(&roff)?)
 }
 
-/// A command's examples, with their line breaks kept.
-fn write_verbatim(roff: &mut Vec<u8>, command: &clap::Command) -> io::Result<()> {
-    let text = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+fn examples(command: &clap::Command) -> String {
+    command.get_after_help().map(ToString::to_string).unwrap_or_default()
+}
+
+/// Writes `text` with its line breaks kept.
+fn write_verbatim(roff: &mut Vec<u8>, text: &str) -> io::Result<()> {
     writeln!(roff, ".PP\n.nf\n{}\n.fi", text.replace('-', "\\-"))
 }

@@ -7,7 +7,8 @@ use queens::{Gap, Journals};
 
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::flags::{JournalFiles, Output, Threads};
+use crate::cli::flags::{Output, Threads};
+use crate::cli::journals::{self, JournalFiles};
 use crate::cli::report::Report;
 use crate::cli::supervisor::Supervisor;
 use crate::cli::verdict::{answer, fields, verdict};
@@ -20,8 +21,8 @@ pub struct Args {
     #[command(flatten)]
     journals: JournalFiles,
 
-    /// Also gather every record in this journal, even if chunks are missing
-    #[arg(short, long = "output", value_name = "FILE")]
+    /// Also gather every record in this journal, even if chunks are missing. What it already holds counts too
+    #[arg(short = 'o', long = "output", value_name = "FILE")]
     save_to: Option<PathBuf>,
 
     /// Give the count up to rotation and reflection
@@ -36,20 +37,24 @@ pub struct Args {
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, args.threads.options().unique(args.unique), None)?;
-    let journals = args.journals.read(console)?;
+    let mut paths = args.journals.paths()?;
+    paths.extend(args.save_to.clone().filter(|path| path.exists() && !paths.contains(path)));
+    let journals = journals::read(&paths, console)?;
     if let Some(path) = &args.save_to {
-        journals.save(path)?;
+        journals.append_to(path)?;
     }
     let progress = journals.progress();
     if !progress.is_complete() {
-        let commands = commands(&journals, args).join("\n  ");
+        let commands = commands(&journals, paths[0].parent().unwrap_or(Path::new(""))).join("\n  ");
         let done = units::progress(&progress);
         return Err(Failure::Unfinished(format!(
             "unfinished: {done}\nTo supply the missing chunks, run:\n  {commands}"
         )));
     }
 
-    let count = supervisor.call(|options| journals.count(options))?;
+    let title = units::board(journals.n(), journals.given());
+    let count = supervisor
+        .call(|options| console.watch(&title, false, options, |options| journals.count(options)))?;
     let mut row = fields(&count);
     if let Some(row) = row.as_object_mut() {
         // The journals may come from any number of machines.
@@ -59,23 +64,21 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let (chunks, time) =
         (units::plural(progress.chunks_total, "chunk"), units::duration(count.cpu_time));
     console.note(format_args!(
-        "n = {}: {}; {chunks}, {time} of CPU; {}",
-        count.n,
-        verdict(&count, !journals.given().is_empty())?,
+        "{title}: {}; {chunks}, {time} of CPU; {}",
+        verdict(&count)?,
         count.method
     ));
     Ok(())
 }
 
-/// A command for each shard with missing chunks, and the merge to run after them.
-fn commands(journals: &Journals, args: &Args) -> Vec<String> {
+/// A command for each shard with missing chunks, and the merge to run after them. New journals go
+/// in `folder`.
+fn commands(journals: &Journals, folder: &Path) -> Vec<String> {
     let mut count =
         format!("{} count {} --method {}", shell::program(), journals.n(), journals.method());
-    if !journals.given().is_empty() {
-        let queens: Vec<String> = journals.given().iter().map(ToString::to_string).collect();
-        count += &format!(" --given {}", queens.join(","));
+    if let Some(given) = units::given(journals.given()) {
+        count += &format!(" --given {given}");
     }
-    let folder = args.journals.files[0].parent().unwrap_or(Path::new(""));
     let mut merge = shell::this_command();
     let mut commands = Vec::new();
     for Gap { shard, journal, .. } in journals.gaps() {
@@ -84,12 +87,12 @@ fn commands(journals: &Journals, args: &Args) -> Vec<String> {
                 "n{:02}-shard-{}-of-{}.journal",
                 journals.n(),
                 shard.index(),
-                shard.count()
+                shard.total()
             );
             merge += &format!(" {}", shell::path(&folder.join(&name)));
             folder.join(name)
         });
-        let shard = if shard.count() == 1 { String::new() } else { format!(" --shard {shard}") };
+        let shard = if shard.total() == 1 { String::new() } else { format!(" --shard {shard}") };
         commands.push(format!("{count}{shard} --checkpoint {}", shell::path(&journal)));
     }
     commands.push(merge);

@@ -2,59 +2,118 @@
 
 use std::io;
 
-use serde_json::json;
+use queens::{Journals, Progress};
+use serde_json::{Value, json};
 
 use crate::cli::console::Console;
 use crate::cli::failure::Outcome;
-use crate::cli::flags::{JournalFiles, Output};
-use crate::cli::report::Report;
+use crate::cli::flags::Output;
+use crate::cli::journals::{self, JournalFiles};
+use crate::cli::report::{Format, Report};
 use crate::cli::units;
 
-/// Show how far the journals of one count have got. It is safe beside a running count
+/// Show how far a count has got, or each count in a folder. It is safe beside a running count
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  queens status run/*.journal")]
+#[command(after_help = "Examples:\n  queens status n24.journal\n  queens status journals/")]
 pub struct Args {
     #[command(flatten)]
     journals: JournalFiles,
-
     #[command(flatten)]
     output: Output,
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let journals = args.journals.read(console)?;
-    let progress = journals.progress();
-    let cpu_seconds = progress.cpu_time.as_secs_f64();
-    let cpu_left =
-        (progress.chunks_done > 0).then(|| cpu_seconds / progress.fraction() - cpu_seconds);
-    let complete = progress.is_complete();
-    let row = json!({
-        "n": journals.n(),
-        "method": journals.method().to_string(),
-        "complete": complete,
-        "chunks_done": progress.chunks_done,
-        "chunks_total": progress.chunks_total,
-        "fraction_done": progress.fraction(),
-        "cpu_seconds": cpu_seconds,
-        "seconds": progress.elapsed.as_secs_f64(),
-        "cpu_seconds_left": cpu_left,
-        "seconds_left": progress.remaining.map(|time| time.as_secs_f64()),
-    });
-    let left = match cpu_left.zip(progress.remaining) {
-        _ if complete => "none: `queens merge` prints the total".to_owned(),
-        Some((cpu, wall)) => format!(
-            "about {} of CPU, or {} at the pace so far",
-            units::seconds(cpu),
-            units::duration(wall)
-        ),
-        None => "unknown until a chunk is done".to_owned(),
+    let paths = args.journals.paths()?;
+    let counts = if args.journals.are_folders() {
+        journals::read_each_count(&paths, console)?
+    } else {
+        vec![journals::read(&paths, console)?]
     };
-    let text = format!(
-        "n = {} by {}\ndone       {}\nCPU time   {}\ntime left  {left}",
-        journals.n(),
-        journals.method(),
-        units::progress(&progress),
-        units::duration(progress.cpu_time),
-    );
-    Ok(Report::single(io::stdout(), args.output.format).row_or_text(&row, text)?)
+    let mut report = Report::single(io::stdout(), args.output.format);
+    for status in counts.iter().map(Status::of) {
+        match args.output.format {
+            Format::Text if counts.len() > 1 => report.row_or_text(&Value::Null, status.line())?,
+            _ => report.row_or_text(&status.fields(), status.text())?,
+        }
+    }
+    Ok(())
+}
+
+/// How far one count has got.
+struct Status<'a> {
+    journals: &'a Journals,
+    progress: Progress,
+    /// The shards that the count is split into, if more than one and it is unfinished, and the
+    /// numbers of those that lack chunks.
+    shards: Option<(u32, String)>,
+}
+
+impl<'a> Status<'a> {
+    fn of(journals: &'a Journals) -> Self {
+        let progress = journals.progress();
+        let gaps = if progress.is_complete() { Vec::new() } else { journals.gaps() };
+        let unfinished: Vec<u32> = gaps.iter().map(|gap| gap.shard.index()).collect();
+        let split = gaps.first().map(|gap| gap.shard.total()).filter(|&shards| shards > 1);
+        Self { journals, progress, shards: split.map(|split| (split, units::ranges(&unfinished))) }
+    }
+
+    fn cpu_seconds_left(&self) -> Option<f64> {
+        let used = self.progress.cpu_time.as_secs_f64();
+        (self.progress.chunks_done > 0).then(|| used / self.progress.fraction() - used)
+    }
+
+    fn fields(&self) -> Value {
+        let Self { journals, progress, shards } = self;
+        json!({
+            "n": journals.n(),
+            "method": journals.method().to_string(),
+            "complete": progress.is_complete(),
+            "chunks_done": progress.chunks_done,
+            "chunks_total": progress.chunks_total,
+            "fraction_done": progress.fraction(),
+            "cpu_seconds": progress.cpu_time.as_secs_f64(),
+            "seconds": progress.elapsed.as_secs_f64(),
+            "cpu_seconds_left": self.cpu_seconds_left(),
+            "seconds_left": progress.remaining.map(|time| time.as_secs_f64()),
+            "given": units::given(journals.given()),
+            "shards_unfinished": shards.as_ref().map(|(_, unfinished)| unfinished),
+        })
+    }
+
+    fn time_left(&self) -> String {
+        match self.cpu_seconds_left().zip(self.progress.remaining) {
+            _ if self.progress.is_complete() => "none: `queens merge` prints the total".to_owned(),
+            Some((cpu, wall)) => format!(
+                "about {} of CPU, or {} at the pace so far",
+                units::seconds(cpu),
+                units::duration(wall)
+            ),
+            None => "unknown until a chunk is done".to_owned(),
+        }
+    }
+
+    fn text(&self) -> String {
+        let mut text = format!(
+            "{}\ndone       {}\nCPU time   {}\ntime left  {}",
+            journals::title(self.journals),
+            units::progress(&self.progress),
+            units::duration(self.progress.cpu_time),
+            self.time_left(),
+        );
+        if let Some((split, unfinished)) = &self.shards {
+            text += &format!("\nshards     {split}, of which these are unfinished: {unfinished}");
+        }
+        text
+    }
+
+    /// The same on one line.
+    fn line(&self) -> String {
+        let (title, used) =
+            (journals::title(self.journals), units::duration(self.progress.cpu_time));
+        if self.progress.is_complete() {
+            return format!("{title}: complete, {used} of CPU");
+        }
+        let done = units::progress(&self.progress);
+        format!("{title}: {done}, {used} of CPU; time left {}", self.time_left())
+    }
 }

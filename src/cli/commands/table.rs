@@ -46,7 +46,10 @@ pub struct Args {
 }
 
 fn sizes(text: &str) -> Result<RangeInclusive<u32>, String> {
-    parse::range(text).unwrap_or_else(|| parse::nonempty(1..=parse::size::<MAX_COUNT_N>(text)?))
+    match parse::range(text) {
+        Some(sizes) => sizes,
+        None => parse::nonempty(1..=parse::range_end(text)?),
+    }
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
@@ -81,7 +84,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         report.row(&fields(&count))?;
         rows += 1;
         if wrong.is_ok() {
-            wrong = verdict(&count, false).map(drop);
+            wrong = verdict(&count).map(drop);
         }
         Ok(())
     });

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use clap::ValueEnum;
 use queens::board::{self, Event, MAX_LIST_N, Square, Step};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::cli::boards::buffered;
 use crate::cli::console::Console;
@@ -45,7 +45,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let steps = (1u64..).zip(board::trace(args.n)?.take(args.limit.get()));
     let mut out = buffered();
     if args.format == Style::Json {
-        let rows = steps.map(|(number, step)| json!({"step": number, "event": step.event.to_string(), "columns": columns(&step)}));
+        let rows = steps.map(|(number, step)| fields(number, &step));
         return Ok(Report::table(out, Format::Json, &[]).all(rows)?);
     }
     if args.format == Style::Grid {
@@ -70,6 +70,18 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         }
     }
     Ok(out.flush()?)
+}
+
+fn fields(number: u64, step: &Step) -> Value {
+    let kind = match step.event {
+        Event::Place(_) => "place",
+        Event::Move(_) => "move",
+        Event::DeadEnd(_) => "dead_end",
+        Event::Back(_) => "back",
+        Event::Solution => "solution",
+        _ => "end",
+    };
+    json!({"step": number, "kind": kind, "event": step.event.to_string(), "columns": columns(step)})
 }
 
 fn columns(step: &Step) -> Vec<u32> {

@@ -11,7 +11,7 @@ use std::str::FromStr;
 use super::Record;
 use crate::board::Square;
 use crate::count::{Chunk, PlanId};
-use crate::{JournalProblem, Method, Shard};
+use crate::{JournalProblem, MAX_COUNT_N, Method, Shard};
 
 /// How every journal starts.
 const MAGIC: &str = "queens-journal ";
@@ -95,7 +95,7 @@ impl Header {
         let given: Option<Vec<Square>> = field("given=")
             .into_iter()
             .flat_map(|given| given.split(','))
-            .map(|text| Square::parse(text, 0))
+            .map(|text| Square::parse(text, MAX_COUNT_N))
             .collect();
         let id = field("n=")
             .and_then(number)

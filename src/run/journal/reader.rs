@@ -64,13 +64,13 @@ pub(in crate::run) fn read(
     read_from(file, path, accept, records, options)
 }
 
-/// Fails if `path` is a folder, a device or a pipe, which could block or never end.
+/// Fails if `path` is a folder, a device or a pipe.
 pub(super) fn refuse_special(path: &Path) -> Result<(), Error> {
     match fs::metadata(path) {
         Ok(metadata) if metadata.is_dir() => {
             Err(JournalProblem::Io(io::ErrorKind::IsADirectory.into()).at(path))
         }
-        Ok(metadata) if !metadata.is_file() => Err(JournalProblem::NotAJournal.at(path)),
+        Ok(metadata) if !metadata.is_file() => Err(JournalProblem::NotAFile.at(path)),
         _ => Ok(()),
     }
 }

@@ -116,7 +116,7 @@ impl Records {
         &self.paths[record.source as usize]
     }
 
-    fn get(&self, chunk: Chunk) -> Option<&Record> {
+    pub(in crate::run) fn get(&self, chunk: Chunk) -> Option<&Record> {
         self.list.binary_search_by_key(&chunk, |record| record.chunk).ok().map(|at| &self.list[at])
     }
 

@@ -11,7 +11,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use queens::{MAX_COUNT_N, Options};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use queens::Options;
 use serde_json::{Value, json};
 
 use self::measurement::Measurement;
@@ -78,7 +79,7 @@ pub struct Args {
     export_markdown: Option<PathBuf>,
 
     /// Draw time against n, on a log scale, to this SVG file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(svg_path))]
     chart: Option<PathBuf>,
 
     #[command(flatten)]
@@ -92,14 +93,20 @@ struct Sizes(Vec<u32>);
 fn sizes(text: &str) -> Result<Sizes, String> {
     let mut sizes = Vec::new();
     for part in text.split(',') {
-        sizes.extend(
-            parse::range(part)
-                .unwrap_or_else(|| parse::size::<MAX_COUNT_N>(part).map(|n| n..=n))?,
-        );
+        sizes.extend(parse::range(part).unwrap_or_else(|| parse::range_end(part).map(|n| n..=n))?);
     }
     sizes.sort_unstable();
     sizes.dedup();
     Ok(Sizes(sizes))
+}
+
+/// `path`, unless its name promises another kind of picture.
+fn svg_path(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let ending = path.extension().unwrap_or_default();
+    if ["png", "jpg", "jpeg", "gif", "pdf"].iter().any(|other| ending.eq_ignore_ascii_case(other)) {
+        return Err("the chart is SVG, so end its name with .svg");
+    }
+    Ok(path)
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {

@@ -104,7 +104,7 @@ impl Stopwatch<'_> {
             let count = self.supervisor.call(|options| {
                 queens::count(n, &options.clone().method(method).simd(simd).threads(series.threads))
             })?;
-            verdict(&count, false).map(|_| count.solutions)
+            verdict(&count).map(|_| count.solutions)
         };
         let solutions = match series.method {
             Contender::Textbook => textbook::count(n),
