@@ -40,7 +40,7 @@ def backtrack(n, given, chunk):
     if weight == 2:
         openings = [(x, y) for x, y in openings if (x, y) < (n - 1 - x, n - 1 - y)]
     f = len(free)
-    cuts = 0 if f <= 17 else 1 if f <= 19 else 2 if f <= 23 else f - 21
+    cuts = 0 if f <= 17 else 1 if f <= 19 else 2 if f <= 22 else f - 20
     digits = [chunk // 8**place % 8 for place in reversed(range(cuts))]
 
     def completions(queens, rows, digits):

@@ -130,7 +130,7 @@ mod tests {
             numbers.sort_unstable();
             assert!(numbers.into_iter().eq(0..len));
         }
-        let huge = Scatter::new(465 << 33);
+        let huge = Scatter::new(465 << 36);
         assert_eq!(huge.position(huge.at(123_456_789_012)), 123_456_789_012);
     }
 

@@ -96,7 +96,10 @@ impl Deal {
     pub(super) fn owner(&self, chunk: Chunk) -> Shard {
         let from_zero = match &self.owners {
             Some(owners) => owners[chunk.0 as usize],
-            None => (self.scatter.position(chunk.0) * u64::from(self.shards) / self.chunks) as u32,
+            None => {
+                let position = u128::from(self.scatter.position(chunk.0));
+                (position * u128::from(self.shards) / u128::from(self.chunks)) as u32
+            }
         };
         Shard { index: from_zero + 1, total: self.shards }
     }
@@ -120,9 +123,9 @@ impl Deal {
         sizes
     }
 
-    /// The first position after so many shards. No plan has 2^42 chunks, so the product fits.
+    /// The first position after so many shards.
     fn edge(&self, shards: u32) -> u64 {
-        (self.chunks * u64::from(shards)).div_ceil(u64::from(self.shards))
+        (u128::from(self.chunks) * u128::from(shards)).div_ceil(self.shards.into()) as u64
     }
 }
 
@@ -142,7 +145,7 @@ mod tests {
         for (plan, shards) in [
             (plan(18, Method::Colour), 7),
             (plan(8, Method::Backtrack), 100),
-            (plan(24, Method::Backtrack), 13),
+            (plan(23, Method::Backtrack), 13),
         ] {
             let deal = Deal::new(&*plan, shards);
             let mut all = Vec::new();

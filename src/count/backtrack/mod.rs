@@ -73,13 +73,13 @@ impl BacktrackPlan {
                 }
             }
         }
-        // About half a minute to a chunk at most, and enough chunks to keep many cores busy.
+        // Under about a minute to a chunk through n = 27, and enough chunks to keep many cores busy.
         let cuts = match open_rows.len() as u32 {
             _ if openings.is_empty() => 0,
             ..=17 => 0,
             18..=19 => 1,
-            20..=23 => 2,
-            rows => rows - 21,
+            20..=22 => 2,
+            rows => rows - 20,
         };
         Self { allowed, open_rows, openings, cuts }
     }

@@ -70,11 +70,20 @@ fn the_cuts_of_a_subtree_share_out_its_boards() {
 
 #[test]
 fn chunks_never_change_their_squares() {
-    let (allowed, weight) = BacktrackPlan::new(25, &[]).squares(Chunk(275 * 4096 + 0o1234));
+    let (allowed, weight) = BacktrackPlan::new(25, &[]).squares(Chunk(275 * 32_768 + 0o12345));
     assert_eq!(weight, 2);
     assert_eq!(
-        allowed[..7],
-        [1 << 12, 1 << 10, 0x0002_0202, 0x0004_0404, 0x0008_0808, 0x0010_1010, 0x01ff_ffff]
+        allowed[..8],
+        [
+            1 << 12,
+            1 << 10,
+            0x0002_0202,
+            0x0004_0404,
+            0x0008_0808,
+            0x0010_1010,
+            0x0020_2020,
+            0x01ff_ffff
+        ]
     );
 }
 
