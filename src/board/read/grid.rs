@@ -63,9 +63,9 @@ pub(super) fn sparse_row(words: &[&str], layout: &Layout) -> Option<Row> {
     let width = layout.separators.saturating_add(1).checked_sub(2 * border)?;
     let queens: Vec<u32> =
         layout.cells.iter().take(words.len()).map(|cell| cell - border).collect();
-    // One separator may be a stray comma, and three numbers are likelier a wrong board.
-    let is_row =
-        width >= 3 && words.len() < width as usize && (words.len() <= 2 || words[0] != "1");
+    // Among numbers, one separator may be a stray comma, and three are likelier a wrong board.
+    let is_numbers = words[0] == "1" && (width < 3 || words.len() > 2);
+    let is_row = words.len() < width as usize && !is_numbers;
     (is_row
         && words.iter().all(|word| is_queen(word))
         && queens.is_sorted_by(|a, b| a < b)

@@ -123,6 +123,7 @@ fn an_invalid_board_names_its_flaw() {
     assert_eq!(read(",Q,,\n,Q,,\nQ,,,\nQ,,,"), attack("1:2", "2:2", "column"));
     assert_eq!(read("1,,\n1,,\n1,,"), attack("1:1", "2:1", "column"));
     assert_eq!(read("Q,,Q\n,Q,\n,,Q"), attack("1:1", "1:3", "row"));
+    assert_eq!(read("Q,\n,Q"), attack("1:1", "2:2", "diagonal"));
     assert_eq!(read("a1 a2"), attack("1:1", "2:1", "column"));
     assert_eq!(read("a1 b1"), attack("2:1", "2:2", "row"));
     assert_eq!(read(".Q..\n...Q\n....\n..Q."), ["row 3 has no queen"]);
