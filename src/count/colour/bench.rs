@@ -4,6 +4,7 @@ use std::hint::black_box;
 
 use super::approach::Join;
 use super::family::Family;
+use super::lines::Parity;
 use super::solver::Solver;
 use super::table::Leaf;
 use super::tile::Tile;
@@ -57,7 +58,8 @@ impl Kernel for (&mut Workload, Step) {
     fn run<B: Backend>(self, backend: B) -> Option<u128> {
         let (Workload { tile, solver, family }, step) = self;
         let stop = &Stop::default();
-        solver.forced = Some(if matches!(step, Step::Dense) { Join::Dense } else { Join::Sparse });
+        let sparse = Join::Sparse(Parity::Even);
+        solver.forced = Some(if matches!(step, Step::Dense) { Join::Dense } else { sparse });
         match step {
             Step::Dense | Step::Sparse => solver.value(backend, tile.clone(), stop).ok(),
             Step::Plain => plain::value(tile, stop).ok(),

@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::lines::Parity;
+use super::lines::{ColumnSet, Parity};
 use super::tile::{Cell, Side, Tile};
 
 /// Cells in a strip. The even column sets of a tile are padded to whole strips.
@@ -56,6 +56,22 @@ impl Matrix {
         match side.row_parity {
             Parity::Even => row_set * self.even_row_stride,
             Parity::Odd => row_set * self.odd_row_stride,
+        }
+    }
+
+    /// The column sets of `side` that are in the slab.
+    pub(super) fn column_sets<'a>(&self, side: &'a Side) -> &'a [ColumnSet] {
+        match side.column_parity {
+            Parity::Even => &side.columns,
+            Parity::Odd => &side.columns[self.slab.clone()],
+        }
+    }
+
+    /// Entries from one of those to the next.
+    pub(super) fn column_stride(&self, side: &Side) -> usize {
+        match side.column_parity {
+            Parity::Even => 1,
+            Parity::Odd => self.odd_column_stride * STRIP,
         }
     }
 

@@ -70,7 +70,8 @@ impl Solver {
         let mut total = 0;
         for columns in tile.even_columns.chunks(approach.panel) {
             let panel = Tile { even_columns: columns.to_vec(), ..tile.clone() };
-            total += self.panel(backend, &panel, &panel.halves(), &approach, stop)?.value;
+            let halves = approach.halves(&panel);
+            total += self.panel(backend, &panel, &halves, &approach, stop)?.value;
         }
         Ok(total)
     }
@@ -129,7 +130,7 @@ impl Solver {
                     self.dense.join(backend, &self.heavy, &heavy.streamed, slab, &mut sum, stop)?;
                     sum.total
                 }
-                Join::Sparse => {
+                Join::Sparse(_) => {
                     let (sum, time) = cpu_timed(|| {
                         self.sparse.join(backend, heavy, &approach.heavy, &self.matrix, stop)
                     });

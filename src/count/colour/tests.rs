@@ -1,15 +1,15 @@
 use super::approach::Join;
 use super::dense::{Fill, Place, Sink, Sum};
-use super::lines::{least_moment, moment};
+use super::lines::{Parity, least_moment, moment};
 use super::matrix::{Matrix, STRIP};
 use super::*;
 
-/// Holds the tuned code, on every path and by both joins, to the plain value of `tile`.
+/// Holds the tuned code, on every path and by every join, to the plain value of `tile`.
 fn assert_agrees(tile: &Tile, saturation: u16) -> u128 {
     let stop = &Stop::default();
     let expected = plain::value(tile, stop).unwrap();
     for path in Path::for_tests() {
-        for join in [Join::Dense, Join::Sparse] {
+        for join in [Join::Dense, Join::Sparse(Parity::Even), Join::Sparse(Parity::Odd)] {
             let mut solver = Solver::default();
             (solver.forced, solver.saturation) = (Some(join), saturation);
             assert_eq!(

@@ -57,8 +57,8 @@ impl Side {
     }
 }
 
-/// The two sub-lattices of one colour. The joins index the one on even columns and stream the
-/// other past it, so that both colours lay the even column sets along their vectors.
+/// The two sub-lattices of one colour. The dense join indexes the one on even columns, so that
+/// both colours lay the even column sets along their vectors. The sparse join can index either.
 pub(super) struct Half {
     pub(super) indexed: Side,
     pub(super) streamed: Side,

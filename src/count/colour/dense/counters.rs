@@ -27,18 +27,12 @@ impl Counters {
 
     /// Whether carries have become so frequent that draining is cheaper than more of them.
     pub(super) fn should_drain(&self) -> bool {
-        2 * self.carries.len() >= self.by_group.len()
+        self.carries.len() >= self.by_group.len()
     }
 
-    /// Moves every count to `sink`, leaving zeros.
-    pub(super) fn drain<B: Backend>(
-        &mut self,
-        backend: B,
-        row_set: usize,
-        block: usize,
-        sink: &mut impl Sink,
-    ) {
-        let place = |column_set: usize| Place { row_set, column_set, block };
+    /// Moves every count to `sink`, leaving zeros. `origin` is the place of the first group.
+    pub(super) fn drain<B: Backend>(&mut self, backend: B, origin: Place, sink: &mut impl Sink) {
+        let place = |group: usize| Place { column_set: origin.column_set + group, ..origin };
         let first = !std::mem::replace(&mut self.drained, true);
         backend.enable(
             #[inline(always)]

@@ -1,7 +1,7 @@
 //! The dense join: a count for every cell, 512 cells at a time.
 //!
 //! ```text
-//! for each streamed row set:
+//! for each streamed row set, and each stream of its groups:
 //!     for each pattern: filter the stream
 //!         for each layer with that pattern: fill the tables and sweep
 //!     drain the counters
@@ -19,9 +19,7 @@ use std::ops::Range;
 
 pub(super) use layers::Layers;
 pub(super) use pool::Pool;
-#[cfg(test)]
-pub(super) use sink::Place;
-pub(super) use sink::{Fill, Sink, Sum};
+pub(super) use sink::{Fill, Place, Sink, Sum};
 
 use self::counters::Counters;
 use self::stream::{PROBE_LOOKUPS, Stream};
@@ -34,6 +32,9 @@ use crate::simd::Backend;
 
 /// The most queens in a streamed placement.
 pub(super) const MAX_STREAMED_QUEENS: u32 = 2 * PROBE_LOOKUPS as u32;
+
+/// The most groups in a stream. More share the cost of a table; fewer keep the counters in L2.
+const STREAM_GROUPS: usize = 256;
 
 /// The buffers of the dense join.
 #[derive(Default)]
@@ -59,24 +60,30 @@ impl Dense {
     ) -> Result<(), Stopped> {
         assert!(side.queens() <= MAX_STREAMED_QUEENS);
         self.counters.resize_with(layers.blocks(), Counters::default);
+        let groups = slab.len().div_ceil(slab.len().div_ceil(STREAM_GROUPS));
         for (row_set, &rows) in side.rows.iter().enumerate() {
             self.family.select(side, rows);
-            self.stream.clear();
-            for &columns in &side.columns[slab.clone()] {
-                self.stream.push(backend, self.family.group(backend, columns));
+            let streams = side.columns[slab.clone()].chunks(groups);
+            for (column_set, column_sets) in (0..).step_by(groups).zip(streams) {
+                self.stream.clear();
+                for &columns in column_sets {
+                    self.stream.push(backend, self.family.group(backend, columns));
+                }
+                self.stream.seal(backend);
+                let origin = Place { row_set, column_set, block: 0 };
+                self.join_stream(backend, layers, side, origin, sink, stop)?;
             }
-            self.stream.seal(backend);
-            self.join_stream(backend, layers, side, row_set, sink, stop)?;
         }
         Ok(())
     }
 
+    /// `origin` is the place of the stream's first group.
     fn join_stream<B: Backend>(
         &mut self,
         backend: B,
         layers: &Layers,
         side: &Side,
-        row_set: usize,
+        origin: Place,
         sink: &mut impl Sink,
         stop: &Stop,
     ) -> Result<(), Stopped> {
@@ -85,7 +92,7 @@ impl Dense {
         }
         for alike in layers.by_pattern() {
             stop.check()?;
-            let squares = Squares::new(side, side.rows[row_set], alike[0].pattern);
+            let squares = Squares::new(side, side.rows[origin.row_set], alike[0].pattern);
             layers.leaf(&alike[0]).prefetch(side.n);
             self.stream.filter(backend, alike[0].pattern);
             for (at, layer) in alike.iter().enumerate() {
@@ -107,12 +114,12 @@ impl Dense {
                     _ => sweep.run::<B, PROBE_LOOKUPS>(backend),
                 }
                 if counters.should_drain() {
-                    counters.drain(backend, row_set, layer.block, sink);
+                    counters.drain(backend, Place { block: layer.block, ..origin }, sink);
                 }
             }
         }
         for (block, counters) in self.counters.iter_mut().enumerate() {
-            counters.drain(backend, row_set, block, sink);
+            counters.drain(backend, Place { block, ..origin }, sink);
         }
         Ok(())
     }

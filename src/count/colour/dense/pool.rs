@@ -22,7 +22,7 @@ use crate::simd::{Backend, Block, prefetch};
 const VOTERS: usize = 48;
 /// What a layer costs for each streamed group beyond its probes, in probes: padding, filtering
 /// and tables. A lower value gives more and thinner layers.
-const GROUP_OVERHEAD: f32 = 6.0;
+const GROUP_OVERHEAD: f32 = 12.0;
 
 /// The placements that are not yet in a layer.
 #[derive(Default)]

@@ -72,7 +72,8 @@ impl Sparse {
         for (row_set, &rows) in half.indexed.rows.iter().enumerate() {
             self.indexed.select(&half.indexed, rows);
             let first_cell = matrix.row_start(&half.indexed, row_set) * STRIP;
-            for (cell, &columns) in (first_cell..).zip(&half.indexed.columns) {
+            let cells = (first_cell..).step_by(matrix.column_stride(&half.indexed));
+            for (cell, &columns) in cells.zip(matrix.column_sets(&half.indexed)) {
                 stop.check()?;
                 if self.tree.len() >= TREE_PLACEMENTS {
                     self.join_tree(backend, &job, &mut joined)?;
@@ -103,7 +104,7 @@ impl Sparse {
         for (row_set, &rows) in job.side.rows.iter().enumerate() {
             self.streamed.select(job.side, rows);
             self.streams.clear();
-            for (group, &columns) in (0..).zip(&job.side.columns[job.matrix.slab.clone()]) {
+            for (group, &columns) in (0..).zip(job.matrix.column_sets(job.side)) {
                 job.stop.check()?;
                 if self.streams.at(0).len() >= STREAM_PLACEMENTS {
                     total += self.walk(backend, job, row_set)?;
@@ -124,7 +125,7 @@ impl Sparse {
     ) -> Result<u128, Stopped> {
         let Job { side, matrix, .. } = *job;
         let crossings = Crossings::all(side, side.rows[row_set]);
-        let odd_column_stride = (matrix.odd_column_stride * STRIP) as u32;
+        let group_stride = matrix.column_stride(side) as u32;
         let matrix = matrix.strips[matrix.row_start(side, row_set)..].as_flattened();
         let (mut total, mut leaf) = (0, 0);
         for &step in &self.tree.steps {
@@ -136,15 +137,9 @@ impl Sparse {
                 Step::Probe { depth, pattern } => {
                     let squares = Squares::new(side, side.rows[row_set], pattern);
                     self.table.fill(backend, &self.tree.leaves[leaf], &squares);
-                    let weights = Weights {
-                        matrix,
-                        odd_column_stride,
-                        cells: &self.tree.cells.as_chunks().0[leaf],
-                    };
+                    let weights = Weights { matrix, group_stride, cells: self.tree.cells(leaf) };
                     leaf += 1;
-                    if let Some(next) = self.tree.leaves.get(leaf) {
-                        next.prefetch(side.n);
-                    }
+                    self.tree.prefetch(leaf, side.n);
                     let (table, stream) = (self.table.entries(), self.streams.at(depth));
                     let prober = &mut self.prober;
                     total += match lookups(side.queens()) {

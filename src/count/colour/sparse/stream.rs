@@ -9,6 +9,14 @@ use crate::simd::{Backend, Block, Vector};
 /// A streamed placement is one word: its code, with the number of its group from this bit up.
 pub(super) const GROUP_SHIFT: u32 = 8 * MAX_LOOKUPS as u32;
 
+/// One byte of a streamed placement's code. Loading it takes fewer instructions than shifting.
+#[inline(always)]
+pub(super) fn code_byte(placement: &u64, lookup: usize) -> u8 {
+    // SAFETY: a word is eight initialised bytes.
+    let bytes: &[u8; 8] = unsafe { &*std::ptr::from_ref(placement).cast() };
+    bytes[if cfg!(target_endian = "little") { lookup } else { 7 - lookup }]
+}
+
 /// How to tell from a code whether its placement holds one diagonal.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Crossings {
@@ -19,6 +27,15 @@ pub(super) struct Crossings {
 }
 
 impl Crossings {
+    /// Selects the placements that do not hold the diagonal.
+    #[inline(always)]
+    fn avoided_by<B: Backend>(self, backend: B, placements: B::Vector) -> u32 {
+        // Taking 1 from four bits turns the top one on only if all four were zero.
+        let differing = placements ^ backend.splat(self.code);
+        let borrowed = differing.sub_words(backend.splat(self.rows)).and_not(differing);
+        (borrowed & backend.splat(self.rows << 3)).zero_words()
+    }
+
     /// The crossings of each diagonal with `rows`.
     pub(super) fn all(side: &Side, rows: RowSet) -> [Crossings; 64] {
         let mut all = [Crossings::default(); 64];
@@ -71,6 +88,7 @@ impl Streams {
 
     /// Replaces everything deeper than `depth` with that stream less the holders of a diagonal.
     pub(super) fn filter<B: Backend>(&mut self, backend: B, depth: usize, diagonal: Crossings) {
+        const UNROLLED: usize = 4;
         self.edges.truncate(depth + 2);
         let (start, end) = (self.edges[depth], self.edges[depth + 1]);
         self.make_room(end + (end - start) + Block::WORDS);
@@ -78,19 +96,23 @@ impl Streams {
         let kept_end = backend.enable(
             #[inline(always)]
             move || {
-                let (code, ones) = (backend.splat(diagonal.code), backend.splat(diagonal.rows));
-                let eights = ones.shl_words(3);
                 let (mut from, mut to) = (start, end);
-                while from < end {
-                    // SAFETY: there is room for a copy of the stream after it, and a vector more.
-                    let some = unsafe { backend.read(placements.add(from)) };
-                    // Taking 1 from four bits turns the top one on only if all four were zero.
-                    let differing = some ^ code;
-                    let crossed = differing.sub_words(ones).and_not(differing) & eights;
-                    let mut kept = crossed.zero_words();
-                    if end - from < B::WORDS {
-                        kept &= (1 << (end - from)) - 1;
+                while end - from >= UNROLLED * B::WORDS {
+                    for _ in 0..UNROLLED {
+                        // SAFETY: these placements are in the stream.
+                        let some = unsafe { backend.read(placements.add(from)) };
+                        let kept = diagonal.avoided_by(backend, some);
+                        // SAFETY: there is room for a copy of the stream after it.
+                        unsafe { some.keep_words(kept).write(placements.add(to)) };
+                        to += kept.count_ones() as usize;
+                        from += B::WORDS;
                     }
+                }
+                while from < end {
+                    // SAFETY: there is room for that copy, and a vector more.
+                    let some = unsafe { backend.read(placements.add(from)) };
+                    let real = (1 << (end - from).min(B::WORDS)) - 1;
+                    let kept = diagonal.avoided_by(backend, some) & real;
                     // SAFETY: as above.
                     unsafe { some.keep_words(kept).write(placements.add(to)) };
                     to += kept.count_ones() as usize;

@@ -11,7 +11,7 @@
 use crate::count::colour::sample::{Sample, census};
 use crate::count::colour::table::Leaf;
 use crate::count::{Stop, Stopped};
-use crate::simd::{Backend, Block};
+use crate::simd::{Backend, Block, prefetch};
 
 /// Placements consulted for each split. More choose better, and take longer to choose.
 const VOTERS: usize = 128;
@@ -32,7 +32,7 @@ pub(super) enum Step {
 pub(super) struct Tree {
     masks: Vec<u64>,
     /// For each placement, the indexed side's part of its cell's number.
-    pub(super) cells: Vec<u32>,
+    cells: Vec<u32>,
     /// Leaf `i` has the placements from `512 i` on.
     pub(super) leaves: Vec<Leaf>,
     pub(super) steps: Vec<Step>,
@@ -72,6 +72,20 @@ impl Tree {
             self.cells.resize(self.placed(), 0);
         }
         Ok(())
+    }
+
+    /// The indexed side's part of the cell's number, for each position of a leaf.
+    pub(super) fn cells(&self, leaf: usize) -> &[u32; Block::BITS] {
+        &self.cells.as_chunks().0[leaf]
+    }
+
+    /// Starts to bring a leaf and its cells into the cache, if there is such a leaf.
+    pub(super) fn prefetch(&self, leaf: usize, n: u32) {
+        let Some(diagonals) = self.leaves.get(leaf) else { return };
+        diagonals.prefetch(n);
+        for position in (0..Block::BITS).step_by(size_of::<Block>() / size_of::<u32>()) {
+            prefetch(self.cells(leaf), position);
+        }
     }
 
     fn placed(&self) -> usize {
