@@ -1,6 +1,7 @@
 //! Choosing how to go about a tile, from samples of its sides. No count depends on the choice.
 
 use super::dense::MAX_STREAMED_QUEENS;
+use super::evenly;
 use super::family::Family;
 use super::lines::Parity;
 use super::matrix::STRIP;
@@ -80,7 +81,6 @@ impl Approach {
         };
         let rows = tile.even_rows.len().max(tile.odd_rows.len());
         let panel = (DENSE_PLACEMENTS / (largest_group * rows as f32)) as usize / STRIP * STRIP;
-        let evenly = |len: usize, most: usize| len.div_ceil(len.div_ceil(most));
         Ok(Self {
             join,
             light: light_stream,

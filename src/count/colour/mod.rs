@@ -38,6 +38,11 @@ use crate::simd::{Backend, Kernel, Path};
 /// The largest board whose chunks are quick enough to be sampled whole.
 const SAMPLED_WHOLE: u32 = 22;
 
+/// The size of part that splits `len` things evenly into the fewest parts of at most `most`.
+fn evenly(len: usize, most: usize) -> usize {
+    len.div_ceil(len.div_ceil(most))
+}
+
 /// The plan of method `colour`: the chunks of each class in turn.
 pub(super) struct ColourPlan {
     n: u32,

@@ -24,6 +24,7 @@ pub(super) use sink::{Fill, Place, Sink, Sum};
 use self::counters::Counters;
 use self::stream::{PROBE_LOOKUPS, Stream};
 use self::sweep::Sweep;
+use super::evenly;
 use super::family::Family;
 use super::table::{Squares, Table, lookups};
 use super::tile::Side;
@@ -60,7 +61,7 @@ impl Dense {
     ) -> Result<(), Stopped> {
         assert!(side.queens() <= MAX_STREAMED_QUEENS);
         self.counters.resize_with(layers.blocks(), Counters::default);
-        let groups = slab.len().div_ceil(slab.len().div_ceil(STREAM_GROUPS));
+        let groups = evenly(slab.len(), STREAM_GROUPS);
         for (row_set, &rows) in side.rows.iter().enumerate() {
             self.family.select(side, rows);
             let streams = side.columns[slab.clone()].chunks(groups);
