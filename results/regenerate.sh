@@ -9,6 +9,6 @@ queens=../target/release/queens
 $queens bench 12..20 --warmup 0 --max-time 18s \
     --export-json bench.json --export-csv bench.csv --export-markdown bench.md --chart bench.svg
 
-for n in $(seq 25 30); do
-    $queens estimate "$n" --seed 1 --budget "$((n < 28 ? 15 : 40))s" --format csv | tail -n "$((n == 25 ? 2 : 1))"
+for n in $(seq 26 30); do
+    $queens estimate "$n" --seed 1 --budget "$((n < 28 ? 15 : 40))s" --format csv | tail -n "$((n == 26 ? 2 : 1))"
 done >estimates.csv

@@ -46,7 +46,7 @@ fn cheapest(journal: &str) -> (&str, u64) {
 #[test]
 fn every_kept_result_adds_up_and_a_chunk_of_it_is_computed_the_same_today() {
     let scratch = tempfile::tempdir().unwrap();
-    for (folder, finished) in [("results/journals", 24), ("results/journals/backtrack", 20)] {
+    for (folder, finished) in [("results/journals", 25), ("results/journals/backtrack", 20)] {
         let kept = journals_in(folder);
         assert!(kept.len() >= finished as usize);
         for (n, path) in (1..).zip(kept) {
