@@ -42,22 +42,19 @@ fn cheapest(journal: &str) -> (&str, u64) {
     (line, field(line, 0))
 }
 
-/// Each folder has a journal for every size from 1, all finished up to the size that is named.
+/// Each folder has a finished journal for every size from 1 to the one that is named.
 #[test]
 fn every_kept_result_adds_up_and_a_chunk_of_it_is_computed_the_same_today() {
     let scratch = tempfile::tempdir().unwrap();
-    for (folder, finished) in [("results/journals", 25), ("results/journals/backtrack", 20)] {
+    for (folder, largest) in [("results/journals", 25), ("results/journals/backtrack", 21)] {
         let kept = journals_in(folder);
-        assert!(kept.len() >= finished as usize);
+        assert_eq!(kept.len(), largest);
         for (n, path) in (1..).zip(kept) {
             let journals = Journals::read([&path], &strict()).unwrap();
             assert_eq!(journals.n(), n);
             let text = fs::read_to_string(&path).unwrap();
             let (line, chunk) = cheapest(&text);
             assert_eq!(journals.audit_chunks(&[chunk], &strict()).unwrap().wrong, [], "{path:?}");
-            if n > finished && !journals.progress().is_complete() {
-                continue;
-            }
             assert_eq!(journals.count(&strict()).unwrap().check, Check::Match, "{path:?}");
 
             // A resume of a copy that lacks the chunk computes it by the tuned code.
