@@ -9,11 +9,19 @@ It is written to be read, not to be fast: every chunk of n = 14 takes about a mi
 import os
 import sys
 import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import combinations, permutations, product
+from itertools import combinations, islice, pairwise, permutations, product
+from typing import TypeVar
+
+T = TypeVar("T")
+Square = tuple[int, int]
+Lines = frozenset[int]
+# A cell of colour/2 at one turn: its weight, the heavy rows X and Y, and their columns U and V.
+Cell = tuple[int, Lines, Lines, Lines, Lines]
 
 
-def read(path):
+def read(path: str) -> tuple[dict[str, str], dict[int, int]]:
     """The header's fields, and the value of each chunk that has a sound record."""
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         lines = [line.strip().rpartition(" ") for line in file if line.strip()]
@@ -28,13 +36,13 @@ def read(path):
     return dict(field.split("=") for field in header.split()[2:]), records
 
 
-def peaceful(queens):
+def peaceful(queens: list[Square]) -> bool:
     return all(r != s and c != d and abs(r - s) != abs(c - d) for (r, c), (s, d) in combinations(queens, 2))
 
 
-def backtrack(n, given, chunk):
+def backtrack_1(n: int, given: list[Square], chunk: int) -> int:
     free = [row for row in range(n) if all(row != r for r, _ in given)]
-    pairs = product(range(n), repeat=2) if len(free) >= 2 else []
+    pairs = product(range(n), range(n) if len(free) >= 2 else [])
     openings = [pair for pair in pairs if peaceful(given + list(zip(free, pair)))]
     weight = 2 if all(2 * column + 1 == n for _, column in given) else 1
     if weight == 2:
@@ -43,7 +51,7 @@ def backtrack(n, given, chunk):
     cuts = 0 if f <= 17 else 1 if f <= 19 else 2 if f <= 22 else f - 20
     digits = [chunk // 8**place % 8 for place in reversed(range(cuts))]
 
-    def completions(queens, rows, digits):
+    def completions(queens: list[Square], rows: list[int], digits: list[int]) -> int:
         if not rows:
             return 1
         columns = range(digits[0], n, 8) if digits else range(n)
@@ -55,68 +63,212 @@ def backtrack(n, given, chunk):
     return weight * completions(given + list(zip(free, openings[chunk // 8**cuts])), free[2:], digits)
 
 
-def colour_chunks(n):
-    """Each chunk in turn: its factor, the start of its band, and (position, set) for A, B, C and D."""
-    evens, odds = frozenset(range(0, n, 2)), frozenset(range(1, n, 2))
-    number = lambda lines: sum(2**x for x in lines)
-    order = lambda lines: (sum((2 * x + 1 - n) ** 2 for x in lines), number(lines))
-    sets = lambda lines, size: sorted(map(frozenset, combinations(lines, size)), key=order)
-
-    def cut(items, limit, grain):
-        parts, grains = -(-len(items) // limit), -(-len(items) // grain)
-        starts = [grain * (j * grains // parts) for j in range(parts + 1)]
-        return [items[start:end] for start, end in zip(starts, starts[1:])]
-
-    for b in range(n // 2 + 1):
-        k, balanced = 2 * b + n % 2, 4 * b == n > 0
-        if n % 2 == 0 and 4 * b < n or n != 2 and 2 * (k**3 - k + (n - k) ** 3 - (n - k)) > n**3 - n:
-            continue
-        E = sets(evens, b + n % 2)
-        if n % 2:
-            E = [x for x in E if number(x) <= number(mirror(n, x))]
-        elif balanced:
-            E = [y for x in E if order(x) < order(evens - x) for y in (x, evens - x)]
-        O = sets(odds, b) if n % 2 else [mirror(n, x) for x in E]
-        E, O = list(enumerate(E)), list(enumerate(O))
-        ends = [len(E) - 16 * later for later in reversed(range(max(1, (len(E) + 8) // 16)))]
-        for s, e in zip([0] + ends, ends):
-            t = len(O) if n % 2 else e
-            limit = 256 if n <= 22 else 1024 if n == 25 else 512 if n <= 27 else 2048
-            Cs, Ds = cut(E[:e], 128 if n <= 27 else 512, 32), cut(O[:t], limit, 1)
-            for C, D, B in product(Cs, Ds, cut(O[: t : 1 + balanced], 16, 1)):
-                yield (2 if n % 2 == 0 and n else 1), s, (E[s:e], B, C, D)
+# What both colour plans use.
 
 
-def mirror(n, lines):
+def parities(n: int) -> tuple[Lines, Lines]:
+    return frozenset(range(0, n, 2)), frozenset(range(1, n, 2))
+
+
+def mirror(n: int, lines: Lines) -> Lines:
     return frozenset(n - 1 - x for x in lines)
 
 
+def number(lines: Lines) -> int:
+    return sum(1 << x for x in lines)
+
+
+def subsets(lines: Lines, size: int) -> list[Lines]:
+    return sorted(map(frozenset, combinations(lines, size)), key=number)
+
+
+def by_moment(n: int, sets: Iterable[Lines]) -> list[Lines]:
+    return sorted(sets, key=lambda lines: (sum((2 * x + 1 - n) ** 2 for x in lines), number(lines)))
+
+
+def has_room(n: int, k: int) -> bool:
+    return 2 * (k**3 - k + (n - k) ** 3 - (n - k)) <= n**3 - n
+
+
+def cut(items: Sequence[T], limit: int, grain: int = 1) -> list[Sequence[T]]:
+    parts, grains = -(-len(items) // limit), -(-len(items) // grain)
+    return [items[start:end] for start, end in pairwise(grain * (j * grains // parts) for j in range(parts + 1))]
+
+
 @cache
-def placements(rows, columns):
+def placements(rows: Lines, columns: Lines) -> list[int]:
     """The diagonals of each way to put peaceful queens on these rows and columns."""
     boards = (list(zip(sorted(rows), order)) for order in permutations(columns))
     return [sum(1 << (r + c) | 1 << (100 + r - c) for r, c in queens) for queens in boards if peaceful(queens)]
 
 
-def colour(n, chunk):
-    evens, odds = frozenset(range(0, n, 2)), frozenset(range(1, n, 2))
-    ways = lambda first, second: sum(x & y == 0 for x in placements(*first) for y in placements(*second))
-    factor, s, box = next(found for number, found in enumerate(colour_chunks(n)) if number == chunk)
+def ways(rows: Lines, columns: Lines, other_rows: Lines, other_columns: Lines) -> int:
+    """The ways of one colour, from the lines of its two sub-lattices."""
+    return sum(x & y == 0 for x in placements(rows, columns) for y in placements(other_rows, other_columns))
+
+
+# Plan colour/1.
+
+
+def colour_1_chunks(n: int) -> Iterator[tuple[int, list[Sequence[tuple[int, Lines]]]]]:
+    """Each chunk in turn: the start of its band, and (position, set) for A, B, C and D."""
+    evens, odds = parities(n)
+    for b in range(n // 2 + 1):
+        balanced = 4 * b == n > 0
+        if n % 2 == 0 and 4 * b < n or n != 2 and not has_room(n, 2 * b + n % 2):
+            continue
+        sets = by_moment(n, subsets(evens, b + n % 2))
+        if n % 2:
+            sets = [x for x in sets if number(x) <= number(mirror(n, x))]
+        elif balanced:
+            sets = [y for x in sets if by_moment(n, [x, evens - x])[0] == x for y in (x, evens - x)]
+        even = list(enumerate(sets))
+        odd = list(enumerate(by_moment(n, subsets(odds, b)) if n % 2 else [mirror(n, x) for x in sets]))
+        ends = [len(even) - 16 * later for later in reversed(range(max(1, (len(even) + 8) // 16)))]
+        for s, e in pairwise([0, *ends]):
+            t = len(odd) if n % 2 else e
+            limit = 256 if n <= 22 else 1024 if n == 25 else 512 if n <= 27 else 2048
+            cs, ds = cut(even[:e], 128 if n <= 27 else 512, 32), cut(odd[:t], limit)
+            for C, D, B in product(cs, ds, cut(odd[: t : 1 + balanced], 16)):
+                yield s, [even[s:e], B, C, D]
+
+
+def colour_1(n: int, chunk: int) -> int:
+    evens, odds = parities(n)
+    s, box = next(islice(colour_1_chunks(n), chunk, None))
     total = 0
     for (_, A), (b, B), (c, C), (d, D) in product(*box):
-        doublings = [A != mirror(n, A), C != mirror(n, C), c < s] if n % 2 else [b < s, c < s and d < s]
-        black, white = ways((A, C), (B, D)), ways((evens - A, odds - D), (odds - B, evens - C))
-        total += factor * 2 ** sum(doublings) * black * white
+        doublings = [A != mirror(n, A), C != mirror(n, C), c < s] if n % 2 else [n > 0, b < s, c < s and d < s]
+        total += ways(A, C, B, D) * ways(evens - A, odds - D, odds - B, evens - C) << sum(doublings)
     return total
 
 
-def main():
+# Plan colour/2.
+
+
+def turn(n: int, lines: Lines, by: int) -> Lines:
+    return frozenset((x - by) % n for x in lines)
+
+
+def limits(n: int, k: int) -> tuple[int, int, int]:
+    """For X, for Y, and for V if n is odd or else for the arcs."""
+    if n <= 12:
+        return 2, 5, 3
+    if n % 2:
+        return 64 if n in (25, 27) or n == 29 and k <= 17 else 32, 16 if n == 31 else 32, 16
+    by_class = {
+        22: {12: (32, 32, 11), 14: (32, 32, 6), n: (32, 32, 1)},
+        24: {12: (40, 24, 26), 14: (40, 32, 9), n: (40, 32, 5)},
+        26: {14: (40, 24, 26), 16: (40, 32, 9), n: (40, 32, 5)},
+        28: {14: (24, 12, 28), 16: (24, 16, 4), n: (32, 16, 2)},
+        30: {16: (24, 10, 10), 18: (24, 16, 3), n: (24, 16, 2)},
+        32: {18: (16, 8, 8), n: (16, 12, 1)},
+    }.get(n, {n: (32, 128, 20)})
+    return next(found for most, found in by_class.items() if k <= most)
+
+
+def covered(n: int, lines: Lines, items: list[set[Lines]], required: Lines = frozenset()) -> list[Lines]:
+    """One set of each item, in the order of the greedy cover."""
+    size = len(next(iter(items[0])))
+    cores = [core for core in by_moment(n, subsets(lines, max(size - 3, min(size, 1)))) if required <= core]
+    ordered = []
+    while items:
+        holders = [[item for item in items if any(core <= x for x in item)] for core in cores]
+        core, taken = max(zip(cores, holders), key=lambda pair: len(pair[1]))
+        ordered += sorted((min((x for x in item if core <= x), key=number) for item in taken), key=number)
+        items = [item for item in items if item not in taken]
+    return ordered
+
+
+def covered_light(n: int, lines: Lines, items: list[set[Lines]]) -> list[Lines]:
+    return [lines - x for x in covered(n, lines, [{lines - x for x in item} for item in items])]
+
+
+def odd_class(n: int, k: int) -> Iterator[Iterator[Cell]]:
+    evens, odds = parities(n)
+    pairs = [{x, mirror(n, x)} for x in subsets(evens, (k + 1) // 2) if number(x) <= number(mirror(n, x))]
+    singles = [{x} for x in subsets(odds, k // 2)]
+    even = covered_light(n, evens, pairs) if k % 2 else covered(n, evens, pairs)
+    odd = covered(n, odds, singles) if k % 2 else covered_light(n, odds, singles)
+
+    def cells(xs: Sequence[Lines], ys: Sequence[Lines], part: Sequence[int]) -> Iterator[Cell]:
+        for X, Y, U, v in product(xs, ys, subsets(odds, k // 2), part):
+            rows, V = Y if k % 2 else X, even[v]
+            yield 1 << sum([rows != mirror(n, rows), V != mirror(n, V), even.index(rows) < part[0]]), X, Y, U, V
+
+    x_limit, y_limit, v_limit = limits(n, k)
+    for part in cut(range(len(even)), v_limit):
+        xs, ys = (odd, even[: part[-1] + 1]) if k % 2 else (even[: part[-1] + 1], odd)
+        yield from (cells(*runs, part) for runs in product(cut(xs, x_limit), cut(ys, y_limit)))
+
+
+def even_class(n: int, k: int) -> Iterator[Iterator[Cell]]:
+    evens, odds = parities(n)
+
+    @cache
+    def names(lines: Lines) -> list[int]:
+        images = [lines, mirror(n, lines)]
+        images += [(evens if x <= evens else odds) - x for x in images if 2 * k == n]
+        return [min(number(turn(n, x, by)) for by in range(n) if turn(n, x, by) <= evens) for x in images]
+
+    def key(lines: Lines) -> int:
+        return min(names(lines))
+
+    def row_turns(X: Lines) -> range:
+        period = min(by for by in range(1, n + 1) if turn(n, X, by) == X)
+        firsts = [s for s in range(period) if turn(n, X, s) == mirror(n, turn(n, X, s - 1))]
+        return range(firsts[0], firsts[0] + period // 2) if firsts else range(period)
+
+    def cells(K: int, xs: Sequence[Lines], ys: Sequence[Lines], arc: Sequence[int]) -> Iterator[Cell]:
+        for U, V in product(odd_sets, (x for x in even_sets if names(x)[0] == K)):
+            keeping = [name for name, of_v in zip(names(U), names(V)) if of_v == K]
+            if key(U) > K or min(keeping) < names(U)[0]:
+                continue
+            weight = len(names(U)) // keeping.count(names(U)[0]) << (key(U) < K)
+            for X, Y in product(xs, ys):
+                for i, j in product(row_turns(X), [0, 1]):
+                    if min(row for row in X | Y if row >= i) in arc:
+                        rows, columns = (turn(n, X, i), turn(n, Y, i)), (turn(n, U, j), turn(n, V, j))
+                        yield weight << (key(X) < K and key(Y) < K), *rows, *columns
+
+    even_sets, odd_sets = subsets(evens, k // 2), subsets(odds, k // 2)
+    bracelets: dict[int, set[Lines]] = {}
+    for x in odd_sets:
+        bracelets.setdefault(min(names(x)[:2]), set()).add(x)
+    all_x = covered(n, odds, list(bracelets.values()), frozenset([n - 1]))
+    all_y = covered_light(n, evens, [{x} for x in even_sets])
+    x_limit, y_limit, arc_limit = limits(n, k)
+    for K in sorted(set(map(key, even_sets))):
+        xs, ys = [x for x in all_x if key(x) <= K], [y for y in all_y if key(y) <= K]
+        yield from (cells(K, *runs) for runs in product(cut(xs, x_limit), cut(ys, y_limit), cut(range(n), arc_limit)))
+
+
+def colour_2(n: int, chunk: int) -> int:
+    if n < 4:
+        return backtrack_1(n, [], 0)
+    evens, odds = parities(n)
+
+    def rest(lines: Lines) -> Lines:
+        return (evens if lines <= evens else odds) - lines
+
+    classes = [k for k in range((n + 1) // 2, n + 1) if (n % 2 or k % 2 == 0) and has_room(n, k)]
+    chunks = ((k, cells) for k in classes for cells in (odd_class if n % 2 else even_class)(n, k))
+    k, cells = next(islice(chunks, chunk, None))
+    total = sum(weight * ways(X, U, Y, V) * ways(rest(Y), rest(U), rest(X), rest(V)) for weight, X, Y, U, V in cells)
+    return total // 2 if 2 * k == n else total
+
+
+def main() -> None:
     if len(sys.argv) < 2 or not os.path.isfile(sys.argv[1]) or not all(map(str.isdigit, sys.argv[2:])):
         sys.exit(__doc__)
     fields, records = read(sys.argv[1])
     n, squares = int(fields["n"]), [square.split(":") for square in fields.get("given", "").split(",") if square]
     given = [(int(row) - 1, int(column) - 1) for row, column in squares]
-    plans = {"colour/1": lambda chunk: colour(n, chunk), "backtrack/1": lambda chunk: backtrack(n, given, chunk)}
+    plans: dict[str, Callable[[int], int]] = {
+        "backtrack/1": lambda chunk: backtrack_1(n, given, chunk),
+        "colour/1": lambda chunk: colour_1(n, chunk),
+        "colour/2": lambda chunk: colour_2(n, chunk),
+    }
     agree = True
     for chunk in map(int, sys.argv[2:]) if sys.argv[2:] else sorted(records):
         value = plans[fields["plan"]](chunk)

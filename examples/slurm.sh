@@ -9,7 +9,7 @@
 # runs out of time or fails, run the same command again: it submits only the unfinished shards.
 #
 # QUEENS names the program, if it is not `queens` on the PATH. QUEENS_FLAGS adds flags to each
-# count, such as `--method backtrack`.
+# count, such as `--plan colour/1`.
 set -euo pipefail
 
 fail() {
@@ -50,6 +50,14 @@ name=queens-$n-$(pwd -P | cksum | cut -d' ' -f1)
 waiting=$(squeue --noheader --user "$(id -un)" --name "$name")
 [[ -z $waiting ]] || fail "jobs for $dir are still queued or running: wait, or run scancel --name $name"
 
+# A count keeps to the plan of its journals, even if a newer queens would start another.
+shopt -s nullglob
+journals=(shard-*.journal all.journa[l])
+plans=$(awk 'FNR == 1 && match($0, / plan=[^ ]+/) { print substr($0, RSTART + 6, RLENGTH - 6) }' \
+    ${journals[@]+"${journals[@]}"} </dev/null | sort -u)
+[[ $plans != *$'\n'* ]] || fail "$("$queens" merge "${journals[@]}" 2>&1)"
+[[ -z $plans || ${QUEENS_FLAGS:-} == *--plan* ]] || flags+=(--plan "$plans")
+
 # With no time allowed, a count only opens its journal: 0 means that the shard is complete, and 3
 # that it has work left. Anything else, such as a bad size or another count's journal, ends here.
 arrays=()
@@ -71,7 +79,7 @@ submit() {
 jobs=
 for thousands in ${arrays[@]+"${!arrays[@]}"}; do
     job=$(submit --array "${arrays[thousands]#,}" --signal B:TERM@10 --output 'shard-%A-%a.log' "$@" \
-        "$script" --as-shard "$n" "$shards" "$queens" "${QUEENS_FLAGS:-}" $((1000 * thousands)))
+        "$script" --as-shard "$n" "$shards" "$queens" "${flags[*]:-}" $((1000 * thousands)))
     echo "shards: job $job"
     jobs+=:$job
 done

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::board::Square;
-use crate::{MAX_THREADS, Progress, Shard, Simd};
+use crate::{MAX_THREADS, PlanVersion, Progress, Shard, Simd};
 
 /// Why a call gave no answer.
 #[derive(Debug, thiserror::Error)]
@@ -165,6 +165,8 @@ pub enum JournalProblem {
         found: String,
         /// What it should count, in words.
         expected: String,
+        /// The journal's plan, if that is all that differs.
+        plan: Option<PlanVersion>,
     },
 
     /// Another run holds its lock.

@@ -2,5 +2,5 @@
 //! is no part of the API.
 #![allow(missing_docs)]
 
-pub use crate::count::colour::bench::{Step, Workload};
+pub use crate::count::colour::leaf::bench::{Step, Workload};
 pub use crate::run::replay::Replay;

@@ -32,7 +32,7 @@ mod simd;
 #[cfg(test)]
 mod testing;
 
-pub use count::{MAX_COUNT_N, Method, reference};
+pub use count::{MAX_COUNT_N, Method, PlanVersion, reference};
 pub use error::{Error, JournalProblem};
 pub use run::{
     Audit, CancelToken, Check, Count, Damage, Estimate, Gap, Interval, Journals, MAX_THREADS,

@@ -29,6 +29,11 @@ const _: fn(&mut Vec<u8>, &[Board]) -> io::Result<()> = write_svg_sheet;
 const _: ([u32; 3], usize) = ([MAX_COUNT_N, MAX_LIST_N, MAX_CHECK_N], MAX_THREADS);
 const _: [Simd; 5] = [Simd::Auto, Simd::Avx512, Simd::Avx2, Simd::Neon, Simd::Portable];
 const _: [Method; 3] = [Method::Auto, Method::Backtrack, Method::Colour];
+const _: [PlanVersion; 3] = [PlanVersion::Backtrack1, PlanVersion::Colour1, PlanVersion::Colour2];
+const _: (&[PlanVersion], fn(PlanVersion) -> Method) = (PlanVersion::ALL, PlanVersion::method);
+const _: fn(&str) -> Outcome<PlanVersion> = str::parse;
+const _: fn(Options, PlanVersion) -> Options = Options::plan;
+const _: fn(&Journals) -> PlanVersion = Journals::plan;
 const _: [Check; 3] = [Check::Match, Check::Mismatch, Check::Unpublished];
 
 /// Gives each field of a struct its type.
@@ -46,6 +51,8 @@ fields! {
     Subtree { columns: [u32; 2], weight: u32, solutions: u128 }
     Estimate { n: u32, method: Method, simd: Simd, threads: usize, memory_bytes: u64, chunks: u64 }
     Estimate { cpu_seconds: Interval, wall_seconds: Interval, solutions: Interval, samples: u64 }
+    Estimate { plan: PlanVersion, longest_chunk_seconds: f64 }
+    Count { plan: PlanVersion }
     Interval { estimate: f64, low: f64, high: f64 }
     Audit { recorded: u64, checked: u64, wrong: Vec<WrongChunk> }
     WrongChunk { chunk: u64, recorded: u128, recomputed: u128, path: PathBuf }

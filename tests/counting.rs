@@ -129,6 +129,10 @@ fn bad_arguments_get_one_clear_line() {
         (&format!("count --simd {lacking}"), "cannot run"),
         (&format!("table --format json --simd {lacking}"), "cannot run"),
         ("count 8 --method fast", "backtrack"),
+        ("count 8 --plan colour/3", "backtrack/1, colour/1 and colour/2"),
+        ("count 8 --plan colour/2 --method backtrack", "another method"),
+        ("count 8 --plan colour/2 --by-prefix", "only the backtrack method"),
+        ("count 8 --plan colour/2 --given b4", "given queens"),
         ("count 8 --by-prefix --method colour", "only the backtrack method"),
         ("count 1 --by-prefix", "two free rows"),
         ("count 8 --given 9:1", "not a square of the 8 x 8 board"),
@@ -218,7 +222,7 @@ fn estimates_of_large_boards_are_near_the_truth() {
 #[test]
 fn the_self_test_covers_every_path() {
     let rows = run("self-test --format json").json();
-    assert_eq!(rows.as_array().unwrap().len(), 2 * Simd::available().len());
+    assert_eq!(rows.as_array().unwrap().len(), 3 * Simd::available().len());
     assert!(rows.as_array().unwrap().iter().all(|row| row["result"] == "ok"));
 }
 
@@ -246,4 +250,29 @@ fn a_bench_exports_its_figures() {
     assert!(folder.read("b.md").contains("| textbook |"));
     folder.run("bench 30 --export-csv new.csv --chart missing/b.svg").fails(2, "cannot write");
     assert!(!folder.path("new.csv").exists());
+}
+
+#[test]
+fn a_bench_times_the_plans_that_are_named() {
+    let plans = |args: &str| {
+        let bench = run(&format!("bench 9 -j 1 --repeats 1 --format json {args}")).json();
+        let rows = bench["results"].as_array().unwrap().iter();
+        rows.map(|row| row["plan"].to_string()).collect::<Vec<_>>().join(" ").replace('"', "")
+    };
+    assert_eq!(plans("--plan colour/2,colour/1"), "colour/2 colour/1");
+    assert_eq!(
+        plans("--plan colour/2 --method bitmask,backtrack,colour"),
+        "null backtrack/1 colour/2"
+    );
+    let csv = run("bench 5 --method colour --format csv").ok();
+    assert!(csv.lines().next().unwrap().ends_with(",growth,cpu,compiler,version,plan"));
+}
+
+#[test]
+fn an_estimate_of_large_boards_names_its_plan_and_its_dearest_chunk() {
+    let estimate = run("estimate 24 --budget 1s --seed 1 --format json").json();
+    let figure = |field: &str| estimate[field].as_f64().unwrap();
+    let mean = figure("cpu_seconds") / figure("chunks");
+    assert!(estimate["plan"] == "colour/2" && figure("solutions_estimate") > 0.0);
+    assert!((mean..100.0 * mean).contains(&figure("longest_chunk_seconds")), "{estimate}");
 }

@@ -41,6 +41,11 @@ fn the_specification_is_enough_to_recompute_chunks() {
         "8 --method colour",
         "10 --method colour",
         "11 --method colour",
+        "3 --plan colour/2",
+        "5 --plan colour/2",
+        "8 --plan colour/2",
+        "10 --plan colour/2",
+        "11 --plan colour/2",
         "9 --given 4:5",
         "8 --given 1:2,5:1",
     ];
@@ -49,6 +54,24 @@ fn the_specification_is_enough_to_recompute_chunks() {
             "queens count {count} --checkpoint {number}; python3 '{script}' {number}"
         ));
         assert!(recomputed.ok().contains("chunk 0: computed"), "{count}");
+    }
+    // Some chunks of boards with several bands, keys, runs and arcs.
+    for (count, chunks) in [
+        ("15 --plan colour/1", "4 17"),
+        ("12 --plan colour/2", "3 $(seq 40 9 130)"),
+        ("13 --plan colour/2", "3"),
+    ] {
+        let recomputed = folder
+            .script(&format!(
+                "rm -f j; queens count {count} --checkpoint j; python3 '{script}' j {chunks}"
+            ))
+            .ok();
+        assert!(
+            recomputed
+                .lines()
+                .any(|line| line.starts_with("chunk") && !line.contains("computed 0,")),
+            "{count}"
+        );
     }
 }
 

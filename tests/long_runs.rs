@@ -83,12 +83,12 @@ fn a_signal_saves_and_time_adds_up_across_resumes() {
     let mut before = (0, 0.0, 0.0);
     for (name, threads, simd) in [("INT", 1, "auto"), ("TERM", 3, "portable"), ("HUP", 2, "auto")] {
         // The tests themselves may run under nohup.
-        let child = folder.start_script(&format!("exec env --default-signal queens count 22 --checkpoint 'my run' -j {threads} --simd {simd}"));
+        let child = folder.start_script(&format!("exec env --default-signal queens count 21 --checkpoint 'my run' -j {threads} --simd {simd}"));
         folder.wait_for("my run", before.0 as usize + 3);
         assert!(status(&folder, "'my run'").0 > before.0);
-        folder.run("count 22 --checkpoint 'my run'").fails(2, "another process is writing");
+        folder.run("count 21 --checkpoint 'my run'").fails(2, "another process is writing");
         signal(&child, name);
-        Run::of(child).fails(3, &format!("queens count 22 --checkpoint 'my run' -j {threads}"));
+        Run::of(child).fails(3, &format!("queens count 21 --checkpoint 'my run' -j {threads}"));
         let after = status(&folder, "'my run'");
         assert!(after.0 > before.0 && after.1 > before.1 && after.2 > before.2);
         before = after;
@@ -101,7 +101,7 @@ fn a_signal_saves_and_time_adds_up_across_resumes() {
 #[cfg(target_os = "linux")]
 fn a_count_under_nohup_outlives_a_hang_up() {
     let folder = Folder::new();
-    let child = folder.start_script("exec nohup queens count 22 --checkpoint j -j 1");
+    let child = folder.start_script("exec nohup queens count 21 --checkpoint j -j 1");
     folder.wait_for("j", 2);
     signal(&child, "HUP");
     folder.wait_for("j", folder.read("j").lines().count() + 3);
@@ -343,4 +343,39 @@ fn a_wrong_value_is_caught_by_the_check_the_merge_and_the_audit() {
             .ok()
             .contains("does not show that the total is right")
     );
+}
+
+#[test]
+fn a_count_keeps_to_the_plan_that_it_was_begun_under() {
+    let folder = Folder::new();
+    assert_eq!(folder.run("count 17 --format json").json()["plan"], "colour/2");
+    folder
+        .script("mkdir run; queens count 17 --plan COLOR/1 --shard 1/3 --checkpoint run/1.journal")
+        .ok();
+    folder
+        .run("count 17 --plan colour/1 --shard 2/3 --checkpoint run/2.journal --time-limit 0s")
+        .fails(3, "To resume");
+    folder.run("count 17 --method colour --shard 2/3 --checkpoint run/2.journal").ok();
+    assert_eq!(folder.run("status run --format json").json()["plan"], "colour/1");
+    folder
+        .run("count 17 --plan colour/2 --checkpoint run/1.journal")
+        .fails(2, "resume it with --plan colour/1");
+    let advice = folder.run("merge run --format json").fails(3, "--plan colour/1 --shard 3/3");
+    let merged = folder.script(&offered(&advice)).json();
+    assert!(merged["solutions"] == "95815104" && merged["plan"] == "colour/1");
+}
+
+#[test]
+fn journals_of_two_plans_get_commands_that_finish_either() {
+    let folder = Folder::new();
+    folder.run("count 17 --plan colour/1 --shard 1/2 --checkpoint n17-shard-1-of-2.journal").ok();
+    folder.run("count 17 --shard 2/2 --checkpoint n17-shard-2-of-2.journal").ok();
+    assert_eq!(folder.run("status .").ok().matches("; plan colour/").count(), 2);
+    let advice = offered(&folder.run("merge . --output all").fails(2, "finish one plan"));
+    let merges: Vec<&str> = advice.lines().filter(|line| line.contains(" merge ")).collect();
+    assert!(merges.len() == 2 && !folder.path("all").exists());
+    for merge in merges {
+        let rest = offered(&folder.script(merge).fails(3, "To supply"));
+        assert_eq!(folder.script(&rest).ok(), "95815104\n");
+    }
 }

@@ -89,6 +89,11 @@ impl From<Error> for Failure {
                 format!("--threads {threads_that_fit} would fit")
             }
             Error::ThreadStart { .. } => "try fewer with --threads".to_owned(),
+            Error::Journal {
+                problem: JournalProblem::OtherCount { plan: Some(plan), .. }, ..
+            } => {
+                format!("resume it with --plan {plan}, or name another file")
+            }
             Error::Journal { problem, path, .. } => match problem {
                 JournalProblem::NotAJournal if is_compressed(path) => "decompress it first",
                 JournalProblem::NotAJournal | JournalProblem::OtherCount { .. } => {

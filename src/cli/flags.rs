@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use clap::ValueEnum;
-use queens::{Method, Options, Simd};
+use queens::{Method, Options, PlanVersion, Simd};
 
 use super::parse;
 use super::report::Format;
@@ -14,6 +14,10 @@ pub struct Engine {
     /// Counting method
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     method: MethodName,
+
+    /// Plan: backtrack/1, colour/1 or colour/2 [default: that of the journal, or else the fastest]
+    #[arg(long, value_name = "NAME/VERSION")]
+    plan: Option<PlanVersion>,
 
     /// Vector path
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -31,7 +35,8 @@ impl Engine {
             MethodName::Backtrack => Method::Backtrack,
             MethodName::Colour => Method::Colour,
         };
-        self.threads.options().method(method).simd(self.simd.into())
+        let options = self.threads.options().method(method).simd(self.simd.into());
+        self.plan.into_iter().fold(options, Options::plan)
     }
 }
 

@@ -1,5 +1,6 @@
 //! What the commands that read journals share.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -7,7 +8,7 @@ use queens::{Error, JournalProblem, Journals, Options};
 
 use super::console::Console;
 use super::failure::{Failure, Outcome};
-use super::units;
+use super::{shell, units};
 
 /// The journals that a command reads.
 #[derive(clap::Args)]
@@ -51,34 +52,58 @@ fn journals_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 /// What the journals of one count hold, with their damaged lines reported.
 pub fn read(paths: &[PathBuf], console: Console) -> Outcome<Journals> {
-    Journals::read(paths, &console.reporting_damage(Options::new())).map_err(|error| {
-        if is_mixed(&error) {
-            let advice = "name the journals of one count; `queens status FOLDER` shows several";
-            return Failure::Unusable(format!("{error}; {advice}"));
-        }
-        error.into()
+    Journals::read(paths, &console.reporting_damage(Options::new())).or_else(|error| {
+        let advice = match &error {
+            Error::Journal {
+                problem: JournalProblem::OtherCount { plan: Some(_), .. }, ..
+            } => one_plan_each(paths)?,
+            _ if is_mixed(&error) => {
+                "name the journals of one count; `queens status FOLDER` shows several".to_owned()
+            }
+            _ => return Err(error.into()),
+        };
+        Err(Failure::Unusable(format!("{error}; {advice}")))
     })
 }
 
-/// The same for each count that `paths` have journals of, by size.
+/// What to do with journals of one board that have different plans.
+fn one_plan_each(paths: &[PathBuf]) -> Outcome<String> {
+    let mut advice = "the chunks of different plans do not add up, so finish one plan. \
+        Each of these prints its total, or the commands that supply it:"
+        .to_owned();
+    for count in by_count(paths)? {
+        let journals = Journals::read(&count, &Options::new())?;
+        let files: Vec<String> = count.iter().map(|path| shell::path(path)).collect();
+        let (plan, done) = (journals.plan(), units::progress(&journals.progress()));
+        advice +=
+            &format!("\n  # {plan}: {done}\n  {} merge {}", shell::program(), files.join(" "));
+    }
+    Ok(advice)
+}
+
+/// What the journals hold of each count that `paths` have journals of, by size and plan.
 pub fn read_each_count(paths: &[PathBuf], console: Console) -> Outcome<Vec<Journals>> {
     // Reading files one by one makes a plan for each, which is slow for a cluster's thousands.
     if !Journals::read(paths, &Options::new()).is_err_and(|error| is_mixed(&error)) {
         return Ok(vec![read(paths, console)?]);
     }
-    let mut counts = Vec::new();
+    by_count(paths)?.iter().map(|count| read(count, console)).collect()
+}
+
+/// The journals that are not empty, with those of one count and plan together.
+fn by_count(paths: &[PathBuf]) -> Outcome<Vec<Vec<PathBuf>>> {
+    let mut counts = BTreeMap::<_, Vec<PathBuf>>::new();
     for path in paths {
         match Journals::read([path], &Options::new()) {
-            Ok(journal) => counts.push((journal.n(), title(&journal), path.clone())),
+            Ok(journal) => counts
+                .entry((journal.n(), title(&journal), journal.plan()))
+                .or_default()
+                .push(path.clone()),
             Err(Error::Journal { problem: JournalProblem::Empty, .. }) => {}
             Err(error) => return Err(error.into()),
         }
     }
-    counts.sort();
-    let together = |count: &[(u32, String, PathBuf)]| {
-        read(&count.iter().map(|(.., path)| path.clone()).collect::<Vec<_>>(), console)
-    };
-    counts.chunk_by(|a, b| a.1 == b.1).map(together).collect()
+    Ok(counts.into_values().collect())
 }
 
 fn is_mixed(error: &Error) -> bool {

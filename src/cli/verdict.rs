@@ -32,6 +32,7 @@ pub fn fields(count: &Count) -> Value {
         "unique": count.unique.is_some(),
         "all_solutions": count.solutions.to_string(),
         "given": units::given(&count.given),
+        "plan": count.plan.to_string(),
     })
 }
 

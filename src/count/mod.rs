@@ -7,19 +7,18 @@ pub mod reference;
 pub(crate) mod symmetric;
 #[cfg(test)]
 mod tests;
+mod version;
 
 use std::fmt;
 
 pub(crate) use plan::{Chunk, Plan, Prediction, Stop, Stopped, Worker, cpu_timed};
+pub use version::PlanVersion;
 
 use crate::Error;
 use crate::board::Square;
 
 /// The largest board that can be counted: a row is a 32-bit mask.
 pub const MAX_COUNT_N: u32 = 32;
-
-/// The smallest board on which `colour` is the faster method.
-const COLOUR_FROM: u32 = 14;
 
 /// A way to count. The two share no search code, so each checks the other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -49,45 +48,47 @@ impl fmt::Display for Method {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct PlanId {
     pub(crate) n: u32,
-    /// Never [`Method::Auto`].
-    pub(crate) method: Method,
+    pub(crate) version: PlanVersion,
     /// In order, without repeats.
     pub(crate) given: Vec<Square>,
 }
 
 impl PlanId {
-    /// The version of both plans. Journals keep it, so what it means can never change.
-    pub(crate) const VERSION: u32 = 1;
-
-    /// Checks what was asked for, and settles the method.
-    pub(crate) fn new(n: u32, method: Method, given: &[Square]) -> Result<Self, Error> {
+    /// Checks what was asked for.
+    pub(crate) fn new(n: u32, version: PlanVersion, given: &[Square]) -> Result<Self, Error> {
         Error::check_size(n, MAX_COUNT_N)?;
         Square::all_within(given, n)?;
-        let method = match method {
-            Method::Colour if !given.is_empty() => {
-                return Err(Error::Unsupported("the colour method cannot count with given queens"));
-            }
-            Method::Auto if given.is_empty() && n >= COLOUR_FROM => Method::Colour,
-            Method::Auto => Method::Backtrack,
-            chosen => chosen,
-        };
+        if version.method() == Method::Colour && !given.is_empty() {
+            return Err(Error::Unsupported("the colour method cannot count with given queens"));
+        }
         let mut given = given.to_vec();
         given.sort_unstable();
         given.dedup();
-        Ok(Self { n, method, given })
+        Ok(Self { n, version, given })
+    }
+
+    /// The same with the fastest plan of `method`.
+    pub(crate) fn fastest(n: u32, method: Method, given: &[Square]) -> Result<Self, Error> {
+        Self::new(n, PlanVersion::fastest(n, method, !given.is_empty()), given)
+    }
+
+    /// Whether `other` counts the same solutions, by whatever plan.
+    pub(crate) fn has_board_of(&self, other: &PlanId) -> bool {
+        (self.n, &self.given) == (other.n, &other.given)
     }
 
     pub(crate) fn plan(&self) -> Box<dyn Plan> {
-        match self.method {
-            Method::Colour => Box::new(colour::ColourPlan::new(self.n)),
-            _ => Box::new(backtrack::BacktrackPlan::new(self.n, &self.given)),
+        match self.version {
+            PlanVersion::Backtrack1 => Box::new(backtrack::BacktrackPlan::new(self.n, &self.given)),
+            PlanVersion::Colour1 => Box::new(colour::leaf::LeafPlan::new(self.n)),
+            PlanVersion::Colour2 => colour::torus::plan(self.n),
         }
     }
 }
 
 impl fmt::Display for PlanId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "n = {} by {}", self.n, self.method)?;
+        write!(f, "n = {} by {}", self.n, self.version)?;
         if !self.given.is_empty() {
             write!(f, " given {}", Square::join(&self.given))?;
         }

@@ -3,17 +3,17 @@ use super::*;
 use crate::published;
 use crate::simd::Path;
 
-fn total(n: u32, method: Method, path: Path) -> u128 {
-    let plan = PlanId::new(n, method, &[]).unwrap().plan();
+fn total(n: u32, version: PlanVersion, path: Path) -> u128 {
+    let plan = PlanId::new(n, version, &[]).unwrap().plan();
     let mut worker = plan.worker(path);
     (0..plan.chunks()).map(|chunk| worker.value(Chunk(chunk), &Stop::default()).unwrap()).sum()
 }
 
-fn assert_published(method: Method, sizes: std::ops::RangeInclusive<u32>, paths: Vec<Path>) {
+fn assert_published(version: PlanVersion, sizes: std::ops::RangeInclusive<u32>, paths: Vec<Path>) {
     for path in paths {
         for n in sizes.clone() {
             assert_eq!(
-                total(n, method, path),
+                total(n, version, path),
                 published::get(n).unwrap().solutions,
                 "n = {n} on {path:?}"
             );
@@ -23,22 +23,24 @@ fn assert_published(method: Method, sizes: std::ops::RangeInclusive<u32>, paths:
 
 #[test]
 fn backtrack_matches_the_table_on_every_path() {
-    assert_published(Method::Backtrack, 0..=13, Path::for_tests());
+    assert_published(PlanVersion::Backtrack1, 0..=13, Path::for_tests());
 }
 
 #[test]
 fn backtrack_matches_the_table_on_large_boards() {
-    assert_published(Method::Backtrack, 14..=16, Path::available());
+    assert_published(PlanVersion::Backtrack1, 14..=16, Path::available());
 }
 
 #[test]
 fn colour_matches_the_table_on_every_path() {
-    assert_published(Method::Colour, 0..=16, Path::for_tests());
+    assert_published(PlanVersion::Colour1, 0..=16, Path::for_tests());
+    assert_published(PlanVersion::Colour2, 0..=16, Path::for_tests());
 }
 
 #[test]
 fn colour_matches_the_table_on_large_boards() {
-    assert_published(Method::Colour, 17..=18, Path::available());
+    assert_published(PlanVersion::Colour1, 17..=18, Path::available());
+    assert_published(PlanVersion::Colour2, 17..=18, Path::available()[..1].to_vec());
 }
 
 #[test]
@@ -78,8 +80,8 @@ fn the_published_table_is_whole_and_passes_its_own_check() {
 
 #[test]
 fn a_stopped_worker_gives_no_value_and_can_go_on() {
-    for method in [Method::Backtrack, Method::Colour] {
-        let plan = PlanId::new(13, method, &[]).unwrap().plan();
+    for &version in PlanVersion::ALL {
+        let plan = PlanId::new(13, version, &[]).unwrap().plan();
         let (mut worker, stop, chunk) =
             (plan.worker(Path::available()[0]), Stop::default(), Chunk(2));
         stop.raise();
@@ -91,9 +93,9 @@ fn a_stopped_worker_gives_no_value_and_can_go_on() {
 
 #[test]
 fn plans_never_change_their_number_of_chunks() {
-    let chunks = |method| {
+    let chunks = |version| {
         (0..=32)
-            .map(|n| PlanId::new(n, method, &[]).unwrap().plan().chunks().to_string())
+            .map(|n| PlanId::new(n, version, &[]).unwrap().plan().chunks().to_string())
             .collect::<Vec<_>>()
     };
     let colour = "1 1 1 1 1 2 1 2 2 3 1 3 2 5 7 18 21 56 61 204 333 1023 3201 5561 20280 35713 235988 853506 262223 879279 \
@@ -101,7 +103,26 @@ fn plans_never_change_their_number_of_chunks() {
     let backtrack = "1 1 1 1 3 6 10 15 21 28 36 45 55 66 78 91 105 120 1088 1224 10944 12160 13440 118272 1036288 9043968 \
         78643200 681574400 5888802816 50734301184 435939180544 3736621547520 31954556682240";
     assert_eq!(
-        [chunks(Method::Colour).join(" "), chunks(Method::Backtrack).join(" ")],
+        [chunks(PlanVersion::Colour1).join(" "), chunks(PlanVersion::Backtrack1).join(" ")],
         [colour, backtrack]
+    );
+    assert_eq!(chunks(PlanVersion::Colour2).join(" "), "");
+}
+
+#[test]
+fn a_new_count_gets_the_fastest_plan() {
+    let plan =
+        |n: u32, method: Method| PlanId::fastest(n, method, &[]).unwrap().version.to_string();
+    let plans = [13, 14, 15, 16, 17, 20, 21, 22, 32].map(|n| plan(n, Method::Auto));
+    assert_eq!(
+        plans.join(" "),
+        "backtrack/1 colour/1 colour/2 colour/1 colour/2 colour/1 colour/2 colour/2 colour/2"
+    );
+    assert_eq!([plan(4, Method::Colour), plan(30, Method::Backtrack)], ["colour/1", "backtrack/1"]);
+    assert_eq!(" COLOR/2".parse::<PlanVersion>().unwrap(), PlanVersion::Colour2);
+    assert!(
+        ["colour", "colour/3", "auto/1", ""]
+            .iter()
+            .all(|name| name.parse::<PlanVersion>().is_err())
     );
 }

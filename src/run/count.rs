@@ -5,7 +5,7 @@ use super::runner::Finished;
 use super::verdict::judge;
 use super::{Count, Options, Progress, Shard, runner};
 use crate::count::backtrack::BacktrackPlan;
-use crate::{Error, Method};
+use crate::{Error, PlanVersion};
 
 /// Counts the solutions on a board of size `n`, and checks the count. One that fails its check is
 /// still returned, as evidence: look at [`Count::check`].
@@ -52,7 +52,7 @@ pub struct Subtree {
     pub solutions: u128,
 }
 
-/// Counts by [`Method::Backtrack`], and also gives each two-row subtree that it searches.
+/// Counts by [`PlanVersion::Backtrack1`], and also gives each two-row subtree that it searches.
 ///
 /// ```
 /// let (count, subtrees) = queens::count_by_prefix(6, &queens::Options::new())?;
@@ -64,10 +64,10 @@ pub struct Subtree {
 /// # Errors
 /// As for [`count()`], and [`Error::Unsupported`] with another method or under two free rows.
 pub fn count_by_prefix(n: u32, options: &Options) -> Result<(Count, Vec<Subtree>), Error> {
-    if !matches!(options.method, Method::Auto | Method::Backtrack) {
+    if !options.allows(PlanVersion::Backtrack1) {
         return Err(Error::Unsupported("only the backtrack method has two-row subtrees"));
     }
-    let options = &options.clone().method(Method::Backtrack);
+    let options = &options.clone().plan(PlanVersion::Backtrack1);
     let (id, crew) = (options.plan_id(n)?, Crew::new(options)?);
     if id.given.len() + 2 > n as usize {
         return Err(Error::Unsupported("there are no two-row subtrees without two free rows"));

@@ -7,7 +7,7 @@ use super::crew::Crew;
 use super::survey::{Interval, Survey};
 use super::{Options, Progress, memory};
 use crate::count::Stopped;
-use crate::{Error, Method, Simd};
+use crate::{Error, Method, PlanVersion, Simd};
 
 /// What a count is expected to take and give on this machine, as loaded while it was sampled.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,6 +17,8 @@ pub struct Estimate {
     pub n: u32,
     /// The method, never [`Method::Auto`].
     pub method: Method,
+    /// The plan.
+    pub plan: PlanVersion,
     /// The vector path, never [`Simd::Auto`].
     pub simd: Simd,
     /// The threads that `wall_seconds` and `memory_bytes` are for, each with a core of its own.
@@ -25,6 +27,9 @@ pub struct Estimate {
     pub cpu_seconds: Interval,
     /// Time by the clock.
     pub wall_seconds: Interval,
+    /// CPU time of the dearest chunks: the most that a job needs to finish any, and that a crash loses
+    /// for each thread.
+    pub longest_chunk_seconds: f64,
     /// The count.
     pub solutions: Interval,
     /// The most memory that the threads need together.
@@ -80,14 +85,17 @@ pub fn estimate(n: u32, budget: Duration, seed: u64, options: &Options) -> Resul
     let survey = lock();
     let threads = crew.at_most(plan.chunks()).threads;
     let cpu_seconds = survey.total(|sample| sample.cpu_seconds);
-    let chunk_seconds = cpu_seconds.estimate / plan.chunks() as f64;
+    let longest_chunk_seconds = survey.longest_chunk(|chunk| plan.effort(chunk));
     Ok(Estimate {
         n,
-        method: id.method,
+        method: id.version.method(),
+        plan: id.version,
         simd: crew.path.simd(),
         threads: crew.threads,
         cpu_seconds,
-        wall_seconds: cpu_seconds.map(|seconds| (seconds / threads as f64).max(chunk_seconds)),
+        wall_seconds: cpu_seconds
+            .map(|seconds| (seconds / threads as f64).max(longest_chunk_seconds.min(seconds))),
+        longest_chunk_seconds,
         solutions: survey.total(|sample| sample.value),
         memory_bytes: plan.memory_per_thread() * threads as u64,
         chunks: plan.chunks(),

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::crew::Crew;
-use super::journal::{self, Record, Records, Wanted, Writer};
+use super::journal::{self, Record, Records, Writer};
 use super::shard::Deal;
 use super::verdict::judge;
 use super::{Count, Options, Progress, Shard};
 use crate::board::Square;
 use crate::count::PlanId;
-use crate::{Error, JournalProblem, Method};
+use crate::{Error, JournalProblem, Method, PlanVersion};
 
 /// What some journals of one count hold between them.
 ///
@@ -92,7 +92,12 @@ impl Journals {
 
     /// The method, never [`Method::Auto`].
     pub fn method(&self) -> Method {
-        self.id.method
+        self.id.version.method()
+    }
+
+    /// The plan. Shards that are still to be run must have the same: see [`Options::plan`].
+    pub fn plan(&self) -> PlanVersion {
+        self.id.version
     }
 
     /// The given queens, in order.
@@ -112,7 +117,7 @@ impl Journals {
         Progress { remaining, ..progress }
     }
 
-    /// The total, checked as [`count()`](crate::count()) would. The journals decide the method
+    /// The total, checked as [`count()`](crate::count()) would. The journals decide the plan
     /// and the given queens, whatever `options` say.
     ///
     /// # Errors
@@ -158,7 +163,7 @@ impl Journals {
     /// As for [`Journals::read`], and [`Error::Write`].
     pub fn append_to(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (mut writer, held) =
-            Writer::open(path.as_ref(), Wanted::Exactly(&self.id), &Options::new())?;
+            Writer::open(path.as_ref(), &self.id, &Options::new().plan(self.id.version))?;
         self.records.agree_with(&held)?;
         let lacking: Vec<Record> =
             self.records.iter().filter(|record| !held.contains(record.chunk)).copied().collect();

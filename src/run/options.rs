@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::{CancelToken, Damage, Progress};
 use crate::board::Square;
 use crate::count::PlanId;
-use crate::{Error, Method, Simd};
+use crate::{Error, Method, PlanVersion, Simd};
 
 /// The most threads that a count takes.
 pub const MAX_THREADS: usize = 4096;
@@ -32,7 +32,8 @@ type Callback<T> = Arc<dyn Fn(&T) + Send + Sync>;
 #[derive(Clone, Default)]
 #[must_use]
 pub struct Options {
-    pub(super) method: Method,
+    method: Method,
+    plan: Option<PlanVersion>,
     pub(super) simd: Simd,
     pub(super) threads: Option<usize>,
     pub(super) unique: bool,
@@ -54,6 +55,12 @@ impl Options {
     /// The counting method.
     pub fn method(self, method: Method) -> Self {
         Self { method, ..self }
+    }
+
+    /// The plan, which also settles the method. Without it, a journal that is resumed keeps its own,
+    /// and a new count gets the fastest.
+    pub fn plan(self, plan: PlanVersion) -> Self {
+        Self { plan: Some(plan), ..self }
     }
 
     /// The vector path.
@@ -113,7 +120,19 @@ impl Options {
 
     pub(super) fn plan_id(&self, n: u32) -> Result<PlanId, Error> {
         self.check_unique(&self.given)?;
-        PlanId::new(n, self.method, &self.given)
+        match self.plan {
+            None => PlanId::fastest(n, self.method, &self.given),
+            Some(plan) if self.allows(plan) => PlanId::new(n, plan, &self.given),
+            Some(_) => {
+                Err(Error::Unsupported("the plan is of another method than the one asked for"))
+            }
+        }
+    }
+
+    /// Whether the method and the plan that were asked for, if any were, allow `plan`.
+    pub(super) fn allows(&self, plan: PlanVersion) -> bool {
+        [Method::Auto, plan.method()].contains(&self.method)
+            && self.plan.is_none_or(|asked| asked == plan)
     }
 
     pub(super) fn check_unique(&self, given: &[Square]) -> Result<(), Error> {
@@ -138,6 +157,7 @@ impl fmt::Debug for Options {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Options")
             .field("method", &self.method)
+            .field("plan", &self.plan)
             .field("simd", &self.simd)
             .field("threads", &self.threads)
             .field("unique", &self.unique)

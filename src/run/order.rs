@@ -147,7 +147,7 @@ mod tests {
 
     #[test]
     fn a_queue_has_each_unfinished_chunk_once_and_ends_with_the_cheapest() {
-        let plan = crate::count::PlanId::new(20, crate::Method::Colour, &[]).unwrap().plan();
+        let plan = crate::count::PlanId::new(20, crate::PlanVersion::Colour1, &[]).unwrap().plan();
         let is_done = |chunk: Chunk| chunk.0.is_multiple_of(3);
         let sequence = Sequence::Run(Scatter::new(plan.chunks()), 0..plan.chunks());
         let queue = Queue::new(&*plan, sequence, 2, is_done);

@@ -3,13 +3,13 @@
 use std::time::Instant;
 
 use super::crew::Crew;
-use super::journal::{Record, Records, Wanted, Writer};
+use super::journal::{Record, Records, Writer};
 use super::order::Queue;
 use super::progress::Tracker;
 use super::shard::Deal;
 use super::{Options, Progress, Shard, memory};
+use crate::Error;
 use crate::count::{PlanId, cpu_timed};
-use crate::{Error, Method};
 
 /// A shard with every chunk done.
 pub(super) struct Finished {
@@ -29,11 +29,7 @@ pub(super) fn run(
 ) -> Result<Finished, Error> {
     let (mut journal, id, mut records) = match &options.checkpoint {
         Some(path) => {
-            let wanted = match options.method {
-                Method::Auto => Wanted::ByAnyMethod(&id),
-                _ => Wanted::Exactly(&id),
-            };
-            let (writer, records) = Writer::open(path, wanted, options)?;
+            let (writer, records) = Writer::open(path, &id, options)?;
             let id = writer.id().clone();
             (Some(writer), id, records)
         }

@@ -132,20 +132,20 @@ impl Deal {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Method;
+    use crate::PlanVersion;
     use crate::count::PlanId;
     use crate::run::order::Queue;
 
-    fn plan(n: u32, method: Method) -> Box<dyn Plan> {
-        PlanId::new(n, method, &[]).unwrap().plan()
+    fn plan(n: u32, version: PlanVersion) -> Box<dyn Plan> {
+        PlanId::new(n, version, &[]).unwrap().plan()
     }
 
     #[test]
     fn shards_cover_each_chunk_once_whether_dealt_or_not() {
         for (plan, shards) in [
-            (plan(18, Method::Colour), 7),
-            (plan(8, Method::Backtrack), 100),
-            (plan(23, Method::Backtrack), 13),
+            (plan(18, PlanVersion::Colour1), 7),
+            (plan(8, PlanVersion::Backtrack1), 100),
+            (plan(23, PlanVersion::Backtrack1), 13),
         ] {
             let deal = Deal::new(&*plan, shards);
             let mut all = Vec::new();
@@ -165,8 +165,8 @@ mod tests {
 
     #[test]
     fn sixty_four_shards_of_22_have_even_effort() {
-        for method in [Method::Colour, Method::Backtrack] {
-            let plan = plan(22, method);
+        for &version in PlanVersion::ALL {
+            let plan = plan(22, version);
             let deal = Deal::new(&*plan, 64);
             let mut loads = [0; 64];
             (0..plan.chunks()).map(Chunk).for_each(|chunk| {
@@ -181,26 +181,26 @@ mod tests {
 
     #[test]
     fn the_dealing_never_changes() {
-        let fingerprint = |n, method| {
-            let plan = plan(n, method);
+        let fingerprint = |n, version| {
+            let plan = plan(n, version);
             let deal = Deal::new(&*plan, 64);
             (0..3000).fold(0u32, |hash, chunk| {
                 hash.wrapping_mul(31).wrapping_add(deal.owner(Chunk(chunk)).index)
             })
         };
         let found = [
-            (22, Method::Colour),
-            (23, Method::Colour),
-            (28, Method::Colour),
-            (22, Method::Backtrack),
+            (22, PlanVersion::Colour1),
+            (23, PlanVersion::Colour1),
+            (28, PlanVersion::Colour1),
+            (22, PlanVersion::Backtrack1),
         ]
-        .map(|(n, method)| fingerprint(n, method));
+        .map(|(n, version)| fingerprint(n, version));
         assert_eq!(found, [4213923621, 956919876, 1712296123, 2639828800]);
     }
 
     #[test]
     fn the_largest_plan_splits_into_the_most_shards() {
-        let plan = plan(32, Method::Backtrack);
+        let plan = plan(32, PlanVersion::Backtrack1);
         let deal = Deal::new(&*plan, Shard::MOST);
         assert_eq!(deal.sizes().iter().sum::<u64>(), plan.chunks());
         assert_eq!(deal.owner(Chunk(deal.scatter.at(plan.chunks() - 1))).index, Shard::MOST);

@@ -9,6 +9,9 @@ use super::order::Scatter;
 use super::random::random;
 use crate::count::{Chunk, Prediction};
 
+/// Chunks of each stratum that are searched for the dearest. More find a dearer one, and take longer.
+const EFFORTS_SEEN: u64 = 200;
+
 /// A prediction, with a 95% confidence interval for its sampling error.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -34,6 +37,8 @@ struct Stratum {
     /// Samples begun.
     begun: u64,
     samples: Vec<Prediction>,
+    /// The chunk of each of those.
+    sampled: Vec<Chunk>,
 }
 
 impl Stratum {
@@ -44,6 +49,7 @@ impl Stratum {
             seed,
             begun: 0,
             samples: Vec::new(),
+            sampled: Vec::new(),
         }
     }
 
@@ -88,6 +94,7 @@ impl Survey {
     /// Takes what a draw gave.
     pub(super) fn add(&mut self, draw: Draw, prediction: Prediction) {
         self.0[draw.stratum].samples.push(prediction);
+        self.0[draw.stratum].sampled.push(draw.chunk);
     }
 
     /// How many draws have given something.
@@ -133,6 +140,23 @@ impl Survey {
             chunk: Chunk(chunk),
             seed: random(stratum.seed, stratum.begun),
         })
+    }
+
+    /// The CPU seconds of the dearest chunks. In each stratum, the pace of the samples is applied to
+    /// the greatest `effort` found there. A chunk that was computed whole speaks for itself.
+    pub(super) fn longest_chunk(&self, effort: impl Fn(Chunk) -> u64) -> f64 {
+        let longest = |stratum: &Stratum| {
+            let seconds = stratum.samples.iter().map(|sample| sample.cpu_seconds);
+            let efforts = stratum.sampled.iter().map(|&chunk| effort(chunk) as f64);
+            let pace = seconds.sum::<f64>() / efforts.sum::<f64>().max(1.0);
+            let scattered =
+                (0..stratum.size().min(EFFORTS_SEEN)).map(|position| stratum.scatter.at(position));
+            let greatest =
+                scattered.map(|at| effort(Chunk(stratum.chunks.start + at))).max().unwrap_or(0);
+            let measured = stratum.samples.iter().filter(|sample| sample.whole);
+            measured.map(|sample| sample.cpu_seconds).fold(pace * greatest as f64, f64::max)
+        };
+        self.0.iter().map(longest).fold(0.0, f64::max)
     }
 
     /// The total of `figure` over the plan. The interval is symmetric on a log scale, since neither

@@ -11,7 +11,7 @@ use crate::board::Square;
 use crate::count::symmetric::{Symmetric, Turn};
 use crate::count::{PlanId, cpu_timed};
 use crate::published::{self, Published};
-use crate::{Error, Method, Simd};
+use crate::{Error, Method, PlanVersion, Simd};
 
 /// A finished count.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +29,8 @@ pub struct Count {
     pub check: Check,
     /// The method, never [`Method::Auto`].
     pub method: Method,
+    /// The plan.
+    pub plan: PlanVersion,
     /// The vector path of this call, never [`Simd::Auto`].
     pub simd: Simd,
     /// The threads that this call could use.
@@ -77,7 +79,8 @@ pub(super) fn judge(
         solutions: records.total(),
         unique: None,
         check: Check::Unpublished,
-        method: id.method,
+        method: id.version.method(),
+        plan: id.version,
         simd: crew.path.simd(),
         threads: crew.threads,
         elapsed: progress.elapsed,

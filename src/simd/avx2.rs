@@ -2,7 +2,8 @@
 
 use std::arch::x86_64::*;
 
-use super::backend::{Backend, Vector, bit_operators, keep_shuffles};
+use super::backend::{BITS_IN_NIBBLE, Backend, Vector, bit_operators, keep_shuffles};
+use super::{Shuffle, Strip};
 
 /// Proof that the CPU has AVX2, with the scalar bit instructions that came with it.
 #[derive(Clone, Copy, Debug)]
@@ -16,10 +17,22 @@ impl Avx2 {
             && is_x86_feature_detected!("popcnt");
         present.then_some(Self(()))
     }
+
+    /// # Safety
+    /// [`Avx2::detect`] must have found it.
+    #[inline(always)]
+    pub(super) unsafe fn assumed() -> Self {
+        Self(())
+    }
 }
 
 impl Backend for Avx2 {
     type Vector = Register;
+    type Basic = Self;
+
+    fn basic(self) -> Self {
+        self
+    }
 
     #[inline(always)]
     fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
@@ -35,6 +48,29 @@ impl Backend for Avx2 {
     fn splat(self, word: u64) -> Register {
         // SAFETY: `self` proves AVX2.
         Register(unsafe { _mm256_set1_epi64x(word as i64) })
+    }
+
+    #[inline(always)]
+    unsafe fn read_pieces(self, from: impl Fn(usize) -> *const u64) -> Register {
+        // SAFETY: `self` proves AVX2, and the caller vouches for the words.
+        Register(unsafe { _mm256_loadu2_m128i(from(1).cast(), from(0).cast()) })
+    }
+
+    #[inline(always)]
+    fn shuffle(self, strip: &Strip, shuffle: &Shuffle) -> Strip {
+        let source = self.load(&strip.0).0;
+        // SAFETY: `self` proves AVX2.
+        let shuffled = unsafe {
+            let low = _mm256_permute2x128_si256::<0x00>(source, source);
+            let high = _mm256_permute2x128_si256::<0x11>(source, source);
+            _mm256_or_si256(
+                _mm256_shuffle_epi8(low, self.load(&shuffle.0[0]).0),
+                _mm256_shuffle_epi8(high, self.load(&shuffle.0[1]).0),
+            )
+        };
+        let mut strip = Strip::default();
+        Register(shuffled).store(&mut strip.0);
+        strip
     }
 }
 
@@ -146,5 +182,57 @@ impl Vector for Register {
     fn keep_lanes(self, selection: u32) -> Self {
         // SAFETY: `self` proves AVX2.
         Self(unsafe { _mm256_permutevar8x32_epi32(self.0, KEEP_LANES[selection as usize & 255]) })
+    }
+
+    #[inline(always)]
+    fn add_shorts(self, other: Self) -> Self {
+        // SAFETY: `self` proves AVX2.
+        Self(unsafe { _mm256_adds_epu16(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn add_products(self, a: Self, b: Self) -> Self {
+        // SAFETY: `self` proves AVX2.
+        Self(unsafe { _mm256_add_epi32(self.0, _mm256_madd_epi16(a.0, b.0)) })
+    }
+
+    #[inline(always)]
+    fn add_bytes(self, other: Self) -> Self {
+        // SAFETY: `self` proves AVX2.
+        Self(unsafe { _mm256_add_epi8(self.0, other.0) })
+    }
+
+    #[inline(always)]
+    fn count_bits(self) -> Self {
+        // SAFETY: `self` proves AVX2.
+        let (nibble, high) =
+            unsafe { (Self(_mm256_set1_epi8(15)), Self(_mm256_srli_epi16::<4>(self.0))) };
+        (self & nibble).count_low_bits().add_bytes((high & nibble).count_low_bits())
+    }
+
+    #[inline(always)]
+    fn count_low_bits(self) -> Self {
+        // SAFETY: `self` proves AVX2, and the load covers exactly the table.
+        Self(unsafe {
+            let table = _mm_loadu_si128(BITS_IN_NIBBLE.as_ptr().cast());
+            _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(table), self.0)
+        })
+    }
+
+    #[inline(always)]
+    fn split_bytes(self) -> [Self; 2] {
+        // SAFETY: `self` proves AVX2.
+        unsafe { [self & Self(_mm256_set1_epi16(255)), Self(_mm256_srli_epi16::<8>(self.0))] }
+    }
+
+    #[inline(always)]
+    fn zip_bytes(self, other: Self) -> [Self; 2] {
+        // SAFETY: `self` proves AVX2.
+        unsafe {
+            [
+                Self(_mm256_unpacklo_epi8(self.0, other.0)),
+                Self(_mm256_unpackhi_epi8(self.0, other.0)),
+            ]
+        }
     }
 }

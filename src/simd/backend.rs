@@ -2,16 +2,20 @@
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::Block;
+use super::{Block, Shuffle, Strip};
 
 /// An instruction set. Holding a value proves that the CPU has it.
 pub(crate) trait Backend: Copy {
     /// One register.
     type Vector: Vector;
+    /// The same registers, for kernels that count no bits. They are then compiled only once.
+    type Basic: Backend;
     /// 64-bit words in a register.
     const WORDS: usize = size_of::<Self::Vector>() / 8;
     /// 32-bit lanes in a register.
     const LANES: usize = 2 * Self::WORDS;
+    /// Bytes in a register.
+    const BYTES: usize = 8 * Self::WORDS;
     /// Registers in a [`Block`].
     const PARTS: usize = Block::WORDS / Self::WORDS;
 
@@ -20,6 +24,9 @@ pub(crate) trait Backend: Copy {
     /// The closure, and whatever it calls with vectors, must be `#[inline(always)]`: code that
     /// is left out of line is still right, but makes a call for each vector operation.
     fn enable<R>(self, kernel: impl FnOnce() -> R) -> R;
+
+    /// See [`Self::Basic`].
+    fn basic(self) -> Self::Basic;
 
     /// `word` in every word.
     fn splat(self, word: u64) -> Self::Vector;
@@ -48,6 +55,26 @@ pub(crate) trait Backend: Copy {
         unsafe { self.read(from.as_ptr()) }
     }
 
+    /// Reads each 16-byte *piece* of a register from an address of its own, `from(piece)`.
+    ///
+    /// # Safety
+    /// Two words at each address must be readable and initialised.
+    #[inline(always)]
+    unsafe fn read_pieces(self, from: impl Fn(usize) -> *const u64) -> Self::Vector {
+        let mut pieces = [[0; 2]; Block::WORDS / 2];
+        for (number, piece) in pieces[..Self::WORDS / 2].iter_mut().enumerate() {
+            // SAFETY: the caller vouches for the words.
+            *piece = unsafe { from(number).cast::<[u64; 2]>().read() };
+        }
+        self.load(pieces.as_flattened())
+    }
+
+    /// The shorts of `strip`, rearranged.
+    #[inline(always)]
+    fn shuffle(self, strip: &Strip, shuffle: &Shuffle) -> Strip {
+        shuffle.apply(strip)
+    }
+
     /// One of the [`Self::PARTS`] registers of a block.
     #[inline(always)]
     fn part(self, block: &Block, part: usize) -> Self::Vector {
@@ -55,8 +82,9 @@ pub(crate) trait Backend: Copy {
     }
 }
 
-/// A register, seen as 64-bit *words* or as 32-bit *lanes*. Only a [`Backend`] makes one, so
-/// holding one proves the same. A *selection* has one bit for each word or lane, lowest first.
+/// A register, seen as 64-bit *words*, 32-bit *lanes*, 16-bit *shorts* or bytes. Only a [`Backend`]
+/// makes one, so holding one proves the same. A *selection* has one bit for each word or lane,
+/// lowest first.
 pub(crate) trait Vector:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
 {
@@ -86,6 +114,27 @@ pub(crate) trait Vector:
     fn nonzero_lanes<const N: usize>(vectors: [Self; N]) -> u32;
     /// Moves the selected lanes to the front, in order. The rest is unspecified.
     fn keep_lanes(self, selection: u32) -> Self;
+
+    /// Saturating sum of each short.
+    fn add_shorts(self, other: Self) -> Self;
+    /// Adds to each lane, wrapping, the products of its two shorts of `a` with those of `b`. No
+    /// short may reach 2^15.
+    fn add_products(self, a: Self, b: Self) -> Self;
+
+    /// Sum of each byte. None may pass 255.
+    fn add_bytes(self, other: Self) -> Self;
+    /// The number of bits set in each byte.
+    fn count_bits(self) -> Self;
+    /// The same, for bytes below 16.
+    #[inline(always)]
+    fn count_low_bits(self) -> Self {
+        self.count_bits()
+    }
+    /// The even bytes and the odd ones, as shorts.
+    fn split_bytes(self) -> [Self; 2];
+    /// Takes bytes from `self` and `other` by turns: from the low half of each 16-byte piece, and
+    /// from the high half.
+    fn zip_bytes(self, other: Self) -> [Self; 2];
 
     /// Adds three bits at each position, giving the sum and the carry.
     #[inline(always)]
@@ -122,19 +171,24 @@ pub(crate) trait Vector:
 /// Element types without padding or invalid values, which registers may be copied over.
 pub(crate) trait Integer: Copy {}
 impl Integer for u8 {}
+impl Integer for u16 {}
 impl Integer for u32 {}
 impl Integer for u64 {}
+
+/// For each number below 16, its bits that are set. It stands in for a vector popcount.
+#[cfg(target_arch = "x86_64")]
+pub(super) const BITS_IN_NIBBLE: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
 
 /// Implements `&`, `|` and `^` for a register newtype from three intrinsics.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! bit_operators {
-    ($vector:ident, $and:ident, $or:ident, $xor:ident) => {
-        bit_operators!(@one $vector, BitAnd, bitand, $and);
-        bit_operators!(@one $vector, BitOr, bitor, $or);
-        bit_operators!(@one $vector, BitXor, bitxor, $xor);
+    ($vector:ident $(<$flag:ident>)?, $and:ident, $or:ident, $xor:ident) => {
+        bit_operators!(@one $vector $(<$flag>)?, BitAnd, bitand, $and);
+        bit_operators!(@one $vector $(<$flag>)?, BitOr, bitor, $or);
+        bit_operators!(@one $vector $(<$flag>)?, BitXor, bitxor, $xor);
     };
-    (@one $vector:ident, $operator:ident, $method:ident, $intrinsic:ident) => {
-        impl std::ops::$operator for $vector {
+    (@one $vector:ident $(<$flag:ident>)?, $operator:ident, $method:ident, $intrinsic:ident) => {
+        impl $(<const $flag: bool>)? std::ops::$operator for $vector $(<$flag>)? {
             type Output = Self;
 
             #[inline(always)]

@@ -13,6 +13,7 @@ mod block;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
+mod strip;
 #[cfg(test)]
 mod tests;
 #[cfg(test)]
@@ -22,6 +23,7 @@ use std::fmt;
 
 pub(crate) use backend::{Backend, Vector};
 pub(crate) use block::{Block, Planes, transpose_eight};
+pub(crate) use strip::{Line, Shuffle, Strip};
 
 use crate::Error;
 
@@ -32,7 +34,8 @@ pub enum Simd {
     /// The fastest path that this CPU has.
     #[default]
     Auto,
-    /// AVX-512 F, BW, DQ and VL: Skylake servers, Zen 4 and later.
+    /// AVX-512 F, BW, DQ and VL: Skylake servers, Zen 4 and later. It also uses vector popcount and
+    /// VNNI where the CPU has both.
     Avx512,
     /// AVX2 with BMI2: Haswell, Zen and later.
     Avx2,
@@ -45,7 +48,9 @@ pub enum Simd {
 impl Simd {
     /// The paths that this CPU can run, fastest first. It always ends with [`Simd::Portable`].
     pub fn available() -> Vec<Simd> {
-        Path::available().into_iter().map(Path::simd).collect()
+        let mut paths: Vec<Simd> = Path::available().into_iter().map(Path::simd).collect();
+        paths.dedup();
+        paths
     }
 }
 
@@ -74,7 +79,9 @@ pub(crate) trait Kernel {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Path {
     #[cfg(target_arch = "x86_64")]
-    Avx512(avx512::Avx512),
+    Avx512Popcount(avx512::Avx512<true>),
+    #[cfg(target_arch = "x86_64")]
+    Avx512(avx512::Avx512<false>),
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Avx2),
     #[cfg(target_arch = "aarch64")]
@@ -88,6 +95,8 @@ impl Path {
     /// Every path of this CPU, fastest first.
     pub(crate) fn available() -> Vec<Path> {
         let detected = [
+            #[cfg(target_arch = "x86_64")]
+            avx512::Avx512::detect().map(Path::Avx512Popcount),
             #[cfg(target_arch = "x86_64")]
             avx512::Avx512::detect().map(Path::Avx512),
             #[cfg(target_arch = "x86_64")]
@@ -117,7 +126,7 @@ impl Path {
     pub(crate) fn simd(self) -> Simd {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Path::Avx512(_) => Simd::Avx512,
+            Path::Avx512Popcount(_) | Path::Avx512(_) => Simd::Avx512,
             #[cfg(target_arch = "x86_64")]
             Path::Avx2(_) => Simd::Avx2,
             #[cfg(target_arch = "aarch64")]
@@ -131,6 +140,8 @@ impl Path {
     /// Runs `kernel` on this path.
     pub(crate) fn dispatch<K: Kernel>(self, kernel: K) -> K::Output {
         match self {
+            #[cfg(target_arch = "x86_64")]
+            Path::Avx512Popcount(backend) => kernel.run(backend),
             #[cfg(target_arch = "x86_64")]
             Path::Avx512(backend) => kernel.run(backend),
             #[cfg(target_arch = "x86_64")]
@@ -147,12 +158,23 @@ impl Path {
 /// Starts to bring `slice[index]` into the cache. An index out of range does no harm.
 #[inline(always)]
 pub(crate) fn prefetch<T>(slice: &[T], index: usize) {
+    prefetch_at(slice.as_ptr().wrapping_add(index));
+}
+
+/// The same for any address.
+#[inline(always)]
+pub(crate) fn prefetch_at<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 has the instruction, and it cannot fault at any address.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(slice.as_ptr().wrapping_add(index).cast());
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
     }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = (slice, index);
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: likewise on every 64-bit Arm. Rust has no stable intrinsic for it.
+    unsafe {
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(readonly, nostack, preserves_flags));
+    }
+    #[cfg(not(any(target_arch = "x86_64", target_arch = "aarch64")))]
+    let _ = address;
 }

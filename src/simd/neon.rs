@@ -3,6 +3,7 @@
 use std::arch::aarch64::*;
 
 use super::backend::{Backend, Vector, bit_operators, keep_shuffles};
+use super::{Shuffle, Strip};
 
 /// Proof that the CPU has NEON.
 #[derive(Clone, Copy, Debug)]
@@ -16,6 +17,11 @@ impl Neon {
 
 impl Backend for Neon {
     type Vector = Register;
+    type Basic = Self;
+
+    fn basic(self) -> Self {
+        self
+    }
 
     #[inline(always)]
     fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
@@ -32,6 +38,18 @@ impl Backend for Neon {
     fn splat(self, word: u64) -> Register {
         // SAFETY: `self` proves NEON.
         Register(unsafe { vdupq_n_u64(word) })
+    }
+
+    #[inline(always)]
+    fn shuffle(self, strip: &Strip, shuffle: &Shuffle) -> Strip {
+        let (low, high) = (self.load(&strip.0), self.load(&strip.0[8..]));
+        let [from_low, from_high] = [shuffle.0[0].as_chunks().0, shuffle.0[1].as_chunks().0];
+        let mut strip = Strip::default();
+        for half in 0..2 {
+            (low.shuffle(&from_low[half]) | high.shuffle(&from_high[half]))
+                .store(&mut strip.0[8 * half..]);
+        }
+        strip
     }
 }
 
@@ -53,11 +71,21 @@ impl Register {
     }
 
     #[inline(always)]
+    fn shorts(self) -> uint16x8_t {
+        // SAFETY: `self` proves NEON.
+        unsafe { vreinterpretq_u16_u64(self.0) }
+    }
+
+    #[inline(always)]
+    fn bytes(self) -> uint8x16_t {
+        // SAFETY: `self` proves NEON.
+        unsafe { vreinterpretq_u8_u64(self.0) }
+    }
+
+    #[inline(always)]
     fn shuffle(self, bytes: &[u8; 16]) -> Self {
         // SAFETY: `self` proves NEON, and the load covers exactly `bytes`.
-        Self(unsafe {
-            vreinterpretq_u64_u8(vqtbl1q_u8(vreinterpretq_u8_u64(self.0), vld1q_u8(bytes.as_ptr())))
-        })
+        Self(unsafe { vreinterpretq_u64_u8(vqtbl1q_u8(self.bytes(), vld1q_u8(bytes.as_ptr()))) })
     }
 }
 
@@ -145,5 +173,52 @@ impl Vector for Register {
         let odd = b ^ c;
         // SAFETY: `self` proves NEON.
         (self ^ odd, Self(unsafe { vbslq_u64(odd.0, self.0, b.0) }))
+    }
+
+    #[inline(always)]
+    fn add_shorts(self, other: Self) -> Self {
+        // SAFETY: `self` proves NEON.
+        Self(unsafe { vreinterpretq_u64_u16(vqaddq_u16(self.shorts(), other.shorts())) })
+    }
+
+    #[inline(always)]
+    fn add_products(self, a: Self, b: Self) -> Self {
+        // SAFETY: `self` proves NEON.
+        Self(unsafe {
+            let low = vmull_u16(vget_low_u16(a.shorts()), vget_low_u16(b.shorts()));
+            let pairs = vpaddq_u32(low, vmull_high_u16(a.shorts(), b.shorts()));
+            vreinterpretq_u64_u32(vaddq_u32(self.lanes(), pairs))
+        })
+    }
+
+    #[inline(always)]
+    fn add_bytes(self, other: Self) -> Self {
+        // SAFETY: `self` proves NEON.
+        Self(unsafe { vreinterpretq_u64_u8(vaddq_u8(self.bytes(), other.bytes())) })
+    }
+
+    #[inline(always)]
+    fn count_bits(self) -> Self {
+        // SAFETY: `self` proves NEON.
+        Self(unsafe { vreinterpretq_u64_u8(vcntq_u8(self.bytes())) })
+    }
+
+    #[inline(always)]
+    fn split_bytes(self) -> [Self; 2] {
+        // SAFETY: `self` proves NEON.
+        unsafe {
+            let even = vandq_u16(self.shorts(), vdupq_n_u16(255));
+            let odd = vshrq_n_u16::<8>(self.shorts());
+            [Self(vreinterpretq_u64_u16(even)), Self(vreinterpretq_u64_u16(odd))]
+        }
+    }
+
+    #[inline(always)]
+    fn zip_bytes(self, other: Self) -> [Self; 2] {
+        // SAFETY: `self` proves NEON.
+        unsafe {
+            let zipped = vzipq_u8(self.bytes(), other.bytes());
+            [Self(vreinterpretq_u64_u8(zipped.0)), Self(vreinterpretq_u64_u8(zipped.1))]
+        }
     }
 }

@@ -50,6 +50,49 @@ impl Kernel for Operations {
         assert_eq!(words(sum), each_word(&|i| a[i] ^ b[i] ^ c[i]));
         assert_eq!(words(carry), each_word(&|i| a[i] & b[i] | a[i] & c[i] | b[i] & c[i]));
 
+        let bytes = |vector: B::Vector| {
+            let mut bytes = vec![0u8; B::BYTES];
+            vector.store(&mut bytes);
+            bytes
+        };
+        let shorts = |vector: B::Vector| {
+            let mut shorts = vec![0u16; B::BYTES / 2];
+            vector.store(&mut shorts);
+            shorts
+        };
+        let each_byte = |byte: &dyn Fn(usize) -> u8| (0..B::BYTES).map(byte).collect::<Vec<_>>();
+        let each_short =
+            |short: &dyn Fn(usize) -> u16| (0..B::BYTES / 2).map(short).collect::<Vec<_>>();
+        let (f, g) = (bytes(x), bytes(y));
+        let [low_x, low_y] = [x, y].map(|vector| vector & backend.splat(0x0f0f_0f0f_0f0f_0f0f));
+        assert_eq!(bytes(x.count_bits()), each_byte(&|i| f[i].count_ones() as u8));
+        assert_eq!(bytes(low_x.count_low_bits()), each_byte(&|i| (f[i] % 16).count_ones() as u8));
+        assert_eq!(bytes(low_x.add_bytes(low_y)), each_byte(&|i| f[i] % 16 + g[i] % 16));
+        for half in 0..2 {
+            assert_eq!(shorts(x.split_bytes()[half]), each_short(&|i| f[2 * i + half].into()));
+            let zipped = |i: usize| [&f, &g][i % 2][i / 16 * 16 + 8 * half + i % 16 / 2];
+            assert_eq!(bytes(x.zip_bytes(y)[half]), each_byte(&zipped));
+        }
+        assert_eq!(
+            shorts(x.add_shorts(y)),
+            each_short(&|i| shorts(x)[i].saturating_add(shorts(y)[i]))
+        );
+        let [small_y, small_z] = [y, z].map(|vector| vector & backend.splat_lanes(0x7fff_7fff));
+        let product = |i: usize| u32::from(shorts(small_y)[i]) * u32::from(shorts(small_z)[i]);
+        let sum = |i: usize| p[i].wrapping_add(product(2 * i) + product(2 * i + 1));
+        assert_eq!(lanes(x.add_products(small_y, small_z)), each_lane(&sum));
+        // SAFETY: two words follow each of these.
+        let pieces = unsafe { backend.read_pieces(|piece| a[5 - piece..].as_ptr()) };
+        assert_eq!(words(pieces), each_word(&|i| a[5 - i / 2 + i % 2]));
+
+        let strip = Strip(from_fn(|i| (c[i / 4] >> (i % 4 * 16)) as u16));
+        let source =
+            |i: usize| (selection >> i & 1 == 1).then_some((b[0] >> (4 * i)) as usize % 16);
+        assert_eq!(
+            backend.shuffle(&strip, &Shuffle::new(source)).0,
+            from_fn(|i| source(i).map_or(0, |from| strip.0[from]))
+        );
+
         let kept = |len: usize| (0..len).filter(move |i| selection >> i & 1 == 1);
         assert!(
             words(x.keep_words(selection % (1 << B::WORDS)))

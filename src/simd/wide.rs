@@ -11,6 +11,11 @@ pub(crate) struct Wide;
 
 impl Backend for Wide {
     type Vector = Register;
+    type Basic = Self;
+
+    fn basic(self) -> Self {
+        self
+    }
 
     #[inline(never)]
     fn enable<R>(self, kernel: impl FnOnce() -> R) -> R {
@@ -35,6 +40,18 @@ impl Register {
         let mut lanes = [0; 16];
         self.store(&mut lanes);
         lanes
+    }
+
+    fn shorts(self) -> [u16; 32] {
+        let mut shorts = [0; 32];
+        self.store(&mut shorts);
+        shorts
+    }
+
+    fn bytes(self) -> [u8; 64] {
+        let mut bytes = [0; 64];
+        self.store(&mut bytes);
+        bytes
     }
 }
 
@@ -116,5 +133,44 @@ impl Vector for Register {
 
     fn keep_lanes(self, selection: u32) -> Self {
         Wide.load(&keep(self.lanes(), selection, 0x5a5a_5a5a))
+    }
+
+    fn add_shorts(self, other: Self) -> Self {
+        let (a, b) = (self.shorts(), other.shorts());
+        Wide.load(&from_fn::<_, 32, _>(|i| a[i].saturating_add(b[i])))
+    }
+
+    fn add_products(self, a: Self, b: Self) -> Self {
+        let (sums, a, b) = (self.lanes(), a.shorts(), b.shorts());
+        assert!(a.iter().chain(&b).all(|&short| short < 1 << 15));
+        let product = |i: usize| u32::from(a[i]) * u32::from(b[i]);
+        Wide.load(&from_fn::<_, 16, _>(|i| {
+            sums[i].wrapping_add(product(2 * i) + product(2 * i + 1))
+        }))
+    }
+
+    fn add_bytes(self, other: Self) -> Self {
+        let (a, b) = (self.bytes(), other.bytes());
+        Wide.load(&from_fn::<_, 64, _>(|i| a[i] + b[i]))
+    }
+
+    fn count_bits(self) -> Self {
+        Wide.load(&self.bytes().map(|byte| byte.count_ones() as u8))
+    }
+
+    fn count_low_bits(self) -> Self {
+        assert!(self.bytes().iter().all(|&byte| byte < 16));
+        self.count_bits()
+    }
+
+    fn split_bytes(self) -> [Self; 2] {
+        let bytes = self.bytes();
+        [0, 1].map(|odd| Wide.load(&from_fn::<_, 32, _>(|i| u16::from(bytes[2 * i + odd]))))
+    }
+
+    fn zip_bytes(self, other: Self) -> [Self; 2] {
+        let both = [self.bytes(), other.bytes()];
+        let from = |first| from_fn::<_, 64, _>(|i| both[i % 2][i / 16 * 16 + first + i % 16 / 2]);
+        [0, 8].map(|first| Wide.load(&from(first)))
     }
 }

@@ -134,7 +134,7 @@ fn conclude(count: &Count, console: Console) -> Outcome {
         verdict(count)?,
         units::duration(count.elapsed),
         units::duration(count.cpu_time),
-        count.method,
+        count.plan,
         count.simd,
         units::plural(count.threads as u64, "thread"),
     ));

@@ -65,6 +65,8 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         "chunks": estimate.chunks,
         "samples": estimate.samples,
         "seed": seed,
+        "plan": estimate.plan.to_string(),
+        "longest_chunk_seconds": estimate.longest_chunk_seconds,
     });
     Ok(Report::single(io::stdout(), args.output.format).row_or_text(&row, text(&estimate, seed))?)
 }
@@ -92,6 +94,11 @@ fn text(estimate: &Estimate, seed: u64) -> String {
             "sample     {} from {}, seed {seed}",
             estimate.samples,
             units::plural(estimate.chunks, "chunk")
+        ),
+        format!(
+            "plan       {}, whose dearest chunks take about {}",
+            estimate.plan,
+            units::seconds(estimate.longest_chunk_seconds)
         ),
     ];
     lines.join("\n")

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use queens::{Gap, Journals};
+use queens::{Gap, Journals, Options};
 
 use crate::cli::console::Console;
 use crate::cli::failure::{Failure, Outcome};
@@ -66,7 +66,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     console.note(format_args!(
         "{title}: {}; {chunks}, {time} of CPU; {}",
         verdict(&count)?,
-        count.method
+        count.plan
     ));
     Ok(())
 }
@@ -75,7 +75,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
 /// in `folder`.
 fn commands(journals: &Journals, folder: &Path) -> Vec<String> {
     let mut count =
-        format!("{} count {} --method {}", shell::program(), journals.n(), journals.method());
+        format!("{} count {} --plan {}", shell::program(), journals.n(), journals.plan());
     if let Some(given) = units::given(journals.given()) {
         count += &format!(" --given {given}");
     }
@@ -83,14 +83,18 @@ fn commands(journals: &Journals, folder: &Path) -> Vec<String> {
     let mut commands = Vec::new();
     for Gap { shard, journal, .. } in journals.gaps() {
         let journal = journal.unwrap_or_else(|| {
-            let name = format!(
-                "n{:02}-shard-{}-of-{}.journal",
-                journals.n(),
-                shard.index(),
-                shard.total()
-            );
-            merge += &format!(" {}", shell::path(&folder.join(&name)));
-            folder.join(name)
+            let stem = format!("n{:02}-shard-{}-of-{}", journals.n(), shard.index(), shard.total());
+            let mut path = folder.join(format!("{stem}.journal"));
+            if Journals::read([&path], &Options::new())
+                .is_ok_and(|there| there.plan() != journals.plan())
+            {
+                path = folder.join(format!(
+                    "{stem}-{}.journal",
+                    journals.plan().to_string().replace('/', "-")
+                ));
+            }
+            merge += &format!(" {}", shell::path(&path));
+            path
         });
         let shard = if shard.total() == 1 { String::new() } else { format!(" --shard {shard}") };
         commands.push(format!("{count}{shard} --checkpoint {}", shell::path(&journal)));

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use queens::{Method, Options, Simd, published, reference};
+use queens::{Method, Options, PlanVersion, Simd, published, reference};
 use serde_json::json;
 
 use crate::cli::console::Console;
@@ -14,10 +14,10 @@ use crate::cli::supervisor::Supervisor;
 
 /// The plain reference and `backtrack` count up to this size.
 const REFERENCE_MAX: u32 = 13;
-/// `colour` goes on to this one, where both of its joins are at work.
+/// `colour` goes on to this one, where all of its joins are at work.
 const COLOUR_MAX: u32 = 17;
 
-/// Show the CPU, and check every method on every vector path that it has
+/// Show the CPU, and check every plan on every vector path that it has
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  queens self-test")]
 pub struct Args {
@@ -34,15 +34,17 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         writeln!(io::stdout(), "{}\n", machine::summary())?;
     }
     let plain: Vec<u128> = (0..=REFERENCE_MAX).map(reference::count).collect::<Result<_, _>>()?;
-    let columns = [("method", 9), ("simd", 8), ("sizes", 5), ("result", 6)];
+    let columns = [("method", 9), ("simd", 8), ("sizes", 5), ("result", 6), ("plan", 11)];
     let mut report = Report::table(io::stdout(), format, &columns);
     let (machine, mut faults) = (machine::facts(), Vec::new());
-    for (method, max) in [(Method::Backtrack, REFERENCE_MAX), (Method::Colour, COLOUR_MAX)] {
+    for &plan in PlanVersion::ALL {
+        let method = plan.method();
+        let max = if method == Method::Backtrack { REFERENCE_MAX } else { COLOUR_MAX };
         for simd in Simd::available() {
             let faults_before = faults.len();
             for n in 0..=max {
                 let configured = |options: &Options| {
-                    queens::count(n, &options.clone().method(method).simd(simd).unique(true))
+                    queens::count(n, &options.clone().plan(plan).simd(simd).unique(true))
                 };
                 let count = supervisor.call(configured)?;
                 let agrees =
@@ -51,7 +53,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
                     }) && plain.get(n as usize).is_none_or(|&plain| plain == count.solutions);
                 if !agrees {
                     faults.push(format!(
-                        "FAILED: {method} on {simd} gives {} for n = {n}",
+                        "FAILED: {plan} on {simd} gives {} for n = {n}",
                         count.solutions
                     ));
                 }
@@ -63,6 +65,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
                 "result": if faults.len() == faults_before { "ok" } else { "FAILED" },
                 "cpu": machine["cpu"],
                 "cores": machine["cores"],
+                "plan": plan.to_string(),
             }))?;
         }
     }

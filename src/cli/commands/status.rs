@@ -77,6 +77,7 @@ impl<'a> Status<'a> {
             "seconds_left": progress.remaining.map(|time| time.as_secs_f64()),
             "given": units::given(journals.given()),
             "shards_unfinished": shards.as_ref().map(|(_, unfinished)| unfinished),
+            "plan": journals.plan().to_string(),
         })
     }
 
@@ -94,11 +95,12 @@ impl<'a> Status<'a> {
 
     fn text(&self) -> String {
         let mut text = format!(
-            "{}\ndone       {}\nCPU time   {}\ntime left  {}",
+            "{}\ndone       {}\nCPU time   {}\ntime left  {}\nplan       {}",
             journals::title(self.journals),
             units::progress(&self.progress),
             units::duration(self.progress.cpu_time),
             self.time_left(),
+            self.journals.plan(),
         );
         if let Some((split, unfinished)) = &self.shards {
             text += &format!("\nshards     {split}, of which these are unfinished: {unfinished}");
@@ -110,10 +112,11 @@ impl<'a> Status<'a> {
     fn line(&self) -> String {
         let (title, used) =
             (journals::title(self.journals), units::duration(self.progress.cpu_time));
+        let plan = self.journals.plan();
         if self.progress.is_complete() {
-            return format!("{title}: complete, {used} of CPU");
+            return format!("{title}: complete, {used} of CPU; plan {plan}");
         }
         let done = units::progress(&self.progress);
-        format!("{title}: {done}, {used} of CPU; time left {}", self.time_left())
+        format!("{title}: {done}, {used} of CPU; time left {}; plan {plan}", self.time_left())
     }
 }

@@ -49,6 +49,12 @@ impl Kernel for Search<'_> {
     type Output = Result<u128, Stopped>;
 
     fn run<B: Backend>(self, backend: B) -> Self::Output {
+        self.count(backend.basic())
+    }
+}
+
+impl Search<'_> {
+    fn count<B: Backend>(self, backend: B) -> Result<u128, Stopped> {
         let Self { stacks: Stacks(stacks), allowed, stop } = self;
         let n = allowed.len();
         if n < 2 {

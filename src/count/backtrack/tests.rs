@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::board::construct;
+use crate::board::{Square, construct};
 use crate::testing::seeded;
 
 fn assert_kernel_agrees(allowed: &[u32]) -> u128 {

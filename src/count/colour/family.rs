@@ -12,8 +12,8 @@
 
 use std::ops::Range;
 
-use super::lines::{ColumnSet, Parity, RowSet, diagonal_mask, members};
-use super::tile::Side;
+use super::lines::{ColumnSet, RowSet, members, packed, subsets};
+use super::side::Side;
 use crate::simd::{Backend, Block, Vector};
 
 /// The placements of one group.
@@ -61,7 +61,7 @@ struct Partial {
 impl Partial {
     /// Lists the placements on `rows`, which come after `rank` other rows of the family.
     fn list(&mut self, side: &Side, rows: &[u32], rank: usize) {
-        let width = side.column_parity.lines(side.n).count_ones();
+        let width = side.width();
         self.queens = rows.len() as u32;
         // Only sets of up to `queens` columns are read, and each of those is written below.
         self.groups.resize(1 << width, 0..0);
@@ -75,7 +75,7 @@ impl Partial {
             for columns in subsets(width, above as u32 + 1) {
                 let start = list.len;
                 for column in members(columns) {
-                    let mask = diagonal_mask(side.n, row, 2 * column + side.column_parity as u32);
+                    let mask = side.diagonals(row, column);
                     let code = u64::from(column) << (4 * (rank + above));
                     let without = self.groups[(columns ^ 1 << column) as usize].clone();
                     list.make_room(without.len());
@@ -120,7 +120,7 @@ impl Family {
     /// Lists the placements on `columns`.
     pub(super) fn group<B: Backend>(&mut self, backend: B, columns: ColumnSet) -> Group<'_> {
         self.group.len = 0;
-        let columns = packed(columns);
+        let columns = packed(columns.0);
         backend.enable(
             #[inline(always)]
             || {
@@ -164,22 +164,4 @@ impl Family {
         }
         out.len = len;
     }
-}
-
-/// Columns of one parity, as a bit for each half column number.
-fn packed(columns: ColumnSet) -> u32 {
-    let mut bits = (columns.0 | columns.0 >> 1) & Parity::Even.lines(32);
-    for (shift, keep) in [(1, 0x3333_3333), (2, 0x0f0f_0f0f), (4, 0x00ff_00ff), (8, 0x0000_ffff)] {
-        bits = (bits | bits >> shift) & keep;
-    }
-    bits
-}
-
-/// The sets of `size` bits out of `width`, in increasing order. `size` is at least 1.
-fn subsets(width: u32, size: u32) -> impl Iterator<Item = u32> {
-    let next = |&set: &u32| {
-        let carried = set + (set & set.wrapping_neg());
-        Some(carried | (set ^ carried) >> (set.trailing_zeros() + 2))
-    };
-    std::iter::successors(Some((1 << size) - 1), next).take_while(move |&set| set < 1 << width)
 }

@@ -12,6 +12,11 @@ impl Parity {
     pub(super) fn lines(self, n: u32) -> u32 {
         (0x5555_5555 << self as u32) & ((1u64 << n) - 1) as u32
     }
+
+    /// The parity that a line of this one has after moving by `lines`.
+    pub(super) fn moved(self, lines: u32) -> Self {
+        if (self as u32 + lines).is_multiple_of(2) { Parity::Even } else { Parity::Odd }
+    }
 }
 
 /// Rows of one parity. Bit `r` is row `r`.
@@ -36,6 +41,37 @@ pub(super) fn members(bits: impl Into<u64>) -> impl Iterator<Item = u32> {
 /// `lines` seen from the other edge of the board.
 pub(super) fn mirror(n: u32, lines: u32) -> u32 {
     lines.reverse_bits().checked_shr(32 - n).unwrap_or(0)
+}
+
+/// `lines` after the first `by` lines of the board have gone round to its far edge. `by` is at most `n`.
+pub(super) fn turned(n: u32, lines: u32, by: u32) -> u32 {
+    let twice = u64::from(lines) << n | u64::from(lines);
+    (twice >> by & ((1 << n) - 1)) as u32
+}
+
+/// Lines of one parity, as a bit for each half line number.
+pub(super) fn packed(lines: u32) -> u32 {
+    let mut bits = (lines | lines >> 1) & Parity::Even.lines(32);
+    for (shift, keep) in [(1, 0x3333_3333), (2, 0x0f0f_0f0f), (4, 0x00ff_00ff), (8, 0x0000_ffff)] {
+        bits = (bits | bits >> shift) & keep;
+    }
+    bits
+}
+
+/// The sets of `size` bits out of `width`, in increasing order.
+pub(super) fn subsets(width: u32, size: u32) -> impl Iterator<Item = u32> {
+    let next = |&set: &u32| {
+        let carried = set + (set & set.wrapping_neg());
+        (set != 0).then(|| carried | (set ^ carried) >> (set.trailing_zeros() + 2))
+    };
+    std::iter::successors(Some((1 << size) - 1), next).take_while(move |&set| set < 1 << width)
+}
+
+/// The sets of `size` of `lines`, in increasing order.
+pub(super) fn subsets_of(lines: u32, size: u32) -> impl Iterator<Item = u32> {
+    let lines: Vec<u32> = members(lines).collect();
+    subsets(lines.len() as u32, size)
+        .map(move |chosen| members(chosen).map(|at| 1 << lines[at as usize]).sum())
 }
 
 /// The sum of the squared distances of `lines` from the board's centre, in half squares.

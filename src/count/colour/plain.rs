@@ -1,7 +1,7 @@
-//! The value of a tile by scalar search, for audits, tests and cells too large for the matrix.
+//! The value of a tile by scalar search, for audits and tests.
 //!
 //! It shares only the list of cells and their weights with the tuned code: it has its own listing
-//! and its own numbering of diagonals, uses no moment bound, and counts in 64 bits.
+//! and its own numbering of diagonals, uses no moment bound, shares nothing between turns, and counts in 64 bits.
 //!
 //! ```text
 //! for each unit, and each colour:
@@ -12,14 +12,15 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::tile::Tile;
+use super::lines::turned;
+use super::{v1, v2};
 use crate::count::{Stop, Stopped};
 
 /// Placements that are listed at a time, to bound memory.
 const BATCH: usize = 1 << 17;
 
 /// The sum over the cells of `tile` of weight × black ways × white ways.
-pub(super) fn value(tile: &Tile, stop: &Stop) -> Result<u128, Stopped> {
+pub(super) fn v1_value(tile: &v1::Tile, stop: &Stop) -> Result<u128, Stopped> {
     let board = ((1u64 << tile.n) - 1) as u32;
     let (evens, odds) = (board & 0x5555_5555, board & 0xaaaa_aaaa);
     let colour = |flip_even: u32, flip_odd: u32| {
@@ -30,24 +31,53 @@ pub(super) fn value(tile: &Tile, stop: &Stop) -> Result<u128, Stopped> {
     };
     let (black, white) = (colour(0, 0), colour(evens, odds));
     let mut total = 0;
-    for a in &tile.even_rows {
-        for b in &tile.odd_rows {
-            let black = black.ways(a.set.0, b.set.0, stop)?;
-            let white = white.ways(b.set.0 ^ odds, a.set.0 ^ evens, stop)?;
-            let mut ways = black.iter().zip(&white);
-            for d in &tile.odd_columns {
-                for (c, (&black, &white)) in tile.even_columns.iter().zip(&mut ways) {
-                    let weight =
-                        a.weight * b.weight * c.weight * if c.below && d.below { 2 } else { 1 };
-                    total += u128::from(weight) * u128::from(black) * u128::from(white);
+    for (a, even_rows) in tile.even_rows.iter().map(|rows| rows.set.0).enumerate() {
+        for (b, odd_rows) in tile.odd_rows.iter().map(|rows| rows.set.0).enumerate() {
+            let black = black.ways(even_rows, odd_rows, stop)?;
+            let white = white.ways(odd_rows ^ odds, even_rows ^ evens, stop)?;
+            for (cell, (black, white)) in black.into_iter().zip(white).enumerate() {
+                let (d, c) = (cell / tile.even_columns.len(), cell % tile.even_columns.len());
+                total += tile.weight([a, b, c, d]) * u128::from(black) * u128::from(white);
+            }
+        }
+    }
+    Ok(total)
+}
+
+/// The sum over the cells of `tile` and their turns of weight × heavy ways × light ways.
+pub(super) fn v2_sum(tile: &v2::Tile, stop: &Stop) -> Result<u128, Stopped> {
+    let n = tile.n;
+    let [evens, odds] = [0x5555_5555, 0xaaaa_aaaa].map(|lines| lines & ((1u64 << n) - 1) as u32);
+    let [x_lines, y_lines] = if tile.x_parity as u32 == 0 { [evens, odds] } else { [odds, evens] };
+    let mut total = 0;
+    for column_turn in tile.column_turns() {
+        let colour = |flip_even: u32, flip_odd: u32| {
+            Columns::new(
+                tile.v.iter().map(|v| turned(n, v.set.0 ^ flip_even, column_turn)).collect(),
+                tile.u.iter().map(|u| turned(n, u.set.0 ^ flip_odd, column_turn)).collect(),
+            )
+        };
+        let (heavy, light) = (colour(0, 0), colour(evens, odds));
+        for x in &tile.x {
+            for (y, turns) in tile.y.iter().zip(tile.row_turns(x.set, &tile.y)) {
+                for turn in turns {
+                    let rows = |rows: u32| turned(n, rows, turn);
+                    let heavy = heavy.ways(rows(y.set.0), rows(x.set.0), stop)?;
+                    let light =
+                        light.ways(rows(x.set.0 ^ x_lines), rows(y.set.0 ^ y_lines), stop)?;
+                    for (cell, (heavy, light)) in heavy.into_iter().zip(light).enumerate() {
+                        let columns = [&tile.u[cell / tile.v.len()], &tile.v[cell % tile.v.len()]];
+                        let weight = v2::Tile::weight([x, y], columns);
+                        total += u128::from(weight) * u128::from(heavy) * u128::from(light);
+                    }
                 }
             }
         }
     }
-    Ok(total * u128::from(tile.factor))
+    Ok(total)
 }
 
-/// The column sets of one colour.
+/// The column sets of one colour. A turn of the columns swaps the parities, which changes nothing here.
 pub(super) struct Columns {
     even: Vec<u32>,
     /// The position of each odd set.

@@ -11,7 +11,7 @@ use std::str::FromStr;
 use super::Record;
 use crate::board::Square;
 use crate::count::{Chunk, PlanId};
-use crate::{JournalProblem, MAX_COUNT_N, Method, Shard};
+use crate::{JournalProblem, MAX_COUNT_N, Shard};
 
 /// How every journal starts.
 const MAGIC: &str = "queens-journal ";
@@ -45,12 +45,7 @@ pub(super) enum Line {
 impl Header {
     pub(super) fn new(id: PlanId) -> Self {
         let chunks = id.plan().chunks();
-        let mut body = format!(
-            "{MAGIC}{VERSION} n={} plan={}/{} chunks={chunks}",
-            id.n,
-            id.method,
-            PlanId::VERSION
-        );
+        let mut body = format!("{MAGIC}{VERSION} n={} plan={} chunks={chunks}", id.n, id.version);
         if !id.given.is_empty() {
             body += &format!(" given={}", Square::join(&id.given));
         }
@@ -87,11 +82,9 @@ impl Header {
             return Err(JournalProblem::DamagedHeader);
         }
         let plan = field("plan=").unwrap_or_default();
-        let method = [Method::Backtrack, Method::Colour]
-            .into_iter()
-            .find(|method| plan == format!("{method}/{}", PlanId::VERSION));
-        let method =
-            method.ok_or_else(|| JournalProblem::Newer(format!("plan {}", plan.escape_debug())))?;
+        let version = plan
+            .parse()
+            .map_err(|_| JournalProblem::Newer(format!("plan {}", plan.escape_debug())))?;
         let given: Option<Vec<Square>> = field("given=")
             .into_iter()
             .flat_map(|given| given.split(','))
@@ -100,7 +93,7 @@ impl Header {
         let id = field("n=")
             .and_then(number)
             .zip(given)
-            .and_then(|(n, given)| PlanId::new(n, method, &given).ok());
+            .and_then(|(n, given)| PlanId::new(n, version, &given).ok());
         id.map(Header::new)
             .filter(|header| header.line() == line)
             .ok_or(JournalProblem::DamagedHeader)
@@ -151,7 +144,12 @@ impl Header {
 
     /// The error for finding this header where `expected` was wanted.
     pub(super) fn is_not(&self, expected: &PlanId) -> JournalProblem {
-        JournalProblem::OtherCount { found: self.id.to_string(), expected: expected.to_string() }
+        let plan = self.id.has_board_of(expected).then_some(self.id.version);
+        JournalProblem::OtherCount {
+            found: self.id.to_string(),
+            expected: expected.to_string(),
+            plan,
+        }
     }
 }
 

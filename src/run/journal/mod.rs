@@ -13,4 +13,4 @@ pub(super) use format::Header;
 pub use reader::Damage;
 pub(super) use reader::read;
 pub(super) use records::{Record, Records};
-pub(super) use writer::{Wanted, Writer};
+pub(super) use writer::Writer;

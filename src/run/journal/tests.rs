@@ -49,7 +49,7 @@ fn problem<T: std::fmt::Debug>(result: Result<T, Error>) -> JournalProblem {
 
 /// A whole journal of `n` with made-up values.
 fn forge(path: &Path, n: u32, method: Method, value: impl Fn(u64) -> u128) {
-    let header = Header::new(PlanId::new(n, method, &[]).unwrap());
+    let header = Header::new(PlanId::fastest(n, method, &[]).unwrap());
     let line = |chunk| {
         header.record_line(&Record::new(
             Chunk(chunk),
@@ -192,12 +192,14 @@ fn other_files_are_refused_untouched() {
             "for n = 8 by backtrack, not n = 7",
         ),
         (
-            Header::new(PlanId::new(N, Method::Colour, &[]).unwrap()).line(),
+            Header::new(PlanId::fastest(N, Method::Colour, &[]).unwrap()).line(),
             "for n = 7 by colour, not n = 7 by backtrack",
         ),
         (
-            Header::new(PlanId::new(N, Method::Auto, &[crate::board::Square::new(0, 2)]).unwrap())
-                .line(),
+            Header::new(
+                PlanId::fastest(N, Method::Auto, &[crate::board::Square::new(0, 2)]).unwrap(),
+            )
+            .line(),
             "given 1:3, not",
         ),
     ];
@@ -213,7 +215,7 @@ fn other_files_are_refused_untouched() {
 fn a_record_is_worth_nothing_under_another_header() {
     let (_folder, _, bytes) = finished();
     let text = String::from_utf8(bytes).unwrap();
-    let moved = Header::new(PlanId::new(8, Method::Backtrack, &[]).unwrap()).line()
+    let moved = Header::new(PlanId::fastest(8, Method::Backtrack, &[]).unwrap()).line()
         + &text[text.find('\n').unwrap()..];
     let (records, damage) = parse(moved.as_bytes());
     assert_eq!((records.unwrap().len(), damage.len()), (0, 17));
@@ -222,12 +224,9 @@ fn a_record_is_worth_nothing_under_another_header() {
 #[test]
 fn a_second_writer_is_refused_and_a_reader_is_not() {
     let (_folder, path, bytes) = finished();
-    let first = Writer::open(
-        &path,
-        Wanted::Exactly(&PlanId::new(N, Method::Backtrack, &[]).unwrap()),
-        &Options::new(),
-    )
-    .unwrap();
+    let first =
+        Writer::open(&path, &PlanId::fastest(N, Method::Backtrack, &[]).unwrap(), &Options::new())
+            .unwrap();
     assert!(matches!(problem(count(N, &options(&path))), JournalProblem::Locked));
     assert_eq!(Journals::read([&path], &Options::new()).unwrap().progress().chunks_done, 15);
     assert_eq!(fs::read(&path).unwrap(), bytes);
@@ -252,7 +251,7 @@ fn totals_past_64_bits_stay_exact() {
 fn an_audit_catches_a_wrong_value_with_a_valid_checksum() {
     let (_folder, path, _) = finished();
     for method in [Method::Backtrack, Method::Colour] {
-        let plan = PlanId::new(13, method, &[]).unwrap().plan();
+        let plan = PlanId::fastest(13, method, &[]).unwrap().plan();
         let value = |chunk| plan.recheck(Chunk(chunk), &Default::default()).unwrap();
         // The two errors cancel, so the total is no help.
         forge(&path, 13, method, |chunk| {
@@ -276,7 +275,7 @@ fn an_audit_catches_a_wrong_value_with_a_valid_checksum() {
 
 #[test]
 fn a_whole_journal_of_25_is_under_two_megabytes() {
-    let header = Header::new(PlanId::new(25, Method::Colour, &[]).unwrap());
+    let header = Header::new(PlanId::fastest(25, Method::Colour, &[]).unwrap());
     let slow = Duration::from_secs(99);
     let longest =
         header.record_line(&Record::new(Chunk(header.chunks - 1), 999_999_999_999, slow, slow));
@@ -288,7 +287,7 @@ proptest! {
 
     #[test]
     fn a_record_reads_back_as_written(chunk in 0..15u64, value: u128, cpu_micros: u64, wall_micros: u64) {
-        let header = Header::new(PlanId::new(N, Method::Backtrack, &[]).unwrap());
+        let header = Header::new(PlanId::fastest(N, Method::Backtrack, &[]).unwrap());
         let record = Record { chunk: Chunk(chunk), value, cpu_micros, wall_micros, source: 0 };
         prop_assert_eq!(header.parse_line(header.record_line(&record).as_bytes()), Some(Line::Record(record)));
         let past_the_plan = header.record_line(&Record { chunk: Chunk(15 + chunk), ..record });

@@ -15,23 +15,6 @@ use crate::{Error, JournalProblem, Options, Shard};
 /// each record goes to the system at once.
 const SYNC_INTERVAL: Duration = Duration::from_secs(2);
 
-/// What a journal must count. A new one gets this very plan.
-#[derive(Clone, Copy)]
-pub(in crate::run) enum Wanted<'a> {
-    Exactly(&'a PlanId),
-    /// A journal that exists decides the method.
-    ByAnyMethod(&'a PlanId),
-}
-
-impl Wanted<'_> {
-    fn allows(self, found: &PlanId) -> bool {
-        match self {
-            Wanted::Exactly(id) => found == id,
-            Wanted::ByAnyMethod(id) => (found.n, &found.given) == (id.n, &id.given),
-        }
-    }
-}
-
 /// An open journal. It holds a lock on the file until it is dropped or the process dies.
 pub(in crate::run) struct Writer {
     file: File,
@@ -44,9 +27,11 @@ pub(in crate::run) struct Writer {
 
 impl Writer {
     /// Opens or starts a journal, and gives its records. A file that is refused is left as it was.
+    ///
+    /// A new journal is for `id`. One that exists may have any plan for that board that `options` allow.
     pub(in crate::run) fn open(
         path: &Path,
-        wanted: Wanted<'_>,
+        id: &PlanId,
         options: &Options,
     ) -> Result<(Self, Records), Error> {
         let failed = |error: io::Error| JournalProblem::Io(error).at(path);
@@ -58,10 +43,13 @@ impl Writer {
             return Err(JournalProblem::Locked.at(path));
         }
 
-        let (Wanted::Exactly(id) | Wanted::ByAnyMethod(id)) = wanted;
         let accept = |line: &[u8]| {
             let header = Header::parse(line)?;
-            if wanted.allows(&header.id) { Ok(header) } else { Err(header.is_not(id)) }
+            if header.id.has_board_of(id) && options.allows(header.id.version) {
+                Ok(header)
+            } else {
+                Err(header.is_not(id))
+            }
         };
         let mut records = Records::default();
         let summary = read_from(&file, path, accept, &mut records, options)?;

@@ -1,5 +1,6 @@
 //! Timings, and the figures that compare them.
 
+use queens::PlanVersion;
 use serde_json::{Value, json};
 
 use super::series::Series;
@@ -9,6 +10,8 @@ pub struct Measurement {
     pub series: Series,
     pub n: u32,
     pub solutions: u128,
+    /// The plan that ran. The scalar baselines have none.
+    pub plan: Option<PlanVersion>,
     /// In seconds by the clock, quickest first. There is at least one.
     pub times: Vec<f64>,
 }
@@ -45,6 +48,7 @@ impl Measurement {
             "parallel_speedup": parallel,
             "efficiency": parallel.map(|speedup| speedup / series.threads as f64),
             "growth": self.n.checked_sub(1).and_then(|smaller| time(series, smaller)).map(|smaller| median / smaller),
+            "plan": self.plan.map(|plan| plan.to_string()),
         })
     }
 }

@@ -11,8 +11,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
-use queens::Options;
+use clap::builder::{ArgPredicate, PathBufValueParser, TypedValueParser};
+use queens::{Options, PlanVersion};
 use serde_json::{Value, json};
 
 use self::measurement::Measurement;
@@ -42,9 +42,14 @@ pub struct Args {
         value_enum,
         value_delimiter = ',',
         ignore_case = true,
-        default_value = "textbook,bitmask,backtrack,colour"
+        default_value = "textbook,bitmask,backtrack,colour",
+        default_value_if("plan", ArgPredicate::IsPresent, None)
     )]
     method: Vec<Contender>,
+
+    /// Plans, such as colour/1,colour/2. Each takes the place of its method's fastest, and without --method only these are timed
+    #[arg(long, value_name = "NAME/VERSION", value_delimiter = ',')]
+    plan: Vec<PlanVersion>,
 
     /// Vector paths
     #[arg(long, value_enum, value_delimiter = ',', ignore_case = true, default_value = "auto")]
@@ -113,7 +118,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, Options::new(), None)?;
     let threads =
         if args.threads.is_empty() { vec![1, num_cpus::get()] } else { args.threads.clone() };
-    let series = Series::all(&args.method, &args.simd, &threads)?;
+    let series = Series::all(&args.method, &args.plan, &args.simd, &threads)?;
     let exports = [
         (&args.export_json, Format::Json),
         (&args.export_csv, Format::Csv),
@@ -181,12 +186,19 @@ fn write(out: &mut impl Write, format: Format, measurements: &[Measurement]) -> 
         ("speedup", 8),
         ("efficiency", 0),
         ("growth", 0),
+        ("plan", 11),
     ];
     // Each row of a CSV file says where it was measured, so that files can be put together.
     let rows = rows.map(|mut row| {
-        ["cpu", "compiler", "version"]
-            .into_iter()
-            .for_each(|field| row[field] = facts[field].clone());
+        if let Some(row) = row.as_object_mut() {
+            // The plan stays last, where it moves none of the older columns.
+            let plan = row.shift_remove_entry("plan");
+            row.extend(
+                ["cpu", "compiler", "version"]
+                    .map(|field| (field.to_owned(), facts[field].clone())),
+            );
+            row.extend(plan);
+        }
         row
     });
     Report::table(out, format, &columns).all(rows)

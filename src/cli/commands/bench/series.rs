@@ -3,7 +3,7 @@
 use std::fmt;
 
 use clap::ValueEnum;
-use queens::{Error, Simd};
+use queens::{Error, Method, PlanVersion, Simd};
 
 use crate::cli::flags::SimdName;
 use crate::cli::units;
@@ -32,6 +32,8 @@ impl fmt::Display for Contender {
 #[derive(Clone, Copy, PartialEq)]
 pub struct Series {
     pub method: Contender,
+    /// `None` for the fastest at each size.
+    pub plan: Option<PlanVersion>,
     /// `None` for the scalar baselines.
     pub simd: Option<Simd>,
     pub threads: usize,
@@ -41,20 +43,31 @@ impl Series {
     /// Each combination that makes sense, once.
     pub fn all(
         methods: &[Contender],
+        plans: &[PlanVersion],
         paths: &[SimdName],
         threads: &[usize],
     ) -> Result<Vec<Series>, Error> {
         let (available, mut all) = (Simd::available(), Vec::new());
-        for &method in methods {
+        let contender = |plan: &PlanVersion| {
+            if plan.method() == Method::Backtrack {
+                Contender::Backtrack
+            } else {
+                Contender::Colour
+            }
+        };
+        let unplanned =
+            methods.iter().filter(|&&method| !plans.iter().any(|plan| contender(plan) == method));
+        let planned = plans.iter().map(|plan| (contender(plan), Some(*plan)));
+        for (method, plan) in unplanned.map(|&method| (method, None)).chain(planned) {
             for simd in paths.iter().map(|&name| Simd::from(name)) {
                 let simd = *available
                     .iter()
                     .find(|&&path| simd == Simd::Auto || path == simd)
                     .ok_or(Error::SimdUnavailable(simd))?;
                 for &threads in threads {
-                    let tuned = Series { method, simd: Some(simd), threads };
+                    let tuned = Series { method, plan, simd: Some(simd), threads };
                     let series = if method < Contender::Backtrack {
-                        Series { method, simd: None, threads: 1 }
+                        Series { method, plan, simd: None, threads: 1 }
                     } else {
                         tuned
                     };
@@ -74,7 +87,7 @@ impl fmt::Display for Series {
             Some(simd) => write!(
                 f,
                 "{}, {simd}, {}",
-                self.method,
+                self.plan.map_or(self.method.to_string(), |plan| plan.to_string()),
                 units::plural(self.threads as u64, "thread")
             ),
             None => write!(f, "{}", self.method),

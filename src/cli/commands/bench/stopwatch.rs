@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use queens::{Method, published, reference};
+use queens::{Method, Options, PlanVersion, published, reference};
 
 use super::measurement::Measurement;
 use super::series::{Contender, Series};
@@ -37,14 +37,17 @@ impl Stopwatch<'_> {
             let mut running = Vec::new();
             for (&series, latest) in all.iter().zip(&mut latest) {
                 if self.is_in_reach(series, n, latest)? {
-                    running
-                        .push((Measurement { series, n, solutions: 0, times: Vec::new() }, latest));
+                    running.push((
+                        Measurement { series, n, solutions: 0, plan: None, times: Vec::new() },
+                        latest,
+                    ));
                 }
             }
             for round in 0..self.warmup + self.repeats {
                 for (measurement, _) in &mut running {
                     let seconds;
-                    (measurement.solutions, seconds) = self.time(measurement.series, n)?;
+                    ((measurement.solutions, measurement.plan), seconds) =
+                        self.time(measurement.series, n)?;
                     measurement.times.extend((round >= self.warmup).then_some(seconds));
                 }
             }
@@ -95,20 +98,21 @@ impl Stopwatch<'_> {
             || (series.simd.is_some() && latest.is_some_and(|(_, seconds)| seconds < 0.01)))
     }
 
-    /// Counts once, checks the count, and gives it with the seconds that it took.
-    fn time(&self, series: Series, n: u32) -> Outcome<(u128, f64)> {
+    /// Counts once, checks the count, and gives it and its plan with the seconds that it took.
+    fn time(&self, series: Series, n: u32) -> Outcome<((u128, Option<PlanVersion>), f64)> {
         self.supervisor.rest();
         let started = Instant::now();
-        let tuned = |method: Method| -> Outcome<u128> {
+        let tuned = |method: Method| -> Outcome<_> {
             let simd = series.simd.unwrap_or_default();
             let count = self.supervisor.call(|options| {
-                queens::count(n, &options.clone().method(method).simd(simd).threads(series.threads))
+                let options = options.clone().method(method).simd(simd).threads(series.threads);
+                queens::count(n, &series.plan.into_iter().fold(options, Options::plan))
             })?;
-            verdict(&count).map(|_| count.solutions)
+            verdict(&count).map(|_| (count.solutions, Some(count.plan)))
         };
-        let solutions = match series.method {
-            Contender::Textbook => textbook::count(n),
-            Contender::Bitmask => reference::count(n)?,
+        let (solutions, plan) = match series.method {
+            Contender::Textbook => (textbook::count(n), None),
+            Contender::Bitmask => (reference::count(n)?, None),
             Contender::Backtrack => tuned(Method::Backtrack)?,
             Contender::Colour => tuned(Method::Colour)?,
         };
@@ -118,6 +122,6 @@ impl Stopwatch<'_> {
                 "n = {n}: MISMATCH: {series} gives {solutions}"
             )));
         }
-        Ok((solutions, seconds))
+        Ok(((solutions, plan), seconds))
     }
 }

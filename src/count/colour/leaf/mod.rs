@@ -1,0 +1,128 @@
+//! Computing plan `colour/1`, by two joins that try one streamed placement against a *leaf* of 512
+//! indexed ones: [`dense`] and [`sparse`]. They need no more of a tile than that it is a box.
+
+mod approach;
+#[cfg(feature = "internals")]
+pub(crate) mod bench;
+mod dense;
+mod halves;
+mod matrix;
+mod predict;
+mod sample;
+mod solver;
+mod sparse;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::ops::Range;
+
+use self::solver::Solver;
+use super::plain;
+use super::v1::{self, Chunks, Tile};
+use crate::count::{Chunk, Plan, Prediction, Stop, Stopped, Worker, cpu_timed};
+use crate::simd::{Backend, Kernel, Path};
+
+/// The largest board whose chunks are quick enough to be sampled whole.
+const SAMPLED_WHOLE: u32 = 22;
+
+/// Plan `colour/1`.
+pub(in crate::count) struct LeafPlan {
+    n: u32,
+    chunks: Chunks,
+}
+
+impl LeafPlan {
+    pub(in crate::count) fn new(n: u32) -> Self {
+        Self { n, chunks: v1::chunks(n) }
+    }
+
+    fn tile(&self, chunk: Chunk) -> Tile {
+        self.chunks.tile(chunk)
+    }
+}
+
+impl Plan for LeafPlan {
+    fn chunks(&self) -> u64 {
+        self.chunks.chunks()
+    }
+
+    fn strata(&self) -> Vec<Range<u64>> {
+        self.chunks.ranges()
+    }
+
+    fn effort(&self, chunk: Chunk) -> u64 {
+        self.tile(chunk).effort()
+    }
+
+    /// The limits on panels, slabs, trees and streams keep a worker within these.
+    fn memory_per_thread(&self) -> u64 {
+        let mebibytes = match self.n {
+            ..=16 => 16,
+            17..=20 => 96,
+            21..=22 => 192,
+            23..=25 => 512,
+            _ => 1024,
+        };
+        mebibytes << 20
+    }
+
+    fn worker(&self, path: Path) -> Box<dyn Worker + '_> {
+        Box::new(LeafWorker { plan: self, path, solver: Solver::default() })
+    }
+
+    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
+        plain::v1_value(&self.tile(chunk), stop)
+    }
+}
+
+struct LeafWorker<'a> {
+    plan: &'a LeafPlan,
+    path: Path,
+    solver: Solver,
+}
+
+/// The exact value of a tile.
+struct Solve<'a> {
+    solver: &'a mut Solver,
+    tile: Tile,
+    stop: &'a Stop,
+}
+
+impl Kernel for Solve<'_> {
+    type Output = Result<u128, Stopped>;
+
+    fn run<B: Backend>(self, backend: B) -> Self::Output {
+        self.solver.value(backend.basic(), self.tile, self.stop)
+    }
+}
+
+/// A prediction for a tile, from a share of it chosen by a seed.
+struct Predict<'a> {
+    whole: Solve<'a>,
+    seed: u64,
+}
+
+impl Kernel for Predict<'_> {
+    type Output = Result<Prediction, Stopped>;
+
+    fn run<B: Backend>(self, backend: B) -> Self::Output {
+        let Solve { solver, tile, stop } = self.whole;
+        solver.predict(backend.basic(), tile, self.seed, stop)
+    }
+}
+
+impl Worker for LeafWorker<'_> {
+    fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
+        self.path.dispatch(Solve { solver: &mut self.solver, tile: self.plan.tile(chunk), stop })
+    }
+
+    fn sample(&mut self, chunk: Chunk, seed: u64, stop: &Stop) -> Result<Prediction, Stopped> {
+        if self.plan.n > SAMPLED_WHOLE {
+            let whole = Solve { solver: &mut self.solver, tile: self.plan.tile(chunk), stop };
+            return self.path.dispatch(Predict { whole, seed });
+        }
+        let (value, time) = cpu_timed(|| self.value(chunk, stop));
+        Ok(Prediction { cpu_seconds: time.as_secs_f64(), value: value? as f64, whole: true })
+    }
+}

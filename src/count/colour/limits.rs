@@ -1,0 +1,47 @@
+//! The sizes at which the prefix join and the torus cut their work. No count depends on them, and
+//! tests lower them so that small boards take the branches of large ones.
+
+/// Every such size.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Limits {
+    /// Bytes for the counts of a slab. A larger slab has larger bands and more lanes.
+    pub(super) slab_bytes: usize,
+    /// Row sets on each side of a slab, below 256. More lanes share a batch, but crowd the cache.
+    pub(super) slab_rows: usize,
+    /// Placements after which a panel is closed. Each panel lists the batches anew.
+    pub(super) panel: usize,
+    /// Probes after which a batch is closed. A long one comes back to each row of the matrix more
+    /// often, but is itself read from further away.
+    pub(super) batch: usize,
+    /// Probes that pay for filtering one more indexed placement. Ordering prefixes by their columns
+    /// spares the cache, and repeats the first filters.
+    pub(super) probes_per_filtered: usize,
+    /// The probes that a prefix should have, or else its suffixes take a fourth queen, and a fifth.
+    /// Longer suffixes share the layers' cost, and need more layers.
+    pub(super) fewest_probes: [usize; 2],
+    /// The heavy colour's lead in queens from which the packed ending is tried.
+    pub(super) packed_lead: u32,
+    /// What that ending pays for a peaceful pair, in probes of a block of lanes.
+    pub(super) pair_cost: usize,
+    /// Probes whose products are added up in 32 bits.
+    pub(super) run: usize,
+    /// The greatest entry that the heavy colour is summed against. A greater one is spilled.
+    pub(super) entry: u16,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            slab_bytes: 400 << 20,
+            slab_rows: 64,
+            panel: 8 << 20,
+            batch: 1 << 20,
+            probes_per_filtered: 30,
+            fewest_probes: [150, 80],
+            packed_lead: 4,
+            pair_cost: 2,
+            run: 1024,
+            entry: i16::MAX as u16,
+        }
+    }
+}

@@ -1,0 +1,220 @@
+//! The streamed placements of a band, as batches of prefixes, each with a probe for every suffix.
+//!
+//! The prefixes of a batch have their first queens on one set of columns. So they come back to the
+//! same rows of the matrix again and again, while those are in the cache.
+//!
+//! ```text
+//! for each set of columns for the first queens, and each prefix that starts on it:
+//!     for each set of the other columns that makes a streamed column set:
+//!         keep the suffixes on it that the prefix does not attack
+//! ```
+
+use std::ops::Range;
+
+use super::bands::Band;
+use super::suffixes::Suffixes;
+use super::sweep::{AHEAD, Probes};
+use crate::count::Stopped;
+use crate::count::colour::lines::{members, packed, subsets_of};
+use crate::count::colour::share::Share;
+use crate::count::colour::side::Side;
+use crate::simd::{Backend, Block};
+
+/// Prefixes in the order of the search.
+#[derive(Default)]
+pub(super) struct Batch {
+    /// For each prefix, its ranges of `queens` and of `runs`.
+    prefixes: Vec<[Range<usize>; 2]>,
+    queens: Vec<u64>,
+    /// A weight, and the range of `probes` that has it.
+    runs: Vec<(u32, Range<usize>)>,
+    /// With room past the last run.
+    probes: Vec<u64>,
+}
+
+/// One prefix of a batch.
+pub(super) struct Prefix<'a> {
+    /// The diagonals of each of its queens.
+    pub(super) queens: &'a [u64],
+    runs: &'a [(u32, Range<usize>)],
+    probes: &'a [u64],
+}
+
+impl Prefix<'_> {
+    /// Its probes, by their weight. The row of each is that of a group of the streamed side.
+    #[inline(always)]
+    pub(super) fn runs(&self) -> impl Iterator<Item = Probes<'_>> {
+        self.runs.iter().map(|(weight, run)| Probes {
+            weight: *weight,
+            padded: &self.probes[run.start..run.end + AHEAD],
+        })
+    }
+}
+
+impl Batch {
+    pub(super) fn prefixes(&self) -> impl Iterator<Item = Prefix<'_>> {
+        self.prefixes.iter().map(|[queens, runs]| Prefix {
+            queens: &self.queens[queens.clone()],
+            runs: &self.runs[runs.clone()],
+            probes: &self.probes,
+        })
+    }
+
+    /// How many probes there are.
+    pub(super) fn len(&self) -> usize {
+        self.runs.last().map_or(0, |(_, run)| run.end)
+    }
+
+    fn clear(&mut self) {
+        self.prefixes.clear();
+        self.queens.clear();
+        self.runs.clear();
+    }
+}
+
+/// A streamed column set.
+#[derive(Clone, Copy, Default)]
+struct Target {
+    /// Its row of the matrix with the first row set.
+    first_row: u32,
+    /// Zero for a set that is not streamed.
+    weight: u32,
+}
+
+/// Lists batches. It keeps its buffers from one band to the next.
+#[derive(Default)]
+pub(super) struct Lister {
+    /// By packed column set.
+    targets: Vec<Target>,
+    /// The half columns that are in any of them, and their weights as bits.
+    columns: u32,
+    weights: u32,
+    suffixes: Suffixes,
+    /// The diagonals of each queen placed so far.
+    queens: Vec<u64>,
+    /// The column sets that complete a prefix's to a target, each with that target.
+    completions: Vec<(u32, Target)>,
+    batch: Batch,
+}
+
+/// What the search of one band goes by.
+struct Search<'a> {
+    side: &'a Side,
+    band: &'a Band,
+    /// The half columns of the first queens.
+    first_columns: u32,
+    /// Probes after which the batch is run, even if it lacks prefixes.
+    most_probes: usize,
+    run: &'a mut dyn FnMut(&Batch) -> Result<(), Stopped>,
+}
+
+impl Lister {
+    /// Turns to `side`, whose column sets have these weights: zero, or a power of two.
+    pub(super) fn select(&mut self, side: &Side, weights: &[u32]) {
+        self.targets.clear();
+        self.targets.resize(1 << side.width(), Target::default());
+        (self.columns, self.weights) = (0, 0);
+        for (number, (columns, &weight)) in side.columns.iter().zip(weights).enumerate() {
+            if weight > 0 {
+                let (columns, first_row) = (packed(columns.0), (number * side.rows.len()) as u32);
+                self.targets[columns as usize] = Target { first_row, weight };
+                self.columns |= columns;
+                self.weights |= weight;
+            }
+        }
+    }
+
+    /// Gives `run` the placements of `band` that have a weight, in batches of at most about
+    /// `most_probes`.
+    pub(super) fn for_each_batch<B: Backend>(
+        &mut self,
+        backend: B,
+        side: &Side,
+        band: &Band,
+        most_probes: usize,
+        share: &mut dyn Share,
+        run: &mut dyn FnMut(&Batch) -> Result<(), Stopped>,
+    ) -> Result<(), Stopped> {
+        self.suffixes.list(backend, side, band, self.columns);
+        let mut search = Search { side, band, first_columns: 0, most_probes, run };
+        for first_columns in subsets_of(self.columns, band.first_queens) {
+            search.first_columns = first_columns;
+            share.batch(&mut || {
+                self.queens.clear();
+                self.batch.clear();
+                self.place(backend, &mut search, 0, 0)?;
+                (search.run)(&self.batch)
+            })?;
+        }
+        Ok(())
+    }
+
+    /// Places the rest of a prefix whose queens so far have these half columns and diagonals.
+    fn place<B: Backend>(
+        &mut self,
+        backend: B,
+        search: &mut Search<'_>,
+        columns: u32,
+        held: u64,
+    ) -> Result<(), Stopped> {
+        let Some(&row) = search.band.prefix_rows.get(self.queens.len()) else {
+            if self.batch.len() >= search.most_probes {
+                (search.run)(&self.batch)?;
+                self.batch.clear();
+            }
+            backend.enable(
+                #[inline(always)]
+                || self.push(backend, search.band, columns, held),
+            );
+            return Ok(());
+        };
+        let first = search.first_columns & !columns;
+        for column in members(if first == 0 { self.columns & !columns } else { first }) {
+            let queen = search.side.diagonals(row, column);
+            if queen & held == 0 {
+                self.queens.push(queen);
+                self.place(backend, search, columns | 1 << column, held | queen)?;
+                self.queens.pop();
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds a whole prefix to the batch, unless it has no probe.
+    #[inline(always)]
+    fn push<B: Backend>(&mut self, backend: B, band: &Band, columns: u32, held: u64) {
+        let Self { batch, suffixes, completions, targets, .. } = self;
+        let mut free = [0; 16];
+        members(self.columns & !columns)
+            .zip(&mut free)
+            .for_each(|(column, free)| *free = 1 << column);
+        let choices = band.choices((self.columns & !columns).count_ones());
+        completions.resize(completions.len().max(choices.len()), Default::default());
+        let mut found = 0;
+        for choice in choices {
+            let set = choice.iter().fold(0, |set, &nth| set | free[usize::from(nth) % 16]);
+            let target = targets[(set | columns) as usize];
+            completions[found] = (set, target);
+            found += usize::from(target.weight > 0);
+        }
+
+        let (first_run, mut end) = (batch.runs.len(), batch.len());
+        let room = end + found * suffixes.most + Block::WORDS + AHEAD;
+        batch.probes.resize(batch.probes.len().max(room), 0);
+        for weight in members(self.weights).map(|bit| 1 << bit) {
+            let start = end;
+            for &(set, target) in
+                completions[..found].iter().filter(|(_, target)| target.weight == weight)
+            {
+                end +=
+                    suffixes.select(backend, set, held, target.first_row, &mut batch.probes[end..]);
+            }
+            batch.runs.extend((end > start).then_some((weight, start..end)));
+        }
+        if batch.runs.len() > first_run {
+            let first_queen = batch.queens.len();
+            batch.queens.extend_from_slice(&self.queens);
+            batch.prefixes.push([first_queen..batch.queens.len(), first_run..batch.runs.len()]);
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! The prefix join: the peaceful pairs between every streamed group and every indexed one.
+//!
+//! Each streamed placement is cut in two. Its *prefix* is all but a few of its queens, and attacks
+//! nearly every indexed placement. The few that it leaves are tried against all of its *suffixes*,
+//! a vector at a time. An indexed group has a *lane*, one byte of that vector.
+//!
+//! ```text
+//! for each panel of indexed groups, and each band of streamed row sets that share a prefix's rows:
+//!     for each batch of prefixes, with the suffixes that each leaves:
+//!         for each block of lanes, and each prefix:
+//!             keep the block's placements that the prefix does not attack
+//!             lay them out in layers, and note for each square which of them it leaves
+//!             for each suffix: AND its squares' notes, and count the bits of each lane
+//! ```
+//!
+//! Where few pairs are peaceful, the last two steps give way to the [`packed`] ending.
+
+mod bands;
+mod batch;
+mod index;
+mod layers;
+mod matrix;
+mod packed;
+mod suffixes;
+mod sweep;
+
+use self::bands::Band;
+use self::batch::Lister;
+use self::index::{Panel, Sieve};
+use self::layers::Layers;
+pub(super) use self::matrix::Matrix;
+use self::packed::{Job, Packed};
+use self::sweep::{Ending, Fill, Probe, Sum};
+use super::limits::Limits;
+use super::share::{Share, Whole};
+use super::side::Half;
+use super::spread::Room;
+use crate::count::{Stop, Stopped};
+use crate::simd::Backend;
+
+/// The buffers of the prefix join.
+pub(super) struct PrefixJoin {
+    limits: Limits,
+    panel: Panel,
+    lister: Lister,
+    layers: Layers,
+    packed: Packed,
+}
+
+impl PrefixJoin {
+    pub(super) fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            panel: Panel::default(),
+            lister: Lister::default(),
+            layers: Layers::default(),
+            packed: Packed::default(),
+        }
+    }
+
+    /// Makes `matrix` the ways of each cell of `half`, or `u16::MAX` where they reach that.
+    pub(super) fn fill<B: Backend>(
+        &mut self,
+        backend: B,
+        half: &Half,
+        matrix: &mut Matrix,
+        share: &mut dyn Share,
+        stop: &Stop,
+    ) -> Result<(), Stopped> {
+        matrix.reshape(half.streamed.groups(), half.indexed.groups());
+        matrix.clear();
+        self.join(
+            backend,
+            half,
+            &vec![1; half.streamed.columns.len()],
+            &mut Fill(matrix),
+            share,
+            stop,
+        )
+    }
+
+    /// The sum over the cells of `half` of ways × entry of `matrix` × weight of the streamed column
+    /// set. Every entry is below 2^15, and every weight zero or a power of two.
+    pub(super) fn sum<B: Backend>(
+        &mut self,
+        backend: B,
+        half: &Half,
+        matrix: &Matrix,
+        weights: &[u32],
+        share: &mut dyn Share,
+        stop: &Stop,
+    ) -> Result<u128, Stopped> {
+        assert_eq!(matrix.shape(), (half.streamed.groups(), half.indexed.groups()));
+        let mut sum = Sum::new(matrix, self.limits.run);
+        self.join(backend, half, weights, &mut sum, share, stop)?;
+        Ok(sum.total)
+    }
+
+    /// The ways of the one cell of `half`, however many they are.
+    pub(super) fn ways<B: Backend>(
+        &mut self,
+        backend: B,
+        half: &Half,
+        stop: &Stop,
+    ) -> Result<u64, Stopped> {
+        let mut one = Matrix::default();
+        one.reshape(1, 1);
+        one.set(0, 0, 1);
+        Ok(self.sum(backend, half, &one, &[1], &mut Whole, stop)? as u64)
+    }
+
+    fn join<B: Backend>(
+        &mut self,
+        backend: B,
+        half: &Half,
+        weights: &[u32],
+        ending: &mut impl Ending,
+        share: &mut dyn Share,
+        stop: &Stop,
+    ) -> Result<(), Stopped> {
+        let (Self { limits, panel, lister, layers, packed }, Half { indexed, streamed }) =
+            (self, half);
+        assert!(streamed.groups() <= Probe::ROWS);
+        let room = Room::new(half);
+        let fitting =
+            |(number, &weight): (usize, &u32)| if room.fits_columns(number) { weight } else { 0 };
+        let weights: Vec<u32> = weights.iter().enumerate().map(fitting).collect();
+        let column_sets = weights.iter().filter(|&&weight| weight > 0).count();
+        let bands = Band::cover(half, &room, column_sets, limits);
+        lister.select(streamed, &weights);
+        let is_lopsided =
+            2 * (indexed.queens() + streamed.queens()) >= streamed.n + limits.packed_lead;
+        let mut next_lane = 0;
+        while next_lane < indexed.groups() && !bands.is_empty() {
+            next_lane = panel.list(backend, half, &room, next_lane, limits, stop)?;
+            let mut sieves: Vec<Sieve> = panel.blocks().map(Sieve::new).collect();
+            for band in &bands {
+                layers.select(streamed, band);
+                lister.for_each_batch(
+                    backend,
+                    streamed,
+                    band,
+                    limits.batch,
+                    share,
+                    &mut |batch| {
+                        let mut done = 0;
+                        if let Some((matrix, total)) = ending.as_sum().filter(|_| is_lopsided) {
+                            let job = Job { batch, matrix, pair_cost: limits.pair_cost, stop };
+                            let sum;
+                            (sum, done) =
+                                packed.sum_while_it_pays(backend, &job, &mut sieves, layers)?;
+                            *total += sum;
+                        }
+                        for sieve in &mut sieves {
+                            let first_lane = sieve.first_lane();
+                            for prefix in batch.prefixes().skip(done) {
+                                stop.check()?;
+                                if let Some(left) = sieve.sift(backend, prefix.queens) {
+                                    layers.sweep(backend, left, &prefix, first_lane, ending);
+                                }
+                            }
+                        }
+                        Ok(())
+                    },
+                )?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,126 @@
+//! Every suffix of a band, by column set.
+
+use super::bands::{Band, LONGEST_SUFFIX};
+use super::sweep::Probe;
+use crate::count::colour::lines::{members, subsets_of};
+use crate::count::colour::side::Side;
+use crate::simd::{Backend, Block, Vector};
+
+/// The placements on a band's suffix rows. Each column set's are padded to whole vectors.
+#[derive(Default)]
+pub(super) struct Suffixes {
+    /// The diagonals of each. Padding has all ones.
+    masks: Vec<u64>,
+    /// The [`Probe`] of each, with its row set for its row.
+    probes: Vec<u64>,
+    /// By packed column set, where its placements start and end.
+    ranges: Vec<[u32; 2]>,
+    /// The most that one column set has.
+    pub(super) most: usize,
+}
+
+impl Suffixes {
+    /// Lists those of `band` that keep to the half columns `columns`.
+    pub(super) fn list<B: Backend>(&mut self, backend: B, side: &Side, band: &Band, columns: u32) {
+        let (queens, row_sets) =
+            (band.suffix_queens(), band.suffix_rows.len().next_multiple_of(B::WORDS));
+        // The row sets lie along the vectors: by queen, then by half column, then by row set.
+        let mut diagonals = vec![0; queens * 16 * row_sets];
+        let (mut probes, mut vacant) = (vec![0; row_sets], vec![u64::MAX; row_sets]);
+        for (at, &(row_set, rows)) in band.suffix_rows.iter().enumerate() {
+            for (queen, row) in members(rows).enumerate() {
+                for column in members(columns) {
+                    diagonals[(16 * queen + column as usize) * row_sets + at] =
+                        side.diagonals(row, column);
+                }
+            }
+            (probes[at], vacant[at]) = (Probe::in_rows(rows, row_set).0, 0);
+        }
+        let orders = orders(queens);
+        self.ranges.resize(1 << side.width(), [0; 2]);
+        self.most = 0;
+        let mut len = 0;
+        for set in subsets_of(columns, queens as u32) {
+            let room = self.masks.len().max(len + orders.len() * row_sets + 2 * Block::WORDS);
+            self.masks.resize(room, 0);
+            self.probes.resize(room, 0);
+            let (start, mut members) = (len, members(set));
+            let members = [(); LONGEST_SUFFIX].map(|()| members.next().unwrap_or(0) as usize);
+            let (kept_masks, kept_probes) = (&mut self.masks[..], &mut self.probes[..]);
+            len = backend.enable(
+                #[inline(always)]
+                || {
+                    let mut len = len;
+                    for order in &orders {
+                        let columns = order.map(|nth| members[nth % LONGEST_SUFFIX]);
+                        let in_columns = backend.splat(Probe::in_columns(columns).0);
+                        for at in (0..row_sets).step_by(B::WORDS) {
+                            let (mut held, mut shared) =
+                                (backend.splat(0), backend.load(&vacant[at..]));
+                            for (queen, &column) in columns[..queens].iter().enumerate() {
+                                let mask = backend
+                                    .load(&diagonals[(16 * queen + column) * row_sets + at..]);
+                                (held, shared) = (held | mask, shared | held & mask);
+                            }
+                            let peaceful = shared.zero_words();
+                            held.keep_words(peaceful).store(&mut kept_masks[len..]);
+                            (backend.load(&probes[at..]) | in_columns)
+                                .keep_words(peaceful)
+                                .store(&mut kept_probes[len..]);
+                            len += peaceful.count_ones() as usize;
+                        }
+                    }
+                    backend.splat(u64::MAX).store(&mut kept_masks[len..]);
+                    len.next_multiple_of(B::WORDS)
+                },
+            );
+            self.ranges[set as usize] = [start as u32, len as u32];
+            self.most = self.most.max(len - start);
+        }
+    }
+
+    /// Writes the probes of those on `columns` that hold nothing of `held`, with the rows of their
+    /// row sets counted from `first_row`, and says how many they are.
+    #[inline(always)]
+    pub(super) fn select<B: Backend>(
+        &self,
+        backend: B,
+        columns: u32,
+        held: u64,
+        first_row: u32,
+        selected: &mut [u64],
+    ) -> usize {
+        let [start, end] = self.ranges[columns as usize].map(|at| at as usize);
+        // Only a side with no queens has a prefix that holds nothing, and its padding must go too.
+        let (held, back) =
+            (backend.splat(held.max(1)), backend.splat(Probe::in_row(first_row).0.wrapping_neg()));
+        let mut len = 0;
+        let masks = self.masks[start..end].chunks_exact(B::WORDS);
+        for (masks, probes) in masks.zip(self.probes[start..end].chunks_exact(B::WORDS)) {
+            let peaceful = (backend.load(masks) & held).zero_words();
+            backend.load(probes).sub_words(back).keep_words(peaceful).store(&mut selected[len..]);
+            len += peaceful.count_ones() as usize;
+        }
+        len
+    }
+}
+
+/// Every order of `0..len`, each padded with its first element.
+fn orders(len: usize) -> Vec<[usize; LONGEST_SUFFIX]> {
+    let mut orders = vec![[0; LONGEST_SUFFIX]];
+    for last in 1..len {
+        let insert = |order: [usize; LONGEST_SUFFIX]| {
+            (0..=last).map(move |at| {
+                let mut longer = order;
+                (longer[last], longer[at]) = (order[at], last);
+                longer
+            })
+        };
+        orders = orders.into_iter().flat_map(insert).collect();
+    }
+    for order in &mut orders {
+        let first = order[0];
+        order[len..].fill(first);
+    }
+    orders
+}

@@ -1,0 +1,99 @@
+//! The light colour's counts for each unit of a slab, kept while the rows go round.
+//!
+//! A unit's *debt* is the sum of its light counts at each turn of the rows since its heavy colour
+//! was last counted. The next heavy count is multiplied by it.
+
+use crate::simd::Strip;
+
+/// A line of strips for each set U, in which each strip has the counts of the sets V. A line has a
+/// strip of zeros, then each unit's latest counts, and then the saturating sums of several.
+#[derive(Default)]
+pub(super) struct Lights {
+    strips: Vec<Strip>,
+    /// For each unit, where its debt is in a line.
+    debts: Vec<usize>,
+    /// From a unit's latest counts to their sum. It is zero where the rows do not turn.
+    to_sum: usize,
+}
+
+/// Where a line has its zeros.
+const NO_DEBT: usize = 0;
+
+/// Where one unit's counts go when they are renewed.
+#[derive(Clone, Copy)]
+pub(super) struct Renewal {
+    debt: usize,
+    latest: usize,
+    sum: usize,
+}
+
+impl Renewal {
+    #[inline(always)]
+    pub(super) fn apply(self, line: &mut [Strip], counts: Strip) {
+        line[self.sum] = line[self.debt].plus(counts);
+        line[self.latest] = counts;
+    }
+}
+
+impl Lights {
+    /// Starts on so many units, each with so many lines.
+    pub(super) fn reset(&mut self, units: usize, lines: usize, turning: bool) {
+        self.debts.clear();
+        self.debts.resize(units, NO_DEBT);
+        self.to_sum = if turning { units } else { 0 };
+        let width = self.width();
+        if self.strips.len() < lines * width {
+            // The old strips go first, so that both are never held at once.
+            self.strips = Vec::new();
+            self.strips = vec![Strip::default(); lines * width];
+        }
+        (0..lines).for_each(|line| self.strips[line * width + NO_DEBT] = Strip::default());
+    }
+
+    fn width(&self) -> usize {
+        1 + self.debts.len() + self.to_sum
+    }
+
+    #[inline(always)]
+    pub(super) fn line(&self, number: usize) -> &[Strip] {
+        &self.strips[number * self.width()..][..self.width()]
+    }
+
+    #[inline(always)]
+    pub(super) fn line_mut(&mut self, number: usize) -> &mut [Strip] {
+        let width = self.width();
+        &mut self.strips[number * width..][..width]
+    }
+
+    /// Starts on new counts for a unit, which add to any debt that it has. The result must be
+    /// applied to every line.
+    pub(super) fn renew(&mut self, unit: usize) -> Renewal {
+        let renewal =
+            Renewal { debt: self.debts[unit], latest: 1 + unit, sum: 1 + unit + self.to_sum };
+        if renewal.debt != NO_DEBT {
+            self.debts[unit] = renewal.sum;
+        }
+        renewal
+    }
+
+    /// Says that the present turn counts for a unit. One that is in debt has just been renewed.
+    pub(super) fn owe_latest(&mut self, unit: usize) {
+        if self.debts[unit] == NO_DEBT {
+            self.debts[unit] = 1 + unit;
+        }
+    }
+
+    /// Where a unit's debt is in each line.
+    pub(super) fn debt(&self, unit: usize) -> usize {
+        self.debts[unit]
+    }
+
+    pub(super) fn owes(&self, unit: usize) -> bool {
+        self.debts[unit] != NO_DEBT
+    }
+
+    /// Says that the heavy colour has been counted against a unit's debt.
+    pub(super) fn settle(&mut self, unit: usize) {
+        self.debts[unit] = NO_DEBT;
+    }
+}

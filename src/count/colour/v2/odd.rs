@@ -1,0 +1,100 @@
+//! A class of an odd board, up to the eight symmetries.
+//!
+//! The two mirrors let the even rows and the even columns each be one of a set and its image. The
+//! transposition swaps those two, so the rows come no later in their common list than the columns.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use super::order::{by_shared_light_rows, by_shared_rows};
+use super::runs::{Lengths, Numbering, Place, Runs};
+use super::{Choice, Class, Tile};
+use crate::count::colour::lines::{ColumnSet, Parity, RowSet, mirror, subsets_of};
+
+pub(super) struct OddClass {
+    n: u32,
+    heavy: u32,
+    /// Of the list of even sets, for V.
+    v_runs: Runs,
+    numbering: Numbering,
+    /// The even sets, and the sets of odd rows, in order. Only computing a chunk needs them.
+    lists: OnceLock<[Vec<u32>; 2]>,
+}
+
+/// Each set of `size` even lines, with its mirror image.
+fn mirror_pairs(n: u32, size: u32) -> impl Iterator<Item = Vec<u32>> {
+    let sets = subsets_of(Parity::Even.lines(n), size);
+    sets.map(move |set| vec![set, mirror(n, set)]).filter(|pair| pair[0] <= pair[1])
+}
+
+impl OddClass {
+    pub(super) fn new(n: u32, heavy: u32, lengths: Lengths) -> Self {
+        let v_runs = Runs::new(mirror_pairs(n, heavy.div_ceil(2)).count(), lengths.third);
+        let odd_sets = subsets_of(Parity::Odd.lines(n), heavy / 2).count();
+        let mut numbering = Numbering::new(n, lengths);
+        for run in 0..v_runs.count {
+            let even_sets = v_runs.get(run).end;
+            match x_parity(heavy) {
+                Parity::Even => numbering.push(even_sets, odd_sets),
+                Parity::Odd => numbering.push(odd_sets, even_sets),
+            }
+        }
+        Self { n, heavy, v_runs, numbering, lists: OnceLock::new() }
+    }
+
+    fn ordered_lists(&self) -> [Vec<u32>; 2] {
+        let (n, heavy) = (self.n, self.heavy);
+        let odd_sets = subsets_of(Parity::Odd.lines(n), heavy / 2).map(|set| vec![set]).collect();
+        let order = |parity: Parity, images: Vec<Vec<u32>>| {
+            if parity == x_parity(heavy) {
+                by_shared_rows(n, parity.lines(n), 0, images)
+            } else {
+                by_shared_light_rows(n, parity.lines(n), images)
+            }
+        };
+        [
+            order(Parity::Even, mirror_pairs(n, heavy.div_ceil(2)).collect()),
+            order(Parity::Odd, odd_sets),
+        ]
+    }
+}
+
+/// An odd number of heavy queens are black, so those on odd columns are on odd rows.
+fn x_parity(heavy: u32) -> Parity {
+    Parity::Even.moved(heavy)
+}
+
+impl Class for OddClass {
+    fn chunks(&self) -> u64 {
+        self.numbering.chunks
+    }
+
+    fn tile(&self, chunk: u64) -> Tile {
+        let (n, x_parity) = (self.n, x_parity(self.heavy));
+        let Place { v, x, y, .. } = self.numbering.place(chunk);
+        let ([even, odd], v) =
+            (self.lists.get_or_init(|| self.ordered_lists()), self.v_runs.get(v));
+        let images = |set: u32| 1 + u32::from(set != mirror(n, set));
+        let rows = |parity: Parity, run: Range<usize>| {
+            let choice = |at: usize| {
+                let (set, weight) = match parity {
+                    Parity::Even => (even[at], images(even[at]) << u32::from(at < v.start)),
+                    Parity::Odd => (odd[at], 1),
+                };
+                Choice { set: RowSet(set), weight, below: false }
+            };
+            run.map(choice).collect()
+        };
+        let column = |set: u32, weight: u32| Choice { set: ColumnSet(set), weight, below: false };
+        Tile {
+            n,
+            x_parity,
+            x: rows(x_parity, x),
+            y: rows(x_parity.moved(1), y),
+            u: subsets_of(Parity::Odd.lines(n), self.heavy / 2).map(|set| column(set, 1)).collect(),
+            v: even[v.clone()].iter().map(|&set| column(set, images(set))).collect(),
+            arc: 0..n,
+            divisor: 1,
+        }
+    }
+}

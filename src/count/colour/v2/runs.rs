@@ -1,0 +1,103 @@
+//! Cutting lists of sets into the runs that chunks are made of.
+
+use std::ops::Range;
+
+/// The most sets in a chunk. Larger chunks are faster and keep journals small; smaller ones lose
+/// less in a crash and share out more evenly.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::count::colour) struct Lengths {
+    pub(in crate::count::colour) x: usize,
+    pub(in crate::count::colour) y: usize,
+    /// For odd n the sets V, at most 16. For even n the rows of an arc, since V is one necklace.
+    pub(in crate::count::colour) third: usize,
+}
+
+impl Lengths {
+    /// The plan's own, for the class with so many heavy queens.
+    pub(super) fn of(n: u32, heavy: u32) -> Self {
+        let lead = 2 * heavy - n;
+        let (x, y, third) = match (n, lead) {
+            // Time does not matter here, and a test can afford every kind of cut.
+            (..=12, _) => (2, 5, 3),
+            (25 | 27, _) | (29, ..=5) => (64, 32, 16),
+            (31, _) => (32, 16, 16),
+            _ if n % 2 == 1 => (32, 32, 16),
+            (..=20, _) => (32, 128, 20),
+            (22, ..=2) => (32, 32, 11),
+            (22, ..=6) => (32, 32, 6),
+            // These short chunks come last, and fill the gaps that the others leave.
+            (22, _) => (32, 32, 1),
+            (24 | 26, ..=2) => (40, 24, 26),
+            (24 | 26, ..=6) => (40, 32, 9),
+            (24 | 26, _) => (40, 32, 5),
+            (28, 0) => (24, 12, 28),
+            (28, 4) => (24, 16, 4),
+            (28, _) => (32, 16, 2),
+            (30, 2) => (24, 10, 10),
+            (30, 6) => (24, 16, 3),
+            (30, _) => (24, 16, 2),
+            (_, ..=4) => (16, 8, 8),
+            _ => (16, 12, 1),
+        };
+        Self { x, y, third }
+    }
+}
+
+/// `0..len` in the fewest nearly equal runs that a limit allows.
+#[derive(Clone, Copy)]
+pub(super) struct Runs {
+    len: usize,
+    pub(super) count: usize,
+}
+
+impl Runs {
+    pub(super) fn new(len: usize, limit: usize) -> Self {
+        Self { len, count: len.div_ceil(limit) }
+    }
+
+    pub(super) fn get(self, run: usize) -> Range<usize> {
+        run * self.len / self.count..(run + 1) * self.len / self.count
+    }
+}
+
+/// The chunks of a class: for each list of sets V in turn, each run of X, each run of Y and each arc.
+pub(super) struct Numbering {
+    /// For each list of sets V, its first chunk and its runs.
+    lists: Vec<(u64, [Runs; 2])>,
+    arcs: Runs,
+    lengths: Lengths,
+    pub(super) chunks: u64,
+}
+
+/// Where a chunk's sets are in the lists of its class.
+pub(super) struct Place {
+    /// The number of its list of sets V.
+    pub(super) v: usize,
+    pub(super) x: Range<usize>,
+    pub(super) y: Range<usize>,
+    pub(super) arc: Range<usize>,
+}
+
+impl Numbering {
+    pub(super) fn new(n: u32, lengths: Lengths) -> Self {
+        let arc = if n.is_multiple_of(2) { lengths.third } else { n as usize };
+        Self { lists: Vec::new(), arcs: Runs::new(n as usize, arc), lengths, chunks: 0 }
+    }
+
+    /// Adds the next list of sets V, which goes with so many sets X and Y.
+    pub(super) fn push(&mut self, x: usize, y: usize) {
+        let runs = [Runs::new(x, self.lengths.x), Runs::new(y, self.lengths.y)];
+        self.lists.push((self.chunks, runs));
+        self.chunks += (runs[0].count * runs[1].count * self.arcs.count) as u64;
+    }
+
+    pub(super) fn place(&self, chunk: u64) -> Place {
+        let v = self.lists.partition_point(|&(first, _)| first <= chunk) - 1;
+        let (first, [x, y]) = self.lists[v];
+        let (rows, arc) = (
+            (chunk - first) as usize / self.arcs.count,
+            (chunk - first) as usize % self.arcs.count,
+        );
+        Place { v, x: x.get(rows / y.count), y: y.get(rows % y.count), arc: self.arcs.get(arc) }
+    }
+}
