@@ -75,14 +75,9 @@ impl Folder {
             .unwrap()
     }
 
-    /// Starts `queens` with `args`, split as a shell would. A child escapes an emulator, so
-    /// emulated runs name theirs in `QUEENS_TEST_RUNNER`.
+    /// Starts `queens` with `args`, split as a shell would.
     pub fn start(&self, args: &str) -> Child {
-        let runner = std::env::var("QUEENS_TEST_RUNNER").unwrap_or_default();
-        let mut words = runner.split_whitespace().chain([BINARY]);
-        self.spawn(
-            Command::new(words.next().unwrap()).args(words).args(shlex::split(args).unwrap()),
-        )
+        self.spawn(Command::new(BINARY).args(shlex::split(args).unwrap()))
     }
 
     pub fn run(&self, args: &str) -> Run {
