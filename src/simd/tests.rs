@@ -161,6 +161,7 @@ fn the_paths_are_those_of_this_cpu() {
     let paths = Simd::available();
     let names: Vec<String> = paths.iter().map(Simd::to_string).collect();
     println!("vector paths under test: {}", names.join(" "));
+    println!("at these levels: {:?}", Path::available());
     if let Ok(expected) = std::env::var("QUEENS_EXPECT_SIMD") {
         assert_eq!(names.join(" "), expected);
     }

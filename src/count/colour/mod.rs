@@ -32,3 +32,16 @@ mod v2;
 fn evenly(len: usize, most: usize) -> usize {
     len.div_ceil(len.div_ceil(most))
 }
+
+/// The most bytes that a worker of either plan needs. The limits on what it holds at once keep it
+/// within these.
+fn memory_per_thread(n: u32) -> u64 {
+    let mebibytes = match n {
+        ..=16 => 16,
+        17..=20 => 96,
+        21..=22 => 192,
+        23..=25 => 512,
+        _ => 1024,
+    };
+    mebibytes << 20
+}

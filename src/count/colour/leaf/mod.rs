@@ -18,8 +18,8 @@ mod tests;
 use std::ops::Range;
 
 use self::solver::Solver;
-use super::plain;
 use super::v1::{self, Chunks, Tile};
+use super::{memory_per_thread, plain};
 use crate::count::{Chunk, Plan, Prediction, Stop, Stopped, Worker, cpu_timed};
 use crate::simd::{Backend, Kernel, Path};
 
@@ -55,16 +55,8 @@ impl Plan for LeafPlan {
         self.tile(chunk).effort()
     }
 
-    /// The limits on panels, slabs, trees and streams keep a worker within these.
     fn memory_per_thread(&self) -> u64 {
-        let mebibytes = match self.n {
-            ..=16 => 16,
-            17..=20 => 96,
-            21..=22 => 192,
-            23..=25 => 512,
-            _ => 1024,
-        };
-        mebibytes << 20
+        memory_per_thread(self.n)
     }
 
     fn worker(&self, path: Path) -> Box<dyn Worker + '_> {

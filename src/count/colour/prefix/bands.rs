@@ -8,8 +8,7 @@ use crate::count::colour::lines::{members, moment, subsets, subsets_of};
 use crate::count::colour::side::Half;
 use crate::count::colour::spread::Room;
 
-/// The fewest and the most queens in a suffix, where a placement has more.
-pub(super) const SHORTEST_SUFFIX: usize = 3;
+/// The most queens in a suffix.
 pub(super) const LONGEST_SUFFIX: usize = 5;
 
 /// Row sets that have all but a few rows in common.
@@ -35,63 +34,87 @@ fn group_size(queens: u32) -> f32 {
     (1..=queens).map(|queen| queen as f32 * 0.89f32.powi(queen as i32 - 1)).product()
 }
 
+/// Predicts the work of a band.
+struct Work<'a> {
+    half: &'a Half,
+    /// The streamed column sets that have a weight.
+    column_sets: usize,
+    limits: &'a Limits,
+}
+
+impl Work<'_> {
+    /// The probes of so many row sets, for each set of columns of so many `first` queens.
+    fn probes(&self, row_sets: usize, first: u32) -> f32 {
+        let side = &self.half.streamed;
+        (row_sets * self.column_sets) as f32 * group_size(side.queens())
+            / binomial(side.width(), first) as f32
+    }
+
+    /// The rows of the next band's prefix: the most that leave each prefix enough probes.
+    fn shared_rows(&self, left: &[(usize, u32)]) -> u32 {
+        let (side, mut shared) = (&self.half.streamed, 0);
+        let [for_three, for_four] = self.limits.fewest_probes;
+        for (suffix, fewest) in [(3, for_three), (4, for_four), (LONGEST_SUFFIX as u32, 0)] {
+            let prefix = side.queens().saturating_sub(suffix).max(side.queens().min(1));
+            let holders;
+            (shared, holders) = most_shared(side.n, left, prefix);
+            if self.probes(holders, prefix) / group_size(prefix) >= fewest as f32 {
+                break;
+            }
+        }
+        shared
+    }
+
+    /// How many of a prefix's queens to fix the columns of, so that batches are short enough.
+    fn first_queens(&self, row_sets: usize, prefix: u32) -> u32 {
+        let Half { indexed, streamed } = self.half;
+        // Each of them filters the whole index once for each set of their columns.
+        let filtered = |first: u32| {
+            (binomial(streamed.width(), first) * first as usize) as f32
+                * group_size(indexed.queens())
+        };
+        let affordable = |first: u32| {
+            filtered(first) * self.limits.probes_per_filtered as f32 <= self.probes(row_sets, 0)
+        };
+        let needed = |first: u32| self.probes(row_sets, first - 1) > self.limits.batch as f32;
+        (1..=prefix).take_while(|&first| needed(first) && (first == 1 || affordable(first))).count()
+            as u32
+    }
+}
+
 impl Band {
-    /// Bands that have each streamed row set that has `room`, once. Only so many column sets have a weight.
+    /// Bands that have each streamed row set once, if it has `room`. Only so many column sets have a
+    /// weight.
     pub(super) fn cover(
         half: &Half,
         room: &Room,
         column_sets: usize,
         limits: &Limits,
     ) -> Vec<Band> {
-        let side = &half.streamed;
+        let (side, work) = (&half.streamed, Work { half, column_sets, limits });
         let mut left: Vec<(usize, u32)> = side.rows.iter().map(|rows| rows.0).enumerate().collect();
         left.retain(|&(number, _)| column_sets > 0 && room.fits_rows(number));
-        let (queens, mut bands) = (side.queens(), Vec::new());
-        // The probes of a band of so many row sets, for each set of columns of so many of its queens.
-        let probes = |row_sets: usize, fixed: u32| {
-            (row_sets * column_sets) as f32 * group_size(queens)
-                / binomial(side.width(), fixed) as f32
+        let positions = |chosen: u32| {
+            let mut positions = members(chosen);
+            // No prefix leaves a sixteenth column, so that position stands for none.
+            [(); LONGEST_SUFFIX].map(|()| positions.next().unwrap_or(15) as u8)
         };
+        let mut bands = Vec::new();
         while !left.is_empty() {
-            let mut shared = 0;
-            for suffix in SHORTEST_SUFFIX..=LONGEST_SUFFIX {
-                let (prefix, holders);
-                prefix = queens.saturating_sub(suffix as u32).max(queens.min(1));
-                (shared, holders) = most_shared(side.n, &left, prefix);
-                if probes(holders, prefix) / group_size(prefix)
-                    >= limits.fewest_probes[usize::from(suffix > 3)] as f32
-                {
-                    break;
-                }
-            }
+            let shared = work.shared_rows(&left);
             let holders = left.extract_if(.., |(_, rows)| *rows & shared == shared);
             let suffix_rows: Vec<_> =
                 holders.map(|(number, rows)| (number, rows ^ shared)).collect();
-            let mut prefix_rows: Vec<u32> = members(shared).collect();
+            let (mut prefix_rows, prefix): (Vec<u32>, _) =
+                (members(shared).collect(), shared.count_ones());
             prefix_rows.sort_by_key(|&row| moment(side.n, 1 << row));
-            // Each of the first queens filters the whole index once for each set of their columns.
-            let filtered = |first: u32| {
-                (binomial(side.width(), first) * first as usize) as f32
-                    * group_size(half.indexed.queens())
-            };
-            let affordable = |&first: &u32| {
-                filtered(first) * limits.probes_per_filtered as f32 <= probes(suffix_rows.len(), 0)
-            };
-            let needed = |&first: &u32| probes(suffix_rows.len(), first - 1) > limits.batch as f32;
-            let first_queens = (1..=shared.count_ones())
-                .take_while(|first| needed(first) && (*first == 1 || affordable(first)))
-                .count() as u32;
-            let positions = |chosen: u32| {
-                let mut positions = members(chosen);
-                // No prefix leaves a sixteenth column, so that position stands for none.
-                [(); LONGEST_SUFFIX].map(|()| positions.next().unwrap_or(15) as u8)
-            };
-            let choices = subsets(side.width() - shared.count_ones(), queens - shared.count_ones());
             bands.push(Band {
+                first_queens: work.first_queens(suffix_rows.len(), prefix),
+                choices: subsets(side.width() - prefix, side.queens() - prefix)
+                    .map(positions)
+                    .collect(),
                 prefix_rows,
                 suffix_rows,
-                first_queens,
-                choices: choices.map(positions).collect(),
             });
         }
         bands

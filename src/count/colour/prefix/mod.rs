@@ -25,7 +25,7 @@ mod suffixes;
 mod sweep;
 
 use self::bands::Band;
-use self::batch::Lister;
+use self::batch::{Batch, Lister, Prefix};
 use self::index::{Panel, Sieve};
 use self::layers::Layers;
 pub(super) use self::matrix::Matrix;
@@ -69,14 +69,8 @@ impl PrefixJoin {
     ) -> Result<(), Stopped> {
         matrix.reshape(half.streamed.groups(), half.indexed.groups());
         matrix.clear();
-        self.join(
-            backend,
-            half,
-            &vec![1; half.streamed.columns.len()],
-            &mut Fill(matrix),
-            share,
-            stop,
-        )
+        let weights = vec![1; half.streamed.columns.len()];
+        self.join(backend, half, &weights, &mut Fill(matrix), share, stop)
     }
 
     /// The sum over the cells of `half` of ways × entry of `matrix` × weight of the streamed column
@@ -136,35 +130,47 @@ impl PrefixJoin {
             let mut sieves: Vec<Sieve> = panel.blocks().map(Sieve::new).collect();
             for band in &bands {
                 layers.select(streamed, band);
-                lister.for_each_batch(
-                    backend,
-                    streamed,
-                    band,
-                    limits.batch,
-                    share,
-                    &mut |batch| {
-                        let mut done = 0;
-                        if let Some((matrix, total)) = ending.as_sum().filter(|_| is_lopsided) {
-                            let job = Job { batch, matrix, pair_cost: limits.pair_cost, stop };
-                            let sum;
-                            (sum, done) =
-                                packed.sum_while_it_pays(backend, &job, &mut sieves, layers)?;
-                            *total += sum;
-                        }
-                        for sieve in &mut sieves {
-                            let first_lane = sieve.first_lane();
-                            for prefix in batch.prefixes().skip(done) {
-                                stop.check()?;
-                                if let Some(left) = sieve.sift(backend, prefix.queens) {
-                                    layers.sweep(backend, left, &prefix, first_lane, ending);
-                                }
-                            }
-                        }
-                        Ok(())
-                    },
-                )?;
+                let mut run = |batch: &Batch| {
+                    let mut done = 0;
+                    if let Some((matrix, total)) = ending.as_sum().filter(|_| is_lopsided) {
+                        let job = Job { batch, matrix, pair_cost: limits.pair_cost, stop };
+                        done =
+                            packed.add_while_it_pays(backend, &job, &mut sieves, layers, total)?;
+                    }
+                    for sieve in &mut sieves {
+                        sweep_block(
+                            backend,
+                            batch.prefixes().skip(done),
+                            sieve,
+                            layers,
+                            ending,
+                            stop,
+                        )?;
+                    }
+                    Ok(())
+                };
+                lister.for_each_batch(backend, streamed, band, limits.batch, share, &mut run)?;
             }
         }
         Ok(())
     }
+}
+
+/// Gives `ending` the counts of one block of lanes with each of `prefixes`.
+fn sweep_block<'a, B: Backend>(
+    backend: B,
+    prefixes: impl Iterator<Item = Prefix<'a>>,
+    sieve: &mut Sieve<'_>,
+    layers: &mut Layers,
+    ending: &mut impl Ending,
+    stop: &Stop,
+) -> Result<(), Stopped> {
+    let first_lane = sieve.first_lane();
+    for prefix in prefixes {
+        stop.check()?;
+        if let Some(left) = sieve.sift(backend, prefix.queens) {
+            layers.sweep(backend, left, &prefix, first_lane, ending);
+        }
+    }
+    Ok(())
 }

@@ -76,20 +76,21 @@ impl Default for Packed {
 }
 
 impl Packed {
-    /// The sum of weight × entry over the peaceful pairs of a batch's first prefixes, and how many
-    /// prefixes those are. It stops once the pairs have cost clearly more than lanes would have.
-    pub(super) fn sum_while_it_pays<B: Backend>(
+    /// Adds weight × entry to `total` for the peaceful pairs of a batch's first prefixes, and says how
+    /// many prefixes those are. It stops once the pairs have cost clearly more than lanes would have.
+    pub(super) fn add_while_it_pays<B: Backend>(
         &mut self,
         backend: B,
         job: &Job<'_>,
         sieves: &mut [Sieve<'_>],
         layers: &mut Layers,
-    ) -> Result<(u128, usize), Stopped> {
+        total: &mut u128,
+    ) -> Result<usize, Stopped> {
         let lanes = sieves.iter().flat_map(|sieve| {
             (0..B::BYTES).map(|byte| sieve.first_lane() + lane_of_byte::<B>(byte))
         });
         self.entries = lanes.map(|lane| job.matrix.entry_in_first_row(lane) as u32).collect();
-        let (mut total, mut done) = (0, 0);
+        let mut done = 0;
         let (mut cost, mut budget) = (0, job.batch.len() * sieves.len() / TRIAL);
         for prefix in job.batch.prefixes() {
             job.stop.check()?;
@@ -100,13 +101,13 @@ impl Packed {
                 }
             }
             let (sum, pairs) = self.sum(backend, layers, &prefix, job.matrix);
-            (total, done, cost) = (total + sum, done + 1, cost + pairs * job.pair_cost);
+            (*total, done, cost) = (*total + sum, done + 1, cost + pairs * job.pair_cost);
             budget += prefix.runs().map(|run| run.all().len()).sum::<usize>() * sieves.len();
             if cost > budget {
                 break;
             }
         }
-        Ok((total, done))
+        Ok(done)
     }
 
     /// Adds what is left of the block of this number.

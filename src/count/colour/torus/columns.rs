@@ -206,42 +206,37 @@ impl Columns {
         }
     }
 
-    /// The same walk for one heavy shape, backwards: the line and the place of each light count in its sum.
+    /// The same walk for one heavy shape, backwards: the line and the place of each light count in
+    /// its sum.
     pub(super) fn light_places(
         &self,
         tile: &Tile,
-        u: usize,
-        v: usize,
+        mut u: usize,
+        mut v: usize,
         turn: u32,
-    ) -> impl Iterator<Item = (usize, usize)> {
-        let before = |&(u, v, turn): &(usize, usize, usize)| {
-            let is_next = |at: usize| turned(tile.n, tile.u[at].set.0, 2) == tile.u[u].set.0;
-            Some(match turn {
-                0 => (
-                    (u.saturating_sub(1)..tile.u.len()).find(|&at| is_next(at))?,
-                    (v + tile.v.len() - 1) % tile.v.len(),
-                    1,
-                ),
-                _ => (u, v, 0),
-            })
-        };
-        // A turn has a light count of its own if its last column is light.
-        let own = move |(u, v, turn): (usize, usize, usize)| {
+    ) -> Vec<(usize, usize)> {
+        let (mut turn, mut places, mut past_heavy) = (turn as usize, Vec::new(), tile.n % 2 == 1);
+        loop {
+            // A turn has a count of its own if its last column is light. The first that has none
+            // is the last of the sum, and takes the one before.
             let shapes = &self.light[turn];
-            Some((
-                self.first_light_count(turn) + shapes.u.binary_search(&u).ok()?,
-                shapes.v.binary_search(&v).ok()?,
-            ))
-        };
-        let mut turns = std::iter::successors(Some((u, v, turn as usize)), before).map(own);
-        let mut places: Vec<_> = turns
-            .by_ref()
-            .take(if tile.n % 2 == 1 { 1 } else { usize::MAX })
-            .map_while(|place| place)
-            .collect();
-        if tile.n.is_multiple_of(2) {
-            places.extend(turns.flatten().next());
+            if let (Ok(line), Ok(place)) = (shapes.u.binary_search(&u), shapes.v.binary_search(&v))
+            {
+                places.push((self.first_light_count(turn) + line, place));
+                if past_heavy {
+                    return places;
+                }
+            } else {
+                past_heavy = true;
+            }
+            if turn == 0 {
+                let before = turned(tile.n, tile.u[u].set.0, tile.n - 2);
+                u = (u.saturating_sub(1)..tile.u.len())
+                    .find(|&at| tile.u[at].set.0 == before)
+                    .expect("U lists whole necklaces");
+                v = (v + tile.v.len() - 1) % tile.v.len();
+            }
+            turn = 1 - turn;
         }
-        places.into_iter()
     }
 }

@@ -19,9 +19,9 @@ use std::ops::Range;
 
 use self::solver::Solver;
 use super::limits::Limits;
-use super::plain;
 use super::share::{Share, Whole};
 use super::v2::{self, Chunks, Tile};
+use super::{memory_per_thread, plain};
 use crate::count::backtrack::BacktrackPlan;
 use crate::count::{Chunk, Plan, Prediction, Stop, Stopped, Worker, cpu_timed};
 use crate::simd::{Backend, Kernel, Path};
@@ -56,16 +56,8 @@ impl Plan for TorusPlan {
         self.chunks.tile(chunk).effort()
     }
 
-    /// The limits on slabs, panels and batches keep a worker within these.
     fn memory_per_thread(&self) -> u64 {
-        let mebibytes = match self.n {
-            ..=16 => 16,
-            17..=20 => 96,
-            21..=22 => 192,
-            23..=25 => 512,
-            _ => 1024,
-        };
-        mebibytes << 20
+        memory_per_thread(self.n)
     }
 
     fn worker(&self, path: Path) -> Box<dyn Worker + '_> {

@@ -70,7 +70,7 @@ impl Spills<'_> {
         let debt = self.lights.debt(x * tile.y.len() + y);
         let kept = self.columns.light_places(tile, u, v, column_turn);
         let counts: Vec<u16> =
-            kept.map(|(line, place)| self.lights.line(line)[debt].0[place]).collect();
+            kept.into_iter().map(|(line, place)| self.lights.line(line)[debt].0[place]).collect();
         if !counts.iter().any(|&count| self.is_saturated(count)) {
             return Ok(counts.into_iter().map(u64::from).sum());
         }

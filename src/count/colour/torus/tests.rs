@@ -93,7 +93,7 @@ fn no_limit_changes_a_chunk() {
 }
 
 #[test]
-fn no_limit_changes_a_part_of_a_chunk_of_large_boards() {
+fn no_limit_changes_a_part_of_a_chunk_with_more_queens() {
     for (n, class) in [(17, 1), (16, 0), (18, 1)] {
         let chunks = v2::chunks(n);
         let tile = part_with_solutions(&chunks, &chunks.ranges()[class], 2);
@@ -488,5 +488,11 @@ fn chunks_never_change_their_cells_on_small_or_large_boards() {
         }
         hash.finalize()
     };
-    assert_eq!([20, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32].map(fingerprint), [0; 12]);
+    assert_eq!(
+        [20, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32].map(fingerprint),
+        [
+            1613937878, 1566363359, 3392757493, 509188501, 1633124887, 2106218555, 1204041913,
+            2146316867, 991579869, 2537041895, 1331363345, 2002596410
+        ]
+    );
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::count::colour::lines::{ColumnSet, Parity, RowSet, mirror, turned};
+use crate::count::colour::lines::{ColumnSet, Parity, RowSet, mirror, moment, turned};
 
 /// One candidate along an edge of a tile.
 #[derive(Clone, Copy, Debug)]
@@ -57,23 +57,28 @@ impl Tile {
         0..2 - self.n % 2
     }
 
-    /// How many cells there are, with each once for every turn.
-    pub(in crate::count::colour) fn turned_cells(&self) -> u64 {
-        let rows: usize = self
-            .x
-            .iter()
-            .flat_map(|x| self.row_turns(x.set, &self.y))
-            .map(|turns| turns.len())
-            .sum();
-        rows as u64 * (self.u.len() * self.v.len() * self.column_turns().len()) as u64
-    }
-
-    /// Roughly what the tile costs. Shards are dealt by it.
+    /// Roughly what the tile costs, by a fit to the times of n = 22. Shards are dealt by it.
     pub(in crate::count::colour) fn effort(&self) -> u64 {
-        // A fit to times from n = 22 to 26: a cell costs more, the more lopsided its class is.
-        let lead = 2 * (self.x[0].set.0 | self.y[0].set.0).count_ones() - self.n;
-        let balanced = if self.n.is_multiple_of(2) { 150 } else { 400 };
-        self.turned_cells() * u64::from(balanced + lead.pow(3))
+        let (n, heavy) = (self.n, (self.x[0].set.0 | self.y[0].set.0).count_ones());
+        // Each shape of the heavy rows is counted once, and costs more the more it is spread out.
+        let (mut shapes, mut moments) = (0, 0);
+        for x in &self.x {
+            for (y, turns) in self.y.iter().zip(self.row_turns(x.set, &self.y)) {
+                let rows = x.set.0 | y.set.0;
+                for turn in
+                    turns.clone().filter(|&turn| rows >> turn & 1 == 1 || turn + 1 == turns.end)
+                {
+                    shapes += 1;
+                    moments += u64::from(moment(n, turned(n, rows, turn)));
+                }
+            }
+        }
+        // Few sets U or X leave the prefixes' costs less shared.
+        let (u, x) = (self.u.len() as u64 + (1 << (n / 2) >> 4), self.x.len() as u64);
+        let lead = 2 * heavy - n;
+        let effort = shapes * self.v.len() as u64 * u * (x + 12) / x * u64::from(100 + lead * lead);
+        let (spread, average) = (moments / shapes.max(1), u64::from(heavy * (n * n - 1) / 3));
+        (0..lead / 2).fold(effort, |effort, _| effort * spread / average)
     }
 
     /// The weight of a cell, at each of its turns.
