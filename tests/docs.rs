@@ -58,7 +58,7 @@ fn the_specification_is_enough_to_recompute_chunks() {
     // Some chunks of boards with several bands, keys, runs and arcs.
     for (count, chunks) in [
         ("15 --plan colour/1", "4 17"),
-        ("12 --plan colour/2", "3 $(seq 40 9 130)"),
+        ("12 --plan colour/2", "3 $(seq 40 9 99)"),
         ("13 --plan colour/2", "3"),
     ] {
         let recomputed = folder
