@@ -359,7 +359,7 @@ fn a_count_keeps_to_the_plan_that_it_was_begun_under() {
     assert_eq!(folder.run("status run --format json").json()["plan"], "colour/1");
     folder
         .run("count 17 --plan colour/2 --checkpoint run/1.journal")
-        .fails(2, "resume it with --plan colour/1");
+        .fails(2, "by colour/1, not n = 17 by colour/2; resume it with --plan colour/1");
     let advice = folder.run("merge run --format json").fails(3, "--plan colour/1 --shard 3/3");
     let merged = folder.script(&offered(&advice)).json();
     assert!(merged["solutions"] == "95815104" && merged["plan"] == "colour/1");

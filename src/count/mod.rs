@@ -86,9 +86,12 @@ impl PlanId {
     }
 }
 
+/// `{:#}` names the plan in place of the method.
 impl fmt::Display for PlanId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "n = {} by {}", self.n, self.version)?;
+        let method = self.version.method();
+        let by: &dyn fmt::Display = if f.alternate() { &self.version } else { &method };
+        write!(f, "n = {} by {by}", self.n)?;
         if !self.given.is_empty() {
             write!(f, " given {}", Square::join(&self.given))?;
         }

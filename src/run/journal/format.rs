@@ -145,11 +145,9 @@ impl Header {
     /// The error for finding this header where `expected` was wanted.
     pub(super) fn is_not(&self, expected: &PlanId) -> JournalProblem {
         let plan = self.id.has_board_of(expected).then_some(self.id.version);
-        JournalProblem::OtherCount {
-            found: self.id.to_string(),
-            expected: expected.to_string(),
-            plan,
-        }
+        let only_version = plan.is_some_and(|plan| plan.method() == expected.version.method());
+        let words = |id: &PlanId| if only_version { format!("{id:#}") } else { id.to_string() };
+        JournalProblem::OtherCount { found: words(&self.id), expected: words(expected), plan }
     }
 }
 
