@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures this machine, and rewrites the data and the chart in this folder. It takes about ten
+# Measures this machine, and rewrites the data and the chart in this folder. It takes about fifteen
 # minutes, and needs the machine to itself. README.md quotes from what it writes.
 set -euo pipefail
 cd "$(dirname "$0")"
@@ -9,6 +9,6 @@ queens=../target/release/queens
 $queens bench 12..20 --warmup 0 --max-time 18s \
     --export-json bench.json --export-csv bench.csv --export-markdown bench.md --chart bench.svg
 
-for n in $(seq 26 30); do
-    $queens estimate "$n" --seed 1 --budget "$((n < 28 ? 15 : 40))s" --format csv | tail -n "$((n == 26 ? 2 : 1))"
+for n in $(seq 27 30); do
+    $queens estimate "$n" --seed 1 --budget "$((n < 29 ? 60 : 120))s" --format csv | tail -n "$((n == 27 ? 2 : 1))"
 done >estimates.csv
