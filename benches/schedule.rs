@@ -17,7 +17,7 @@ fn main() -> Result<(), queens::Error> {
     println!("idle tail on 192 workers: {:.2}% (target: under 2%)", 100.0 * replay.idle_share(192));
     println!(
         "dearest of 64 shards over the cheapest: {:.1}% (target: under 10%)",
-        100.0 * replay.shard_spread(64)
+        100.0 * replay.shard_spread(queens::Shard::new(1, 64)?)
     );
     Ok(())
 }

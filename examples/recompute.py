@@ -26,13 +26,21 @@ def read(path: str) -> tuple[dict[str, str], dict[int, int]]:
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         lines = [line.strip().rpartition(" ") for line in file if line.strip()]
     header = lines[0][0] if lines else ""
-    if not header.startswith("queens-journal 1 ") or lines[0][2] != f"{zlib.crc32(header.encode()):08x}":
-        sys.exit(f"{path} is not a journal of format 1")
+    is_known = header.startswith(("queens-journal 1 ", "queens-journal 2 "))
+    if not is_known or lines[0][2] != f"{zlib.crc32(header.encode()):08x}":
+        sys.exit(f"{path} is not a journal of format 1 or 2")
+    seals = [f"queens-journal {version} {header.split(' ', 2)[2]}" for version in (1, 2)]
+    sound = [
+        body.removeprefix("audit ").split()
+        for body, _, checksum in lines[1:]
+        if checksum in (format(zlib.crc32(f"{seal}\n{body}".encode()), "08x") for seal in seals)
+    ]
+    drops = [words[1:] for words in sound if words[0] == "drop"]
     records = {}
-    for body, _, checksum in lines[1:]:
-        if checksum == format(zlib.crc32(f"{header}\n{body}".encode()), "08x") and body[0].isdigit():
-            chunk, value, _, _ = map(int, body.split())
-            records[chunk] = value
+    for chunk, value, _, _, *rest in (words for words in sound if words[0].isdigit()):
+        run = rest[0] if rest else "000000000000"
+        if [run] not in drops and [run, chunk] not in drops:
+            records[int(chunk)] = int(value)
     return dict(field.split("=") for field in header.split()[2:]), records
 
 
@@ -61,6 +69,25 @@ def backtrack_1(n: int, given: list[Square], chunk: int) -> int:
     if not openings:
         return completions(given, free, []) if peaceful(given) else 0
     return weight * completions(given + list(zip(free, openings[chunk // 8**cuts])), free[2:], digits)
+
+
+def symmetric(n: int, symmetry: str, chunk: int) -> int:
+    def orbit(row: int, column: int) -> set[Square]:
+        half = {(row, column), (n - 1 - row, n - 1 - column)}
+        return half if symmetry == "half-turn" else half | {(c, n - 1 - r) for r, c in half}
+
+    def completions(queens: set[Square]) -> int:
+        if not peaceful(list(queens)):
+            return 0
+        free = set(range(n)) - {row for row, _ in queens}
+        return sum(completions(queens | orbit(min(free), column)) for column in range(n)) if free else 1
+
+    queens = {(n // 2, n // 2)} if n % 2 else set()
+    rows = min(n // 2, 1 if symmetry == "quarter-turn" else 2 if n < 26 else 3)
+    for above, choices in enumerate([n // 2, n, n][:rows]):
+        chunk, column = divmod(chunk, choices)
+        queens |= orbit(n // 2 - 1 - above, column)
+    return (2 if n >= 2 else 1) * completions(queens)
 
 
 # What both colour plans use.
@@ -271,7 +298,7 @@ def main() -> None:
     }
     agree = True
     for chunk in map(int, sys.argv[2:]) if sys.argv[2:] else sorted(records):
-        value = plans[fields["plan"]](chunk)
+        value = symmetric(n, fields["symmetry"], chunk) if "symmetry" in fields else plans[fields["plan"]](chunk)
         print(f"chunk {chunk}: computed {value}, recorded {records.get(chunk)}")
         agree &= value == records.get(chunk)
     sys.exit(0 if agree else 1)

@@ -3,4 +3,4 @@
 #![allow(missing_docs)]
 
 pub use crate::count::colour::leaf::bench::{Step, Workload};
-pub use crate::run::replay::Replay;
+pub use crate::tasks::replay::Replay;

@@ -14,28 +14,37 @@
 //! | count, with progress, cancellation and a checkpoint | [`count()`], [`Options`] |
 //! | predict what a count will cost | [`estimate()`] |
 //! | spread a count over machines, then add up and audit it | [`count_shard`], [`Journals`] |
+//! | defend a count that nobody has published | [`Options::again`], [`Journals::evidence`], [`crosscheck()`] |
 //! | construct, list, trace or check solutions | [`board`] |
 //!
 //! The library never prints, exits or handles signals. Each call has a thread pool of its own, and
 //! calls may run at the same time. With `default-features = false` it leaves out the dependencies
 //! of the `queens` command.
 
+mod base;
 pub mod board;
 mod count;
-mod error;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
+mod journal;
 pub mod published;
 mod run;
 mod simd;
+mod tasks;
 #[cfg(test)]
 mod testing;
 
-pub use count::{MAX_COUNT_N, Method, PlanVersion, reference};
-pub use error::{Error, JournalProblem};
-pub use run::{
-    Audit, CancelToken, Check, Count, Damage, Estimate, Gap, Interval, Journals, MAX_THREADS,
-    Options, Progress, Shard, Subtree, WrongChunk, count, count_by_prefix, count_shard, estimate,
+pub use base::{
+    Error, JournalProblem, MAX_COUNT_N, MAX_THREADS, Method, PlanVersion, Progress, Run, RunId,
+    Shard, Simd, Symmetry, Unit,
 };
-pub use simd::Simd;
+pub use count::reference;
+pub use journal::Damage;
+pub use run::machine::cpu_name;
+pub use run::{CancelToken, Options};
+pub use tasks::{
+    Audit, Check, ClassTotal, Count, Crosscheck, Estimate, Evidence, Gap, Interval, Journals,
+    RunWork, Selection, Share, Subtree, Suspect, WrongChunk, count, count_by_prefix, count_chunks,
+    count_shard, count_share, crosscheck, drop_records, estimate,
+};

@@ -35,6 +35,32 @@ const _: fn(&str) -> Outcome<PlanVersion> = str::parse;
 const _: fn(Options, PlanVersion) -> Options = Options::plan;
 const _: fn(&Journals) -> PlanVersion = Journals::plan;
 const _: [Check; 3] = [Check::Match, Check::Mismatch, Check::Unpublished];
+const _: [Symmetry; 2] = Symmetry::ALL;
+const _: [Symmetry; 2] = [Symmetry::HalfTurn, Symmetry::QuarterTurn];
+const _: (Shard, RunId) = (Shard::WHOLE, RunId::FORMAT_1);
+const _: [fn(u32) -> Unit; 2] = [Unit::RowSet, Unit::ColorSplitChunk];
+const _: fn(u32, Unit, &Options) -> Outcome<Crosscheck> = crosscheck;
+const _: fn(u32, Shard, &Options) -> Outcome<Share> = count_share;
+const _: fn(u32, &[u64], &Options) -> Outcome<Vec<(u64, u128)>> = count_chunks;
+const _: fn(PathBuf, &[Suspect], &Options) -> Outcome<u64> = drop_records;
+const _: fn(RunId, String) -> [Suspect; 3] =
+    |run, host| [Suspect::Run(run), Suspect::Host(host), Suspect::Chunk(0)];
+const _: [Selection; 2] = [Selection::Sample { size: 1, seed: 1 }, Selection::Chunks(Vec::new())];
+const _: fn(Vec<PathBuf>, &Options) -> Outcome<Journals> = Journals::read_disputed;
+const _: fn(&Journals) -> Outcome<()> = Journals::check_agreement;
+const _: fn(&Journals) -> Outcome<Evidence> = Journals::evidence;
+const _: fn(&Journals) -> Option<Symmetry> = Journals::symmetry;
+const _: [fn(&Journals) -> u64; 2] = [Journals::chunks_confirmed, Journals::chunks_audited];
+const _: fn(&Journals, &Selection, Shard, &Options) -> Outcome<Audit> = Journals::audit_shard;
+const _: [fn(Options, bool) -> Options; 2] = [Options::again, Options::hide_host];
+const _: fn(Options, Symmetry) -> Options = Options::symmetry;
+const _: fn(Options, fn(&std::path::Path)) -> Options = Options::on_restore;
+const _: fn(&Estimate) -> bool = Estimate::is_too_wide;
+const _: fn(&Estimate, Duration) -> Option<u32> = Estimate::shards_for;
+const _: fn(u32, Symmetry) -> Option<u128> = published::symmetric;
+const _: fn(u32, u32) -> Option<u128> = published::colorsplit_chunk;
+const _: fn(&Journals) -> u64 = Journals::memory_per_thread;
+const _: fn() -> String = cpu_name;
 
 /// Gives each field of a struct its type.
 macro_rules! fields {
@@ -52,7 +78,18 @@ fields! {
     Estimate { n: u32, method: Method, simd: Simd, threads: usize, memory_bytes: u64, chunks: u64 }
     Estimate { cpu_seconds: Interval, wall_seconds: Interval, solutions: Interval, samples: u64 }
     Estimate { plan: PlanVersion, longest_chunk_seconds: f64 }
-    Count { plan: PlanVersion }
+    Count { plan: PlanVersion, symmetry: Option<Symmetry> }
+    Progress { chunks_before: u64, longest_chunk: Duration }
+    Audit { chosen: u64, checked_before: u64, checked_at_random: u64 }
+    WrongChunk { run: Run }
+    Run { id: RunId, release: Option<String>, commit: Option<String>, host: Option<String> }
+    Run { cpu: Option<String>, simd: Option<String>, started: Option<String> }
+    Evidence { digest: String, runs: Vec<RunWork>, classes: Vec<ClassTotal>, symmetric: Vec<(Symmetry, u128)> }
+    RunWork { run: Run, chunks: u64, cpu_time: Duration, dropped: bool }
+    ClassTotal { name: String, chunks_total: u64, chunks_done: u64, chunks_confirmed: u64 }
+    ClassTotal { chunks_audited: u64, subtotal: u128, cpu_time: Duration }
+    Crosscheck { sum: u128, published: Option<u128>, check: Check, simd: Simd, elapsed: Duration, cpu_time: Duration }
+    Share { plan: PlanVersion, chunks: u64, digest: String, elapsed: Duration, cpu_time: Duration }
     Interval { estimate: f64, low: f64, high: f64 }
     Audit { recorded: u64, checked: u64, wrong: Vec<WrongChunk> }
     WrongChunk { chunk: u64, recorded: u128, recomputed: u128, path: PathBuf }

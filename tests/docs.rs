@@ -25,7 +25,7 @@ fn examples_hold(page: &str) -> usize {
 
 #[test]
 fn the_examples_in_the_docs_give_what_they_show() {
-    for page in ["README.md", "docs/boards.md", "docs/long-runs.md"] {
+    for page in ["README.md", "docs/boards.md", "docs/long-runs.md", "docs/evidence.md"] {
         assert!(examples_hold(page) >= 3, "{page}");
     }
 }
@@ -46,6 +46,8 @@ fn the_specification_is_enough_to_recompute_chunks() {
         "8 --plan colour/2",
         "10 --plan colour/2",
         "11 --plan colour/2",
+        "9 --symmetry half-turn",
+        "12 --symmetry quarter-turn",
         "9 --given 4:5",
         "8 --given 1:2,5:1",
     ];
@@ -88,7 +90,7 @@ fn every_command_has_an_example_a_completion_and_a_section_of_the_manual() {
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .filter(|name| !["", "help"].contains(name))
         .collect();
-    assert_eq!(commands.len(), 14);
+    assert_eq!(commands.len(), 17);
     for command in commands {
         assert!(
             run(&format!("{command} --help"))

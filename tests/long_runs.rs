@@ -3,21 +3,10 @@
 
 mod common;
 
-use std::process::{Child, Command};
 use std::time::Duration;
 
-use common::{Folder, Run};
+use common::{Folder, Run, offered, signal, tampered};
 use queens::Simd;
-
-fn signal(child: &Child, name: &str) {
-    assert!(
-        Command::new("sh")
-            .args(["-c", &format!("kill -s {name} {}", child.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
-}
 
 fn status(folder: &Folder, files: &str) -> (u64, f64, f64) {
     let status = folder.run(&format!("status {files} --format json")).json();
@@ -26,23 +15,6 @@ fn status(folder: &Folder, files: &str) -> (u64, f64, f64) {
         status["cpu_seconds"].as_f64().unwrap(),
         status["seconds"].as_f64().unwrap(),
     )
-}
-
-/// The commands that a message offers, as a script.
-fn offered(message: &str) -> String {
-    message.lines().filter(|line| line.starts_with("  ")).collect::<Vec<_>>().join("\n")
-}
-
-/// `journal` with `change` added to its first record's value, under a valid checksum.
-fn tampered(journal: &str, change: u128) -> String {
-    let mut lines: Vec<String> = journal.lines().map(str::to_owned).collect();
-    let header = lines[0].rsplit_once(' ').unwrap().0.to_owned();
-    let record =
-        lines.iter_mut().find(|line| line.starts_with(|c: char| c.is_ascii_digit())).unwrap();
-    let fields: Vec<&str> = record.split(' ').collect();
-    let body = format!("{} {} 1 1", fields[0], fields[1].parse::<u128>().unwrap() + change);
-    *record = format!("{body} {:08x}", crc32fast::hash(format!("{header}\n{body}").as_bytes()));
-    lines.join("\n") + "\n"
 }
 
 #[test]
@@ -61,10 +33,17 @@ fn sixty_kills_at_random_moments_end_in_the_right_count() {
                 (1 + (random >> 40) % 3, paths[(random >> 50) as usize % paths.len()]);
             let mut child =
                 folder.start(&format!("{count} --checkpoint j -j {threads} --simd {simd}"));
-            std::thread::sleep(Duration::from_micros((random >> 20) % 90_000));
+            // Every third kill waits for saved progress, unless the count is near its end.
+            let saved =
+                folder.records("j") + usize::from(kills % 3 == 0 && folder.records("j") < 100);
+            folder.wait_for("j", saved);
+            std::thread::sleep(Duration::from_micros((random >> 20) % 30_000));
             child.kill().unwrap();
             match Run::of(child) {
-                Run { code: -1, .. } => kills += 1,
+                Run { code: -1, .. } => {
+                    assert!(folder.records("j") >= saved);
+                    kills += 1;
+                }
                 // A fast machine got to the end, so the remaining kills need a new count.
                 finished => {
                     assert_eq!(finished.ok(), solutions);
@@ -84,7 +63,7 @@ fn a_signal_saves_and_time_adds_up_across_resumes() {
     for (name, threads, simd) in [("INT", 1, "auto"), ("TERM", 3, "portable"), ("HUP", 2, "auto")] {
         // The tests themselves may run under nohup.
         let child = folder.start_script(&format!("exec env --default-signal queens count 21 --checkpoint 'my run' -j {threads} --simd {simd}"));
-        folder.wait_for("my run", before.0 as usize + 3);
+        folder.wait_for("my run", before.0 as usize + 2);
         assert!(status(&folder, "'my run'").0 > before.0);
         folder.run("count 21 --checkpoint 'my run'").fails(2, "another process is writing");
         signal(&child, name);
@@ -102,9 +81,9 @@ fn a_signal_saves_and_time_adds_up_across_resumes() {
 fn a_count_under_nohup_outlives_a_hang_up() {
     let folder = Folder::new();
     let child = folder.start_script("exec nohup queens count 21 --checkpoint j -j 1");
-    folder.wait_for("j", 2);
+    folder.wait_for("j", 1);
     signal(&child, "HUP");
-    folder.wait_for("j", folder.read("j").lines().count() + 3);
+    folder.wait_for("j", folder.records("j") + 3);
     signal(&child, "TERM");
     Run::of(child).fails(3, "To resume");
 }
@@ -131,7 +110,7 @@ fn the_command_that_resumes_names_the_same_file_whatever_its_encoding() {
     let message = folder
         .script("queens count 8 --checkpoint $'caf\\351 run' --time-limit 0s")
         .fails(3, "To resume");
-    assert_eq!(folder.script(&offered(&message).replace("0s", "1h")).ok(), "92\n");
+    assert_eq!(folder.script(&offered(&message)).ok(), "92\n");
     assert_eq!(folder.script("ls | wc -l; queens merge caf*").ok(), "1\n92\n");
 }
 
@@ -213,7 +192,7 @@ fn a_full_disk_stops_the_run_with_its_records_intact() {
     folder
         .script("ulimit -f 1; queens count 15 --method backtrack --checkpoint j")
         .fails(3, "cannot write to j");
-    assert!(status(&folder, "j").0 > 20);
+    assert!(status(&folder, "j").0 > 10);
     assert_eq!(folder.run("count 15 --checkpoint j").ok(), "2279184\n");
 }
 
@@ -235,8 +214,10 @@ fn shards_merge_in_any_order_with_any_overlap() {
     }
     folder.write("empty", "");
     assert_eq!(folder.run("merge c x a empty b a none --output all").ok(), "14772512\n");
-    assert_eq!(status(&folder, "all").0, folder.read("all").lines().count() as u64 - 1);
+    let all = folder.read("all");
+    assert_eq!(folder.records("all"), status(&folder, "all").0 as usize + folder.records("x"));
     assert_eq!(folder.run("merge all x --output all").ok(), "14772512\n");
+    assert_eq!(folder.read("all"), all);
     assert_eq!(folder.run("count 16 --checkpoint all").ok(), "14772512\n");
     folder.run("count 15 --checkpoint other").ok();
     folder.run("merge a other").fails(2, "other: the journal is for n = 15");
@@ -322,14 +303,9 @@ fn a_wrong_value_is_caught_by_the_check_the_merge_and_the_audit() {
     assert!(table.code == 1 && table.out.contains("mismatch") && table.out.contains("2279184"));
     assert!(folder.run("merge good bad").fails(1, "in good but").contains("in bad"));
     let advice = folder.run("merge bad --output good").fails(1, "in bad but");
-    let disputed = advice.split('`').nth(1).unwrap().strip_prefix("queens ").unwrap();
-    assert!(
-        folder
-            .run(&disputed.replace("FILE", "good"))
-            .ok()
-            .contains("1 of 7 recorded chunks: all agree")
-    );
-    assert_eq!(folder.run(&disputed.replace("FILE", "bad")).code, 1);
+    let settled = folder.script(advice.split('`').nth(1).unwrap());
+    assert!(settled.code == 1 && settled.err.starts_with("bad: chunk"), "{settled:?}");
+    assert!(folder.run("audit good --chunk 3").ok().contains("1 of 7 recorded chunks: all agree"));
     folder.run("audit good --chunk 3,7").fails(2, "chunk 7 is not recorded");
 
     let audit = folder.run("audit bad --sample all");

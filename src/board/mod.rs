@@ -13,23 +13,24 @@
 //!
 //! Rows and columns count from 0 in code, and from 1 in text.
 
+mod allowed;
+#[expect(clippy::module_inception, reason = "the file is named after what it holds")]
+mod board;
 mod construct;
 mod list;
 mod notation;
-mod position;
 mod read;
-mod square;
 mod svg;
 #[cfg(test)]
 mod tests;
 mod trace;
 
+pub use crate::base::Square;
+pub(crate) use allowed::allowed_squares;
+pub use board::Board;
 pub use construct::{Construction, construct};
 pub use list::{MAX_LIST_N, Solutions, solutions, unique_solutions};
 pub use notation::Notation;
-pub use position::Board;
 pub use read::{Checked, Checks, Flaw, MAX_CHECK_N, ReadError, check};
-pub use square::Square;
-pub(crate) use square::allowed_squares;
 pub use svg::write_svg_sheet;
 pub use trace::{Event, Step, Trace, trace};

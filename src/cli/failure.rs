@@ -6,8 +6,8 @@ use std::process::ExitCode;
 
 use queens::{Error, JournalProblem, Simd};
 
-use super::console::warn;
-use super::units;
+use super::output::{shell, units};
+use super::terminal::warn;
 
 /// What a command returns.
 pub type Outcome<T = ()> = Result<T, Failure>;
@@ -49,6 +49,14 @@ impl Failure {
     }
 }
 
+/// The `verdict`, and only then any trouble with what was `written`. So a negative answer keeps its
+/// exit status and its message when the reader has gone.
+pub fn verdict_first<T>(verdict: Outcome<T>, written: io::Result<()>) -> Outcome<T> {
+    let verdict = verdict?;
+    written?;
+    Ok(verdict)
+}
+
 /// An error in writing the results.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
@@ -65,7 +73,9 @@ impl From<Error> for Failure {
         let remedy = match &error {
             Error::Unfinished(progress) if progress.is_complete() => {
                 let why = "every chunk is done, but the search for symmetric solutions was stopped";
-                return Failure::Unfinished(format!("unfinished: {why}"));
+                let advice =
+                    "Only --unique needs it, and `count --symmetry` can journal it for `merge`";
+                return Failure::Unfinished(format!("unfinished: {why}. {advice}"));
             }
             Error::Unfinished(progress) => {
                 return Failure::Unfinished(format!("unfinished: {}", units::progress(progress)));
@@ -75,10 +85,24 @@ impl From<Error> for Failure {
                     "error: {error}; what it already held is intact"
                 ));
             }
-            Error::Disagreement { chunk, .. } => {
-                return Failure::Negative(format!(
-                    "{error}; `queens audit FILE --chunk {chunk}` shows which is wrong"
+            Error::Displaced { saved_in, .. } => {
+                return Failure::Unfinished(format!(
+                    "error: {error}; resume with --checkpoint {}",
+                    shell::path(saved_in)
                 ));
+            }
+            Error::Disagreement { chunk, paths, .. } => {
+                let files = shell::paths(&paths[usize::from(paths[0] == paths[1])..]);
+                return Failure::Negative(format!(
+                    "{error}; `{} audit {files} --chunk {chunk}` shows which is wrong",
+                    shell::program()
+                ));
+            }
+            Error::Journal { problem: JournalProblem::Locked, path, .. } => {
+                let name = path.file_name().unwrap_or_default().display();
+                format!(
+                    "wait for it, or name another file. If its machine has died, delete .{name}.lock beside it"
+                )
             }
             Error::SimdUnavailable(_) => {
                 let paths: Vec<String> = Simd::available().iter().map(Simd::to_string).collect();
@@ -104,7 +128,6 @@ impl From<Error> for Failure {
                 }
                 JournalProblem::Utf16 => "convert it, as with `iconv -f UTF-16 -t UTF-8`",
                 JournalProblem::Newer(_) => "upgrade queens to read it",
-                JournalProblem::Locked => "wait for it, or name another file",
                 _ => return Failure::Unusable(error.to_string()),
             }
             .to_owned(),

@@ -1,34 +1,24 @@
 //! The command line: arguments in, text out. All the work is the library's.
 
-mod boards;
+mod args;
 mod commands;
-mod console;
 mod failure;
-mod flags;
-mod journals;
-mod machine;
-mod meter;
-mod parse;
-mod report;
-mod shell;
-mod sizes;
+mod input;
+mod output;
 mod supervisor;
-mod units;
-mod usage;
-mod utf16;
-mod verdict;
+mod terminal;
 
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::commands::{
-    audit, bench, check, construct, count, estimate, list, manual, merge, self_test, status, table,
-    trace,
+    audit, bench, check, construct, count, crosscheck, drop, estimate, list, manual, merge, report,
+    self_test, status, table, trace,
 };
-use self::console::Console;
 use self::failure::{Failure, Outcome};
+use self::terminal::Console;
 
 const EXIT_STATUS: &str = "\
 Exit status:
@@ -60,6 +50,9 @@ enum Command {
     Status(status::Args),
     Merge(merge::Args),
     Audit(audit::Args),
+    Drop(drop::Args),
+    Report(report::Args),
+    Crosscheck(crosscheck::Args),
     Construct(construct::Args),
     List(list::Args),
     Trace(trace::Args),
@@ -78,7 +71,7 @@ pub fn main() -> ExitCode {
             if error.use_stderr()
                 && error.kind() != ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand =>
         {
-            Err(usage::failure(&error))
+            Err(args::usage::failure(&error, &Cli::command()))
         }
         Err(help) => help.exit(),
     };
@@ -93,6 +86,9 @@ fn run(command: Command, console: Console) -> Outcome {
         Command::Status(args) => status::run(&args, console),
         Command::Merge(args) => merge::run(&args, console),
         Command::Audit(args) => audit::run(&args, console),
+        Command::Drop(args) => drop::run(&args, console),
+        Command::Report(args) => report::run(&args, console),
+        Command::Crosscheck(args) => crosscheck::run(&args, console),
         Command::Construct(args) => construct::run(&args, console),
         Command::List(args) => list::run(&args),
         Command::Trace(args) => trace::run(&args, console),

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use queens::{Error, Options};
+use queens::{CancelToken, Error, Options};
 use signal_hook::{consts, flag};
 
-use super::console::Console;
 use super::failure::{Failure, Outcome};
-use super::shell;
+use super::output::{shell, units};
+use super::terminal::Console;
 
 /// The options of a command, which may make many calls to the library.
 pub struct Supervisor {
@@ -20,6 +20,7 @@ pub struct Supervisor {
     time_limit: Option<Duration>,
     /// While nothing is being computed, a signal has its usual effect.
     idle: Arc<AtomicBool>,
+    cancelled: CancelToken,
 }
 
 impl Supervisor {
@@ -33,33 +34,75 @@ impl Supervisor {
         // A file size limit then shows as a failed write, like a full disk.
         #[cfg(unix)]
         flag::register(consts::SIGXFSZ, Arc::default()).map_err(failed)?;
-        let options = console.reporting_damage(options.cancel_token(cancelled.into()));
-        Ok(Self { console, options, started: Instant::now(), time_limit, idle })
+        let cancelled = CancelToken::from(cancelled);
+        let options = console.reporting_damage(options.cancel_token(cancelled.clone()));
+        Ok(Self { console, options, started: Instant::now(), time_limit, idle, cancelled })
     }
 
     /// Calls the library with the command's options, so that a signal cancels the call.
-    pub fn call<T>(&self, work: impl FnOnce(&Options) -> Result<T, Error>) -> Outcome<T> {
+    pub fn call<T>(&self, work: impl FnOnce(&Options) -> Result<T, Error>) -> Result<T, Error> {
         self.idle.store(false, Ordering::SeqCst);
         let left = self.time_limit.map(|limit| limit.saturating_sub(self.started.elapsed()));
-        Ok(work(&left.into_iter().fold(self.options.clone(), Options::time_limit))?)
+        work(&left.into_iter().fold(self.options.clone(), Options::time_limit))
     }
 
-    /// The same for a count of size `n`, with its progress shown and advice if it is stopped.
+    /// The same, with its progress shown under `label`.
+    pub fn watch<T>(
+        &self,
+        label: &str,
+        work: impl FnOnce(&Options) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        self.call(|options| self.console.watch(label, false, options, work))
+    }
+
+    /// The same for a count of size `n`, with advice if it is stopped.
     pub fn count<T>(
         &self,
         n: u32,
         saved: bool,
         work: impl FnOnce(&Options) -> Result<T, Error>,
     ) -> Outcome<T> {
-        let advice = match saved {
-            true => format!("To resume, run:\n  {}", shell::this_command()),
-            false => {
-                "Nothing was saved: a count can resume only if it has a --checkpoint.".to_owned()
-            }
-        };
         let label = format!("n = {n}");
-        self.call(|options| self.console.watch(&label, !saved, options, work))
-            .map_err(|failure| failure.if_unfinished(|why| format!("{label}: {why}\n{advice}")))
+        self.call(|options| self.console.watch(&label, !saved, options, work)).map_err(|error| {
+            let advice = match &error {
+                Error::Displaced { .. } => return error.into(),
+                _ if !saved => {
+                    "Nothing was saved: a count can resume only if it has a --checkpoint."
+                        .to_owned()
+                }
+                Error::Unfinished(progress)
+                    if progress.chunks_done == progress.chunks_before
+                        && !progress.is_complete() =>
+                {
+                    self.advice_without_progress(progress.longest_chunk)
+                }
+                _ => format!("To resume, run:\n  {}", shell::this_command()),
+            };
+            Failure::from(error).if_unfinished(|why| format!("{label}: {why}\n{advice}"))
+        })
+    }
+
+    /// What to do after a run that finished no chunk, where the dearest take about `longest`. The
+    /// same command would never get any further.
+    pub fn advice_without_progress(&self, longest: Duration) -> String {
+        let spent = self.time_limit.filter(|&limit| self.started.elapsed() >= limit);
+        let needed = units::flag_time(
+            longest.saturating_mul(3).max(spent.unwrap_or_default().saturating_mul(4)),
+        );
+        let command = if spent.is_some() {
+            shell::this_command_with("--time-limit", &needed)
+        } else {
+            shell::this_command()
+        };
+        format!(
+            "No chunk was finished in this run. The dearest may take {}, so give a job at least {needed}. To resume, run:\n  {command}",
+            units::flag_time(longest)
+        )
+    }
+
+    /// Whether a signal has asked for a stop.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.is_cancelled()
     }
 
     /// Lets signals end the process at once until the next call, as while waiting for input.
@@ -69,12 +112,15 @@ impl Supervisor {
 }
 
 fn stopping_signals() -> Vec<c_int> {
-    #[allow(unused_mut)]
+    #[allow(unused_mut, reason = "only Unix has more")]
     let mut signals = vec![consts::SIGINT, consts::SIGTERM];
+    // Schedulers send the last three to warn a job that its time is nearly up.
     #[cfg(unix)]
-    if !is_ignored(consts::SIGHUP) {
-        signals.push(consts::SIGHUP);
-    }
+    signals.extend(
+        [consts::SIGHUP, consts::SIGUSR1, consts::SIGUSR2, consts::SIGXCPU]
+            .into_iter()
+            .filter(|&signal| !is_ignored(signal)),
+    );
     signals
 }
 

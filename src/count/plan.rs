@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::simd::Path;
+use crate::simd::VectorPath;
 
 /// A chunk's number within its plan, from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,8 +25,13 @@ pub(crate) trait Plan: Send + Sync {
     /// How many chunks there are.
     fn chunks(&self) -> u64;
 
-    /// Ranges of alike chunks that together cover the plan, for sampling.
-    fn strata(&self) -> Vec<Range<u64>>;
+    /// Ranges of alike chunks that together cover the plan, in order.
+    fn classes(&self) -> Vec<ChunkClass> {
+        vec![ChunkClass { name: "all".to_owned(), chunks: 0..self.chunks() }]
+    }
+
+    /// Roughly the CPU time of the dearest chunks on a server of 2021, for advice to users.
+    fn longest_chunk(&self) -> Duration;
 
     /// Roughly what a chunk costs, in any unit. Shards are dealt by it, so it must be the same on
     /// every machine and in every release.
@@ -36,10 +41,17 @@ pub(crate) trait Plan: Send + Sync {
     fn memory_per_thread(&self) -> u64;
 
     /// The tuned code on one vector path, for one thread.
-    fn worker(&self, path: Path) -> Box<dyn Worker + '_>;
+    fn worker(&self, path: VectorPath) -> Box<dyn Worker + '_>;
 
     /// A chunk's value by plain scalar code that shares no search with the workers.
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped>;
+}
+
+/// Chunks that are alike.
+pub(crate) struct ChunkClass {
+    /// For `colour`, the queens on each colour, as `13+12`.
+    pub(crate) name: String,
+    pub(crate) chunks: Range<u64>,
 }
 
 /// Computes chunks, keeping its buffers from one to the next.
@@ -48,7 +60,16 @@ pub(crate) trait Worker {
     fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped>;
 
     /// Predicts a chunk from real work: all of it, or a share chosen by `seed` if that would be slow.
-    fn sample(&mut self, chunk: Chunk, seed: u64, stop: &Stop) -> Result<Prediction, Stopped>;
+    fn sample(&mut self, chunk: Chunk, seed: u64, stop: &Stop) -> Result<Prediction, Stopped> {
+        let _ = seed;
+        self.sample_whole(chunk, stop)
+    }
+
+    /// Times the whole of a chunk.
+    fn sample_whole(&mut self, chunk: Chunk, stop: &Stop) -> Result<Prediction, Stopped> {
+        let (value, time) = cpu_timed(|| self.value(chunk, stop));
+        Ok(Prediction { cpu_seconds: time.as_secs_f64(), value: value? as f64, whole: true })
+    }
 }
 
 /// What a whole chunk is expected to take and give.

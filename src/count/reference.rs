@@ -7,8 +7,7 @@
 //! # Ok::<(), queens::Error>(())
 //! ```
 
-use super::MAX_COUNT_N;
-use crate::Error;
+use crate::base::{Error, MAX_COUNT_N};
 
 /// Counts by scalar bitmask backtracking, with mirror symmetry on the first row.
 ///

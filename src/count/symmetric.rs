@@ -5,20 +5,18 @@
 //! exact, which checks Q modulo 8. Both searches place a queen together with its images, from the
 //! middle row outwards, where queens rule out most.
 
-use super::{Stop, Stopped};
+use std::time::Duration;
 
-/// A rotation of the board.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Turn {
-    Half,
-    Quarter,
-}
+use super::{Chunk, Plan, Stop, Stopped, Worker};
+use crate::base::{Square, Symmetry};
+use crate::simd::VectorPath;
 
-/// The solutions that one turn fixes, for n ≥ 2, in independent parts.
+/// The plan of the solutions that one rotation leaves unchanged. `docs/journal.md` specifies its
+/// chunks, and journals depend on them.
 #[derive(Clone, Copy)]
-pub(crate) struct Symmetric {
-    pub(crate) n: u32,
-    pub(crate) turn: Turn,
+pub(super) struct SymmetricPlan {
+    pub(super) n: u32,
+    pub(super) symmetry: Symmetry,
 }
 
 /// The lines that hold queens.
@@ -32,39 +30,119 @@ struct Lines {
     falling: u64,
 }
 
-/// Rows that number the parts, and below which a stop is noticed.
-const SPLIT_ROWS: u32 = 2;
 /// A search with fewer rows than this left is too short to look for a stop.
 const WATCHED_ROWS: u32 = 6;
 
-impl Symmetric {
-    /// How many parts there are: a column for each split row, the first in the left half.
-    pub(crate) fn parts(self) -> u64 {
-        u64::from(self.n / 2 * self.n.pow(self.split_rows() - 1))
+impl Plan for SymmetricPlan {
+    fn chunks(&self) -> u64 {
+        self.choices().product::<u32>().into()
     }
 
-    fn split_rows(self) -> u32 {
-        // A quarter turn's images may fill the second row, and its search is short anyway.
-        if self.turn == Turn::Half { SPLIT_ROWS.min(self.n / 2) } else { 1 }
+    fn longest_chunk(&self) -> Duration {
+        Duration::from_secs(if self.n < 31 { 1 } else { 10 })
     }
 
-    /// The solutions of one part, and their mirror images.
-    pub(crate) fn value(self, part: u64, stop: &Stop) -> Result<u128, Stopped> {
-        let (n, part) = (self.n, part as u32);
-        // The middle row of an odd board is its own image, so its queen is in the centre.
-        let mut lines = if n % 2 == 1 {
-            self.with(Lines::default(), n / 2, n / 2)
-        } else {
-            Some(Lines::default())
+    fn effort(&self, _chunk: Chunk) -> u64 {
+        1
+    }
+
+    fn memory_per_thread(&self) -> u64 {
+        1 << 20
+    }
+
+    fn worker(&self, _path: VectorPath) -> Box<dyn Worker + '_> {
+        Box::new(*self)
+    }
+
+    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
+        let mut queens = Vec::new();
+        let fits = self.opening(chunk).into_iter().all(|queen| self.push_orbit(&mut queens, queen));
+        Ok(if fits { self.weight() * self.plain_completions(&mut queens, stop)? } else { 0 })
+    }
+}
+
+impl Worker for SymmetricPlan {
+    fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
+        let place = |lines: Lines, Square { row, column }| match 2 * row + 1 == self.n {
+            true => self.with(lines, row, column),
+            false => self.with_images(lines, row, column),
         };
-        let columns = [part % (n / 2), part / (n / 2)];
-        for (rank, column) in (0..self.split_rows()).zip(columns) {
-            lines = lines.and_then(|lines| self.with_images(lines, n / 2 - 1 - rank, column));
-        }
-        let Some(lines) = lines else { return Ok(0) };
-        Ok(2 * u128::from(self.completions(lines, n / 2 - self.split_rows(), stop)?))
+        let Some(lines) = self.opening(chunk).into_iter().try_fold(Lines::default(), place) else {
+            return Ok(0);
+        };
+        Ok(self.weight() * u128::from(self.completions(lines, self.n / 2, stop)?))
+    }
+}
+
+/// What the chunks are.
+impl SymmetricPlan {
+    /// How many columns each row that numbers the chunks may take, going up from the middle. The
+    /// first keeps to the left half.
+    fn choices(self) -> impl Iterator<Item = u32> {
+        let rows = match self.symmetry {
+            Symmetry::HalfTurn if self.n >= 26 => 3,
+            Symmetry::HalfTurn => 2,
+            // A quarter turn's images may fill the second row, and its search is short anyway.
+            Symmetry::QuarterTurn => 1,
+        };
+        [self.n / 2, self.n, self.n].into_iter().take(rows.min(self.n as usize / 2))
     }
 
+    /// The queens that every solution of a chunk has.
+    fn opening(self, chunk: Chunk) -> Vec<Square> {
+        // The middle row of an odd board is its own image, so its queen is in the centre.
+        let centre = (self.n % 2 == 1).then_some(Square::new(self.n / 2, self.n / 2));
+        let mut digits = chunk.0 as u32;
+        let queen = |(row, choices): (u32, u32)| {
+            let column = digits % choices;
+            digits /= choices;
+            Square::new(row, column)
+        };
+        centre.into_iter().chain((0..self.n / 2).rev().zip(self.choices()).map(queen)).collect()
+    }
+
+    /// Each solution also stands for its mirror image, unless it is its own.
+    fn weight(self) -> u128 {
+        if self.n < 2 { 1 } else { 2 }
+    }
+}
+
+/// The plain search, which keeps a list of queens and compares each new one with them all.
+impl SymmetricPlan {
+    fn plain_completions(self, queens: &mut Vec<Square>, stop: &Stop) -> Result<u128, Stopped> {
+        stop.check()?;
+        let is_free = |&row: &u32| queens.iter().all(|queen| queen.row != row);
+        let Some(row) = (0..self.n / 2).rev().find(is_free) else { return Ok(1) };
+        let (placed, mut total) = (queens.len(), 0);
+        for column in 0..self.n {
+            if self.push_orbit(queens, Square::new(row, column)) {
+                total += self.plain_completions(queens, stop)?;
+            }
+            queens.truncate(placed);
+        }
+        Ok(total)
+    }
+
+    /// Adds a queen and her images, and says whether they are all at peace.
+    fn push_orbit(self, queens: &mut Vec<Square>, first: Square) -> bool {
+        let quarter = |square: Square| Square::new(square.column, self.n - 1 - square.row);
+        let mut queen = first;
+        while !queens.iter().any(|other| other.attacks(queen)) {
+            queens.push(queen);
+            queen = match self.symmetry {
+                Symmetry::HalfTurn => quarter(quarter(queen)),
+                Symmetry::QuarterTurn => quarter(queen),
+            };
+            if queen == first {
+                return true;
+            }
+        }
+        false
+    }
+}
+
+/// The search on bitmasks.
+impl SymmetricPlan {
     /// The ways to fill the first `rows` rows, and so their images. Below 2^64 for n ≤ 32, as it
     /// is at most 32 × 30 × … × 2.
     fn completions(self, lines: Lines, rows: u32, stop: &Stop) -> Result<u64, Stopped> {
@@ -91,9 +169,11 @@ impl Symmetric {
     fn with_images(self, lines: Lines, row: u32, column: u32) -> Option<Lines> {
         let last = self.n - 1;
         let lines = self.with(self.with(lines, row, column)?, last - row, last - column)?;
-        match self.turn {
-            Turn::Half => Some(lines),
-            Turn::Quarter => self.with(self.with(lines, column, last - row)?, last - column, row),
+        match self.symmetry {
+            Symmetry::HalfTurn => Some(lines),
+            Symmetry::QuarterTurn => {
+                self.with(self.with(lines, column, last - row)?, last - column, row)
+            }
         }
     }
 

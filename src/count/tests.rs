@@ -1,15 +1,19 @@
-use super::symmetric::{Symmetric, Turn};
 use super::*;
+use crate::base::{Error, Method, PlanVersion, Symmetry};
 use crate::published;
-use crate::simd::Path;
+use crate::simd::VectorPath;
 
-fn total(n: u32, version: PlanVersion, path: Path) -> u128 {
-    let plan = PlanId::new(n, version, &[]).unwrap().plan();
+fn total(n: u32, version: PlanVersion, path: VectorPath) -> u128 {
+    let plan = PlanId::plain(n, version).plan();
     let mut worker = plan.worker(path);
     (0..plan.chunks()).map(|chunk| worker.value(Chunk(chunk), &Stop::default()).unwrap()).sum()
 }
 
-fn assert_published(version: PlanVersion, sizes: std::ops::RangeInclusive<u32>, paths: Vec<Path>) {
+fn assert_published(
+    version: PlanVersion,
+    sizes: std::ops::RangeInclusive<u32>,
+    paths: Vec<VectorPath>,
+) {
     for path in paths {
         for n in sizes.clone() {
             assert_eq!(
@@ -23,24 +27,24 @@ fn assert_published(version: PlanVersion, sizes: std::ops::RangeInclusive<u32>, 
 
 #[test]
 fn backtrack_matches_the_table_on_every_path() {
-    assert_published(PlanVersion::Backtrack1, 0..=13, Path::for_tests());
+    assert_published(PlanVersion::Backtrack1, 0..=13, VectorPath::for_tests());
 }
 
 #[test]
 fn backtrack_matches_the_table_on_large_boards() {
-    assert_published(PlanVersion::Backtrack1, 14..=16, Path::available());
+    assert_published(PlanVersion::Backtrack1, 14..=16, VectorPath::available());
 }
 
 #[test]
 fn colour_matches_the_table_on_every_path() {
-    assert_published(PlanVersion::Colour1, 0..=16, Path::for_tests());
-    assert_published(PlanVersion::Colour2, 0..=16, Path::for_tests());
+    assert_published(PlanVersion::Colour1, 0..=16, VectorPath::for_tests());
+    assert_published(PlanVersion::Colour2, 0..=16, VectorPath::for_tests());
 }
 
 #[test]
 fn colour_matches_the_table_on_large_boards() {
-    assert_published(PlanVersion::Colour1, 17..=18, Path::available());
-    assert_published(PlanVersion::Colour2, 17..=18, Path::available()[..1].to_vec());
+    assert_published(PlanVersion::Colour1, 17..=18, VectorPath::available());
+    assert_published(PlanVersion::Colour2, 17..=18, VectorPath::available()[..1].to_vec());
 }
 
 #[test]
@@ -52,26 +56,35 @@ fn the_reference_matches_the_table() {
 }
 
 #[test]
-fn symmetric_counts_match_the_table() {
-    for fields in published::rows().skip(2) {
-        let n: u32 = fields[0].parse().unwrap();
-        for (turn, field, largest) in [(Turn::Half, 3, 19), (Turn::Quarter, 4, 29)] {
-            let search = Symmetric { n, turn };
-            if n <= largest {
-                let found: u128 = (0..search.parts())
-                    .map(|part| search.value(part, &Stop::default()).unwrap())
-                    .sum();
-                assert_eq!(found.to_string(), fields[field], "n = {n}, {turn:?}");
-            }
+fn symmetric_counts_match_the_table_and_the_plain_search() {
+    for (symmetry, largest, rechecked) in
+        [(Symmetry::HalfTurn, 19, 15), (Symmetry::QuarterTurn, 29, 21)]
+    {
+        for n in 0..=largest {
+            let (plan, stop) = (PlanId::symmetric(n, symmetry).plan(), &Stop::default());
+            let value = |chunk: Chunk| {
+                let value = plan.worker(VectorPath::Portable).value(chunk, stop).unwrap();
+                assert!(
+                    n > rechecked || plan.recheck(chunk, stop) == Ok(value),
+                    "n = {n}, {symmetry}"
+                );
+                value
+            };
+            let found: u128 = (0..plan.chunks()).map(Chunk).map(value).sum();
+            assert_eq!(Some(found), published::symmetric(n, symmetry), "n = {n}, {symmetry}");
         }
     }
+    let chunks =
+        |symmetry| [1, 2, 25, 26, 32].map(|n| PlanId::symmetric(n, symmetry).plan().chunks());
+    assert_eq!(Symmetry::ALL.map(chunks), [[1, 1, 300, 8788, 16384], [1, 1, 12, 13, 16]]);
 }
 
 #[test]
 fn the_published_table_is_whole_and_passes_its_own_check() {
     assert!(published::all().map(|row| row.n).eq(0..=29));
-    for (row, fields) in published::all().zip(published::rows()).skip(2) {
-        let [half, quarter] = [3, 4].map(|field| fields[field].parse::<u128>().unwrap());
+    for row in published::all().skip(2) {
+        let [half, quarter] =
+            Symmetry::ALL.map(|symmetry| published::symmetric(row.n, symmetry).unwrap());
         let eightfold = row.solutions + half + 2 * quarter;
         assert_eq!((eightfold % 8, row.unique.unwrap_or(eightfold / 8)), (0, eightfold / 8));
         assert_eq!(row.source.contains("self-published"), row.n > 27);
@@ -79,24 +92,41 @@ fn the_published_table_is_whole_and_passes_its_own_check() {
 }
 
 #[test]
-fn a_stopped_worker_gives_no_value_and_can_go_on() {
+fn a_worker_that_is_stopped_in_mid_chunk_gives_no_value_and_can_go_on_with_large_boards() {
     for &version in PlanVersion::ALL {
-        let plan = PlanId::new(13, version, &[]).unwrap().plan();
-        let (mut worker, stop, chunk) =
-            (plan.worker(Path::available()[0]), Stop::default(), Chunk(2));
-        stop.raise();
-        assert_eq!(worker.value(chunk, &stop), Err(Stopped));
-        assert_eq!(plan.recheck(chunk, &stop), Err(Stopped));
-        assert_eq!(worker.value(chunk, &Stop::default()), plan.recheck(chunk, &Stop::default()));
+        let plan =
+            PlanId::plain(if version.method() == Method::Colour { 19 } else { 16 }, version).plan();
+        let chunk = (0..plan.chunks()).map(Chunk).max_by_key(|&chunk| plan.effort(chunk)).unwrap();
+        let mut worker = plan.worker(VectorPath::available()[0]);
+        let started = std::time::Instant::now();
+        let (expected, mut delay) = (worker.value(chunk, &Stop::default()), started.elapsed() / 2);
+        // A stop that comes too late is tried again sooner.
+        while std::thread::scope(|scope| {
+            let (stop, (begin, begun)) =
+                (std::sync::Arc::new(Stop::default()), std::sync::mpsc::channel());
+            let raised = stop.clone();
+            scope.spawn(move || {
+                begin.send(()).unwrap();
+                std::thread::sleep(delay);
+                raised.raise();
+            });
+            begun.recv().unwrap();
+            worker.value(chunk, &stop).is_ok()
+        }) {
+            delay /= 2;
+            assert!(!delay.is_zero(), "{version} is never stopped");
+        }
+        assert_eq!(worker.value(chunk, &Stop::default()), expected);
+        let stopped = Stop::default();
+        stopped.raise();
+        assert_eq!(plan.recheck(chunk, &stopped), Err(Stopped));
     }
 }
 
 #[test]
 fn plans_never_change_their_number_of_chunks() {
     let chunks = |version| {
-        (0..=32)
-            .map(|n| PlanId::new(n, version, &[]).unwrap().plan().chunks().to_string())
-            .collect::<Vec<_>>()
+        (0..=32).map(|n| PlanId::plain(n, version).plan().chunks().to_string()).collect::<Vec<_>>()
     };
     let colour = "1 1 1 1 1 2 1 2 2 3 1 3 2 5 7 18 21 56 61 204 333 1023 3201 5561 20280 35713 235988 853506 262223 879279 \
         3009963 11684490 38261752";
@@ -113,8 +143,7 @@ fn plans_never_change_their_number_of_chunks() {
 
 #[test]
 fn a_new_count_gets_the_fastest_plan() {
-    let plan =
-        |n: u32, method: Method| PlanId::fastest(n, method, &[]).unwrap().version.to_string();
+    let plan = |n: u32, method: Method| PlanVersion::fastest(n, method, false).to_string();
     let plans = [13, 14, 15, 16, 17, 20, 21, 22, 32].map(|n| plan(n, Method::Auto));
     assert_eq!(
         plans.join(" "),

@@ -1,17 +1,14 @@
 //! How to run a count.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{CancelToken, Damage, Progress};
-use crate::board::Square;
+use super::CancelToken;
+use crate::base::{Error, Method, PlanVersion, Progress, Simd, Square, Symmetry};
 use crate::count::PlanId;
-use crate::{Error, Method, PlanVersion, Simd};
-
-/// The most threads that a count takes.
-pub const MAX_THREADS: usize = 4096;
+use crate::journal::{Checkpoint, Damage, Opening};
 
 type Callback<T> = Arc<dyn Fn(&T) + Send + Sync>;
 
@@ -34,15 +31,19 @@ type Callback<T> = Arc<dyn Fn(&T) + Send + Sync>;
 pub struct Options {
     method: Method,
     plan: Option<PlanVersion>,
-    pub(super) simd: Simd,
-    pub(super) threads: Option<usize>,
-    pub(super) unique: bool,
-    pub(super) given: Vec<Square>,
-    pub(super) checkpoint: Option<PathBuf>,
-    pub(super) time_limit: Option<Duration>,
-    pub(super) cancel: CancelToken,
+    pub(crate) simd: Simd,
+    pub(crate) threads: Option<usize>,
+    pub(crate) unique: bool,
+    given: Vec<Square>,
+    symmetry: Option<Symmetry>,
+    pub(crate) again: bool,
+    pub(crate) hides_host: bool,
+    pub(crate) checkpoint: Option<PathBuf>,
+    pub(crate) time_limit: Option<Duration>,
+    pub(crate) cancel: CancelToken,
     on_progress: Option<Callback<Progress>>,
     on_damage: Option<Callback<Damage>>,
+    on_restore: Option<Callback<Path>>,
 }
 
 impl Options {
@@ -68,7 +69,8 @@ impl Options {
         Self { simd, ..self }
     }
 
-    /// The number of threads, from 1 to [`MAX_THREADS`].
+    /// The number of threads, from 1 to [`MAX_THREADS`](crate::MAX_THREADS). No more than eight are
+    /// started for each CPU.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
     }
@@ -90,6 +92,22 @@ impl Options {
     /// ```
     pub fn given(self, queens: impl IntoIterator<Item = Square>) -> Self {
         Self { given: queens.into_iter().collect(), ..self }
+    }
+
+    /// Counts only the solutions that this rotation leaves unchanged.
+    pub fn symmetry(self, symmetry: Symmetry) -> Self {
+        Self { symmetry: Some(symmetry), ..self }
+    }
+
+    /// Whether to compute, as a new run, every chunk that the checkpoint has not yet *confirmed*:
+    /// that no two runs agree on. A different value ends the call with [`Error::Disagreement`].
+    pub fn again(self, again: bool) -> Self {
+        Self { again, ..self }
+    }
+
+    /// Whether to leave host names out of what is written to journals, as for publishing them.
+    pub fn hide_host(self, hide: bool) -> Self {
+        Self { hides_host: hide, ..self }
     }
 
     /// Records each finished chunk in the journal at `path`, and skips those that it already has.
@@ -118,38 +136,56 @@ impl Options {
         Self { on_damage: Some(Arc::new(callback)), ..self }
     }
 
-    pub(super) fn plan_id(&self, n: u32) -> Result<PlanId, Error> {
-        self.check_unique(&self.given)?;
-        match self.plan {
-            None => PlanId::fastest(n, self.method, &self.given),
-            Some(plan) if self.allows(plan) => PlanId::new(n, plan, &self.given),
-            Some(_) => {
-                Err(Error::Unsupported("the plan is of another method than the one asked for"))
-            }
+    /// Hears, with its path, when the checkpoint has been deleted, replaced or changed in mid-run,
+    /// and every record has been put back.
+    pub fn on_restore(self, callback: impl Fn(&Path) + Send + Sync + 'static) -> Self {
+        Self { on_restore: Some(Arc::new(callback)), ..self }
+    }
+
+    pub(crate) fn without_journal(&self) -> Self {
+        Self { checkpoint: None, again: false, ..self.clone() }
+    }
+
+    /// What these options count on a board of size `n`.
+    pub(crate) fn plan_id(&self, n: u32) -> Result<PlanId, Error> {
+        let (given, blocked) = (self.given.clone(), Vec::new());
+        let mut id =
+            PlanId { n, version: PlanVersion::Backtrack1, given, blocked, symmetry: self.symmetry };
+        self.check_unique(&id)?;
+        id.version = self.plan.unwrap_or(PlanVersion::fastest(n, self.method, id.is_constrained()));
+        if !self.allows(id.version) {
+            return Err(Error::Unsupported("the plan is of another method than the one asked for"));
         }
+        id.checked()
     }
 
     /// Whether the method and the plan that were asked for, if any were, allow `plan`.
-    pub(super) fn allows(&self, plan: PlanVersion) -> bool {
+    pub(crate) fn allows(&self, plan: PlanVersion) -> bool {
         [Method::Auto, plan.method()].contains(&self.method)
             && self.plan.is_none_or(|asked| asked == plan)
     }
 
-    pub(super) fn check_unique(&self, given: &[Square]) -> Result<(), Error> {
-        if self.unique && !given.is_empty() {
+    pub(crate) fn check_unique(&self, id: &PlanId) -> Result<(), Error> {
+        if self.unique && id.is_constrained() {
             return Err(Error::Unsupported(
-                "solutions with given queens have no count up to symmetry",
+                "solutions with given queens, blocked squares or a symmetry have no count up to symmetry",
             ));
         }
         Ok(())
     }
 
-    pub(super) fn report_progress(&self, progress: &Progress) {
+    pub(crate) fn report_progress(&self, progress: &Progress) {
         self.on_progress.iter().for_each(|callback| callback(progress));
     }
 
-    pub(super) fn report_damage(&self, damage: &Damage) {
+    pub(crate) fn report_damage(&self, damage: &Damage) {
         self.on_damage.iter().for_each(|callback| callback(damage));
+    }
+
+    /// Opens the journal at `path`, with these options' callbacks.
+    pub(crate) fn open(&self, path: &Path, opening: Opening<'_>) -> Result<Checkpoint<'_>, Error> {
+        let on_restore = |path: &Path| self.on_restore.iter().for_each(|callback| callback(path));
+        Checkpoint::open(path, opening, &|damage| self.report_damage(damage), on_restore)
     }
 }
 
@@ -162,6 +198,9 @@ impl fmt::Debug for Options {
             .field("threads", &self.threads)
             .field("unique", &self.unique)
             .field("given", &self.given)
+            .field("symmetry", &self.symmetry)
+            .field("again", &self.again)
+            .field("hide_host", &self.hides_host)
             .field("checkpoint", &self.checkpoint)
             .field("time_limit", &self.time_limit)
             .finish_non_exhaustive()

@@ -1,82 +1,124 @@
-//! The one loop that computes a plan's chunks, whatever the method.
+//! The one loop that computes a plan's chunks, whatever the plan.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::crew::Crew;
-use super::journal::{Record, Records, Writer};
-use super::order::Queue;
-use super::progress::Tracker;
-use super::shard::Deal;
-use super::{Options, Progress, Shard, memory};
-use crate::Error;
-use crate::count::{PlanId, cpu_timed};
+use super::machine::{self, Memory};
+use super::tracker::Tracker;
+use super::{Executor, Options, Queue};
+use crate::base::{Error, Progress};
+use crate::count::{Chunk, Plan, cpu_timed};
+use crate::journal::{Checkpoint, Record, Records};
 
-/// A shard with every chunk done.
-pub(super) struct Finished {
-    /// The plan that ran, which a journal may have chosen.
-    pub(super) id: PlanId,
-    pub(super) progress: Progress,
-    /// Every record of the journal, and every chunk computed.
-    pub(super) records: Records,
+/// Which of a plan's two programs computes its chunks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Code {
+    Tuned,
+    /// The audit's.
+    Plain,
 }
 
-/// Computes the chunks of `shard` that the journal, if there is one, lacks.
-pub(super) fn run(
-    id: PlanId,
-    shard: Shard,
-    crew: &Crew,
-    options: &Options,
-) -> Result<Finished, Error> {
-    let (mut journal, id, mut records) = match &options.checkpoint {
-        Some(path) => {
-            let (writer, records) = Writer::open(path, &id, options)?;
-            let id = writer.id().clone();
-            (Some(writer), id, records)
+/// A chunk that has just been computed.
+#[derive(Clone, Copy)]
+pub(crate) struct Computed {
+    pub(crate) chunk: Chunk,
+    pub(crate) value: u128,
+    pub(crate) cpu_time: Duration,
+}
+
+/// A plan, and what to compute it with.
+pub(crate) struct Runner<'a> {
+    pub(crate) plan: &'a dyn Plan,
+    pub(crate) code: Code,
+    pub(crate) executor: &'a Executor,
+    pub(crate) options: &'a Options,
+}
+
+impl Runner<'_> {
+    /// Computes the chunks of `queue` until none is left or it is stopped, and says how far that
+    /// got from `before`. `take` gets each on the calling thread, and `None` when a while passes.
+    pub(crate) fn run(
+        &self,
+        queue: &Queue,
+        before: Progress,
+        mut take: impl FnMut(Option<Computed>) -> Result<(), Error>,
+    ) -> Result<Progress, Error> {
+        let Self { plan, code, executor, options } = *self;
+        let executor = executor.at_most(before.chunks_total - before.chunks_done);
+        let threads = executor.threads_for(queue.len());
+        if !before.is_complete() && !executor.must_stop() {
+            Memory::available().check(threads, plan.memory_per_thread())?;
         }
-        None => (None, id, Records::default()),
-    };
-    let plan = id.plan();
-    let deal = Deal::new(&*plan, shard.total());
-    let sequence = deal.sequence(shard);
-    let before = records.progress(sequence.len(), |chunk| deal.owner(chunk) == shard);
-    let crew = crew.at_most(before.chunks_total - before.chunks_done);
-    if !before.is_complete() {
-        memory::check(&*plan, crew.threads)?;
-        journal.iter_mut().try_for_each(|journal| journal.announce(shard))?;
+        let mut tracker = Tracker::start(
+            options,
+            threads,
+            Progress { longest_chunk: plan.longest_chunk(), ..before },
+        );
+        executor.run(
+            if before.is_complete() { 0 } else { queue.len() },
+            || (code == Code::Tuned).then(|| plan.worker(executor.path)),
+            |worker, job, stop| {
+                let Some(chunk) = queue.get(job) else { return Ok(None) };
+                let (value, cpu_time) = cpu_timed(|| match worker {
+                    Some(worker) => worker.value(chunk, stop),
+                    None => plan.recheck(chunk, stop),
+                });
+                // Whole microseconds are what a journal keeps. Rounding up keeps a quick count's above zero.
+                Ok(Some(Computed {
+                    chunk,
+                    value: value?,
+                    cpu_time: Duration::from_micros(micros(cpu_time)),
+                }))
+            },
+            |result| {
+                let computed = result.flatten();
+                take(computed)?;
+                computed.iter().for_each(|computed| tracker.add(computed.cpu_time));
+                tracker.tick();
+                Ok(())
+            },
+        )?;
+        Ok(tracker.report())
     }
-    let queue = Queue::new(&*plan, sequence, crew.threads, |chunk| records.contains(chunk));
 
-    let mut tracker = Tracker::start(options, crew.threads, before);
-    let (mut computed, mut last_finish) = (Vec::new(), Instant::now());
-    crew.run(
-        queue.len(),
-        || plan.worker(crew.path),
-        |worker, job, stop| {
-            let chunk = queue.get(job);
-            if records.contains(chunk) {
-                return Ok(None);
-            }
-            let (value, cpu_time) = cpu_timed(|| worker.value(chunk, stop));
-            Ok(Some((chunk, value?, cpu_time)))
-        },
-        |result| {
-            if let Some((chunk, value, cpu_time)) = result.flatten() {
+    /// The same as a new run in `checkpoint`. Once a record is saved, `inspect` may end the work
+    /// on account of it and of the checkpoint's others.
+    pub(crate) fn record(
+        &self,
+        queue: &Queue,
+        before: Progress,
+        checkpoint: &mut Checkpoint<'_>,
+        inspect: impl Fn(&Records, &Record) -> Result<(), Error>,
+    ) -> Result<Progress, Error> {
+        let is_audit = self.code == Code::Plain;
+        let simd =
+            if is_audit { "plain".to_owned() } else { self.executor.path.simd().to_string() };
+        let (run, mut last_finish) =
+            (machine::new_run(simd, !self.options.hides_host), Instant::now());
+        let progress = self.run(queue, before, |computed| {
+            if let Some(Computed { chunk, value, cpu_time }) = computed {
                 let since = std::mem::replace(&mut last_finish, Instant::now());
-                let record = Record::new(chunk, value, cpu_time, last_finish - since);
-                journal.iter_mut().try_for_each(|journal| journal.append(&[record]))?;
-                computed.push(record);
-                tracker.add(record.cpu_time());
+                let (cpu_micros, wall_micros) = (micros(cpu_time), micros(last_finish - since));
+                let symmetry = checkpoint.id.symmetry;
+                let record = Record {
+                    symmetry,
+                    chunk,
+                    value,
+                    cpu_micros,
+                    wall_micros,
+                    run: run.id,
+                    is_audit,
+                };
+                checkpoint.add(&run, record)?;
+                inspect(&checkpoint.records, &record)?;
             }
-            tracker.tick();
-            journal.iter_mut().try_for_each(Writer::sync_if_due)
-        },
-    )?;
-    journal.iter_mut().try_for_each(Writer::sync)?;
-
-    let progress = tracker.report();
-    if !progress.is_complete() {
-        return Err(Error::Unfinished(progress));
+            checkpoint.sync_if_due()
+        });
+        let synced = checkpoint.sync();
+        checkpoint.records.settle();
+        progress.and_then(|progress| synced.map(|()| progress))
     }
-    records.add_computed(computed);
-    Ok(Finished { id, progress, records })
+}
+
+fn micros(time: Duration) -> u64 {
+    time.as_nanos().div_ceil(1000) as u64
 }

@@ -1,6 +1,6 @@
 //! CPU detection and vector operations.
 //!
-//! A kernel is generic over a [`Backend`], and [`Path::dispatch`] picks one at run time, so one
+//! A kernel is generic over a [`Backend`], and [`VectorPath::dispatch`] picks one at run time, so one
 //! binary runs at full speed on any CPU of its architecture.
 #![allow(unsafe_code)]
 
@@ -19,50 +19,19 @@ mod tests;
 #[cfg(test)]
 mod wide;
 
-use std::fmt;
-
 pub(crate) use backend::{Backend, Vector};
 pub(crate) use block::{Block, Planes, transpose_eight};
 pub(crate) use strip::{Line, Shuffle, Strip};
 
-use crate::Error;
-
-/// A vector path: the instruction set that the kernels run on. It never changes a result.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Simd {
-    /// The fastest path that this CPU has.
-    #[default]
-    Auto,
-    /// AVX-512 F, BW, DQ and VL: Skylake servers, Zen 4 and later. It also uses vector popcount and
-    /// VNNI where the CPU has both.
-    Avx512,
-    /// AVX2 with BMI2: Haswell, Zen and later.
-    Avx2,
-    /// NEON, on 64-bit Arm.
-    Neon,
-    /// Plain integers, on any CPU.
-    Portable,
-}
+use crate::base::{Error, Simd};
 
 impl Simd {
     /// The paths that this CPU can run, fastest first. It always ends with [`Simd::Portable`].
     pub fn available() -> Vec<Simd> {
-        let mut paths: Vec<Simd> = Path::available().into_iter().map(Path::simd).collect();
+        let mut paths: Vec<Simd> =
+            VectorPath::available().into_iter().map(VectorPath::simd).collect();
         paths.dedup();
         paths
-    }
-}
-
-impl fmt::Display for Simd {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Simd::Auto => "auto",
-            Simd::Avx512 => "avx512",
-            Simd::Avx2 => "avx2",
-            Simd::Neon => "neon",
-            Simd::Portable => "portable",
-        })
     }
 }
 
@@ -77,7 +46,7 @@ pub(crate) trait Kernel {
 
 /// A vector path that this CPU is known to have.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Path {
+pub(crate) enum VectorPath {
     #[cfg(target_arch = "x86_64")]
     Avx512Popcount(avx512::Avx512<true>),
     #[cfg(target_arch = "x86_64")]
@@ -91,32 +60,32 @@ pub(crate) enum Path {
     Wide,
 }
 
-impl Path {
+impl VectorPath {
     /// Every path of this CPU, fastest first.
-    pub(crate) fn available() -> Vec<Path> {
+    pub(crate) fn available() -> Vec<VectorPath> {
         let detected = [
             #[cfg(target_arch = "x86_64")]
-            avx512::Avx512::detect().map(Path::Avx512Popcount),
+            avx512::Avx512::detect().map(VectorPath::Avx512Popcount),
             #[cfg(target_arch = "x86_64")]
-            avx512::Avx512::detect().map(Path::Avx512),
+            avx512::Avx512::detect().map(VectorPath::Avx512),
             #[cfg(target_arch = "x86_64")]
-            avx2::Avx2::detect().map(Path::Avx2),
+            avx2::Avx2::detect().map(VectorPath::Avx2),
             #[cfg(target_arch = "aarch64")]
-            neon::Neon::detect().map(Path::Neon),
-            Some(Path::Portable),
+            neon::Neon::detect().map(VectorPath::Neon),
+            Some(VectorPath::Portable),
         ];
         detected.into_iter().flatten().collect()
     }
 
     /// Every path of this CPU, and a model of the widest.
     #[cfg(test)]
-    pub(crate) fn for_tests() -> Vec<Path> {
-        [Path::available(), vec![Path::Wide]].concat()
+    pub(crate) fn for_tests() -> Vec<VectorPath> {
+        [VectorPath::available(), vec![VectorPath::Wide]].concat()
     }
 
     /// The path that was asked for, if this CPU has it.
-    pub(crate) fn select(wanted: Simd) -> Result<Path, Error> {
-        Path::available()
+    pub(crate) fn select(wanted: Simd) -> Result<VectorPath, Error> {
+        VectorPath::available()
             .into_iter()
             .find(|path| wanted == Simd::Auto || path.simd() == wanted)
             .ok_or(Error::SimdUnavailable(wanted))
@@ -126,14 +95,14 @@ impl Path {
     pub(crate) fn simd(self) -> Simd {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Path::Avx512Popcount(_) | Path::Avx512(_) => Simd::Avx512,
+            VectorPath::Avx512Popcount(_) | VectorPath::Avx512(_) => Simd::Avx512,
             #[cfg(target_arch = "x86_64")]
-            Path::Avx2(_) => Simd::Avx2,
+            VectorPath::Avx2(_) => Simd::Avx2,
             #[cfg(target_arch = "aarch64")]
-            Path::Neon(_) => Simd::Neon,
-            Path::Portable => Simd::Portable,
+            VectorPath::Neon(_) => Simd::Neon,
+            VectorPath::Portable => Simd::Portable,
             #[cfg(test)]
-            Path::Wide => Simd::Portable,
+            VectorPath::Wide => Simd::Portable,
         }
     }
 
@@ -141,16 +110,16 @@ impl Path {
     pub(crate) fn dispatch<K: Kernel>(self, kernel: K) -> K::Output {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Path::Avx512Popcount(backend) => kernel.run(backend),
+            VectorPath::Avx512Popcount(backend) => kernel.run(backend),
             #[cfg(target_arch = "x86_64")]
-            Path::Avx512(backend) => kernel.run(backend),
+            VectorPath::Avx512(backend) => kernel.run(backend),
             #[cfg(target_arch = "x86_64")]
-            Path::Avx2(backend) => kernel.run(backend),
+            VectorPath::Avx2(backend) => kernel.run(backend),
             #[cfg(target_arch = "aarch64")]
-            Path::Neon(backend) => kernel.run(backend),
-            Path::Portable => kernel.run(portable::Portable),
+            VectorPath::Neon(backend) => kernel.run(backend),
+            VectorPath::Portable => kernel.run(portable::Portable),
             #[cfg(test)]
-            Path::Wide => kernel.run(wide::Wide),
+            VectorPath::Wide => kernel.run(wide::Wide),
         }
     }
 }

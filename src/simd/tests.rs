@@ -132,7 +132,7 @@ proptest! {
 
     #[test]
     fn every_operation_has_its_scalar_meaning(words in prop::collection::vec(word(), 24), selection: u32, bits in 0..64u32) {
-        for path in Path::for_tests() {
+        for path in VectorPath::for_tests() {
             path.dispatch(Operations(from_fn(|i| from_fn(|j| words[8 * i + j])), selection, bits));
         }
     }
@@ -142,7 +142,7 @@ proptest! {
 fn a_transpose_moves_every_bit_to_its_place() {
     let staged: Vec<u64> =
         (1..=512u64).map(|i| i.pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15)).collect();
-    for path in Path::for_tests() {
+    for path in VectorPath::for_tests() {
         let planes = path.dispatch(Transpose(staged.clone()));
         for (position, word) in staged.iter().enumerate() {
             assert!(
@@ -161,13 +161,16 @@ fn the_paths_are_those_of_this_cpu() {
     let paths = Simd::available();
     let names: Vec<String> = paths.iter().map(Simd::to_string).collect();
     println!("vector paths under test: {}", names.join(" "));
-    println!("at these levels: {:?}", Path::available());
+    println!("at these levels: {:?}", VectorPath::available());
     if let Ok(expected) = std::env::var("QUEENS_EXPECT_SIMD") {
         assert_eq!(names.join(" "), expected);
     }
     assert_eq!(paths.last(), Some(&Simd::Portable));
-    assert_eq!(Path::select(Simd::Auto).unwrap().simd(), paths[0]);
+    assert_eq!(VectorPath::select(Simd::Auto).unwrap().simd(), paths[0]);
     for simd in [Simd::Avx512, Simd::Avx2, Simd::Neon, Simd::Portable] {
-        assert_eq!(Path::select(simd).ok().map(Path::simd), paths.contains(&simd).then_some(simd));
+        assert_eq!(
+            VectorPath::select(simd).ok().map(VectorPath::simd),
+            paths.contains(&simd).then_some(simd)
+        );
     }
 }

@@ -108,11 +108,20 @@ impl Folder {
         Run::of(self.start_script(script))
     }
 
-    /// Waits until the file `name` has at least `lines` lines.
-    pub fn wait_for(&self, name: &str, lines: usize) {
+    /// How many records the journal `name` has, if it exists.
+    pub fn records(&self, name: &str) -> usize {
+        let text = std::fs::read_to_string(self.path(name)).unwrap_or_default();
+        text.split_inclusive('\n').filter(|line| is_record(line) && line.ends_with('\n')).count()
+    }
+
+    /// Waits until it has at least so many.
+    pub fn wait_for(&self, name: &str, records: usize) {
         let started = Instant::now();
-        while std::fs::read_to_string(self.path(name)).unwrap_or_default().lines().count() < lines {
-            assert!(started.elapsed() < Duration::from_secs(120), "{name} never had {lines} lines");
+        while self.records(name) < records {
+            assert!(
+                started.elapsed() < Duration::from_secs(120),
+                "{name} never had {records} records"
+            );
             std::thread::sleep(Duration::from_millis(2));
         }
     }
@@ -124,4 +133,41 @@ pub fn run(args: &str) -> Run {
 
 pub fn feed(args: &str, input: impl AsRef<[u8]>) -> Run {
     Folder::new().feed(args, input.as_ref())
+}
+
+pub fn signal(child: &Child, name: &str) {
+    let kill = format!("kill -s {name} {}", child.id());
+    assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+}
+
+/// The commands that a message offers, as a script.
+pub fn offered(message: &str) -> String {
+    message.lines().filter(|line| line.starts_with("  ")).collect::<Vec<_>>().join("\n")
+}
+
+pub fn is_record(line: &str) -> bool {
+    line.starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// `journal` with `edit` applied to the words of each line after the header, under valid checksums.
+pub fn edited(journal: &str, mut edit: impl FnMut(&mut Vec<String>)) -> String {
+    let (first, rest) = journal.split_once('\n').unwrap();
+    let header = first.rsplit_once(' ').unwrap().0;
+    let resealed = |line: &str| {
+        let mut words = line.rsplit_once(' ').unwrap().0.split(' ').map(str::to_owned).collect();
+        edit(&mut words);
+        let body = words.join(" ");
+        format!("{body} {:08x}\n", crc32fast::hash(format!("{header}\n{body}").as_bytes()))
+    };
+    format!("{first}\n{}", rest.lines().map(resealed).collect::<String>())
+}
+
+/// `journal` with `change` added to its first record's value.
+pub fn tampered(journal: &str, mut change: u128) -> String {
+    edited(journal, |words| {
+        if is_record(&words[0]) {
+            words[1] =
+                (words[1].parse::<u128>().unwrap() + std::mem::take(&mut change)).to_string();
+        }
+    })
 }

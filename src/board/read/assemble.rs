@@ -9,7 +9,7 @@ use super::grid::Row;
 use super::item::{self, Item};
 use super::lexer::List;
 use super::{Checked, Flaw, MAX_CHECK_N, ReadError, unreadable};
-use crate::board::position::first_attack;
+use crate::board::board::first_attack;
 use crate::board::{Board, Square};
 
 /// The most rows in a grid.

@@ -1,21 +1,28 @@
 //! `queens audit`.
 
+use std::collections::BTreeSet;
 use std::io;
+use std::path::PathBuf;
 
-use queens::Audit;
-use serde_json::json;
+use queens::{Audit, Journals, Method, Options, PlanVersion, RunId, Selection, Shard};
+use serde::Serialize;
 
-use crate::cli::console::Console;
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::flags::{Output, Seed, Threads, TimeLimit};
-use crate::cli::journals::{self, JournalFiles};
-use crate::cli::report::Report;
+use crate::cli::args::flags::{NoHost, Output, Seed, Threads, TimeLimit};
+use crate::cli::failure::{Failure, Outcome, verdict_first};
+use crate::cli::input::journals::{self, JournalFiles};
+use crate::cli::output::table::{AsText, Table};
+use crate::cli::output::{shell, units};
 use crate::cli::supervisor::Supervisor;
-use crate::cli::units;
+use crate::cli::terminal::Console;
+
+/// Roughly how many times as long as the tuned code the plain code takes.
+const PLAIN_SLOWNESS: u32 = 15;
 
 /// Recompute a sample of recorded chunks by independent scalar code
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  queens audit n24.journal --sample 100 --seed 7")]
+#[command(
+    after_help = "Examples:\n  queens audit n24.journal --sample 100 --seed 7\n  queens audit run/ --sample 5000 --seed 7 --shard 3/64 --checkpoint audit-3.journal"
+)]
 pub struct Args {
     #[command(flatten)]
     journals: JournalFiles,
@@ -28,6 +35,16 @@ pub struct Args {
     #[arg(long, value_name = "NUMBERS", value_delimiter = ',', conflicts_with_all = ["sample", "seed"], allow_negative_numbers = true)]
     chunk: Vec<u64>,
 
+    /// Keep each recomputed value in this journal, and resume from it. The seed is then 0 unless given
+    #[arg(long, value_name = "LOG")]
+    checkpoint: Option<PathBuf>,
+
+    /// Recompute only part I of K of the chunks. The seed is then 0 unless given
+    #[arg(long, value_name = "I/K", allow_hyphen_values = true)]
+    shard: Option<Shard>,
+
+    #[command(flatten)]
+    host: NoHost,
     #[command(flatten)]
     seed: Seed,
     #[command(flatten)]
@@ -44,71 +61,137 @@ fn sample(text: &str) -> Result<u64, &'static str> {
         .ok_or("give a whole number from 1 up, or `all`")
 }
 
+/// An audit, for scripts.
+#[derive(Serialize)]
+struct AuditRow {
+    n: u32,
+    method: AsText<Method>,
+    chunks_total: u64,
+    chunks_recorded: u64,
+    chunks_checked: u64,
+    chunks_wrong: usize,
+    wrong_chunks: String,
+    seed: Option<u64>,
+    given: Option<String>,
+    plan: AsText<PlanVersion>,
+    chunks_chosen: u64,
+    complete: bool,
+}
+
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let supervisor = Supervisor::new(console, args.threads.options(), args.limit.time_limit)?;
-    let seed = args.chunk.is_empty().then(|| args.seed.or_new());
-    let journals = journals::read(&args.journals.paths()?, console)?;
+    let options = args.checkpoint.iter().fold(args.threads.options(), Options::checkpoint);
+    let supervisor =
+        Supervisor::new(console, options.hide_host(args.host.no_host), args.limit.time_limit)?;
+    // A resume, and each shard, must draw the same sample.
+    let is_shared = args.checkpoint.is_some() || args.shard.is_some();
+    let seed = if is_shared { args.seed.get().unwrap_or(0) } else { args.seed.or_new() };
+    let (selection, seed) = match args.chunk.is_empty() {
+        true => (Selection::Sample { size: args.sample, seed }, Some(seed)),
+        false => (Selection::Chunks(args.chunk.clone()), None),
+    };
+    let paths = args.journals.paths()?;
+    let journals = journals::advised(
+        &paths,
+        Journals::read_disputed(&paths, &console.reporting_damage(Options::new())),
+    )?;
     let progress = journals.progress();
     if progress.chunks_done == 0 {
         return Err(Failure::Unfinished(
             "no chunk is recorded yet, so there is nothing to audit".to_owned(),
         ));
     }
-    let audit = supervisor.call(|options| {
-        console.watch("audit", false, options, |options| match seed {
-            Some(seed) => journals.audit(args.sample, seed, options),
-            None => journals.audit_chunks(&args.chunk, options),
-        })
-    })?;
+    let shard = args.shard.unwrap_or(Shard::WHOLE);
+    let audit =
+        supervisor.watch("audit", |options| journals.audit_shard(&selection, shard, options))?;
 
-    let wrong: Vec<String> = audit.wrong.iter().map(|wrong| wrong.chunk.to_string()).collect();
-    let row = json!({
-        "n": journals.n(),
-        "method": journals.method().to_string(),
-        "chunks_total": progress.chunks_total,
-        "chunks_recorded": audit.recorded,
-        "chunks_checked": audit.checked,
-        "chunks_wrong": wrong.len(),
-        "wrong_chunks": wrong.join(" "),
-        "seed": seed,
-        "given": units::given(journals.given()),
-    });
-    let mut text = format!(
-        "{}: recomputed {} of {} recorded chunks{}: ",
-        units::board(journals.n(), journals.given()),
-        audit.checked,
-        audit.recorded,
-        seed.map_or(String::new(), |seed| format!(" (seed {seed})"))
-    );
-    text += &match (wrong.len(), seed) {
-        (0, Some(_)) => format!("all agree.\n{}", meaning(&audit)),
-        (0, None) => "all agree.".to_owned(),
-        (wrong, _) => format!("{wrong} WRONG."),
+    let wrong: BTreeSet<u64> = audit.wrong.iter().map(|wrong| wrong.chunk).collect();
+    let row = AuditRow {
+        n: journals.n(),
+        method: AsText(journals.method()),
+        chunks_total: progress.chunks_total,
+        chunks_recorded: audit.recorded,
+        chunks_checked: audit.checked,
+        chunks_wrong: wrong.len(),
+        wrong_chunks: wrong.iter().map(u64::to_string).collect::<Vec<_>>().join(" "),
+        seed,
+        given: units::given(journals.given()),
+        plan: AsText(journals.plan()),
+        chunks_chosen: audit.chosen,
+        complete: audit.checked == audit.chosen,
     };
-    if audit.recorded < progress.chunks_total {
+    let text = summary(&journals, &audit, &row, shard);
+    let written = Table::single(io::stdout(), args.output.format).row_or_text(&row, text);
+
+    let verdict = if !audit.wrong.is_empty() {
+        Err(Failure::Negative(findings(&audit, args.journals.named())))
+    } else if !row.complete {
+        let advice = match args.checkpoint {
+            None => {
+                "Nothing was saved: an audit can resume only if it has a --checkpoint.".to_owned()
+            }
+            Some(_) if audit.checked == audit.checked_before => {
+                supervisor.advice_without_progress(progress.longest_chunk * PLAIN_SLOWNESS)
+            }
+            Some(_) => format!("To resume, run:\n  {}", shell::this_command()),
+        };
+        Err(Failure::Unfinished(format!(
+            "unfinished: {}\n{advice}",
+            units::share(audit.checked, audit.chosen)
+        )))
+    } else {
+        // Records outside the sample may disagree with one another.
+        journals.check_agreement().map_err(Failure::from)
+    };
+    verdict_first(verdict, written)
+}
+
+fn summary(journals: &Journals, audit: &Audit, row: &AuditRow, shard: Shard) -> String {
+    let mut text = format!(
+        "{}: recomputed {} of {} recorded chunks",
+        journals::board(journals),
+        audit.checked,
+        audit.recorded
+    );
+    text.extend(row.seed.map(|seed| format!(" (seed {seed})")));
+    text += &match (row.chunks_wrong, audit.checked) {
+        (_, 0) => ".".to_owned(),
+        (0, _) if row.seed.is_some() && shard == Shard::WHOLE => {
+            format!(": all agree.\n{}", meaning(audit))
+        }
+        (0, _) => ": all agree.".to_owned(),
+        (wrong, _) => format!(": {wrong} WRONG."),
+    };
+    if audit.recorded < row.chunks_total {
         text += &format!(
             "\nIt says nothing of the {} not yet recorded.",
-            units::plural(progress.chunks_total - audit.recorded, "chunk")
+            units::plural(row.chunks_total - audit.recorded, "chunk")
         );
     }
-    Report::single(io::stdout(), args.output.format).row_or_text(&row, text)?;
+    text
+}
 
-    let findings = audit.wrong.iter().map(|wrong| {
-        format!(
-            "{}: chunk {} is recorded as {}, but is {}\n",
-            wrong.path.display(),
-            wrong.chunk,
-            wrong.recorded,
-            wrong.recomputed
-        )
-    });
-    match findings.collect::<String>() {
-        findings if findings.is_empty() => Ok(()),
-        findings => Err(Failure::Negative(
-            findings
-                + "Delete a wrong record's line, and a resume computes it again. Distrust the other work of the machine that wrote it.",
-        )),
+/// Each wrong record, and the command that drops the work of their runs from `files`.
+fn findings(audit: &Audit, files: &[PathBuf]) -> String {
+    let (mut text, mut flags) = (String::new(), BTreeSet::new());
+    for wrong in &audit.wrong {
+        let (path, chunk, run) = (wrong.path.display(), wrong.chunk, &wrong.run);
+        text += &format!(
+            "{path}: chunk {chunk} is recorded as {} by {run}, but is {}\n",
+            wrong.recorded, wrong.recomputed
+        );
+        flags.insert(if run.id == RunId::FORMAT_1 {
+            format!(" --chunk {chunk}")
+        } else {
+            format!(" --run {}", run.id)
+        });
     }
+    format!(
+        "{text}Distrust the other work of a machine that is wrong: `drop --host` drops all of it. \
+         After this command, a resume computes again just what was dropped:\n  {} drop {}{}",
+        shell::program(),
+        shell::paths(files),
+        String::from_iter(flags),
+    )
 }
 
 /// What a sample with no wrong chunk does and does not show.
@@ -116,10 +199,13 @@ fn meaning(audit: &Audit) -> String {
     if audit.checked == audit.recorded {
         return "Every recorded value is confirmed.".to_owned();
     }
+    if audit.checked_at_random == 0 {
+        return "That is too few to say anything of the others.".to_owned();
+    }
     // The fewest wrong chunks that a sample like this would miss at most one time in twenty.
     let (mut wrong, mut missed) = (0, 1.0);
     while missed > 0.05 {
-        missed *= 1.0 - audit.checked as f64 / (audit.recorded - wrong) as f64;
+        missed *= 1.0 - audit.checked_at_random as f64 / (audit.recorded - wrong) as f64;
         wrong += 1;
     }
     format!(

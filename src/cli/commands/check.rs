@@ -7,12 +7,13 @@ use std::path::PathBuf;
 use queens::board::{self, Checked, Flaw};
 use serde_json::{Value, json};
 
-use crate::cli::boards::buffered;
-use crate::cli::console::Console;
+use crate::cli::args::boards::buffered;
+use crate::cli::args::flags::Output;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::flags::Output;
-use crate::cli::report::{Format, Report};
-use crate::cli::{units, utf16};
+use crate::cli::input::utf16;
+use crate::cli::output::table::{Format, Table};
+use crate::cli::output::units;
+use crate::cli::terminal::Console;
 
 /// Check boards, up to n = 100,000,000, in almost any notation
 #[derive(clap::Args)]
@@ -47,7 +48,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     };
 
     let (mut out, format) = (buffered(), args.output.format);
-    let mut report = Report::table(io::stdout(), format, &[]);
+    let mut report = Table::array(io::stdout(), format, &[]);
     let (mut boards, mut invalid, mut read) = (0, 0, Ok(()));
     for checked in board::check(source.map_err(|error| unusable(&error))?) {
         let checked = match checked {

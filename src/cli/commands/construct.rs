@@ -4,11 +4,11 @@ use std::io::Write;
 
 use queens::board::{self, Notation};
 
-use crate::cli::boards::{BoardOutput, buffered, no_solution};
-use crate::cli::console::Console;
+use crate::cli::args::boards::{BoardOutput, buffered, no_solution};
+use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::parse;
-use crate::cli::sizes::Sizes;
+use crate::cli::input::sizes::Sizes;
+use crate::cli::terminal::Console;
 
 /// The largest size. Its solution is 10 GB of text.
 const MAX_N: u32 = 1_000_000_000;

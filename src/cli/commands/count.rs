@@ -3,19 +3,19 @@
 use std::io;
 use std::path::PathBuf;
 
-use queens::{Count, MAX_COUNT_N, Options, Shard};
-use serde_json::json;
+use queens::{Count, Journals, MAX_COUNT_N, Options, Shard, Symmetry};
+use serde::Serialize;
 
-use crate::cli::boards::Given;
-use crate::cli::console::Console;
-use crate::cli::failure::Outcome;
-use crate::cli::flags::{Engine, Output, TimeLimit};
-use crate::cli::parse;
-use crate::cli::report::{Format, Report};
-use crate::cli::sizes::Sizes;
+use crate::cli::args::boards::Given;
+use crate::cli::args::flags::{Engine, NoHost, Output, TimeLimit};
+use crate::cli::args::parse;
+use crate::cli::failure::{Outcome, verdict_first};
+use crate::cli::input::sizes::Sizes;
+use crate::cli::output::table::{AsText, Format, Table};
+use crate::cli::output::units;
+use crate::cli::output::verdict::{CountRow, answer, verdict};
 use crate::cli::supervisor::Supervisor;
-use crate::cli::units;
-use crate::cli::verdict::{answer, fields, verdict};
+use crate::cli::terminal::Console;
 
 /// Count the solutions on an N x N board
 #[derive(clap::Args)]
@@ -28,8 +28,12 @@ pub struct Args {
     n: Option<u32>,
 
     /// Count up to rotation and reflection
-    #[arg(long)]
+    #[arg(long, conflicts_with = "given")]
     unique: bool,
+
+    /// Count only the solutions that this rotation leaves unchanged: half-turn or quarter-turn
+    #[arg(long, value_name = "TURN", conflicts_with_all = ["unique", "by_prefix"])]
+    symmetry: Option<Symmetry>,
 
     /// Show each two-row subtree that backtrack searches: both columns, weight, count
     #[arg(long, requires = "n", conflicts_with_all = ["unique", "shard"])]
@@ -40,9 +44,15 @@ pub struct Args {
     checkpoint: Option<PathBuf>,
 
     /// Compute only shard I of K, counting from 1, for `merge` to add up
-    #[arg(long, value_name = "I/K", value_parser = parse::shard, requires = "checkpoint", allow_hyphen_values = true)]
+    #[arg(long, value_name = "I/K", requires = "checkpoint", allow_hyphen_values = true)]
     shard: Option<Shard>,
 
+    /// Compute a second time every chunk that the journal has not yet confirmed, and compare
+    #[arg(long, requires = "checkpoint")]
+    again: bool,
+
+    #[command(flatten)]
+    host: NoHost,
     #[command(flatten)]
     given: Given,
     #[command(flatten)]
@@ -53,21 +63,48 @@ pub struct Args {
     output: Output,
 }
 
+/// A finished shard.
+#[derive(Serialize)]
+struct ShardRow {
+    n: u32,
+    shard: u32,
+    shards: u32,
+    chunks: u64,
+    seconds: f64,
+    cpu_seconds: f64,
+}
+
+/// A two-row subtree, with its columns from 1.
+#[derive(Serialize)]
+struct SubtreeRow {
+    first: u32,
+    second: u32,
+    weight: u32,
+    solutions: AsText<u128>,
+}
+
 pub fn run(args: &Args, console: Console) -> Outcome {
     let given = args.given.queens(args.n.unwrap_or(0))?;
     let mut pairs = given.iter().flat_map(|a| given.iter().map(move |b| (a, b)));
     if let Some((a, b)) = pairs.find(|&(a, &b)| a.attacks(b)) {
         console.note(format_args!("note: the given queens at {a} and {b} attack each other"));
     }
-    let options = args.engine.options().unique(args.unique).given(given);
+    let options = args
+        .engine
+        .options()
+        .unique(args.unique)
+        .given(given)
+        .again(args.again)
+        .hide_host(args.host.no_host);
+    let options = args.symmetry.into_iter().fold(options, Options::symmetry);
     let options = args.checkpoint.iter().fold(options, Options::checkpoint);
     let supervisor = Supervisor::new(console, options, args.limit.time_limit)?;
-    let mut report = Report::single(io::stdout(), args.output.format);
+    let mut report = Table::single(io::stdout(), args.output.format);
     let mut print = |n: u32| {
         let count =
             supervisor.count(n, args.checkpoint.is_some(), |options| queens::count(n, options))?;
-        report.row_or_text(&fields(&count), answer(&count))?;
-        conclude(&count, console)
+        let written = report.row_or_text(&CountRow::new(&count), answer(&count));
+        conclude(&count, written, console)
     };
     match (args.n, args.shard) {
         (Some(n), Some(shard)) => one_shard(n, shard, args, &supervisor),
@@ -84,20 +121,26 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             }
             Ok(())
         }
+    }?;
+    if let Some(path) = args.checkpoint.as_ref().filter(|_| args.again) {
+        let journal = Journals::read([path], &Options::new())?;
+        let confirmed = units::share(journal.chunks_confirmed(), journal.progress().chunks_done);
+        console.note(format_args!("Two runs agree on {confirmed} of those that the journal has."));
     }
+    Ok(())
 }
 
 fn one_shard(n: u32, shard: Shard, args: &Args, supervisor: &Supervisor) -> Outcome {
     let progress = supervisor.count(n, true, |options| queens::count_shard(n, shard, options))?;
     if args.output.format != Format::Text {
-        Report::single(io::stdout(), args.output.format).row(&json!({
-            "n": n,
-            "shard": shard.index(),
-            "shards": shard.total(),
-            "chunks": progress.chunks_total,
-            "seconds": progress.elapsed.as_secs_f64(),
-            "cpu_seconds": progress.cpu_time.as_secs_f64(),
-        }))?;
+        Table::single(io::stdout(), args.output.format).row(&ShardRow {
+            n,
+            shard: shard.index(),
+            shards: shard.total(),
+            chunks: progress.chunks_total,
+            seconds: progress.elapsed.as_secs_f64(),
+            cpu_seconds: progress.cpu_time.as_secs_f64(),
+        })?;
     }
     supervisor.console.note(format_args!(
         "n = {n}: shard {shard} is complete ({}, {} of CPU)",
@@ -113,25 +156,26 @@ fn by_prefix(n: u32, args: &Args, supervisor: &Supervisor) -> Outcome {
     if args.output.format == Format::Text {
         supervisor.console.note("first queen's column, second queen's column, weight, solutions:");
     }
-    let mut report = Report::table(io::stdout(), args.output.format, &[]);
-    for subtree in subtrees {
+    let mut report = Table::array(io::stdout(), args.output.format, &[]);
+    let written = subtrees.into_iter().try_for_each(|subtree| {
         let ([first, second], weight, solutions) =
             (subtree.columns.map(|column| column + 1), subtree.weight, subtree.solutions);
-        let row = json!({"first": first, "second": second, "weight": weight, "solutions": solutions.to_string()});
-        report.row_or_text(&row, format_args!("{first} {second} {weight} {solutions}"))?;
-    }
-    report.finish()?;
+        let row = SubtreeRow { first, second, weight, solutions: AsText(solutions) };
+        report.row_or_text(&row, format_args!("{first} {second} {weight} {solutions}"))
+    });
+    let written = written.and_then(|()| report.finish());
     if args.output.format == Format::Text {
         supervisor.console.note(format_args!("total: {}", count.solutions));
     }
-    conclude(&count, supervisor.console)
+    conclude(&count, written, supervisor.console)
 }
 
-fn conclude(count: &Count, console: Console) -> Outcome {
+/// Gives the verdict on a count that has been `written`.
+fn conclude(count: &Count, written: io::Result<()>, console: Console) -> Outcome {
     console.note(format_args!(
         "{}: {}; {}, {} of CPU; {}, {}, {}",
-        units::board(count.n, &count.given),
-        verdict(count)?,
+        units::board(count.n, &count.given, count.symmetry),
+        verdict_first(verdict(count), written)?,
         units::duration(count.elapsed),
         units::duration(count.cpu_time),
         count.plan,

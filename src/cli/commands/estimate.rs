@@ -3,20 +3,24 @@
 use std::io;
 use std::time::Duration;
 
-use queens::{Estimate, Interval, MAX_COUNT_N};
-use serde_json::json;
+use queens::{Estimate, Interval, MAX_COUNT_N, Method, PlanVersion, Simd};
+use serde::Serialize;
 
-use crate::cli::console::Console;
-use crate::cli::failure::Outcome;
-use crate::cli::flags::{Engine, Output, Seed};
-use crate::cli::parse;
-use crate::cli::report::Report;
+use crate::cli::args::boards::Given;
+use crate::cli::args::flags::{Engine, Output, Seed};
+use crate::cli::args::parse;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::output::table::{AsText, Table};
+use crate::cli::output::units;
 use crate::cli::supervisor::Supervisor;
-use crate::cli::units;
+use crate::cli::terminal::{Console, warn};
+
+/// How far past its budget an estimate goes before it says why.
+const GRACE: Duration = Duration::from_millis(700);
 
 /// Predict a count's time, memory and result from a sample of its work
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  queens estimate 25 --budget 1m --threads 192")]
+#[command(after_help = "Example:\n  queens estimate 25 --budget 1m --threads 192 --job-time 2h")]
 pub struct Args {
     /// Board size, 0 to 32
     #[arg(value_parser = parse::size::<MAX_COUNT_N>, allow_negative_numbers = true)]
@@ -26,6 +30,12 @@ pub struct Args {
     #[arg(long, value_name = "TIME", default_value = "30s", value_parser = parse::duration, allow_hyphen_values = true)]
     budget: Duration,
 
+    /// Suggest how many shards let each finish in one job of this length, on --threads threads
+    #[arg(long, value_name = "TIME", value_parser = parse::duration, allow_hyphen_values = true)]
+    job_time: Option<Duration>,
+
+    #[command(flatten)]
+    given: Given,
     #[command(flatten)]
     seed: Seed,
     #[command(flatten)]
@@ -34,41 +44,95 @@ pub struct Args {
     output: Output,
 }
 
+/// An estimate, for scripts.
+#[derive(Serialize)]
+struct EstimateRow {
+    n: u32,
+    cpu_seconds: f64,
+    cpu_seconds_low: f64,
+    cpu_seconds_high: f64,
+    wall_seconds: f64,
+    wall_seconds_low: f64,
+    wall_seconds_high: f64,
+    solutions_estimate: f64,
+    solutions_low: f64,
+    solutions_high: f64,
+    memory_bytes: u64,
+    method: AsText<Method>,
+    simd: AsText<Simd>,
+    threads: usize,
+    chunks: u64,
+    samples: u64,
+    seed: u64,
+    plan: AsText<PlanVersion>,
+    longest_chunk_seconds: f64,
+    too_wide: bool,
+    shards: Option<u32>,
+    given: Option<String>,
+}
+
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let (supervisor, seed) =
-        (Supervisor::new(console, args.engine.options(), None)?, args.seed.or_new());
-    let label =
-        format!("n = {}: sampling for up to about {}", args.n, units::duration(args.budget));
+    let (given, seed) = (args.given.queens(args.n)?, args.seed.or_new());
+    let supervisor = Supervisor::new(console, args.engine.options().given(given.clone()), None)?;
+    let label = format!("n = {}: sampling for about {}", args.n, units::duration(args.budget));
+    console.log(&label);
+    let late = "note: this will overrun its budget: every class of work needs a sample, and from n = 28 each can take many seconds";
     let estimate = console
-        .wait(label, || {
+        .wait(&label, (args.budget.saturating_add(GRACE), late), || {
             supervisor.call(|options| queens::estimate(args.n, args.budget, seed, options))
         })
-        .map_err(|failure| {
-            failure.if_unfinished(|_| "interrupted, so there is no estimate".into())
+        .map_err(|error| {
+            Failure::from(error).if_unfinished(|_| "interrupted, so there is no estimate".into())
         })?;
     let Estimate { cpu_seconds: cpu, wall_seconds: wall, solutions, .. } = estimate;
-    let row = json!({
-        "n": estimate.n,
-        "cpu_seconds": cpu.estimate,
-        "cpu_seconds_low": cpu.low,
-        "cpu_seconds_high": cpu.high,
-        "wall_seconds": wall.estimate,
-        "wall_seconds_low": wall.low,
-        "wall_seconds_high": wall.high,
-        "solutions_estimate": solutions.estimate,
-        "solutions_low": solutions.low,
-        "solutions_high": solutions.high,
-        "memory_bytes": estimate.memory_bytes,
-        "method": estimate.method.to_string(),
-        "simd": estimate.simd.to_string(),
-        "threads": estimate.threads,
-        "chunks": estimate.chunks,
-        "samples": estimate.samples,
-        "seed": seed,
-        "plan": estimate.plan.to_string(),
-        "longest_chunk_seconds": estimate.longest_chunk_seconds,
-    });
-    Ok(Report::single(io::stdout(), args.output.format).row_or_text(&row, text(&estimate, seed))?)
+    let row = EstimateRow {
+        n: estimate.n,
+        cpu_seconds: cpu.estimate,
+        cpu_seconds_low: cpu.low,
+        cpu_seconds_high: cpu.high,
+        wall_seconds: wall.estimate,
+        wall_seconds_low: wall.low,
+        wall_seconds_high: wall.high,
+        solutions_estimate: solutions.estimate,
+        solutions_low: solutions.low,
+        solutions_high: solutions.high,
+        memory_bytes: estimate.memory_bytes,
+        method: AsText(estimate.method),
+        simd: AsText(estimate.simd),
+        threads: estimate.threads,
+        chunks: estimate.chunks,
+        samples: estimate.samples,
+        seed,
+        plan: AsText(estimate.plan),
+        longest_chunk_seconds: estimate.longest_chunk_seconds,
+        too_wide: estimate.is_too_wide(),
+        shards: args.job_time.and_then(|length| estimate.shards_for(length)),
+        given: units::given(&given),
+    };
+    let mut text = text(&estimate, seed);
+    text.extend(args.job_time.map(|length| shards(&estimate, length)));
+    Table::single(io::stdout(), args.output.format).row_or_text(&row, text)?;
+    if row.too_wide {
+        let budget = units::flag_time(args.budget.saturating_mul(4).max(Duration::from_secs(60)));
+        warn(format_args!(
+            "warning: the intervals are too wide to use, from only {}; try --budget {budget}",
+            units::plural(estimate.samples, "sample")
+        ));
+    }
+    Ok(())
+}
+
+/// The line on jobs of this `length`.
+fn shards(estimate: &Estimate, length: Duration) -> String {
+    let job = format!(
+        "a job of {} on {}",
+        units::duration(length),
+        units::plural(estimate.threads as u64, "thread")
+    );
+    match estimate.shards_for(length) {
+        Some(shards) => format!("\nshards     {shards}, so that each fits {job}"),
+        None => format!("\nshards     no number will do: {job} is too short"),
+    }
 }
 
 fn text(estimate: &Estimate, seed: u64) -> String {

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use queens::board::{self, Board, MAX_LIST_N, Notation};
 
-use crate::cli::boards::{BoardOutput, Given, buffered, no_solution};
+use crate::cli::args::boards::{BoardOutput, Given, buffered, no_solution};
+use crate::cli::args::flags::Limit;
+use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::flags::Limit;
-use crate::cli::parse;
 
 /// The most boards in one picture.
 const LARGEST_SHEET: usize = 1000;
@@ -25,7 +25,7 @@ pub struct Args {
     n: u32,
 
     /// Only the least solution of each class under rotation and reflection
-    #[arg(long)]
+    #[arg(long, conflicts_with = "given")]
     unique: bool,
 
     #[command(flatten)]

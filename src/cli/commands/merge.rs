@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use queens::{Gap, Journals, Options};
 
-use crate::cli::console::Console;
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::flags::{Output, Threads};
-use crate::cli::journals::{self, JournalFiles};
-use crate::cli::report::Report;
+use crate::cli::args::flags::{NoHost, Output, Threads};
+use crate::cli::failure::{Failure, Outcome, verdict_first};
+use crate::cli::input::journals::{self, JournalFiles};
+use crate::cli::output::table::Table;
+use crate::cli::output::verdict::{CountRow, answer, verdict};
+use crate::cli::output::{shell, units};
 use crate::cli::supervisor::Supervisor;
-use crate::cli::verdict::{answer, fields, verdict};
-use crate::cli::{shell, units};
+use crate::cli::terminal::Console;
 
 /// Add up the journals of one count, in any order and with any overlap
 #[derive(clap::Args)]
@@ -30,6 +30,8 @@ pub struct Args {
     unique: bool,
 
     #[command(flatten)]
+    host: NoHost,
+    #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
     output: Output,
@@ -39,7 +41,13 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, args.threads.options().unique(args.unique), None)?;
     let mut paths = args.journals.paths()?;
     paths.extend(args.save_to.clone().filter(|path| path.exists() && !paths.contains(path)));
-    let journals = journals::read(&paths, console)?;
+    let journals = journals::advised(
+        &paths,
+        Journals::read(
+            &paths,
+            &console.reporting_damage(Options::new().hide_host(args.host.no_host)),
+        ),
+    )?;
     if let Some(path) = &args.save_to {
         journals.append_to(path)?;
     }
@@ -52,20 +60,15 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         )));
     }
 
-    let title = units::board(journals.n(), journals.given());
-    let count = supervisor
-        .call(|options| console.watch(&title, false, options, |options| journals.count(options)))?;
-    let mut row = fields(&count);
-    if let Some(row) = row.as_object_mut() {
-        // The journals may come from any number of machines.
-        row.retain(|field, _| field != "simd" && field != "threads");
-    }
-    Report::single(io::stdout(), args.output.format).row_or_text(&row, answer(&count))?;
+    let title = journals::board(&journals);
+    let count = supervisor.watch(&title, |options| journals.count(options))?;
+    let written = Table::single(io::stdout(), args.output.format)
+        .row_or_text(&CountRow::merged(&count), answer(&count));
     let (chunks, time) =
         (units::plural(progress.chunks_total, "chunk"), units::duration(count.cpu_time));
     console.note(format_args!(
         "{title}: {}; {chunks}, {time} of CPU; {}",
-        verdict(&count)?,
+        verdict_first(verdict(&count), written)?,
         count.plan
     ));
     Ok(())
@@ -79,11 +82,14 @@ fn commands(journals: &Journals, folder: &Path) -> Vec<String> {
     if let Some(given) = units::given(journals.given()) {
         count += &format!(" --given {given}");
     }
+    count.extend(journals.symmetry().map(|symmetry| format!(" --symmetry {symmetry}")));
     let mut merge = shell::this_command();
     let mut commands = Vec::new();
     for Gap { shard, journal, .. } in journals.gaps() {
         let journal = journal.unwrap_or_else(|| {
-            let stem = format!("n{:02}-shard-{}-of-{}", journals.n(), shard.index(), shard.total());
+            let turn = journals.symmetry().map_or(String::new(), |symmetry| format!("-{symmetry}"));
+            let stem =
+                format!("n{:02}{turn}-shard-{}-of-{}", journals.n(), shard.index(), shard.total());
             let mut path = folder.join(format!("{stem}.journal"));
             if Journals::read([&path], &Options::new())
                 .is_ok_and(|there| there.plan() != journals.plan())

@@ -3,76 +3,132 @@
 use std::io::{self, Write};
 
 use queens::{Method, Options, PlanVersion, Simd, published, reference};
-use serde_json::json;
+use serde::Serialize;
 
-use crate::cli::console::Console;
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::flags::{Output, Threads};
-use crate::cli::machine;
-use crate::cli::report::{Format, Report};
+use crate::cli::args::flags::{Output, Threads};
+use crate::cli::failure::{Failure, Outcome, verdict_first};
+use crate::cli::output::machine::Machine;
+use crate::cli::output::table::{AsText, Format, Table};
 use crate::cli::supervisor::Supervisor;
+use crate::cli::terminal::Console;
 
 /// The plain reference and `backtrack` count up to this size.
 const REFERENCE_MAX: u32 = 13;
 /// `colour` goes on to this one, where all of its joins are at work.
 const COLOUR_MAX: u32 = 17;
 
+/// Chunks of `colour/2` that `--large` computes: the board's size, the chunk and its value. The
+/// tuned code and the plain code of `audit` have both given each.
+const KNOWN_CHUNKS: &[(u32, u64, u128)] = &[(30, 3_215_381, 330_279_914_534)];
+
 /// Show the CPU, and check every plan on every vector path that it has
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  queens self-test")]
+#[command(after_help = "Examples:\n  queens self-test\n  queens self-test --large")]
 pub struct Args {
+    /// Also have every thread compute known chunks of n = 27 to 30, which qualifies a node in about a minute
+    #[arg(long)]
+    large: bool,
+
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
     output: Output,
 }
 
+/// One plan on one vector path.
+#[derive(Serialize)]
+struct TestRow<'a> {
+    method: AsText<Method>,
+    simd: AsText<Simd>,
+    sizes: String,
+    result: &'static str,
+    cpu: &'a str,
+    cores: usize,
+    plan: AsText<PlanVersion>,
+}
+
 pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, args.threads.options(), None)?;
-    let format = args.output.format;
-    if matches!(format, Format::Text | Format::Markdown) {
-        writeln!(io::stdout(), "{}\n", machine::summary())?;
-    }
-    let plain: Vec<u128> = (0..=REFERENCE_MAX).map(reference::count).collect::<Result<_, _>>()?;
+    let (format, machine) = (args.output.format, Machine::this());
+    // The tests go on if the reader has gone, since the exit status is their answer.
+    let mut written = match format {
+        Format::Text | Format::Markdown => writeln!(io::stdout(), "{machine}\n"),
+        Format::Json | Format::Csv => Ok(()),
+    };
     let columns = [("method", 9), ("simd", 8), ("sizes", 5), ("result", 6), ("plan", 11)];
-    let mut report = Report::table(io::stdout(), format, &columns);
-    let (machine, mut faults) = (machine::facts(), Vec::new());
+    let (mut table, mut faults) = (Table::array(io::stdout(), format, &columns), Vec::new());
+    let mut add = |plan: PlanVersion, simd: Simd, sizes: String, found: Vec<String>| {
+        let result = if found.is_empty() { "ok" } else { "FAILED" };
+        let (cpu, cores) = (machine.cpu.as_str(), machine.cores);
+        let row = TestRow {
+            method: AsText(plan.method()),
+            simd: AsText(simd),
+            sizes,
+            result,
+            cpu,
+            cores,
+            plan: AsText(plan),
+        };
+        if written.is_ok() {
+            written = table.row(&row);
+        }
+        faults.extend(
+            found.into_iter().map(|fault| format!("FAILED: {plan} on {simd} gives {fault}")),
+        );
+    };
+
+    let plain: Vec<u128> = (0..=REFERENCE_MAX).map(reference::count).collect::<Result<_, _>>()?;
     for &plan in PlanVersion::ALL {
-        let method = plan.method();
-        let max = if method == Method::Backtrack { REFERENCE_MAX } else { COLOUR_MAX };
+        let max = if plan.method() == Method::Colour { COLOUR_MAX } else { REFERENCE_MAX };
         for simd in Simd::available() {
-            let faults_before = faults.len();
-            for n in 0..=max {
-                let configured = |options: &Options| {
-                    queens::count(n, &options.clone().plan(plan).simd(simd).unique(true))
-                };
-                let count = supervisor.call(configured)?;
-                let agrees =
-                    published::get(n).is_some_and(|row| {
-                        (row.solutions, row.unique) == (count.solutions, count.unique)
-                    }) && plain.get(n as usize).is_none_or(|&plain| plain == count.solutions);
-                if !agrees {
-                    faults.push(format!(
-                        "FAILED: {plan} on {simd} gives {} for n = {n}",
-                        count.solutions
-                    ));
-                }
-            }
-            report.row(&json!({
-                "method": method.to_string(),
-                "simd": simd.to_string(),
-                "sizes": format!("0..{max}"),
-                "result": if faults.len() == faults_before { "ok" } else { "FAILED" },
-                "cpu": machine["cpu"],
-                "cores": machine["cores"],
-                "plan": plan.to_string(),
-            }))?;
+            let wrong = |n: u32| {
+                small_fault(n, plain.get(n as usize).copied(), &supervisor, |options| {
+                    options.plan(plan).simd(simd)
+                })
+            };
+            add(
+                plan,
+                simd,
+                format!("0..{max}"),
+                (0..=max).filter_map(|n| wrong(n).transpose()).collect::<Outcome<_>>()?,
+            );
         }
     }
-    report.finish()?;
-    if !faults.is_empty() {
-        return Err(Failure::Negative(faults.join("\n")));
+    let threads = args.threads.get().unwrap_or(machine.threads);
+    for &(n, chunk, known) in KNOWN_CHUNKS.iter().filter(|_| args.large) {
+        let compute = |options: &Options| {
+            queens::count_chunks(
+                n,
+                &vec![chunk; threads],
+                &options.clone().plan(PlanVersion::Colour2),
+            )
+        };
+        let values =
+            supervisor.watch(&format!("n = {n}"), compute)?.into_iter().map(|(_, value)| value);
+        let wrong = values
+            .filter(|&value| value != known)
+            .map(|value| format!("{value} for chunk {chunk} of n = {n}"));
+        add(PlanVersion::Colour2, Simd::available()[0], n.to_string(), wrong.collect());
     }
+
+    let verdict =
+        if faults.is_empty() { Ok(()) } else { Err(Failure::Negative(faults.join("\n"))) };
+    verdict_first(verdict, written.and_then(|()| table.finish()))?;
     console.note("Every method and path agrees with the plain reference and the published table.");
     Ok(())
+}
+
+/// What a count of size `n` gives, if that is not the published count and the `plain` one.
+fn small_fault(
+    n: u32,
+    plain: Option<u128>,
+    supervisor: &Supervisor,
+    configure: impl Fn(Options) -> Options,
+) -> Outcome<Option<String>> {
+    let count =
+        supervisor.call(|options| queens::count(n, &configure(options.clone()).unique(true)))?;
+    let is_published = published::get(n)
+        .is_some_and(|row| (row.solutions, row.unique) == (count.solutions, count.unique));
+    let agrees = is_published && plain.is_none_or(|plain| plain == count.solutions);
+    Ok((!agrees).then(|| format!("{} for n = {n}", count.solutions)))
 }

@@ -2,15 +2,15 @@
 
 use std::io;
 
-use queens::{Journals, Progress};
-use serde_json::{Value, json};
+use queens::{Journals, Method, PlanVersion, Progress, Symmetry};
+use serde::Serialize;
 
-use crate::cli::console::Console;
+use crate::cli::args::flags::Output;
 use crate::cli::failure::Outcome;
-use crate::cli::flags::Output;
-use crate::cli::journals::{self, JournalFiles};
-use crate::cli::report::{Format, Report};
-use crate::cli::units;
+use crate::cli::input::journals::{self, JournalFiles};
+use crate::cli::output::table::{AsText, Format, Table};
+use crate::cli::output::units;
+use crate::cli::terminal::Console;
 
 /// Show how far a count has got, or each count in a folder. It is safe beside a running count
 #[derive(clap::Args)]
@@ -29,14 +29,36 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     } else {
         vec![journals::read(&paths, console)?]
     };
-    let mut report = Report::single(io::stdout(), args.output.format);
+    let mut report = Table::single(io::stdout(), args.output.format);
     for status in counts.iter().map(Status::of) {
         match args.output.format {
-            Format::Text if counts.len() > 1 => report.row_or_text(&Value::Null, status.line())?,
-            _ => report.row_or_text(&status.fields(), status.text())?,
+            Format::Text if counts.len() > 1 => report.row_or_text(&(), status.line())?,
+            _ => report.row_or_text(&status.row(), status.text())?,
         }
     }
     Ok(())
+}
+
+/// A [`Status`] for scripts.
+#[derive(Serialize)]
+struct StatusRow<'a> {
+    n: u32,
+    method: AsText<Method>,
+    complete: bool,
+    chunks_done: u64,
+    chunks_total: u64,
+    fraction_done: f64,
+    cpu_seconds: f64,
+    seconds: f64,
+    cpu_seconds_left: Option<f64>,
+    seconds_left: Option<f64>,
+    given: Option<String>,
+    shards_unfinished: Option<&'a str>,
+    plan: AsText<PlanVersion>,
+    chunks_confirmed: u64,
+    chunks_audited: u64,
+    symmetry: Option<AsText<Symmetry>>,
+    memory_bytes_per_thread: u64,
 }
 
 /// How far one count has got.
@@ -59,26 +81,30 @@ impl<'a> Status<'a> {
 
     fn cpu_seconds_left(&self) -> Option<f64> {
         let used = self.progress.cpu_time.as_secs_f64();
-        (self.progress.chunks_done > 0).then(|| used / self.progress.fraction() - used)
+        self.progress.remaining.map(|_| used / self.progress.fraction() - used)
     }
 
-    fn fields(&self) -> Value {
+    fn row(&self) -> StatusRow<'_> {
         let Self { journals, progress, shards } = self;
-        json!({
-            "n": journals.n(),
-            "method": journals.method().to_string(),
-            "complete": progress.is_complete(),
-            "chunks_done": progress.chunks_done,
-            "chunks_total": progress.chunks_total,
-            "fraction_done": progress.fraction(),
-            "cpu_seconds": progress.cpu_time.as_secs_f64(),
-            "seconds": progress.elapsed.as_secs_f64(),
-            "cpu_seconds_left": self.cpu_seconds_left(),
-            "seconds_left": progress.remaining.map(|time| time.as_secs_f64()),
-            "given": units::given(journals.given()),
-            "shards_unfinished": shards.as_ref().map(|(_, unfinished)| unfinished),
-            "plan": journals.plan().to_string(),
-        })
+        StatusRow {
+            n: journals.n(),
+            method: AsText(journals.method()),
+            complete: progress.is_complete(),
+            chunks_done: progress.chunks_done,
+            chunks_total: progress.chunks_total,
+            fraction_done: progress.fraction(),
+            cpu_seconds: progress.cpu_time.as_secs_f64(),
+            seconds: progress.elapsed.as_secs_f64(),
+            cpu_seconds_left: self.cpu_seconds_left(),
+            seconds_left: progress.remaining.map(|time| time.as_secs_f64()),
+            given: units::given(journals.given()),
+            shards_unfinished: shards.as_ref().map(|(_, unfinished)| unfinished.as_str()),
+            plan: AsText(journals.plan()),
+            chunks_confirmed: journals.chunks_confirmed(),
+            chunks_audited: journals.chunks_audited(),
+            symmetry: journals.symmetry().map(AsText),
+            memory_bytes_per_thread: journals.memory_per_thread(),
+        }
     }
 
     fn time_left(&self) -> String {
@@ -89,18 +115,20 @@ impl<'a> Status<'a> {
                 units::seconds(cpu),
                 units::duration(wall)
             ),
-            None => "unknown until a chunk is done".to_owned(),
+            None => "unknown until more chunks are done".to_owned(),
         }
     }
 
     fn text(&self) -> String {
         let mut text = format!(
-            "{}\ndone       {}\nCPU time   {}\ntime left  {}\nplan       {}",
+            "{}\ndone       {}\nCPU time   {}\ntime left  {}\nplan       {}\nconfirmed  {}\naudited    {}",
             journals::title(self.journals),
             units::progress(&self.progress),
             units::duration(self.progress.cpu_time),
             self.time_left(),
             self.journals.plan(),
+            units::share(self.journals.chunks_confirmed(), self.progress.chunks_total),
+            units::share(self.journals.chunks_audited(), self.progress.chunks_total),
         );
         if let Some((split, unfinished)) = &self.shards {
             text += &format!("\nshards     {split}, of which these are unfinished: {unfinished}");

@@ -5,15 +5,15 @@ use std::path::PathBuf;
 use std::{fs, io};
 
 use queens::{MAX_COUNT_N, Options, published};
-use serde_json::json;
+use serde::Serialize;
 
-use crate::cli::console::Console;
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::flags::{Engine, Output, TimeLimit};
-use crate::cli::parse;
-use crate::cli::report::Report;
+use crate::cli::args::flags::{Engine, NoHost, Output, TimeLimit};
+use crate::cli::args::parse;
+use crate::cli::failure::{Failure, Outcome, verdict_first};
+use crate::cli::output::table::{AsText, Table};
+use crate::cli::output::verdict::{CountRow, verdict};
 use crate::cli::supervisor::Supervisor;
-use crate::cli::verdict::{fields, verdict};
+use crate::cli::terminal::Console;
 
 /// Count a range of sizes, beside the published counts
 #[derive(clap::Args)]
@@ -37,6 +37,8 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     checkpoint: Option<PathBuf>,
 
+    #[command(flatten)]
+    host: NoHost,
     #[command(flatten)]
     limit: TimeLimit,
     #[command(flatten)]
@@ -70,9 +72,12 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let columns =
         [("n", 2), ("solutions", width), ("published", width), ("check", 11), ("seconds", 9)];
 
-    let supervisor =
-        Supervisor::new(console, args.engine.options().unique(args.unique), args.limit.time_limit)?;
-    let mut report = Report::table(io::stdout(), args.output.format, &columns);
+    let supervisor = Supervisor::new(
+        console,
+        args.engine.options().unique(args.unique).hide_host(args.host.no_host),
+        args.limit.time_limit,
+    )?;
+    let mut report = Table::array(io::stdout(), args.output.format, &columns);
     let mut wrong = Ok(());
     let mut rows = 0;
     let outcome = sizes.into_iter().try_for_each(|n| {
@@ -81,34 +86,40 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         let count = supervisor.count(n, journal.is_some(), |options| {
             queens::count(n, &journal.iter().fold(options.clone(), Options::checkpoint))
         })?;
-        report.row(&fields(&count))?;
         rows += 1;
         if wrong.is_ok() {
             wrong = verdict(&count).map(drop);
         }
-        Ok(())
+        Ok(report.row(&CountRow::new(&count))?)
     });
-    if rows > 0 || !matches!(outcome, Err(Failure::Unusable(_))) {
-        report.finish()?;
-    }
+    let is_begun = rows > 0 || !matches!(outcome, Err(Failure::Unusable(_)));
+    let written = if is_begun { report.finish() } else { Ok(()) };
     // A wrong count matters more than whatever ended the table.
-    wrong.and(outcome)
+    verdict_first(wrong.and(outcome), written)
+}
+
+/// A count that is quoted.
+#[derive(Serialize)]
+struct PublishedRow {
+    n: u32,
+    published: AsText<u128>,
+    published_unique: Option<AsText<u128>>,
+    status: &'static str,
+    source: &'static str,
 }
 
 fn print_published(args: &Args, console: Console) -> Outcome {
     let sizes = args.sizes.clone().unwrap_or(0..=MAX_COUNT_N);
-    let rows = published::all().filter(|row| sizes.contains(&row.n)).map(|row| {
-        json!({
-            "n": row.n,
-            "published": row.solutions.to_string(),
-            "published_unique": row.unique.map(|unique| unique.to_string()),
-            "status": "not computed",
-            "source": row.source,
-        })
+    let rows = published::all().filter(|row| sizes.contains(&row.n)).map(|row| PublishedRow {
+        n: row.n,
+        published: AsText(row.solutions),
+        published_unique: row.unique.map(AsText),
+        status: "not computed",
+        source: row.source,
     });
     let columns =
         [("n", 2), ("published", 20), ("published_unique", 17), ("status", 12), ("source", 0)];
-    Report::table(io::stdout(), args.output.format, &columns).all(rows)?;
+    Table::array(io::stdout(), args.output.format, &columns).all(rows)?;
     console.note("These counts are quoted, not computed. The unique counts are from OEIS A002562.");
     Ok(())
 }

@@ -6,13 +6,13 @@ use clap::ValueEnum;
 use queens::board::{self, Event, MAX_LIST_N, Square, Step};
 use serde_json::{Value, json};
 
-use crate::cli::boards::buffered;
-use crate::cli::console::Console;
+use crate::cli::args::boards::buffered;
+use crate::cli::args::flags::Limit;
+use crate::cli::args::parse;
 use crate::cli::failure::Outcome;
-use crate::cli::flags::Limit;
-use crate::cli::parse;
-use crate::cli::report::{Format, Report};
-use crate::cli::units;
+use crate::cli::output::table::{Format, Table};
+use crate::cli::output::units;
+use crate::cli::terminal::Console;
 
 /// Show the search step by step, with the board
 #[derive(clap::Args)]
@@ -46,7 +46,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let mut out = buffered();
     if args.format == Style::Json {
         let rows = steps.map(|(number, step)| fields(number, &step));
-        return Ok(Report::table(out, Format::Json, &[]).all(rows)?);
+        return Ok(Table::array(out, Format::Json, &[]).all(rows)?);
     }
     if args.format == Style::Grid {
         console.note(

@@ -10,7 +10,8 @@
 //! ```
 #![allow(unsafe_code)]
 
-use crate::count::{MAX_COUNT_N, Stop, Stopped};
+use crate::base::MAX_COUNT_N;
+use crate::count::{Stop, Stopped};
 use crate::simd::{Backend, Kernel, Vector};
 
 /// Boards in a batch. More share the cost of choosing a stack; fewer keep the stacks in L1.

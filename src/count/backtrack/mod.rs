@@ -6,13 +6,13 @@ mod plain;
 mod tests;
 mod v1;
 
-use std::ops::Range;
+use std::time::Duration;
 
 use self::kernel::{Search, Stacks};
 pub(crate) use self::v1::BacktrackPlan;
 use self::v1::{CUT, cut};
 use super::{Chunk, Plan, Prediction, Stop, Stopped, Worker, cpu_timed};
-use crate::simd::Path;
+use crate::simd::VectorPath;
 
 /// A sample is cut until it has about as much work as a board of this size, less a row for each cut.
 const SAMPLED_ROWS: usize = 19;
@@ -22,8 +22,8 @@ impl Plan for BacktrackPlan {
         self.len()
     }
 
-    fn strata(&self) -> Vec<Range<u64>> {
-        std::iter::once(0..self.chunks()).collect()
+    fn longest_chunk(&self) -> Duration {
+        Duration::from_secs(if self.open_rows.len() < 22 { 3 } else { 60 })
     }
 
     /// The boards that the chunk's own rows allow.
@@ -37,7 +37,7 @@ impl Plan for BacktrackPlan {
         1 << 20
     }
 
-    fn worker(&self, path: Path) -> Box<dyn Worker + '_> {
+    fn worker(&self, path: VectorPath) -> Box<dyn Worker + '_> {
         Box::new(BacktrackWorker { plan: self, path, stacks: Stacks::default() })
     }
 
@@ -49,7 +49,7 @@ impl Plan for BacktrackPlan {
 
 struct BacktrackWorker<'a> {
     plan: &'a BacktrackPlan,
-    path: Path,
+    path: VectorPath,
     stacks: Stacks,
 }
 

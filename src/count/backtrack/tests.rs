@@ -7,7 +7,7 @@ use crate::testing::seeded;
 fn assert_kernel_agrees(allowed: &[u32]) -> u128 {
     let stop = &Stop::default();
     let expected = plain::count(allowed, stop).unwrap();
-    for path in Path::for_tests() {
+    for path in VectorPath::for_tests() {
         assert_eq!(
             path.dispatch(Search { stacks: &mut Stacks::default(), allowed, stop }),
             Ok(expected),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::count::Chunk;
+use crate::count::{Chunk, ChunkClass};
 
 /// Classes, each with the numbers of its chunks.
 pub(super) struct Classes<Class>(Vec<(Class, Range<u64>)>);
@@ -27,7 +27,17 @@ impl<Class> Classes<Class> {
         self.0.last().map_or(0, |(_, chunks)| chunks.end)
     }
 
+    /// The chunks of each class of a board of size `n`, named by the `queens` of one colour and those of the other.
+    pub(super) fn named(&self, n: u32, queens: impl Fn(&Class) -> u32) -> Vec<ChunkClass> {
+        let named = |(class, chunks): &(Class, Range<u64>)| ChunkClass {
+            name: format!("{}+{}", queens(class), n - queens(class)),
+            chunks: chunks.clone(),
+        };
+        self.0.iter().map(named).collect()
+    }
+
     /// The chunks of each class.
+    #[cfg(test)]
     pub(super) fn ranges(&self) -> Vec<Range<u64>> {
         self.0.iter().map(|(_, chunks)| chunks.clone()).collect()
     }

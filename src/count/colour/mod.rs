@@ -13,12 +13,14 @@
 //! |---|---|---|
 //! | `colour/1` | [`v1`] | [`leaf`] |
 //! | `colour/2` | [`v2`] | [`torus`], by the [`prefix`] join |
+//! | Other programs' units | [`peers`] | By the same join |
 
 mod classes;
 mod family;
 pub(crate) mod leaf;
 mod limits;
 mod lines;
+pub(crate) mod peers;
 mod plain;
 mod prefix;
 mod share;

@@ -1,28 +1,29 @@
 //! The value of a tile by scalar search, for audits and tests.
 //!
 //! It shares only the list of cells and their weights with the tuned code: it has its own listing
-//! and its own numbering of diagonals, uses no moment bound, shares nothing between turns, and counts in 64 bits.
+//! and its own numbering of diagonals, uses no moment bound, and counts in 64 bits.
 //!
 //! ```text
-//! for each unit, and each colour:
-//!     list the placements on the even columns
+//! for each colour, and each row set that goes with the odd columns:
+//!     list the placements on the even columns, for some row sets
 //!     place queens on the odd columns row by row, keeping the listed ones that they do not attack
 //!     count what is left at the last row
 //! ```
 
-use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use super::lines::turned;
 use super::{v1, v2};
 use crate::count::{Stop, Stopped};
 
 /// Placements that are listed at a time, to bound memory.
-const BATCH: usize = 1 << 17;
+const BATCH: usize = 1 << 18;
+/// Row sets on each side of a block of units. More share each search, and need more memory.
+const BLOCK: usize = 8;
 
 /// The sum over the cells of `tile` of weight × black ways × white ways.
 pub(super) fn v1_value(tile: &v1::Tile, stop: &Stop) -> Result<u128, Stopped> {
-    let board = ((1u64 << tile.n) - 1) as u32;
-    let (evens, odds) = (board & 0x5555_5555, board & 0xaaaa_aaaa);
+    let [evens, odds] = parities(tile.n);
     let colour = |flip_even: u32, flip_odd: u32| {
         Columns::new(
             tile.even_columns.iter().map(|columns| columns.set.0 ^ flip_even).collect(),
@@ -33,8 +34,8 @@ pub(super) fn v1_value(tile: &v1::Tile, stop: &Stop) -> Result<u128, Stopped> {
     let mut total = 0;
     for (a, even_rows) in tile.even_rows.iter().map(|rows| rows.set.0).enumerate() {
         for (b, odd_rows) in tile.odd_rows.iter().map(|rows| rows.set.0).enumerate() {
-            let black = black.ways(even_rows, odd_rows, stop)?;
-            let white = white.ways(odd_rows ^ odds, even_rows ^ evens, stop)?;
+            let black = black.ways(&[even_rows], odd_rows, stop)?;
+            let white = white.ways(&[odd_rows ^ odds], even_rows ^ evens, stop)?;
             for (cell, (black, white)) in black.into_iter().zip(white).enumerate() {
                 let (d, c) = (cell / tile.even_columns.len(), cell % tile.even_columns.len());
                 total += tile.weight([a, b, c, d]) * u128::from(black) * u128::from(white);
@@ -46,9 +47,7 @@ pub(super) fn v1_value(tile: &v1::Tile, stop: &Stop) -> Result<u128, Stopped> {
 
 /// The sum over the cells of `tile` and their turns of weight × heavy ways × light ways.
 pub(super) fn v2_sum(tile: &v2::Tile, stop: &Stop) -> Result<u128, Stopped> {
-    let n = tile.n;
-    let [evens, odds] = [0x5555_5555, 0xaaaa_aaaa].map(|lines| lines & ((1u64 << n) - 1) as u32);
-    let [x_lines, y_lines] = if tile.x_parity as u32 == 0 { [evens, odds] } else { [odds, evens] };
+    let (n, [evens, odds]) = (tile.n, parities(tile.n));
     let mut total = 0;
     for column_turn in tile.column_turns() {
         let colour = |flip_even: u32, flip_odd: u32| {
@@ -57,40 +56,101 @@ pub(super) fn v2_sum(tile: &v2::Tile, stop: &Stop) -> Result<u128, Stopped> {
                 tile.u.iter().map(|u| turned(n, u.set.0 ^ flip_odd, column_turn)).collect(),
             )
         };
-        let (heavy, light) = (colour(0, 0), colour(evens, odds));
-        for x in &tile.x {
-            for (y, turns) in tile.y.iter().zip(tile.row_turns(x.set, &tile.y)) {
-                for turn in turns {
-                    let rows = |rows: u32| turned(n, rows, turn);
-                    let heavy = heavy.ways(rows(y.set.0), rows(x.set.0), stop)?;
-                    let light =
-                        light.ways(rows(x.set.0 ^ x_lines), rows(y.set.0 ^ y_lines), stop)?;
-                    for (cell, (heavy, light)) in heavy.into_iter().zip(light).enumerate() {
-                        let columns = [&tile.u[cell / tile.v.len()], &tile.v[cell % tile.v.len()]];
-                        let weight = v2::Tile::weight([x, y], columns);
-                        total += u128::from(weight) * u128::from(heavy) * u128::from(light);
-                    }
-                }
+        let colours = [colour(0, 0), colour(evens, odds)];
+        for x in tile.x.chunks(BLOCK) {
+            for y in tile.y.chunks(BLOCK) {
+                total += block_sum(
+                    &v2::Tile { x: x.to_vec(), y: y.to_vec(), ..tile.clone() },
+                    &colours,
+                    stop,
+                )?;
             }
         }
     }
     Ok(total)
 }
 
+/// The cells with one X and one Y.
+struct Unit {
+    /// The positions of those two.
+    sets: [usize; 2],
+    turns: Range<u32>,
+    /// For the heavy and the light colour, its rows slid to the top and its ways with them.
+    /// Sliding changes no ways, so these serve until a turn gives the rows another shape.
+    known: [(Option<u32>, Vec<u64>); 2],
+}
+
+/// The same for a tile of few units, at the one turn of the columns that `colours` have.
+fn block_sum(tile: &v2::Tile, colours: &[Columns; 2], stop: &Stop) -> Result<u128, Stopped> {
+    let (n, [evens, odds]) = (tile.n, parities(tile.n));
+    let [x_lines, y_lines] = if tile.x_parity as u32 == 0 { [evens, odds] } else { [odds, evens] };
+    let mut units = Vec::new();
+    for (x, rows) in tile.x.iter().enumerate() {
+        let turns = tile.row_turns(rows.set, &tile.y).enumerate();
+        units.extend(turns.map(|(y, turns)| Unit {
+            sets: [x, y],
+            turns,
+            known: Default::default(),
+        }));
+    }
+    let mut total = 0;
+    for turn in 0..n {
+        let mut units: Vec<&mut Unit> =
+            units.iter_mut().filter(|unit| unit.turns.contains(&turn)).collect();
+        for (colour, columns) in colours.iter().enumerate() {
+            // The colour's rows that go with the odd columns, and with the even ones.
+            let rows = |unit: &Unit| {
+                let (x, y) = (tile.x[unit.sets[0]].set.0, tile.y[unit.sets[1]].set.0);
+                [[x, y], [y ^ y_lines, x ^ x_lines]][colour].map(|rows| turned(n, rows, turn))
+            };
+            let shape = |[a, b]: [u32; 2]| Some((a | b).unbounded_shr((a | b).trailing_zeros()));
+            let mut stale: Vec<_> =
+                units.iter_mut().filter(|unit| unit.known[colour].0 != shape(rows(unit))).collect();
+            stale.sort_by_key(|unit| unit.sets[colour]);
+            for alike in stale.chunk_by_mut(|a, b| a.sets[colour] == b.sets[colour]) {
+                let with_even: Vec<u32> = alike.iter().map(|unit| rows(unit)[1]).collect();
+                let ways = columns.ways(&with_even, rows(alike[0])[0], stop)?;
+                for (at, unit) in alike.iter_mut().enumerate() {
+                    let own = ways.chunks(tile.v.len()).skip(at).step_by(with_even.len());
+                    unit.known[colour] = (shape(rows(unit)), own.flatten().copied().collect());
+                }
+            }
+        }
+        for Unit { sets: [x, y], known: [(_, heavy), (_, light)], .. } in units {
+            let columns = tile.u.iter().flat_map(|u| tile.v.iter().map(move |v| [u, v]));
+            for (columns, (&heavy, &light)) in columns.zip(heavy.iter().zip(&*light)) {
+                let weight = v2::Tile::weight([&tile.x[*x], &tile.y[*y]], columns);
+                total += u128::from(weight) * (u128::from(heavy) * u128::from(light));
+            }
+        }
+    }
+    Ok(total)
+}
+
+/// The even and the odd lines of a board.
+fn parities(n: u32) -> [u32; 2] {
+    [0x5555_5555, 0xaaaa_aaaa].map(|lines| lines & ((1u64 << n) - 1) as u32)
+}
+
 /// The column sets of one colour. A turn of the columns swaps the parities, which changes nothing here.
 pub(super) struct Columns {
     even: Vec<u32>,
-    /// The position of each odd set.
-    odd: HashMap<u32, usize>,
-    /// For each subset of an odd set, the columns that keep it one.
-    extensions: HashMap<u32, u32>,
+    odd_sets: usize,
+    /// By [`slot`]. For an odd set, its position. For a smaller subset of one, the columns that keep it so.
+    table: Vec<u32>,
+}
+
+/// A different number below 2^17 for each set of lines of one parity.
+fn slot(lines: u32) -> usize {
+    (lines ^ lines >> 15) as usize % (1 << 17)
 }
 
 /// A placement on the even columns.
 #[derive(Clone, Copy)]
 struct Listed {
     diagonals: u64,
-    column_set: usize,
+    /// The number of its pair of a row set and a column set.
+    group: usize,
 }
 
 /// Both diagonals of a square, among those of its colour.
@@ -104,77 +164,92 @@ fn lowest_first(lines: u32) -> impl Iterator<Item = u32> {
 }
 
 impl Columns {
+    /// The odd sets must be of one size.
     pub(super) fn new(even: Vec<u32>, odd: Vec<u32>) -> Self {
-        let mut extensions = HashMap::new();
-        let mut larger: HashSet<u32> = odd.iter().copied().collect();
-        while !larger.is_empty() {
-            for set in std::mem::take(&mut larger) {
-                for column in lowest_first(set) {
-                    *extensions.entry(set ^ 1 << column).or_default() |= 1 << column;
-                    larger.insert(set ^ 1 << column);
-                }
+        let (mut table, odd_sets) = (vec![0; 1 << 17], odd.len());
+        (0..).zip(&odd).for_each(|(position, &set)| table[slot(set)] = position);
+        let mut sets = odd;
+        while let Some(set) = sets.pop() {
+            for column in lowest_first(set) {
+                let extensions = &mut table[slot(set ^ 1 << column)];
+                sets.extend((*extensions == 0).then_some(set ^ 1 << column));
+                *extensions |= 1 << column;
             }
         }
-        Self { even, odd: odd.into_iter().zip(0..).collect(), extensions }
+        Self { even, odd_sets, table }
     }
 
-    /// The ways for each odd and then each even column set, given the rows that go with each.
+    /// The ways for each odd column set, then each of the row sets `with_even`, and then each even
+    /// column set. The rows `with_odd` go with the odd columns.
     pub(super) fn ways(
         &self,
-        with_even: u32,
+        with_even: &[u32],
         with_odd: u32,
         stop: &Stop,
     ) -> Result<Vec<u64>, Stopped> {
-        let mut ways = vec![0; self.odd.len() * self.even.len()];
+        let groups = with_even.len() * self.even.len();
+        let mut search =
+            Search { table: &self.table, groups, ways: vec![0; self.odd_sets * groups], stop };
         let mut listed = Vec::new();
-        for (column_set, &columns) in self.even.iter().enumerate() {
+        for group in 0..groups {
             stop.check()?;
-            list(with_even, columns, Listed { diagonals: 0, column_set }, &mut listed);
-            if listed.len() >= BATCH || column_set + 1 == self.even.len() {
-                let mut spare = listed.repeat(with_odd.count_ones() as usize);
-                self.place(with_odd, (0, 0), &listed, &mut spare, &mut ways, stop)?;
+            let (rows, columns) =
+                (with_even[group / self.even.len()], self.even[group % self.even.len()]);
+            list(rows, columns, Listed { diagonals: 0, group }, &mut listed);
+            if listed.len() >= BATCH || group + 1 == groups {
+                // The middle rows come first, since a queen there attacks the most.
+                let mut rows: Vec<u32> = lowest_first(with_odd).collect();
+                let middle = rows.iter().sum::<u32>() / rows.len().max(1) as u32;
+                rows.sort_by_key(|row| row.abs_diff(middle));
+                search.place(&rows, (0, 0), &listed, &mut vec![Vec::new(); rows.len()])?;
                 listed.clear();
             }
         }
-        Ok(ways)
+        Ok(search.ways)
     }
+}
 
+/// Placing queens on the odd columns.
+struct Search<'a> {
+    table: &'a [u32],
+    groups: usize,
+    ways: Vec<u64>,
+    stop: &'a Stop,
+}
+
+impl Search<'_> {
     /// Fills `rows` after queens on the `taken` columns and `held` diagonals, which left `listed`.
+    /// `spare` has a buffer for each of those rows.
     fn place(
-        &self,
-        rows: u32,
+        &mut self,
+        rows: &[u32],
         (taken, held): (u32, u64),
         listed: &[Listed],
-        spare: &mut [Listed],
-        ways: &mut [u64],
-        stop: &Stop,
+        spare: &mut [Vec<Listed>],
     ) -> Result<(), Stopped> {
-        if rows == 0 {
-            let ways = &mut ways[self.odd[&taken] * self.even.len()..];
-            listed.iter().for_each(|placement| ways[placement.column_set] += 1);
+        let (Some((&row, later_rows)), Some((left, spare))) =
+            (rows.split_first(), spare.split_first_mut())
+        else {
+            let ways = &mut self.ways[self.table[slot(taken)] as usize * self.groups..];
+            listed.iter().for_each(|placement| ways[placement.group] += 1);
             return Ok(());
+        };
+        self.stop.check()?;
+        if left.len() < listed.len() {
+            *left = listed.to_vec();
         }
-        stop.check()?;
-        let (left, spare) = spare.split_at_mut(listed.len());
-        for column in lowest_first(self.extensions[&taken]) {
-            let queen = diagonals(rows.trailing_zeros(), column);
+        for column in lowest_first(self.table[slot(taken)]) {
+            let queen = diagonals(row, column);
             if queen & held != 0 {
                 continue;
             }
-            let mut len = 0;
+            let (left, mut len) = (&mut left[..listed.len()], 0);
             for &placement in listed {
                 left[len] = placement;
                 len += usize::from(placement.diagonals & queen == 0);
             }
             if len > 0 {
-                self.place(
-                    rows & (rows - 1),
-                    (taken | 1 << column, held | queen),
-                    &left[..len],
-                    spare,
-                    ways,
-                    stop,
-                )?;
+                self.place(later_rows, (taken | 1 << column, held | queen), &left[..len], spare)?;
             }
         }
         Ok(())

@@ -82,3 +82,39 @@ impl Room {
         self.columns[1][column_set] + self.widest_rows >= self.least
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::count::colour::lines::{ColumnSet, Parity, RowSet};
+    use crate::count::colour::side::Side;
+
+    #[test]
+    fn every_solution_has_room_about_its_own_centre() {
+        for n in [5, 8, 11] {
+            for board in crate::board::solutions(n, &[]).unwrap() {
+                for colour in 0..2 {
+                    let side = |column_parity: Parity| {
+                        let row_parity = column_parity.moved(colour);
+                        let own = |queen: &crate::board::Square| {
+                            (queen.row % 2, queen.column % 2)
+                                == (row_parity as u32, column_parity as u32)
+                        };
+                        let rows = vec![RowSet(
+                            board.queens().filter(own).map(|queen| 1 << queen.row).sum(),
+                        )];
+                        let columns = vec![ColumnSet(
+                            board.queens().filter(own).map(|queen| 1 << queen.column).sum(),
+                        )];
+                        Side { n, row_parity, column_parity, rows, columns }
+                    };
+                    let room = Room::new(&Half {
+                        indexed: side(Parity::Even),
+                        streamed: side(Parity::Odd),
+                    });
+                    assert!(room.fits_group(0, 0) && room.fits_rows(0) && room.fits_columns(0));
+                }
+            }
+        }
+    }
+}

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use super::measurement::Measurement;
-use crate::cli::{machine, report};
+use crate::cli::output::escape::xml as escape;
+use crate::cli::output::machine::Machine;
 
 const WIDTH: f64 = 880.0;
 const HEIGHT: f64 = 470.0;
@@ -31,12 +32,8 @@ pub fn write(out: &mut impl Write, measurements: &[Measurement]) -> io::Result<(
         BOTTOM - (BOTTOM - TOP) * (log - f64::from(lowest)) / f64::from(highest - lowest)
     };
 
-    let facts = machine::facts();
-    let caption = escape(&format!(
-        "queens {} on {}",
-        report::plain(&facts["version"]),
-        report::plain(&facts["cpu"])
-    ));
+    let machine = Machine::this();
+    let caption = escape(&format!("queens {} on {}", machine.version, machine.cpu));
     writeln!(
         out,
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}" viewBox="0 0 {WIDTH} {HEIGHT}" font-family="sans-serif" font-size="13" fill="#222">
@@ -102,8 +99,4 @@ fn power_of_ten(decade: i32) -> String {
         _ => (0, "s"),
     };
     format!("{} {name}", 10f64.powi(decade - unit))
-}
-
-fn escape(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -18,13 +18,13 @@ use serde_json::{Value, json};
 use self::measurement::Measurement;
 use self::series::{Contender, Series};
 use self::stopwatch::Stopwatch;
-use crate::cli::console::Console;
+use crate::cli::args::flags::{Output, SimdName};
+use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::flags::{Output, SimdName};
-use crate::cli::machine;
-use crate::cli::parse;
-use crate::cli::report::{Format, Report};
+use crate::cli::output::machine;
+use crate::cli::output::table::{Format, Table};
 use crate::cli::supervisor::Supervisor;
+use crate::cli::terminal::Console;
 
 /// Time sizes, methods, vector paths and thread counts, checking every count
 #[derive(clap::Args)]
@@ -116,8 +116,11 @@ fn svg_path(path: PathBuf) -> Result<PathBuf, &'static str> {
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, Options::new(), None)?;
-    let threads =
-        if args.threads.is_empty() { vec![1, num_cpus::get()] } else { args.threads.clone() };
+    let threads = if args.threads.is_empty() {
+        vec![1, machine::usable_cpus()]
+    } else {
+        args.threads.clone()
+    };
     let series = Series::all(&args.method, &args.plan, &args.simd, &threads)?;
     let exports = [
         (&args.export_json, Format::Json),
@@ -164,7 +167,7 @@ fn save(path: Option<&PathBuf>, write: impl FnOnce(&mut Vec<u8>) -> io::Result<(
 
 fn write(out: &mut impl Write, format: Format, measurements: &[Measurement]) -> io::Result<()> {
     let rows = measurements.iter().map(|measurement| measurement.fields(measurements));
-    let facts = machine::facts();
+    let facts = json!(machine::Machine::this());
     if format == Format::Json {
         return writeln!(
             out,
@@ -173,7 +176,7 @@ fn write(out: &mut impl Write, format: Format, measurements: &[Measurement]) -> 
         );
     }
     if format != Format::Csv {
-        let summary = machine::summary().replace('\n', ".\n");
+        let summary = machine::Machine::this().to_string().replace('\n', ".\n");
         writeln!(out, "{summary}.\nEach speedup is against the first row with the same n.\n")?;
     }
     let columns = [
@@ -201,5 +204,5 @@ fn write(out: &mut impl Write, format: Format, measurements: &[Measurement]) -> 
         }
         row
     });
-    Report::table(out, format, &columns).all(rows)
+    Table::array(out, format, &columns).all(rows)
 }

@@ -5,8 +5,8 @@ use std::fmt;
 use clap::ValueEnum;
 use queens::{Error, Method, PlanVersion, Simd};
 
-use crate::cli::flags::SimdName;
-use crate::cli::units;
+use crate::cli::args::flags::SimdName;
+use crate::cli::output::units;
 
 /// What can be timed, slowest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]

@@ -8,9 +8,9 @@ use super::measurement::Measurement;
 use super::series::{Contender, Series};
 use super::textbook;
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::output::units;
+use crate::cli::output::verdict::verdict;
 use crate::cli::supervisor::Supervisor;
-use crate::cli::units;
-use crate::cli::verdict::verdict;
 
 /// About how many times longer each size takes than the one before.
 const GROWTH: f64 = 6.5;

@@ -10,8 +10,8 @@ use crate::Simd;
 use crate::count::colour::family::Family;
 use crate::count::colour::lines::Parity;
 use crate::count::colour::v1::Tile;
-use crate::count::{Chunk, Stop};
-use crate::simd::{Backend, Kernel, Path};
+use crate::count::{Chunk, Plan, Stop};
+use crate::simd::{Backend, Kernel, VectorPath};
 
 /// What to time.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +39,7 @@ impl Workload {
     /// Of the plan's class number `class`.
     pub fn new(n: u32, class: usize) -> Self {
         let plan = LeafPlan::new(n);
-        let chunks = &plan.chunks.ranges()[class];
+        let chunks = &plan.classes()[class].chunks;
         Self {
             tile: plan.tile(Chunk(chunks.start.midpoint(chunks.end))),
             solver: Solver::default(),
@@ -49,7 +49,7 @@ impl Workload {
 
     /// Gives the placements listed, or the chunk's value.
     pub fn run(&mut self, step: Step, simd: Simd) -> Option<u128> {
-        Path::select(simd).ok()?.dispatch((self, step))
+        VectorPath::select(simd).ok()?.dispatch((self, step))
     }
 }
 

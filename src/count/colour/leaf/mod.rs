@@ -15,13 +15,13 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
+use std::time::Duration;
 
 use self::solver::Solver;
 use super::v1::{self, Chunks, Tile};
 use super::{memory_per_thread, plain};
-use crate::count::{Chunk, Plan, Prediction, Stop, Stopped, Worker, cpu_timed};
-use crate::simd::{Backend, Kernel, Path};
+use crate::count::{Chunk, ChunkClass, Plan, Prediction, Stop, Stopped, Worker};
+use crate::simd::{Backend, Kernel, VectorPath};
 
 /// The largest board whose chunks are quick enough to be sampled whole.
 const SAMPLED_WHOLE: u32 = 22;
@@ -47,8 +47,17 @@ impl Plan for LeafPlan {
         self.chunks.chunks()
     }
 
-    fn strata(&self) -> Vec<Range<u64>> {
-        self.chunks.ranges()
+    fn classes(&self) -> Vec<ChunkClass> {
+        self.chunks.named(self.n, v1::Class::black_queens)
+    }
+
+    fn longest_chunk(&self) -> Duration {
+        Duration::from_secs(match self.n {
+            ..=23 => 1,
+            24..=27 => 15,
+            28..=29 => 1000,
+            _ => 6000,
+        })
     }
 
     fn effort(&self, chunk: Chunk) -> u64 {
@@ -59,7 +68,7 @@ impl Plan for LeafPlan {
         memory_per_thread(self.n)
     }
 
-    fn worker(&self, path: Path) -> Box<dyn Worker + '_> {
+    fn worker(&self, path: VectorPath) -> Box<dyn Worker + '_> {
         Box::new(LeafWorker { plan: self, path, solver: Solver::default() })
     }
 
@@ -70,7 +79,7 @@ impl Plan for LeafPlan {
 
 struct LeafWorker<'a> {
     plan: &'a LeafPlan,
-    path: Path,
+    path: VectorPath,
     solver: Solver,
 }
 
@@ -114,7 +123,6 @@ impl Worker for LeafWorker<'_> {
             let whole = Solve { solver: &mut self.solver, tile: self.plan.tile(chunk), stop };
             return self.path.dispatch(Predict { whole, seed });
         }
-        let (value, time) = cpu_timed(|| self.value(chunk, stop));
-        Ok(Prediction { cpu_seconds: time.as_secs_f64(), value: value? as f64, whole: true })
+        self.sample_whole(chunk, stop)
     }
 }

@@ -10,7 +10,7 @@ use crate::count::colour::v1::{Choice, Class};
 fn assert_agrees(tile: &Tile, saturation: u16) -> u128 {
     let stop = &Stop::default();
     let expected = plain::v1_value(tile, stop).unwrap();
-    for path in Path::for_tests() {
+    for path in VectorPath::for_tests() {
         for join in [Join::Dense, Join::Sparse(Parity::Even), Join::Sparse(Parity::Odd)] {
             let mut solver = Solver::default();
             (solver.forced, solver.saturation) = (Some(join), saturation);
@@ -59,7 +59,7 @@ fn whole_chunks_of_large_boards_agree_with_the_plain_search() {
 fn assert_fastest_path_agrees(tile: &Tile) {
     let stop = &Stop::default();
     let solve = Solve { solver: &mut Solver::default(), tile: tile.clone(), stop };
-    let tuned = Path::available()[0].dispatch(solve);
+    let tuned = VectorPath::available()[0].dispatch(solve);
     assert_eq!(tuned, plain::v1_value(tile, stop));
     assert!(tuned.unwrap() > 0);
 }
@@ -105,11 +105,11 @@ fn the_most_lopsided_cells_of_large_boards_agree_with_the_plain_search() {
     let mut matrix = Matrix::default();
     matrix.clear(&tile);
     matrix.strips.fill([1; STRIP]);
-    let ways = Path::available()[0].dispatch(HeavyWays(&heavy, &matrix));
+    let ways = VectorPath::available()[0].dispatch(HeavyWays(&heavy, &matrix));
     let expected =
         plain::Columns::new(vec![heavy.indexed.columns[0].0], vec![heavy.streamed.columns[0].0]);
     assert_eq!(
-        expected.ways(heavy.indexed.rows[0].0, heavy.streamed.rows[0].0, stop),
+        expected.ways(&[heavy.indexed.rows[0].0], heavy.streamed.rows[0].0, stop),
         Ok(vec![ways as u64])
     );
     assert!(ways > 0);

@@ -14,6 +14,7 @@
 //! ```
 
 use super::lights::Lights;
+use super::sums::Sums;
 use crate::count::colour::lines::turned;
 use crate::count::colour::v2::Tile;
 use crate::simd::{Backend, Shuffle, Strip};
@@ -60,14 +61,6 @@ struct Frame {
 struct Walker {
     count: Strip,
     sum: Strip,
-}
-
-/// Takes the sums of one turn of the columns, a row of its matrix at a time.
-pub(super) trait Sink {
-    /// Where a row goes, and the lanes that each set Y has there. It has room for a strip more.
-    fn row(&mut self) -> (&mut [u16], usize);
-    /// Takes that row, for the sets X and U in these positions.
-    fn finish(&mut self, x: usize, u: usize);
 }
 
 /// Writes the strip of the set Y in position `y`. What lies past its lanes is overwritten by the
@@ -148,7 +141,7 @@ impl Columns {
         }
     }
 
-    /// Gives `sinks` the saturating sum for each heavy shape. `debts` has, for each set X, where each
+    /// Gives each turn's matrix the saturating sum for each heavy shape. `debts` has, for each set X, where each
     /// unit's light counts are in `lights`.
     #[inline(always)]
     pub(super) fn walk<B: Backend>(
@@ -156,7 +149,7 @@ impl Columns {
         backend: B,
         lights: &Lights,
         debts: &[Vec<usize>],
-        [first, second]: &mut [impl Sink; 2],
+        [first, second]: &mut [Sums; 2],
     ) {
         if self.necklaces.is_empty() {
             for u in 0..self.heavy[0].u.len() {

@@ -15,7 +15,7 @@ mod sums;
 mod tests;
 mod view;
 
-use std::ops::Range;
+use std::time::Duration;
 
 use self::solver::Solver;
 use super::limits::Limits;
@@ -23,8 +23,8 @@ use super::share::{Share, Whole};
 use super::v2::{self, Chunks, Tile};
 use super::{memory_per_thread, plain};
 use crate::count::backtrack::BacktrackPlan;
-use crate::count::{Chunk, Plan, Prediction, Stop, Stopped, Worker, cpu_timed};
-use crate::simd::{Backend, Kernel, Path};
+use crate::count::{Chunk, ChunkClass, Plan, Prediction, Stop, Stopped, Worker};
+use crate::simd::{Backend, Kernel, VectorPath};
 
 /// The largest board whose chunks are quick enough to be sampled whole.
 const SAMPLED_WHOLE: u32 = 23;
@@ -48,8 +48,20 @@ impl Plan for TorusPlan {
         self.chunks.chunks()
     }
 
-    fn strata(&self) -> Vec<Range<u64>> {
-        self.chunks.ranges()
+    fn classes(&self) -> Vec<ChunkClass> {
+        self.chunks.named(self.n, |class| class.heavy())
+    }
+
+    fn longest_chunk(&self) -> Duration {
+        Duration::from_secs(match self.n {
+            ..=23 => 1,
+            24..=25 => 5,
+            27 => 15,
+            26..=29 => 60,
+            30 => 300,
+            31 => 3600,
+            _ => 10_000,
+        })
     }
 
     fn effort(&self, chunk: Chunk) -> u64 {
@@ -60,7 +72,7 @@ impl Plan for TorusPlan {
         memory_per_thread(self.n)
     }
 
-    fn worker(&self, path: Path) -> Box<dyn Worker + '_> {
+    fn worker(&self, path: VectorPath) -> Box<dyn Worker + '_> {
         Box::new(TorusWorker { chunks: &self.chunks, path, solver: Solver::new(Limits::default()) })
     }
 
@@ -72,7 +84,7 @@ impl Plan for TorusPlan {
 
 struct TorusWorker<'a> {
     chunks: &'a Chunks,
-    path: Path,
+    path: VectorPath,
     solver: Solver,
 }
 
@@ -109,7 +121,6 @@ impl Worker for TorusWorker<'_> {
         if tile.n > SAMPLED_WHOLE {
             return self.predict(&tile, seed, stop);
         }
-        let (value, time) = cpu_timed(|| self.value(chunk, stop));
-        Ok(Prediction { cpu_seconds: time.as_secs_f64(), value: value? as f64, whole: true })
+        self.sample_whole(chunk, stop)
     }
 }

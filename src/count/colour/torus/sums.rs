@@ -3,7 +3,6 @@
 //! An entry is a sum of light counts. Most of a cell's weight is left to its set U, which keeps the
 //! entries small. One that is still too large is *spilled*: it is set to zero and noted.
 
-use super::columns::Sink;
 use super::view::View;
 use crate::count::colour::prefix::Matrix;
 use crate::count::colour::v2::Tile;
@@ -83,16 +82,16 @@ impl Sums {
             }
         }
     }
-}
 
-impl Sink for Sums {
+    /// Where the next row goes, and the lanes that each set Y has there. It has room for a strip more.
     #[inline(always)]
-    fn row(&mut self) -> (&mut [u16], usize) {
+    pub(super) fn row(&mut self) -> (&mut [u16], usize) {
         (&mut self.row, self.v_sets)
     }
 
+    /// Takes that row, for the sets X and U in these positions.
     #[inline(always)]
-    fn finish(&mut self, x: usize, u: usize) {
+    pub(super) fn finish(&mut self, x: usize, u: usize) {
         let lanes = self.matrix.padded_lanes();
         let weights = &self.entry_weights[x * lanes..][..lanes];
         let largest = self.matrix.write_products(u * self.x_sets + x, &self.row, weights);

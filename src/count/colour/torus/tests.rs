@@ -1,21 +1,18 @@
-use std::collections::HashMap;
+use std::ops::Range;
 
 use proptest::prelude::*;
 
 use super::columns::Shapes;
 use super::view::View;
 use super::*;
-use crate::count::colour::lines::{
-    ColumnSet, Parity, RowSet, members, mirror, moment, subsets_of, turned,
-};
+use crate::count::colour::lines::{ColumnSet, Parity, RowSet, members, moment, turned};
 use crate::count::colour::prefix::{Matrix, PrefixJoin};
-use crate::count::colour::side::{Half, Side};
-use crate::count::colour::spread::Room;
+use crate::count::colour::side::Half;
 use crate::count::colour::v2::Lengths;
 use crate::published;
 use crate::testing::seeded;
 
-fn tuned(tile: &Tile, limits: Limits, path: Path) -> u128 {
+fn tuned(tile: &Tile, limits: Limits, path: VectorPath) -> u128 {
     let solver = &mut Solver::new(limits);
     path.dispatch(Solve { solver, tile, share: &mut Whole, stop: &Stop::default() }).unwrap()
 }
@@ -23,7 +20,7 @@ fn tuned(tile: &Tile, limits: Limits, path: Path) -> u128 {
 /// Holds the tuned code, on every path and under each of `limits`, to the plain sum of `tile`.
 fn assert_agrees(tile: &Tile, limits: &[Limits]) -> u128 {
     let expected = plain::v2_sum(tile, &Stop::default()).unwrap();
-    for path in Path::for_tests() {
+    for path in VectorPath::for_tests() {
         for &limits in limits {
             assert_eq!(tuned(tile, limits, path), expected, "{path:?}, {limits:?}, {tile:?}");
         }
@@ -107,7 +104,7 @@ proptest! {
     #[test]
     fn any_cutting_into_chunks_gives_the_count(n in 4..=14u32, x in 1..6usize, y in 1..9usize, third in 1..=16usize) {
         let chunks = v2::chunks_with(n, |_| Lengths { x, y, third });
-        let (path, solver) = (Path::available()[0], &mut Solver::new(Limits::default()));
+        let (path, solver) = (VectorPath::available()[0], &mut Solver::new(Limits::default()));
         let sum = |tile: &Tile| path.dispatch(Solve { solver, tile, share: &mut Whole, stop: &Stop::default() }).unwrap();
         prop_assert_eq!(total(&chunks, sum), published::get(n).unwrap().solutions);
     }
@@ -151,7 +148,8 @@ fn part_with_solutions(chunks: &Chunks, class: &Range<u64>, sets: usize) -> Tile
         }
         Some(tile)
     };
-    let has_solutions = |tile: &Tile| tuned(tile, Limits::default(), Path::available()[0]) > 0;
+    let has_solutions =
+        |tile: &Tile| tuned(tile, Limits::default(), VectorPath::available()[0]) > 0;
     scattered(chunks, class).filter_map(part).find(has_solutions).unwrap()
 }
 
@@ -161,7 +159,7 @@ fn parts_of_chunks_of_large_boards_agree_with_the_plain_search() {
         let chunks = v2::chunks(n);
         let tile = part_with_solutions(&chunks, &chunks.ranges()[0], 1);
         assert_eq!(
-            Ok(tuned(&tile, Limits::default(), Path::available()[0])),
+            Ok(tuned(&tile, Limits::default(), VectorPath::available()[0])),
             plain::v2_sum(&tile, &Stop::default()),
             "n = {n}"
         );
@@ -193,9 +191,10 @@ impl Kernel for Ways<'_> {
 fn assert_ways_agree(half: &Half) -> u64 {
     let Half { indexed, streamed } = half;
     let plain = plain::Columns::new(vec![indexed.columns[0].0], vec![streamed.columns[0].0]);
-    let expected = plain.ways(indexed.rows[0].0, streamed.rows[0].0, &Stop::default()).unwrap()[0];
+    let expected =
+        plain.ways(&[indexed.rows[0].0], streamed.rows[0].0, &Stop::default()).unwrap()[0];
     for packed_lead in [0, 99] {
-        let found = Path::available()[0]
+        let found = VectorPath::available()[0]
             .dispatch(Ways(half, Limits { packed_lead, pair_cost: 0, ..Limits::default() }));
         assert_eq!(found, (expected, expected.min(u16::MAX.into()) as u16), "{half:?}");
     }
@@ -271,150 +270,9 @@ fn counts_past_sixteen_bits_are_exact_on_large_boards() {
     let ([first, heavy], [second, _]) = (colours(&tile, 0), colours(&tile, 1));
     assert!(heavy > 0 && first + second > u64::from(u16::MAX));
     assert_eq!(
-        Ok(tuned(&tile, Limits::default(), Path::available()[0])),
+        Ok(tuned(&tile, Limits::default(), VectorPath::available()[0])),
         plain::v2_sum(&tile, &Stop::default())
     );
-}
-
-fn choose(n: u32, k: u32) -> u128 {
-    (0..u128::from(k)).fold(1, |ways, i| ways * (u128::from(n) - i) / (i + 1))
-}
-
-/// The weights of a tile's cells, over all of their turns.
-fn weight(tile: &Tile) -> u128 {
-    let columns = |choices: &[v2::Choice<_>]| {
-        choices.iter().map(|choice| u128::from(choice.weight)).sum::<u128>()
-    };
-    let (any_u, any_v) = (&tile.u[0], &tile.v[0]);
-    let mut rows = 0;
-    // Where the arc is every row, only its weight and its key tell one Y from another.
-    let mut y_sets = tile.y.clone();
-    y_sets.sort_by_key(|y| (y.weight, y.below));
-    let is_whole = tile.arc == (0..tile.n);
-    for alike in y_sets.chunk_by(|a, b| is_whole && (a.weight, a.below) == (b.weight, b.below)) {
-        for x in &tile.x {
-            let weight = Tile::weight([x, &alike[0]], [any_u, any_v]) / any_u.weight / any_v.weight;
-            rows += weight as usize
-                * alike.len()
-                * tile.row_turns(x.set, &alike[..1]).flatten().count();
-        }
-    }
-    (rows * tile.column_turns().len()) as u128 * columns(&tile.u) * columns(&tile.v)
-}
-
-/// The cutting changes no weight, so boards with millions of chunks are cut into few.
-#[test]
-fn the_weights_of_each_class_of_small_and_large_boards_add_up_to_its_cells() {
-    for n in v2::SMALLEST..=32 {
-        let few = Lengths { x: usize::MAX, y: usize::MAX, third: 1024 };
-        let chunks = if n <= 22 { v2::chunks(n) } else { v2::chunks_with(n, |_| few) };
-        for class in chunks.ranges() {
-            let first = chunks.tile(Chunk(class.start));
-            let (u, v) = (first.u[0].set.0.count_ones(), first.v[0].set.0.count_ones());
-            // An even board's heavy colour may be black or white.
-            let colours = if n % 2 == 0 && 4 * u > n { 2 } else { 1 };
-            let cells = colours * (choose(n / 2, u) * choose(n.div_ceil(2), v)).pow(2);
-            let found: u128 = class.map(|chunk| weight(&chunks.tile(Chunk(chunk)))).sum();
-            assert_eq!(found, cells * u128::from(first.divisor), "n = {n}, {u} + {v} heavy queens");
-        }
-    }
-}
-
-/// Any function of a cell that the symmetries leave alone, and not only its ways, must add up.
-#[test]
-fn each_orbit_of_cells_gets_its_size_for_a_weight() {
-    for n in [8, 9, 10, 11, 12] {
-        let all = (1 << n) - 1;
-        let orbit = |rows: u32, columns: u32, colour: u32| {
-            let mut images = vec![(rows, columns, colour), (rows ^ all, columns ^ all, 1 - colour)];
-            images.extend(
-                images.clone().into_iter().map(|(rows, columns, colour)| (columns, rows, colour)),
-            );
-            images.extend(
-                images.clone().into_iter().map(|(rows, columns, colour)| {
-                    (mirror(n, rows), columns, (colour + n + 1) % 2)
-                }),
-            );
-            images.extend(
-                images.clone().into_iter().map(|(rows, columns, colour)| {
-                    (rows, mirror(n, columns), (colour + n + 1) % 2)
-                }),
-            );
-            images
-        };
-        // For even n, a cell also stands for its turns. A turn by one line swaps the colours.
-        let least_black_turns = |(rows, columns, colour): (u32, u32, u32)| {
-            let least = |set: u32, parity: u32| {
-                (parity..if n.is_multiple_of(2) { n } else { 1 })
-                    .step_by(2)
-                    .map(|by| turned(n, set, by))
-                    .min()
-            };
-            [0, 1].map(|parity| least(rows, parity).zip(least(columns, parity ^ colour)))
-        };
-        let key = |rows, columns, colour| {
-            orbit(rows, columns, colour)
-                .into_iter()
-                .flat_map(least_black_turns)
-                .flatten()
-                .min()
-                .unwrap()
-        };
-        let (chunks, mut weights) = (v2::chunks(n), HashMap::<_, i64>::new());
-        for tile in tiles(&chunks) {
-            for x in &tile.x {
-                for (y, turns) in tile.y.iter().zip(tile.row_turns(x.set, &tile.y)) {
-                    for (u, v) in tile.u.iter().flat_map(|u| tile.v.iter().map(move |v| (u, v))) {
-                        let weight = Tile::weight([x, y], [u, v]) * 2 / tile.divisor;
-                        let key =
-                            key(x.set.0 | y.set.0, u.set.0 | v.set.0, 1 - tile.x_parity as u32);
-                        *weights.entry(key).or_default() +=
-                            i64::from(weight) * (turns.len() * tile.column_turns().len()) as i64;
-                    }
-                }
-            }
-        }
-        let sets = |odd: u32| -> Vec<u32> {
-            let evens: Vec<u32> = subsets_of(Parity::Even.lines(n), odd + n % 2).collect();
-            subsets_of(Parity::Odd.lines(n), odd)
-                .flat_map(|odd| evens.iter().map(move |even| odd | even))
-                .collect()
-        };
-        for sets in (0..=n / 2).map(sets) {
-            for (&rows, &columns) in
-                sets.iter().flat_map(|rows| sets.iter().map(move |columns| (rows, columns)))
-            {
-                weights.entry(key(rows, columns, 0)).and_modify(|weight| *weight -= 2);
-            }
-        }
-        assert!(weights.len() > 10 && weights.values().all(|&weight| weight == 0), "n = {n}");
-    }
-}
-
-#[test]
-fn every_solution_has_room_about_its_own_centre() {
-    for n in [5, 8, 11] {
-        for board in crate::board::solutions(n, &[]).unwrap() {
-            for colour in 0..2 {
-                let side = |column_parity: Parity| {
-                    let row_parity = column_parity.moved(colour);
-                    let own = |queen: &crate::board::Square| {
-                        (queen.row % 2, queen.column % 2)
-                            == (row_parity as u32, column_parity as u32)
-                    };
-                    let rows =
-                        vec![RowSet(board.queens().filter(own).map(|queen| 1 << queen.row).sum())];
-                    let columns = vec![ColumnSet(
-                        board.queens().filter(own).map(|queen| 1 << queen.column).sum(),
-                    )];
-                    Side { n, row_parity, column_parity, rows, columns }
-                };
-                let room =
-                    Room::new(&Half { indexed: side(Parity::Even), streamed: side(Parity::Odd) });
-                assert!(room.fits_group(0, 0) && room.fits_rows(0) && room.fits_columns(0));
-            }
-        }
-    }
 }
 
 #[test]
@@ -441,7 +299,7 @@ fn the_largest_entries_add_up_exactly_on_large_boards() {
     let shapes = &Shapes { u: (0..tile.u.len()).collect(), v: vec![0, 1] };
     let half =
         View { tile, x: &[0], y: &[0, 1, 2, 3, 4, 5], shapes, row_turn: 0, column_turn: 0 }.light();
-    for path in Path::available() {
+    for path in VectorPath::available() {
         let [ways, largest] = path.dispatch(AgainstLargest(half.clone()));
         assert!(ways > 1 << 20 && largest == ways * u128::from(Limits::default().entry), "{ways}");
     }
@@ -453,7 +311,7 @@ fn a_prediction_is_right_on_average_on_large_boards() {
         let chunks = v2::chunks(n);
         let mut worker = TorusWorker {
             chunks: &chunks,
-            path: Path::available()[0],
+            path: VectorPath::available()[0],
             solver: Solver::new(Limits::default()),
         };
         let (chunk, stop) = (Chunk(chunks.ranges()[0].end - 1), &Stop::default());
@@ -466,33 +324,4 @@ fn a_prediction_is_right_on_average_on_large_boards() {
         let mean = (0..600).map(predicted).sum::<f64>() / 600.0;
         assert!((mean / value - 1.0).abs() < 0.2, "n = {n}: {mean} for {value}");
     }
-}
-
-#[test]
-fn chunks_never_change_their_cells_on_small_or_large_boards() {
-    let fingerprint = |n: u32| {
-        let (chunks, mut hash) = (v2::chunks(n), crc32fast::Hasher::new());
-        for tile in (0..50).map(|i| chunks.tile(Chunk(i * chunks.chunks() / 50))) {
-            let rows = tile
-                .x
-                .iter()
-                .chain(&tile.y)
-                .map(|choice| [choice.set.0, choice.weight, choice.below.into()]);
-            let columns =
-                tile.u.iter().chain(&tile.v).map(|choice| [choice.set.0, choice.weight, 0]);
-            let rest = [[tile.arc.start, tile.arc.end, tile.divisor], [tile.effort() as u32, 0, 0]];
-            rows.chain(columns)
-                .chain(rest)
-                .flatten()
-                .for_each(|number| hash.update(&number.to_le_bytes()));
-        }
-        hash.finalize()
-    };
-    assert_eq!(
-        [20, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32].map(fingerprint),
-        [
-            1613937878, 1566363359, 3392757493, 509188501, 1633124887, 2106218555, 1204041913,
-            2146316867, 991579869, 3251362434, 1331363345, 2002596410
-        ]
-    );
 }

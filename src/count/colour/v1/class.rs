@@ -90,6 +90,11 @@ impl Class {
             .collect()
     }
 
+    /// The queens on black squares in each of its cells.
+    pub(in crate::count::colour) fn black_queens(&self) -> u32 {
+        self.even_sets[0].count_ones() + self.odd_sets[0].count_ones()
+    }
+
     fn new(n: u32, odd_queens: u32) -> Class {
         let balanced = n > 0 && 4 * odd_queens == n;
         let mut even_sets = sets_by_moment(n, Parity::Even, odd_queens + n % 2);

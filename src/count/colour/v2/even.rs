@@ -133,6 +133,10 @@ impl EvenClass {
 }
 
 impl Class for EvenClass {
+    fn heavy(&self) -> u32 {
+        self.heavy
+    }
+
     fn chunks(&self) -> u64 {
         self.numbering.chunks
     }

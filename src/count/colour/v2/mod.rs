@@ -7,6 +7,8 @@ mod even;
 mod odd;
 mod order;
 mod runs;
+#[cfg(test)]
+mod tests;
 mod tile;
 
 pub(super) use self::runs::Lengths;
@@ -20,6 +22,9 @@ pub(super) const SMALLEST: u32 = 4;
 
 /// The cells whose heavy colour has a given number of queens.
 pub(super) trait Class: Send + Sync {
+    /// The heavy colour's queens.
+    fn heavy(&self) -> u32;
+
     /// How many chunks it has.
     fn chunks(&self) -> u64;
 

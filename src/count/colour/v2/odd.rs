@@ -65,6 +65,10 @@ fn x_parity(heavy: u32) -> Parity {
 }
 
 impl Class for OddClass {
+    fn heavy(&self) -> u32 {
+        self.heavy
+    }
+
     fn chunks(&self) -> u64 {
         self.numbering.chunks
     }

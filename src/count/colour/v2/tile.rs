@@ -62,14 +62,23 @@ impl Tile {
         let (n, heavy) = (self.n, (self.x[0].set.0 | self.y[0].set.0).count_ones());
         // Each shape of the heavy rows is counted once, and costs more the more it is spread out.
         let (mut shapes, mut moments) = (0, 0);
+        let turned_moments = |rows: &Choice<RowSet>| -> Vec<u32> {
+            (0..if n % 2 == 1 { 1 } else { n })
+                .map(|turn| moment(n, turned(n, rows.set.0, turn)))
+                .collect()
+        };
+        let y_moments: Vec<Vec<u32>> = self.y.iter().map(turned_moments).collect();
         for x in &self.x {
-            for (y, turns) in self.y.iter().zip(self.row_turns(x.set, &self.y)) {
+            let x_moments = turned_moments(x);
+            for ((y, y_moments), turns) in
+                self.y.iter().zip(&y_moments).zip(self.row_turns(x.set, &self.y))
+            {
                 let rows = x.set.0 | y.set.0;
                 for turn in
                     turns.clone().filter(|&turn| rows >> turn & 1 == 1 || turn + 1 == turns.end)
                 {
                     shapes += 1;
-                    moments += u64::from(moment(n, turned(n, rows, turn)));
+                    moments += u64::from(x_moments[turn as usize] + y_moments[turn as usize]);
                 }
             }
         }

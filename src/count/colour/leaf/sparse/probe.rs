@@ -265,7 +265,7 @@ fn survivors<B: Backend, const LOOKUPS: usize>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::simd::{Kernel, Path};
+    use crate::simd::{Kernel, VectorPath};
 
     /// So many placements, each at peace with the whole of a leaf, in cells of the largest weight.
     struct AllPeaceful(usize);
@@ -285,7 +285,7 @@ mod tests {
 
     #[test]
     fn a_full_queue_loses_no_pair() {
-        for path in Path::for_tests() {
+        for path in VectorPath::for_tests() {
             for len in [0, 1, BATCH - 1, BATCH, 2 * BATCH + 3] {
                 let expected = (len * Block::BITS) as u128 * u128::from(u16::MAX);
                 assert_eq!(path.dispatch(AllPeaceful(len)), [expected; 2], "{len} on {path:?}");

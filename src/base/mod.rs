@@ -1,0 +1,25 @@
+//! The plain values and the errors that every other folder speaks in. It imports none of them.
+
+mod error;
+mod limits;
+mod method;
+mod progress;
+mod random;
+mod run;
+mod shard;
+mod simd;
+mod square;
+mod symmetry;
+mod unit;
+
+pub use error::{Error, JournalProblem};
+pub use limits::{MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS};
+pub use method::{Method, PlanVersion};
+pub use progress::Progress;
+pub(crate) use random::random;
+pub use run::{Run, RunId};
+pub use shard::Shard;
+pub use simd::Simd;
+pub use square::Square;
+pub use symmetry::Symmetry;
+pub use unit::Unit;

@@ -1,0 +1,6 @@
+//! Flags that several commands share, and the messages for bad ones.
+
+pub mod boards;
+pub mod flags;
+pub mod parse;
+pub mod usage;

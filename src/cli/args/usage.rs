@@ -1,0 +1,63 @@
+//! What to say of arguments that cannot be parsed.
+
+use std::error::Error as _;
+
+use clap::error::{ContextKind, ErrorKind};
+
+use crate::cli::failure::Failure;
+
+/// The complaint of the parser of `program` on one line, with where to look next.
+pub fn failure(error: &clap::Error, program: &clap::Command) -> Failure {
+    let part = |kind: ContextKind| error.get(kind).map(ToString::to_string).unwrap_or_default();
+    let (arg, value) = (part(ContextKind::InvalidArg), part(ContextKind::InvalidValue));
+    let suggestions =
+        [ContextKind::SuggestedArg, ContextKind::SuggestedSubcommand, ContextKind::SuggestedValue];
+    let similar = match suggestions.map(part).concat() {
+        similar if similar.is_empty() => similar,
+        similar => format!("; did you mean '{similar}'?"),
+    };
+    Failure::Unusable(match (error.kind(), error.source()) {
+        (ErrorKind::ValueValidation, Some(why)) => {
+            format!("invalid value '{}' for '{arg}': {why}", value.escape_debug())
+        }
+        (ErrorKind::InvalidValue, _) if value.is_empty() => {
+            format!("a value is required for '{arg}'")
+        }
+        (ErrorKind::InvalidValue, _) => {
+            format!(
+                "invalid value '{}' for '{arg}' [possible values: {}]{similar}",
+                value.escape_debug(),
+                part(ContextKind::ValidValue)
+            )
+        }
+        (ErrorKind::MissingRequiredArgument, _) => {
+            format!("the following required arguments were not provided: {arg}")
+        }
+        (ErrorKind::ArgumentConflict, _) => match part(ContextKind::PriorArg) {
+            prior if prior == arg => format!("the argument '{arg}' cannot be used multiple times"),
+            prior => format!("the argument '{arg}' cannot be used with '{prior}'"),
+        },
+        (ErrorKind::InvalidSubcommand, _) => {
+            let name = part(ContextKind::InvalidSubcommand);
+            format!(
+                "unrecognized subcommand '{name}'{similar}; try `queens count 8`, or see `queens --help`"
+            )
+        }
+        (ErrorKind::UnknownArgument, _) => match command(program) {
+            Some(command) => {
+                format!("unexpected argument '{arg}' found{similar}; see `queens {command} --help`")
+            }
+            None => {
+                format!("unexpected argument '{arg}' found{similar}; flags go after the command")
+            }
+        },
+        (kind, _) if arg.is_empty() => format!("{kind}; see `queens --help`"),
+        (kind, _) => format!("{kind}: '{arg}'"),
+    })
+}
+
+/// The command that was named, if only `--quiet` comes before it.
+fn command(program: &clap::Command) -> Option<&str> {
+    let name = std::env::args_os().skip(1).find(|word| word != "-q" && word != "--quiet")?;
+    Some(program.find_subcommand(name)?.get_name())
+}

@@ -1,0 +1,109 @@
+//! `queens crosscheck`.
+
+use std::io;
+
+use clap::ArgGroup;
+use queens::{Check, MAX_COUNT_N, Simd, Unit};
+use serde::Serialize;
+
+use crate::cli::args::flags::{Output, SimdName, Threads, TimeLimit};
+use crate::cli::args::parse;
+use crate::cli::failure::{Failure, Outcome, verdict_first};
+use crate::cli::output::table::{AsText, Table};
+use crate::cli::output::units;
+use crate::cli::supervisor::Supervisor;
+use crate::cli::terminal::Console;
+
+/// Compute a partial sum that another counter has published, to check this one against it
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  queens crosscheck 27 --colorsplit-chunk 4077\n  queens crosscheck 20 --row-set 3ff",
+    group = ArgGroup::new("unit").required(true)
+)]
+pub struct Args {
+    /// Board size, up to 32
+    #[arg(value_parser = parse::size::<MAX_COUNT_N>, allow_negative_numbers = true)]
+    n: u32,
+
+    /// The solutions whose queens on black squares stand in exactly these rows, bit 0 being the top one: a record of Webb's pnqueens
+    #[arg(long, value_name = "HEX", value_parser = hexadecimal, group = "unit", allow_hyphen_values = true)]
+    row_set: Option<u32>,
+
+    /// The sum of this chunk of Cherepanov's ColorSplit, 0 to 4095
+    #[arg(long, value_name = "K", group = "unit", allow_negative_numbers = true)]
+    #[arg(value_parser = |text: &str| parse::whole(text, "the chunk", 0..=4095).map(|chunk| chunk as u32))]
+    colorsplit_chunk: Option<u32>,
+
+    /// Vector path
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    simd: SimdName,
+
+    #[command(flatten)]
+    limit: TimeLimit,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    output: Output,
+}
+
+fn hexadecimal(text: &str) -> Result<u32, &'static str> {
+    let text = text.trim().to_lowercase();
+    u32::from_str_radix(text.strip_prefix("0x").unwrap_or(&text), 16)
+        .map_err(|_| "give up to eight hexadecimal digits, such as 3ff")
+}
+
+/// A unit's sum, for scripts.
+#[derive(Serialize)]
+struct CrosscheckRow {
+    n: u32,
+    row_set: Option<String>,
+    colorsplit_chunk: Option<u32>,
+    solutions: AsText<u128>,
+    published: Option<AsText<u128>>,
+    check: AsText<Check>,
+    seconds: f64,
+    cpu_seconds: f64,
+    simd: AsText<Simd>,
+}
+
+pub fn run(args: &Args, console: Console) -> Outcome {
+    let supervisor = Supervisor::new(
+        console,
+        args.threads.options().simd(args.simd.into()),
+        args.limit.time_limit,
+    )?;
+    let (unit, label) = match (args.row_set, args.colorsplit_chunk.unwrap_or_default()) {
+        (Some(rows), _) => (Unit::RowSet(rows), format!("n = {}, row set {rows:x}", args.n)),
+        (None, chunk) => (Unit::ColorSplitChunk(chunk), format!("n = {}, chunk {chunk}", args.n)),
+    };
+    let found = supervisor.watch(&label, |options| queens::crosscheck(args.n, unit, options))?;
+    let row = CrosscheckRow {
+        n: args.n,
+        row_set: args.row_set.map(|rows| format!("{rows:x}")),
+        colorsplit_chunk: args.colorsplit_chunk,
+        solutions: AsText(found.sum),
+        published: found.published.map(AsText),
+        check: AsText(found.check),
+        seconds: found.elapsed.as_secs_f64(),
+        cpu_seconds: found.cpu_time.as_secs_f64(),
+        simd: AsText(found.simd),
+    };
+    let written = Table::single(io::stdout(), args.output.format).row_or_text(&row, found.sum);
+    let verdict = match found.published {
+        None => Ok("no published sum is kept here to compare with"),
+        Some(published) if published == found.sum => {
+            Ok("matches the sum that Cherepanov published")
+        }
+        Some(published) => Err(Failure::Negative(format!(
+            "{label}: MISMATCH: computed {}, but Cherepanov published {published}",
+            found.sum
+        ))),
+    };
+    let (elapsed, cpu_time) = (units::duration(found.elapsed), units::duration(found.cpu_time));
+    console.note(format_args!(
+        "{label}: {}; {elapsed}, {cpu_time} of CPU; {}",
+        verdict_first(verdict, written)?,
+        found.simd
+    ));
+    Ok(())
+}

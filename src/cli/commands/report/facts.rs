@@ -1,0 +1,182 @@
+//! The fields of a report.
+
+use std::path::PathBuf;
+
+use queens::{Check, ClassTotal, Count, Evidence, Journals, PlanVersion, RunId, RunWork, Symmetry};
+use serde::Serialize;
+
+use crate::cli::output::table::AsText;
+use crate::cli::output::{units, verdict};
+
+/// All of a report.
+#[derive(Serialize)]
+pub struct Report<'a> {
+    #[serde(flatten)]
+    pub totals: Totals<'a>,
+    pub runs: Vec<RunRow<'a>>,
+    pub classes: Vec<ClassRow<'a>>,
+    pub symmetric: Vec<SymmetricRow>,
+    pub files: Vec<String>,
+}
+
+/// The figures of the whole count.
+#[derive(Serialize)]
+pub struct Totals<'a> {
+    pub n: u32,
+    pub plan: AsText<PlanVersion>,
+    given: Option<String>,
+    symmetry: Option<AsText<Symmetry>>,
+    solutions: Option<AsText<u128>>,
+    published: Option<AsText<u128>>,
+    check: Option<AsText<Check>>,
+    pub digest: &'a str,
+    pub chunks_total: u64,
+    pub chunks_done: u64,
+    pub chunks_confirmed: u64,
+    pub chunks_audited: u64,
+    /// With each chunk counted once.
+    pub cpu_seconds: f64,
+    /// With recounts and audits.
+    pub cpu_seconds_in_all: f64,
+}
+
+/// One run.
+#[derive(Clone, Serialize)]
+pub struct RunRow<'a> {
+    pub id: AsText<RunId>,
+    pub release: Option<&'a str>,
+    pub commit: Option<&'a str>,
+    pub host: Option<&'a str>,
+    pub cpu: Option<&'a str>,
+    pub simd: Option<&'a str>,
+    pub started: Option<&'a str>,
+    pub chunks: u64,
+    pub cpu_seconds: f64,
+    pub dropped: bool,
+}
+
+/// One class of chunks.
+#[derive(Serialize)]
+pub struct ClassRow<'a> {
+    pub class: &'a str,
+    pub subtotal: AsText<u128>,
+    pub chunks_total: u64,
+    pub chunks_done: u64,
+    pub chunks_confirmed: u64,
+    pub chunks_audited: u64,
+    pub cpu_seconds: f64,
+}
+
+/// One symmetric count.
+#[derive(Serialize)]
+pub struct SymmetricRow {
+    pub symmetry: AsText<Symmetry>,
+    /// `None` if it has not been computed.
+    pub solutions: Option<AsText<u128>>,
+    pub published: Option<AsText<u128>>,
+}
+
+/// A line of CSV: the totals, and one run.
+#[derive(Serialize)]
+pub struct TotalsAndRun<'a> {
+    #[serde(flatten)]
+    totals: &'a Totals<'a>,
+    run: Option<AsText<RunId>>,
+    release: Option<&'a str>,
+    commit: Option<&'a str>,
+    host: Option<&'a str>,
+    cpu: Option<&'a str>,
+    simd: Option<&'a str>,
+    started: Option<&'a str>,
+    run_chunks: Option<u64>,
+    run_cpu_seconds: Option<f64>,
+    dropped: Option<bool>,
+}
+
+impl<'a> Report<'a> {
+    /// `count` is the total, if the journals are finished.
+    pub fn new(
+        journals: &Journals,
+        evidence: &'a Evidence,
+        count: Option<&Count>,
+        symmetric: Vec<SymmetricRow>,
+        files: &[PathBuf],
+    ) -> Self {
+        let (progress, classes) = (journals.progress(), &evidence.classes);
+        let totals = Totals {
+            n: journals.n(),
+            plan: AsText(journals.plan()),
+            given: units::given(journals.given()),
+            symmetry: journals.symmetry().map(AsText),
+            solutions: count.map(|count| AsText(count.solutions)),
+            published: count.and_then(verdict::expected).map(AsText),
+            check: count.map(|count| AsText(count.check)),
+            digest: &evidence.digest,
+            chunks_total: progress.chunks_total,
+            chunks_done: progress.chunks_done,
+            chunks_confirmed: classes.iter().map(|class| class.chunks_confirmed).sum(),
+            chunks_audited: classes.iter().map(|class| class.chunks_audited).sum(),
+            cpu_seconds: progress.cpu_time.as_secs_f64(),
+            cpu_seconds_in_all: evidence
+                .runs
+                .iter()
+                .fold(0.0, |sum, work| sum + work.cpu_time.as_secs_f64()),
+        };
+        Self {
+            totals,
+            runs: evidence.runs.iter().map(RunRow::new).collect(),
+            classes: classes.iter().map(ClassRow::new).collect(),
+            symmetric,
+            files: files.iter().map(|path| path.display().to_string()).collect(),
+        }
+    }
+
+    /// The totals with each run, or alone if there is none.
+    pub fn by_run(&self) -> impl Iterator<Item = TotalsAndRun<'_>> {
+        let runs = self.runs.iter().map(Some).chain(self.runs.is_empty().then_some(None));
+        runs.map(|run| TotalsAndRun {
+            totals: &self.totals,
+            run: run.map(|run| run.id),
+            release: run.and_then(|run| run.release),
+            commit: run.and_then(|run| run.commit),
+            host: run.and_then(|run| run.host),
+            cpu: run.and_then(|run| run.cpu),
+            simd: run.and_then(|run| run.simd),
+            started: run.and_then(|run| run.started),
+            run_chunks: run.map(|run| run.chunks),
+            run_cpu_seconds: run.map(|run| run.cpu_seconds),
+            dropped: run.map(|run| run.dropped),
+        })
+    }
+}
+
+impl<'a> RunRow<'a> {
+    fn new(RunWork { run, chunks, cpu_time, dropped, .. }: &'a RunWork) -> Self {
+        Self {
+            id: AsText(run.id),
+            release: run.release.as_deref(),
+            commit: run.commit.as_deref(),
+            host: run.host.as_deref(),
+            cpu: run.cpu.as_deref(),
+            simd: run.simd.as_deref(),
+            started: run.started.as_deref(),
+            chunks: *chunks,
+            cpu_seconds: cpu_time.as_secs_f64(),
+            dropped: *dropped,
+        }
+    }
+}
+
+impl<'a> ClassRow<'a> {
+    fn new(class: &'a ClassTotal) -> Self {
+        Self {
+            class: &class.name,
+            subtotal: AsText(class.subtotal),
+            chunks_total: class.chunks_total,
+            chunks_done: class.chunks_done,
+            chunks_confirmed: class.chunks_confirmed,
+            chunks_audited: class.chunks_audited,
+            cpu_seconds: class.cpu_time.as_secs_f64(),
+        }
+    }
+}

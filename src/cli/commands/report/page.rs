@@ -1,0 +1,198 @@
+//! A report as a page of Markdown.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use queens::{Check, Count, Journals, RunId};
+
+use super::facts::{Report, RunRow, Totals};
+use crate::cli::input::journals;
+use crate::cli::output::escape::markdown;
+use crate::cli::output::table::AsText;
+use crate::cli::output::units;
+use crate::cli::output::verdict::{MODULO_8_IS_WEAK, verdict};
+
+/// The most rows of a table, and the most files that are named, so that it stays one page.
+const MOST_ROWS: usize = 16;
+
+/// The page. `count` is the total, if the journals are finished.
+pub fn write(report: &Report<'_>, journals: &Journals, count: Option<&Count>) -> String {
+    let mut parts = vec![
+        format!("# Queens: {}", journals::board(journals)),
+        result(report, count),
+        summary(report),
+    ];
+    parts.extend(["## What this shows".to_owned(), meaning(&report.totals, count)]);
+    parts.extend(["## Subtotals by class".to_owned(), classes(report)]);
+    if !report.symmetric.is_empty() {
+        parts.extend(["## Symmetric solutions".to_owned(), symmetric(report, count)]);
+    }
+    parts.extend([
+        "## Machines".to_owned(),
+        machines(&report.runs),
+        "## Runs".to_owned(),
+        runs(&report.runs),
+    ]);
+    parts.join("\n\n") + "\n"
+}
+
+fn result(report: &Report<'_>, count: Option<&Count>) -> String {
+    let Some(count) = count else {
+        let done = units::share(report.totals.chunks_done, report.totals.chunks_total);
+        return format!(
+            "**Unfinished:** {done}. There is no total yet, and the subtotals and the digest are partial."
+        );
+    };
+    let checks = match (count.check, verdict(count)) {
+        (_, Err(_)) => "**MISMATCH: this total is wrong.** It differs from the published count, or does not fit the symmetric solutions".to_owned(),
+        (Check::Match, Ok(words)) if report.symmetric.is_empty() => format!("It {words}"),
+        (Check::Match, Ok(words)) => format!("It {words}, and passes the check modulo 8"),
+        _ if report.symmetric.is_empty() => "Nothing is published to compare it with".to_owned(),
+        _ => "No count is published. It passes the check modulo 8".to_owned(),
+    };
+    format!("**{} solutions.** {checks}.", count.solutions)
+}
+
+fn summary(Report { totals, files, .. }: &Report<'_>) -> String {
+    let share = |chunks: u64| units::share(chunks, totals.chunks_total);
+    let mut named: Vec<String> = files.iter().take(MOST_ROWS).map(|file| markdown(file)).collect();
+    named
+        .extend((files.len() > MOST_ROWS).then(|| format!("and {} more", files.len() - MOST_ROWS)));
+    let (once, in_all) =
+        (units::seconds(totals.cpu_seconds), units::seconds(totals.cpu_seconds_in_all));
+    let facts = [
+        ("Plan", format!("`{}`", totals.plan.0)),
+        ("Done", share(totals.chunks_done)),
+        ("Confirmed by a second run", share(totals.chunks_confirmed)),
+        ("Audited by the plain code", share(totals.chunks_audited)),
+        ("CPU time", format!("{once}, or {in_all} with recounts and audits")),
+        ("SHA-256 of the values", format!("`{}`", totals.digest)),
+        ("Journals", named.join(", ")),
+    ];
+    table(["", ""], facts.map(|(name, value)| [name.to_owned(), value]))
+}
+
+fn meaning(totals: &Totals<'_>, count: Option<&Count>) -> String {
+    let once = totals.chunks_done - totals.chunks_confirmed;
+    let mut points = vec![
+        format!(
+            "A *confirmed* chunk has one value from two different runs. That rules out a passing fault of a machine, \
+             but not a fault of the program, nor a lasting one of a machine that did both. {}",
+            match once {
+                0 => "No recorded chunk rests on one run.".to_owned(),
+                _ => format!("The other {} could hide an error of any size.", units::plural(once, "recorded chunk")),
+            }
+        ),
+        "An *audited* chunk has the same value from plain code that shares no search with the code that counts. \
+         A sample finds a fault that is common, not a rare one. Both codes take the cells and their weights from the plan, \
+         and only a count by another plan or program checks those."
+            .to_owned(),
+        "The digest is of a line `CHUNK VALUE` for each chunk in order, so any correct run of this plan reproduces it. \
+         The journals are not signed: they guard against accidents, not forgery."
+            .to_owned(),
+    ];
+    if count.is_none_or(|count| count.check == Check::Unpublished && count.given.is_empty()) {
+        points.push(format!(
+            "A total that nobody has published is checked only modulo 8. {MODULO_8_IS_WEAK}."
+        ));
+    }
+    points.iter().map(|point| format!("- {point}")).collect::<Vec<_>>().join("\n")
+}
+
+fn classes(report: &Report<'_>) -> String {
+    let rows = report.classes.iter().map(|class| {
+        let [total, done, confirmed, audited] =
+            [class.chunks_total, class.chunks_done, class.chunks_confirmed, class.chunks_audited]
+                .map(|chunks| chunks.to_string());
+        [
+            class.class.to_owned(),
+            class.subtotal.0.to_string(),
+            total,
+            done,
+            confirmed,
+            audited,
+            units::seconds(class.cpu_seconds),
+        ]
+    });
+    table(
+        ["Queens on each colour", "Subtotal", "Chunks", "Done", "Confirmed", "Audited", "CPU time"],
+        rows,
+    )
+}
+
+fn symmetric(report: &Report<'_>, count: Option<&Count>) -> String {
+    let figure = |solutions: Option<AsText<u128>>| solutions.map(|solutions| solutions.0);
+    let words = |solutions| {
+        figure(solutions).map_or("not computed".to_owned(), |solutions| solutions.to_string())
+    };
+    let rows = report
+        .symmetric
+        .iter()
+        .map(|row| [row.symmetry.0.to_string(), words(row.solutions), words(row.published)]);
+    let mut text = table(["Unchanged by a", "Computed", "Published (OEIS A032522, A033148)"], rows);
+    let sound = count.filter(|count| count.n >= 2 && count.check != Check::Mismatch);
+    if let (Some(count), Some(half), Some(quarter)) =
+        (sound, figure(report.symmetric[0].solutions), figure(report.symmetric[1].solutions))
+    {
+        text += &format!(
+            "\n\nSo there are {} solutions up to rotation and reflection.",
+            (count.solutions + half + 2 * quarter) / 8
+        );
+    }
+    text
+}
+
+fn machines(runs: &[RunRow<'_>]) -> String {
+    let mut kinds = BTreeMap::<_, Vec<&RunRow<'_>>>::new();
+    for run in runs.iter().filter(|run| !run.dropped) {
+        kinds.entry([run.cpu, run.simd, run.release, run.commit]).or_default().push(run);
+    }
+    let rows = kinds.into_iter().map(|(kind, runs)| {
+        let [cpu, simd, release, commit] = kind.map(fact);
+        let hosts: BTreeSet<&str> = runs.iter().filter_map(|run| run.host).collect();
+        let hosts =
+            if hosts.len() > 1 { hosts.len().to_string() } else { fact(hosts.first().copied()) };
+        let records: u64 = runs.iter().map(|run| run.chunks).sum();
+        let time = units::seconds(runs.iter().map(|run| run.cpu_seconds).sum());
+        [cpu, simd, release, commit, hosts, runs.len().to_string(), records.to_string(), time]
+    });
+    table(["CPU", "Vector path", "Release", "Commit", "Hosts", "Runs", "Records", "CPU time"], rows)
+}
+
+fn runs(runs: &[RunRow<'_>]) -> String {
+    let rows = runs.iter().map(|run| {
+        let id = if run.id.0 == RunId::FORMAT_1 {
+            "all of journal format 1".to_owned()
+        } else {
+            run.id.0.to_string()
+        };
+        let records = if run.dropped { "dropped".to_owned() } else { run.chunks.to_string() };
+        [
+            id,
+            fact(run.started),
+            fact(run.host),
+            fact(run.simd),
+            records,
+            units::seconds(run.cpu_seconds),
+        ]
+    });
+    table(["Run", "Started", "Host", "Vector path", "Records", "CPU time"], rows)
+}
+
+/// A fact from a journal, as text.
+fn fact(fact: Option<&str>) -> String {
+    fact.map_or("not recorded".to_owned(), markdown)
+}
+
+/// A table of cells that are already Markdown, cut short if it is long.
+fn table<const N: usize>(
+    headings: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let mut rows = rows.into_iter();
+    let mut text = format!("| {} |\n|{}", headings.join(" | "), "---|".repeat(N));
+    text.extend(rows.by_ref().take(MOST_ROWS).map(|row| format!("\n| {} |", row.join(" | "))));
+    match rows.count() {
+        0 => text,
+        more => format!("{text}\n\nThere are {more} more, which `--format json` lists."),
+    }
+}

@@ -1,0 +1,5 @@
+//! Reading journals, text files and stdin.
+
+pub mod journals;
+pub mod sizes;
+pub mod utf16;

@@ -1,0 +1,123 @@
+//! Figures and lists as people read them.
+
+use std::time::Duration;
+
+use queens::board::Square;
+use queens::{Progress, Symmetry};
+
+/// `value` to about three significant digits.
+pub fn figure(value: f64) -> String {
+    match value {
+        0.0 => "0".to_owned(),
+        1e-4..1e6 => format!("{value:.*}", (2.0 - value.log10().floor()).max(0.0) as usize),
+        _ => format!("{value:.2e}"),
+    }
+}
+
+/// `seconds` in a unit that suits them.
+pub fn seconds(seconds: f64) -> String {
+    const DAY: f64 = 86_400.0;
+    let (unit, name) = match seconds {
+        ..1.0 => (1e-3, "ms"),
+        ..120.0 => (1.0, "s"),
+        ..7200.0 => (60.0, "min"),
+        _ if seconds < 4.0 * DAY => (3600.0, "h"),
+        _ if seconds < 730.0 * DAY => (DAY, "days"),
+        _ => (365.25 * DAY, "years"),
+    };
+    format!("{} {name}", figure(seconds / unit))
+}
+
+/// The same for a [`Duration`].
+pub fn duration(time: Duration) -> String {
+    seconds(time.as_secs_f64())
+}
+
+/// Time that is passing, as `1:02:03` or `2:03`.
+pub fn clock(time: Duration) -> String {
+    match (time.as_secs() / 3600, time.as_secs() / 60 % 60, time.as_secs() % 60) {
+        (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
+        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
+    }
+}
+
+/// At least `time`, in whole units as a flag takes them.
+pub fn flag_time(time: Duration) -> String {
+    match time.as_secs().saturating_add(u64::from(time.subsec_nanos() > 0)) {
+        seconds @ ..120 => format!("{seconds}s"),
+        seconds @ ..7200 => format!("{}m", seconds.div_ceil(60)),
+        seconds => format!("{}h", seconds.div_ceil(3600)),
+    }
+}
+
+/// Memory in a unit that suits it.
+pub fn bytes(bytes: u64) -> String {
+    match bytes >> 20 {
+        mebibytes @ ..1024 => format!("{mebibytes} MiB"),
+        mebibytes => format!("{} GiB", figure(mebibytes as f64 / 1024.0)),
+    }
+}
+
+/// Given queens as `--given` takes them, if there are any.
+pub fn given(queens: &[Square]) -> Option<String> {
+    let squares: Vec<String> = queens.iter().map(Square::to_string).collect();
+    (!queens.is_empty()).then(|| squares.join(","))
+}
+
+/// A board to count on, in words.
+pub fn board(n: u32, queens: &[Square], symmetry: Option<Symmetry>) -> String {
+    let mut words = format!("n = {n}");
+    words.extend(given(queens).map(|given| format!(" given {given}")));
+    words.extend(symmetry.map(|symmetry| format!(" with {symmetry} symmetry")));
+    words
+}
+
+/// Increasing numbers with their runs shortened, as Slurm writes them: `1,4-7`.
+pub fn ranges(numbers: &[u32]) -> String {
+    let range = |run: &[u32]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
+}
+
+/// A share, rounded down so that only the whole is 100%.
+pub fn percent(fraction: f64) -> String {
+    format!("{:.1}%", (fraction * 1000.0).floor() / 10.0)
+}
+
+/// So many of `total` chunks, and their share.
+pub fn share(chunks: u64, total: u64) -> String {
+    let fraction = if total == 0 { 1.0 } else { chunks as f64 / total as f64 };
+    format!("{} ({chunks} of {total} chunks)", percent(fraction))
+}
+
+/// How far work has got.
+pub fn progress(progress: &Progress) -> String {
+    share(progress.chunks_done, progress.chunks_total)
+}
+
+/// `count` and the noun that goes with it.
+pub fn plural(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn figures_keep_three_digits_and_a_fitting_unit() {
+        assert_eq!(
+            [0.0, 0.012_34, 9.876, 123.4, 98_765.4, 2.2e15].map(figure),
+            ["0", "0.0123", "9.88", "123", "98765", "2.20e15"]
+        );
+        assert_eq!(
+            [0.25, 90.0, 5400.0, 86_400.0, 864_000.0, 1e9].map(seconds),
+            ["250 ms", "90.0 s", "90.0 min", "24.0 h", "10.0 days", "31.7 years"]
+        );
+        assert_eq!(percent(0.999_99), "99.9%");
+        assert_eq!([512 << 20, 36 << 30].map(bytes), ["512 MiB", "36.0 GiB"]);
+        assert_eq!(ranges(&[1, 4, 5, 6, 9]), "1,4-6,9");
+    }
+}

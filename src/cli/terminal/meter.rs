@@ -1,0 +1,87 @@
+//! Showing progress.
+
+use std::time::{Duration, Instant};
+
+use queens::Progress;
+
+use super::stderr::{self, warn};
+use crate::cli::output::{machine, units};
+
+/// How long work runs before a bar appears.
+pub const BAR_DELAY: Duration = Duration::from_millis(400);
+const BAR_WIDTH: usize = 16;
+/// The time between lines of progress in a log.
+const LOG_INTERVAL: Duration = Duration::from_secs(60);
+/// A count that will take longer than this should have a checkpoint.
+const LONG: Duration = Duration::from_secs(600);
+/// How long work runs before its pace is believed.
+const SETTLING: Duration = Duration::from_secs(2);
+
+/// The progress of one piece of work: a bar on a terminal, and now and then a line in a log.
+pub struct Meter {
+    label: String,
+    unsaved: bool,
+    started: Instant,
+    /// When the last line went to the log. There is none before the first report.
+    logged: Option<Instant>,
+}
+
+impl Meter {
+    /// If the work is `unsaved` and will take long, the meter says so.
+    pub fn new(label: &str, unsaved: bool) -> Self {
+        Self { label: label.to_owned(), unsaved, started: Instant::now(), logged: None }
+    }
+
+    pub fn show(&mut self, progress: &Progress) {
+        let (label, elapsed) = (&self.label, self.started.elapsed());
+        if self.logged.is_none() && progress.chunks_done > 0 && !progress.is_complete() {
+            warn(format_args!("{label}: resuming at {}", units::progress(progress)));
+        }
+        if self.unsaved && elapsed >= SETTLING && will_be_long(progress) {
+            self.unsaved = false;
+            warn(
+                "warning: this will take over ten minutes and nothing is being saved; with --checkpoint it could resume",
+            );
+        }
+        let mut left = match progress.remaining {
+            Some(Duration::ZERO) => "checking the result".to_owned(),
+            Some(time) => format!("about {} left", units::duration(time)),
+            None => "time left unknown".to_owned(),
+        };
+        if progress.is_complete() && progress.remaining != Some(Duration::ZERO) {
+            left.insert_str(0, "symmetric solutions: ");
+        }
+        let logged = self.logged.get_or_insert(self.started);
+        if !stderr::can_draw() {
+            if logged.elapsed() >= LOG_INTERVAL {
+                *logged = Instant::now();
+                let pace =
+                    (progress.chunks_done - progress.chunks_before) as f64 / elapsed.as_secs_f64();
+                warn(format_args!(
+                    "{label}: {}, {} chunks/s, {left}",
+                    units::progress(progress),
+                    units::figure(pace)
+                ));
+            }
+        } else if elapsed >= BAR_DELAY {
+            let bar = "█".repeat((progress.fraction() * BAR_WIDTH as f64) as usize);
+            let (done, elapsed) = (units::percent(progress.fraction()), units::clock(elapsed));
+            stderr::draw_status(&format!(
+                "{label} {bar:░<BAR_WIDTH$} {done}, {elapsed} elapsed, {left}"
+            ));
+        }
+    }
+}
+
+impl Drop for Meter {
+    fn drop(&mut self) {
+        stderr::clear_status();
+    }
+}
+
+fn will_be_long(progress: &Progress) -> bool {
+    // Before there is an estimate, the chunks under way are supposed to be just about to finish.
+    let begun = progress.chunks_done + machine::usable_cpus() as u64;
+    let at_least = progress.elapsed.as_secs_f64() * progress.chunks_total as f64 / begun as f64;
+    progress.remaining.map_or(at_least, |time| time.as_secs_f64()) > LONG.as_secs_f64()
+}

@@ -1,0 +1,188 @@
+//! The units of other counters, computed by the prefix join, so that their published sums check it.
+//!
+//! A unit's cells are not a box. They are covered by boxes, in which the other cells weigh nothing.
+
+mod solver;
+#[cfg(test)]
+mod tests;
+mod weights;
+
+use std::time::Duration;
+
+use self::solver::Solver;
+use self::weights::Weights;
+use super::limits::Limits;
+use super::lines::{Parity, least_moment, mirror, subsets_of};
+use super::{evenly, memory_per_thread, plain};
+use crate::base::{Error, Unit};
+use crate::count::{Chunk, Plan, Stop, Stopped, Worker};
+use crate::simd::VectorPath;
+
+/// Row sets on each side of a box. More make the join faster, and add cells that weigh nothing.
+const ROW_SETS: usize = 24;
+/// Lanes of a box. More share the listing of prefixes, and need more memory.
+const LANES: usize = 384;
+
+/// A unit, cut into chunks. They are never journalled, so the cutting is free to change.
+pub(crate) struct UnitPlan {
+    weights: Weights,
+    /// For each chunk, its rows and its sets of even columns.
+    chunks: Vec<(RowBox, Vec<u32>)>,
+}
+
+/// Sets of black rows: each even set with each odd one.
+#[derive(Clone)]
+struct RowBox {
+    even: Vec<u32>,
+    odd: Vec<u32>,
+    /// The box has only the row sets with this weight.
+    weight: u32,
+}
+
+/// The cells of a chunk, by their black lines.
+struct Cells<'a> {
+    weights: Weights,
+    rows: &'a RowBox,
+    even_columns: &'a [u32],
+    /// Each with 2 if it also stands for its mirror image, and otherwise 1.
+    odd_columns: Vec<(u32, u32)>,
+}
+
+impl RowBox {
+    /// The least box within these sets that has all of their row sets of one `weight`.
+    fn new(weights: Weights, even: &[u32], odd: &[u32], weight: u32) -> Option<Self> {
+        let used = |own: &[u32], others: &[u32]| -> Vec<u32> {
+            let is_used =
+                |set: &u32| others.iter().any(|other| weights.of_rows(set | other) == weight);
+            own.iter().copied().filter(is_used).collect()
+        };
+        Some(Self { even: used(even, odd), odd: used(odd, even), weight })
+            .filter(|rows| !rows.even.is_empty())
+    }
+
+    /// The rank of a row set, if the box has it.
+    fn rank(&self, weights: Weights, rows: u32) -> Option<u64> {
+        (weights.of_rows(rows) == self.weight).then(|| weights.rank(rows))
+    }
+}
+
+impl UnitPlan {
+    pub(crate) fn new(n: u32, unit: Unit) -> Result<Self, Error> {
+        let weights = Weights::new(n, unit)?;
+        let (fixed, free) = weights.fixed_and_free_rows();
+        let row_sets = |parity: Parity, size: u32| {
+            let (fixed, free) = (fixed & parity.lines(n), free & parity.lines(n));
+            let sizes = size.checked_sub(fixed.count_ones()).into_iter();
+            let mut sets: Vec<u32> =
+                sizes.flat_map(|more| subsets_of(free, more)).map(|more| fixed | more).collect();
+            // A set's mirror image decides its weight, so this order keeps alike weights together.
+            sets.sort_unstable_by_key(|set| set.reverse_bits());
+            sets
+        };
+        let mut chunks = Vec::new();
+        for odd_queens in 0..=n / 2 {
+            let (even_queens, black) = (odd_queens + n % 2, 2 * odd_queens + n % 2);
+            let (even, odd) =
+                (row_sets(Parity::Even, even_queens), row_sets(Parity::Odd, odd_queens));
+            let has_room = 2 * (least_moment(black) + least_moment(n - black)) <= least_moment(n);
+            if !has_room || even.is_empty() || odd.is_empty() {
+                continue;
+            }
+            let mut columns: Vec<u32> = subsets_of(Parity::Even.lines(n), even_queens).collect();
+            // Columns that rank too low then fill whole chunks, which are skipped.
+            columns.sort_by_cached_key(|&set| weights.rank(set));
+            for even in even.chunks(evenly(even.len(), ROW_SETS)) {
+                for odd in odd.chunks(evenly(odd.len(), ROW_SETS)) {
+                    for rows in [1, 2, 4]
+                        .into_iter()
+                        .filter_map(|weight| RowBox::new(weights, even, odd, weight))
+                    {
+                        let sets =
+                            evenly(columns.len(), LANES / rows.even.len().max(rows.odd.len()));
+                        chunks.extend(
+                            columns.chunks(sets).map(|columns| (rows.clone(), columns.to_vec())),
+                        );
+                    }
+                }
+            }
+        }
+        Ok(Self { weights, chunks })
+    }
+
+    fn cells(&self, chunk: Chunk) -> Cells<'_> {
+        let (Self { weights, .. }, (rows, even_columns)) = (self, &self.chunks[chunk.0 as usize]);
+        let row_sets = rows.even.iter().flat_map(|even| rows.odd.iter().map(move |odd| even | odd));
+        let least_rank = row_sets.filter_map(|set| rows.rank(*weights, set)).min().unwrap_or(0);
+        let counts = |odd: &u32| {
+            even_columns
+                .iter()
+                .any(|even| weights.of_columns(least_rank, weights.rank(odd | even)) > 0)
+        };
+        // On an odd board the mirror keeps the colours, and so each cell's ways and rank.
+        let with_images = |set: u32| {
+            let image = if weights.n % 2 == 1 { mirror(weights.n, set) } else { set };
+            (set <= image).then_some((set, 1 + u32::from(set < image)))
+        };
+        let odd_columns = subsets_of(Parity::Odd.lines(weights.n), rows.odd[0].count_ones());
+        Cells {
+            weights: *weights,
+            rows,
+            even_columns,
+            odd_columns: odd_columns.filter(counts).filter_map(with_images).collect(),
+        }
+    }
+}
+
+impl Plan for UnitPlan {
+    fn chunks(&self) -> u64 {
+        self.chunks.len() as u64
+    }
+
+    fn longest_chunk(&self) -> Duration {
+        Duration::from_secs(if self.weights.n < 28 { 10 } else { 100 })
+    }
+
+    fn effort(&self, chunk: Chunk) -> u64 {
+        let (rows, columns) = &self.chunks[chunk.0 as usize];
+        (rows.even.len() * rows.odd.len() * columns.len()) as u64
+    }
+
+    fn memory_per_thread(&self) -> u64 {
+        memory_per_thread(self.weights.n)
+    }
+
+    fn worker(&self, path: VectorPath) -> Box<dyn Worker + '_> {
+        Box::new(Solver::new(self, path, Limits::default()))
+    }
+
+    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
+        let Cells { weights, rows, even_columns, odd_columns } = self.cells(chunk);
+        let (evens, odds) = (Parity::Even.lines(weights.n), Parity::Odd.lines(weights.n));
+        let [black, white] = [(0, 0), (evens, odds)].map(|(flip_even, flip_odd)| {
+            let even = even_columns.iter().map(|set| set ^ flip_even).collect();
+            plain::Columns::new(even, odd_columns.iter().map(|(set, _)| set ^ flip_odd).collect())
+        });
+        let mut total = 0;
+        for (&even, &odd) in
+            rows.even.iter().flat_map(|even| rows.odd.iter().map(move |odd| (even, odd)))
+        {
+            let Some(rank) = rows.rank(weights, even | odd).filter(|_| !odd_columns.is_empty())
+            else {
+                continue;
+            };
+            let ways = black.ways(&[even], odd, stop)?.into_iter().zip(white.ways(
+                &[odd ^ odds],
+                even ^ evens,
+                stop,
+            )?);
+            let columns =
+                odd_columns.iter().flat_map(|odd| even_columns.iter().map(move |even| (even, odd)));
+            for ((even, (odd, images)), (black, white)) in columns.zip(ways) {
+                let weight =
+                    rows.weight * images * weights.of_columns(rank, weights.rank(even | odd));
+                total += u128::from(weight) * u128::from(black) * u128::from(white);
+            }
+        }
+        Ok(total)
+    }
+}

@@ -1,0 +1,98 @@
+//! What is counted, and by which plan.
+
+use std::fmt;
+
+use super::symmetric::SymmetricPlan;
+use super::{Plan, backtrack, colour};
+use crate::base::{Error, MAX_COUNT_N, Method, PlanVersion, Square, Symmetry};
+
+/// Everything that the values of a plan's chunks depend on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct PlanId {
+    pub(crate) n: u32,
+    pub(crate) version: PlanVersion,
+    /// Squares that hold a queen. Like the next, they are in order and without repeats.
+    pub(crate) given: Vec<Square>,
+    /// Squares that hold none.
+    pub(crate) blocked: Vec<Square>,
+    /// A rotation that leaves every counted solution unchanged.
+    pub(crate) symmetry: Option<Symmetry>,
+}
+
+impl PlanId {
+    /// Every solution of a board that can be counted.
+    pub(crate) fn plain(n: u32, version: PlanVersion) -> Self {
+        Self { n, version, given: Vec::new(), blocked: Vec::new(), symmetry: None }
+    }
+
+    /// Those of them that `symmetry` leaves unchanged.
+    pub(crate) fn symmetric(n: u32, symmetry: Symmetry) -> Self {
+        Self { symmetry: Some(symmetry), ..Self::plain(n, PlanVersion::Backtrack1) }
+    }
+
+    /// Checks what was asked for, and puts the squares in order.
+    pub(crate) fn checked(mut self) -> Result<Self, Error> {
+        Error::check_size(self.n, MAX_COUNT_N)?;
+        for squares in [&mut self.given, &mut self.blocked] {
+            Square::all_within(squares, self.n)?;
+            squares.sort_unstable();
+            squares.dedup();
+        }
+        if self.symmetry.is_some() && self.has_squares() {
+            return Err(Error::Unsupported(
+                "symmetric solutions cannot be counted with given queens or blocked squares",
+            ));
+        }
+        if self.version.method() == Method::Colour && self.is_constrained() {
+            return Err(Error::Unsupported(
+                "the colour method cannot count with given queens, blocked squares or a symmetry",
+            ));
+        }
+        Ok(self)
+    }
+
+    /// Whether any queen is given or any square blocked.
+    pub(crate) fn has_squares(&self) -> bool {
+        !self.given.is_empty() || !self.blocked.is_empty()
+    }
+
+    /// Whether only some of the board's solutions are counted.
+    pub(crate) fn is_constrained(&self) -> bool {
+        self.has_squares() || self.symmetry.is_some()
+    }
+
+    /// Whether `other` counts the same solutions, by whatever plan.
+    pub(crate) fn has_board_of(&self, other: &PlanId) -> bool {
+        *self == PlanId { version: self.version, ..other.clone() }
+    }
+
+    pub(crate) fn plan(&self) -> Box<dyn Plan> {
+        match (self.version, self.symmetry) {
+            (PlanVersion::Backtrack1, Some(symmetry)) => {
+                Box::new(SymmetricPlan { n: self.n, symmetry })
+            }
+            (PlanVersion::Backtrack1, None) => {
+                Box::new(backtrack::BacktrackPlan::new(self.n, &self.given))
+            }
+            (PlanVersion::Colour1, _) => Box::new(colour::leaf::LeafPlan::new(self.n)),
+            (PlanVersion::Colour2, _) => colour::torus::plan(self.n),
+        }
+    }
+}
+
+/// `{:#}` names the plan in place of the method.
+impl fmt::Display for PlanId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let method = self.version.method();
+        let by: &dyn fmt::Display = if f.alternate() { &self.version } else { &method };
+        write!(f, "n = {} by {by}", self.n)?;
+        for (name, squares) in [("given", &self.given), ("blocked", &self.blocked)] {
+            match squares.len() {
+                0 => {}
+                1..=32 => write!(f, " {name} {}", Square::join(squares))?,
+                many => write!(f, " {name} {},… ({many} squares)", Square::join(&squares[..4]))?,
+            }
+        }
+        self.symmetry.iter().try_for_each(|symmetry| write!(f, " with {symmetry} symmetry"))
+    }
+}

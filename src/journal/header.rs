@@ -1,0 +1,177 @@
+//! A journal's first line, which says what it counts and seals every other line.
+//!
+//! ```text
+//! queens-journal 2 n=8 plan=backtrack/1 chunks=21 CHECKSUM
+//! ```
+
+use std::io::Write;
+use std::str::FromStr;
+
+use crate::base::{JournalProblem, MAX_COMPLETION_N, Square, Symmetry};
+use crate::count::PlanId;
+
+/// How every journal starts.
+const MAGIC: &str = "queens-journal ";
+/// The format that is written. Format 1 is only read.
+pub(super) const FORMAT: u32 = 2;
+/// The fields that a header may have.
+const FIELDS: [&str; 6] = ["n=", "plan=", "chunks=", "given=", "blocked=", "symmetry="];
+
+/// One header.
+#[derive(Clone, Debug)]
+pub(super) struct Header {
+    pub(super) id: PlanId,
+    pub(super) chunks: u64,
+    pub(super) format: u32,
+    /// The whole line, without its line end.
+    pub(super) line: String,
+    /// The state after its body and a line feed, from which every other line's checksum goes on.
+    checksum: crc32fast::Hasher,
+}
+
+impl Header {
+    fn new(id: PlanId, chunks: u64, format: u32) -> Self {
+        let mut body = format!("{MAGIC}{format} n={} plan={} chunks={chunks}", id.n, id.version);
+        for (name, squares) in [("given", &id.given), ("blocked", &id.blocked)] {
+            if !squares.is_empty() {
+                body += &format!(" {name}={}", Square::join(squares));
+            }
+        }
+        body.extend(id.symmetry.map(|symmetry| format!(" symmetry={symmetry}")));
+        let mut checksum = crc32fast::Hasher::new();
+        checksum.update(format!("{body}\n").as_bytes());
+        let line = format!("{body} {:08x}", crc32fast::hash(body.as_bytes()));
+        Self { id, chunks, format, line, checksum }
+    }
+
+    /// Appends `body`, its checksum under this header, and a line feed.
+    pub(super) fn seal(&self, body: &str, out: &mut Vec<u8>) {
+        writeln!(out, "{body} {:08x}", self.checksum_of(body.as_bytes()))
+            .expect("a Vec takes any write");
+    }
+
+    pub(super) fn checksum_of(&self, body: &[u8]) -> u32 {
+        let mut checksum = self.checksum.clone();
+        checksum.update(body);
+        checksum.finalize()
+    }
+}
+
+/// Every header that a line of one count's journal may be sealed by: the count's own in each
+/// format, and those of the same board's symmetric counts. Its own in the present format is first.
+#[derive(Clone, Debug)]
+pub(super) struct Headers(pub(super) Vec<Header>);
+
+impl Headers {
+    pub(super) fn of(id: &PlanId) -> Self {
+        let header = |id: PlanId| {
+            let chunks = id.plan().chunks();
+            Header::new(id, chunks, FORMAT)
+        };
+        let mut headers = vec![header(id.clone())];
+        if id.symmetry.is_none() {
+            headers.push(Header::new(id.clone(), headers[0].chunks, 1));
+        }
+        if !id.is_constrained() {
+            headers.extend(Symmetry::ALL.map(|symmetry| header(PlanId::symmetric(id.n, symmetry))));
+        }
+        Self(headers)
+    }
+
+    /// Those of the journal with this first line.
+    pub(super) fn parse(line: &[u8]) -> Result<Self, JournalProblem> {
+        if is_utf16_header(line) {
+            return Err(JournalProblem::Utf16);
+        }
+        let text = String::from_utf8_lossy(line);
+        let Some(fields) = text.strip_prefix(MAGIC) else {
+            let is_damaged = text.contains(" plan=") && text.contains(" chunks=");
+            return Err(if is_damaged {
+                JournalProblem::DamagedHeader
+            } else {
+                JournalProblem::NotAJournal
+            });
+        };
+        let mut fields = fields.split(' ');
+        if let Some(format) =
+            fields.next().and_then(number::<u32>).filter(|&format| format > FORMAT)
+        {
+            return Err(JournalProblem::Newer(format!("format {format}")));
+        }
+        if unseal(line).is_none_or(|(body, checksum)| crc32fast::hash(body) != checksum) {
+            return Err(JournalProblem::DamagedHeader);
+        }
+        fields.next_back();
+        let newer = |what: &str, text: &str| {
+            JournalProblem::Newer(format!("{what} {:.40}", text.escape_debug().to_string()))
+        };
+        // A field that is not understood may change what the values mean.
+        if let Some(unknown) =
+            fields.clone().find(|field| !FIELDS.iter().any(|name| field.starts_with(name)))
+        {
+            return Err(newer("field", unknown));
+        }
+        let field = |name: &str| fields.clone().find_map(|field| field.strip_prefix(name));
+        let plan = field("plan=").unwrap_or_default();
+        let version = plan.parse().map_err(|_| newer("plan", plan))?;
+        let symmetry = field("symmetry=")
+            .map(|name| name.parse().map_err(|_| newer("symmetry", name)))
+            .transpose()?;
+        let squares = |name: &str| -> Option<Vec<Square>> {
+            let squares = field(name).into_iter().flat_map(|squares| squares.split(','));
+            squares.map(|square| Square::parse(square, MAX_COMPLETION_N)).collect()
+        };
+        let id = || {
+            let (n, given, blocked) =
+                (number(field("n=")?)?, squares("given=")?, squares("blocked=")?);
+            PlanId { n, version, given, blocked, symmetry }.checked().ok()
+        };
+        let headers = id().map(|id| Self::of(&id));
+        headers
+            .filter(|headers| headers.position(line).is_some())
+            .ok_or(JournalProblem::DamagedHeader)
+    }
+
+    /// What the count is.
+    pub(super) fn id(&self) -> &PlanId {
+        &self.0[0].id
+    }
+
+    /// Which of them `line` is.
+    pub(super) fn position(&self, line: &[u8]) -> Option<usize> {
+        self.0.iter().position(|header| header.line.as_bytes() == line)
+    }
+
+    /// The error for finding this count where `expected` was wanted.
+    pub(super) fn is_not(&self, expected: &PlanId) -> JournalProblem {
+        let plan = self.id().has_board_of(expected).then_some(self.id().version);
+        let only_version = plan.is_some_and(|plan| plan.method() == expected.version.method());
+        let words = |id: &PlanId| if only_version { format!("{id:#}") } else { id.to_string() };
+        JournalProblem::OtherCount { found: words(self.id()), expected: words(expected), plan }
+    }
+}
+
+/// Whether `text` could be what a crash left of a header. Nothing that has room for a record as
+/// well may be taken for that, since it would be overwritten.
+pub(super) fn may_be_torn_header(text: &[u8]) -> bool {
+    let is_header = MAGIC.as_bytes().starts_with(text) || text.starts_with(MAGIC.as_bytes());
+    is_header && text.split(u8::is_ascii_whitespace).count() <= FIELDS.len() + 2
+}
+
+/// Whether `line` is a header as Windows PowerShell's `>` or Notepad's "Unicode" saves it.
+fn is_utf16_header(line: &[u8]) -> bool {
+    let ([0xff, 0xfe, units @ ..] | [0xfe, 0xff, units @ ..]) = line else { return false };
+    units.iter().copied().filter(|&byte| byte != 0).take(MAGIC.len()).eq(MAGIC.bytes())
+}
+
+/// A line's body, and the checksum that it claims.
+pub(super) fn unseal(line: &[u8]) -> Option<(&[u8], u32)> {
+    let (body, [b' ', digits @ ..]) = line.split_last_chunk::<9>()? else { return None };
+    let digit = |byte: u8| char::from(byte).to_digit(16).filter(|_| !byte.is_ascii_uppercase());
+    Some((body, digits.iter().try_fold(0, |checksum, &byte| Some(checksum << 4 | digit(byte)?))?))
+}
+
+/// A number in decimal digits alone.
+pub(super) fn number<T: FromStr>(digits: &str) -> Option<T> {
+    digits.parse().ok().filter(|_| !digits.starts_with('+'))
+}

@@ -1,0 +1,102 @@
+//! Records in 24 bytes each, so that two counts of n = 30, with 15 million of them, fit in 400 MB.
+
+use std::collections::HashMap;
+
+use super::Record;
+use crate::base::{RunId, Symmetry};
+use crate::count::Chunk;
+
+/// No plan has 2^46 chunks. The two bits above hold the symmetry.
+const CHUNK_BITS: u32 = 46;
+const ORIGIN_BITS: u32 = 24;
+const VALUE_BITS: u32 = 56;
+
+/// A record, or the place of one that does not fit. They sort by symmetry, chunk and origin.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct PackedRecord {
+    /// The high and the low half of: key, origin, value.
+    bits: [u64; 2],
+    /// [`PackedRecord::WIDE`] if the value is a position in [`Packer::wide`].
+    cpu_micros: u32,
+    wall_micros: u32,
+}
+
+impl PackedRecord {
+    const WIDE: u32 = u32::MAX;
+
+    /// The same for every record of one chunk of one count.
+    pub(super) fn key(&self) -> u64 {
+        self.bits[0] >> (ORIGIN_BITS + VALUE_BITS - u64::BITS)
+    }
+}
+
+/// The least key of a count's records, and the least past them.
+pub(super) fn keys_of(symmetry: Option<Symmetry>) -> std::ops::Range<u64> {
+    let count = symmetry.map_or(0, |symmetry| 1 + symmetry as u64);
+    count << CHUNK_BITS..(count + 1) << CHUNK_BITS
+}
+
+/// What many records have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Origin {
+    run: RunId,
+    is_audit: bool,
+    source: usize,
+}
+
+/// What is needed to unpack the records that it has packed.
+#[derive(Debug, Default)]
+pub(super) struct Packer {
+    origins: Vec<Origin>,
+    numbers: HashMap<Origin, usize>,
+    /// The records with a field that is too large, each with its source.
+    wide: Vec<(Record, usize)>,
+}
+
+impl Packer {
+    /// Packs a record from the journal numbered `source`.
+    pub(super) fn pack(&mut self, record: Record, source: usize) -> PackedRecord {
+        let origin = Origin { run: record.run, is_audit: record.is_audit, source };
+        let number = *self.numbers.entry(origin).or_insert_with(|| {
+            self.origins.push(origin);
+            self.origins.len() - 1
+        });
+        let fits = number >> ORIGIN_BITS == 0
+            && record.value >> VALUE_BITS == 0
+            && record.cpu_micros.max(record.wall_micros) < PackedRecord::WIDE.into();
+        let (value, cpu_micros) = if fits {
+            (record.value, record.cpu_micros as u32)
+        } else {
+            self.wide.push((record, source));
+            (self.wide.len() as u128 - 1, PackedRecord::WIDE)
+        };
+        let key = u128::from(keys_of(record.symmetry).start + record.chunk.0);
+        let bits =
+            (key << ORIGIN_BITS | number.min((1 << ORIGIN_BITS) - 1) as u128) << VALUE_BITS | value;
+        let bits = [(bits >> u64::BITS) as u64, bits as u64];
+        PackedRecord { bits, cpu_micros, wall_micros: record.wall_micros as u32 }
+    }
+
+    /// The record, and the number of its journal.
+    pub(super) fn unpack(&self, packed: &PackedRecord) -> (Record, usize) {
+        let bits = u128::from(packed.bits[0]) << u64::BITS | u128::from(packed.bits[1]);
+        let value = bits % (1 << VALUE_BITS);
+        if packed.cpu_micros == PackedRecord::WIDE {
+            return self.wide[value as usize];
+        }
+        let Origin { run, is_audit, source } =
+            self.origins[(bits >> VALUE_BITS) as usize % (1 << ORIGIN_BITS)];
+        let record = Record {
+            symmetry: ((packed.key() >> CHUNK_BITS) as usize)
+                .checked_sub(1)
+                .map(|at| Symmetry::ALL[at]),
+            chunk: Chunk(packed.key() % (1 << CHUNK_BITS)),
+            value,
+            cpu_micros: packed.cpu_micros.into(),
+            wall_micros: packed.wall_micros.into(),
+            run,
+            is_audit,
+        };
+        (record, source)
+    }
+}

@@ -1,0 +1,452 @@
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use proptest::prelude::*;
+
+use super::header::Headers;
+use super::line::Line;
+use super::reader::Reader;
+use super::*;
+use crate::count::{Chunk, PlanId};
+use crate::testing::seeded;
+use crate::{
+    Check, Error, JournalProblem, Journals, Method, Options, PlanVersion, Run, RunId, Selection,
+    Shard, Suspect, Symmetry, count, count_shard, drop_records,
+};
+
+const N: u32 = 7;
+const SOLUTIONS: u128 = 40;
+
+fn options(path: &Path) -> Options {
+    Options::new().method(Method::Backtrack).threads(1).checkpoint(path)
+}
+
+/// A folder, and in it a finished journal with a line of every kind that bears on a value.
+fn finished() -> (tempfile::TempDir, PathBuf, Vec<u8>) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("journal");
+    count_shard(N, Shard::new(2, 3).unwrap(), &options(&path)).unwrap();
+    let journals = Journals::read([&path], &Options::new()).unwrap();
+    journals
+        .audit_shard(&Selection::Sample { size: 1, seed: 0 }, Shard::WHOLE, &options(&path))
+        .unwrap();
+    count(N, &options(&path)).unwrap();
+    assert_eq!(drop_records(&path, &[Suspect::Chunk(4)], &Options::new()).unwrap(), 1);
+    count(N, &options(&path)).unwrap();
+    let bytes = fs::read(&path).unwrap();
+    (folder, path, bytes)
+}
+
+/// The sound lines of `bytes`, and the damage that reading them reports.
+fn lines(bytes: impl io::Read) -> (Result<Vec<Line>, Error>, Vec<Damage>) {
+    let (damage, mut lines) = (RefCell::new(Vec::new()), Vec::new());
+    let on_damage = |found: &Damage| damage.borrow_mut().push(found.clone());
+    let read =
+        Reader::start(bytes, Path::new("journal"), &on_damage).and_then(|mut reader| match reader
+            .headers()?
+        {
+            Some(headers) => reader.read_rest(&headers, |line| lines.push(line)).map(drop),
+            None => Ok(()),
+        });
+    (read.map(|()| lines), damage.into_inner())
+}
+
+fn gathered(lines: impl IntoIterator<Item = Line>) -> Records {
+    let mut records = Records::default();
+    records.start_source(Path::new("journal"));
+    lines.into_iter().for_each(|line| records.add(line));
+    records.settle();
+    records
+}
+
+/// The same, with the record that stands for each chunk.
+fn parse(bytes: impl io::Read) -> (Result<Vec<Record>, Error>, Vec<Damage>) {
+    let (lines, damage) = lines(bytes);
+    (lines.map(|lines| gathered(lines).chunks(None).map(ChunkRecords::first).collect()), damage)
+}
+
+fn headers(n: u32, method: Method) -> Headers {
+    Headers::of(&Options::new().method(method).plan_id(n).unwrap())
+}
+
+fn sealed_line(headers: &Headers, body: &str) -> String {
+    let mut line = Vec::new();
+    headers.0[0].seal(body, &mut line);
+    String::from_utf8(line).unwrap()
+}
+
+fn record(chunk: u64, value: u128, micros: u64) -> Record {
+    let run = RunId::from_bits(u64::MAX);
+    Record {
+        symmetry: None,
+        chunk: Chunk(chunk),
+        value,
+        cpu_micros: micros,
+        wall_micros: micros,
+        run,
+        is_audit: false,
+    }
+}
+
+fn problem<T: std::fmt::Debug>(result: Result<T, Error>) -> JournalProblem {
+    match result {
+        Err(Error::Journal { problem, .. }) => problem,
+        other => panic!("{other:?}"),
+    }
+}
+
+/// A whole journal of `n` with made-up values.
+fn forge(path: &Path, n: u32, method: Method, value: impl Fn(u64) -> u128) {
+    let headers = headers(n, method);
+    let line = |chunk| {
+        sealed_line(&headers, &Line::Record(record(chunk, value(chunk), 1_000_000)).body().unwrap())
+    };
+    let lines: String = (0..headers.0[0].chunks).map(line).collect();
+    fs::write(path, format!("{}\n{lines}", headers.0[0].line)).unwrap();
+}
+
+#[test]
+fn a_journal_cut_at_any_byte_resumes_to_the_right_count() {
+    let (_folder, path, bytes) = finished();
+    for len in 0..=bytes.len() {
+        fs::write(&path, &bytes[..len]).unwrap();
+        assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS, "cut at {len}");
+        let (records, damage) = parse(fs::File::open(&path).unwrap());
+        assert_eq!((records.unwrap().len(), damage), (15, vec![]), "cut at {len}");
+        let whole_lines =
+            bytes[..len].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
+        assert!(fs::read(&path).unwrap().starts_with(&bytes[..whole_lines]));
+    }
+}
+
+#[test]
+fn any_changed_byte_is_noticed() {
+    let (_folder, _, bytes) = finished();
+    let sound = lines(&bytes[..]).0.unwrap();
+    for at in 0..bytes.len() {
+        let flips = (0..8).map(|bit| bytes[at] ^ 1 << bit);
+        for changed in flips.chain([0, b'\n', b' ', b'7']).filter(|&changed| changed != bytes[at]) {
+            // A blank for the very last line end is only a journal that an editor has saved.
+            if at + 1 == bytes.len() && changed == b' ' {
+                continue;
+            }
+            let mut bytes = bytes.clone();
+            bytes[at] = changed;
+            if let (Ok(lines), damage) = lines(&bytes[..]) {
+                assert!(!damage.is_empty(), "byte {at} as {changed}");
+                assert!(lines.iter().all(|line| sound.contains(line)));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_change_to_any_byte_is_recomputed_or_refused_untouched() {
+    let (_folder, path, bytes) = finished();
+    let header_len = bytes.iter().position(|&byte| byte == b'\n').unwrap();
+    for at in 0..bytes.len() {
+        let mut bytes = bytes.clone();
+        bytes[at] ^= 1;
+        fs::write(&path, &bytes).unwrap();
+        match count(N, &options(&path)) {
+            Ok(count) => assert!(count.solutions == SOLUTIONS && at > header_len, "byte {at}"),
+            Err(_) => assert!(fs::read(&path).unwrap() == bytes && at <= header_len, "byte {at}"),
+        }
+    }
+}
+
+#[test]
+fn a_journal_survives_what_editors_do_to_it() {
+    let (_folder, path, bytes) = finished();
+    let (text, sound) =
+        (String::from_utf8(bytes).unwrap(), parse(fs::File::open(&path).unwrap()).0.unwrap());
+    let saved = [
+        text.replace('\n', "\r\n"),
+        text.replace('\n', "\r\r\n"),
+        text.replace('\n', "\r"),
+        format!("\u{feff}{text}"),
+        format!("\n\n{}", text.replace('\n', " \n\n")),
+        text.trim_end().to_owned(),
+        text.repeat(2),
+    ];
+    for text in saved {
+        let (records, damage) = parse(text.as_bytes());
+        assert_eq!((records.unwrap(), damage), (sound.clone(), vec![]), "{text:?}");
+    }
+}
+
+#[test]
+fn a_journal_with_other_line_ends_resumes_and_keeps_its_line_numbers() {
+    let (_folder, path, bytes) = finished();
+    let text = String::from_utf8(bytes).unwrap();
+    for end in ["\r", "\r\n", "\r\r\n"] {
+        let start = text.lines().take(6).collect::<Vec<_>>().join(end) + end + "junk" + end;
+        fs::write(&path, &start).unwrap();
+        assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS);
+        assert!(fs::read_to_string(&path).unwrap().starts_with(&start));
+        let (records, damage) = parse(fs::File::open(&path).unwrap());
+        assert_eq!((records.unwrap().len(), damage.len(), damage[0].line), (15, 1, 7));
+    }
+}
+
+#[test]
+fn a_journal_saved_as_utf16_is_refused_for_that() {
+    let (_folder, path, bytes) = finished();
+    let text = format!("\u{feff}{}", String::from_utf8(bytes).unwrap());
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        let saved: Vec<u8> = text.encode_utf16().flat_map(unit).collect();
+        fs::write(&path, &saved).unwrap();
+        assert!(matches!(problem(count(N, &options(&path))), JournalProblem::Utf16));
+        assert_eq!(fs::read(&path).unwrap(), saved);
+    }
+}
+
+#[test]
+fn long_runs_of_junk_cost_one_line() {
+    let (_folder, path, bytes) = finished();
+    let middle = bytes.len() / 2;
+    let junked = [&bytes[..middle], &[0; 50_000], &bytes[middle..], &[0; 50_000]].concat();
+    let (records, damage) = parse(&junked[..]);
+    assert!(records.unwrap().len() >= 14);
+    assert_eq!(damage.iter().map(|damage| damage.torn).collect::<Vec<_>>(), [false, true]);
+    fs::write(&path, junked).unwrap();
+    assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS);
+}
+
+#[test]
+fn other_files_are_refused_untouched() {
+    let (_folder, path, bytes) = finished();
+    let text = String::from_utf8(bytes).unwrap();
+    let sealed = |body: &str| format!("{body} {:08x}\n", crc32fast::hash(body.as_bytes()));
+    let cases = [
+        ("notes".to_owned(), "not a queens journal"),
+        ("\n\nqueens\n".to_owned(), "not a queens journal"),
+        ("\n".repeat(200) + "notes", "not a queens journal"),
+        (text.replace('\n', " "), "header, is damaged"),
+        (text.replacen("n=7", "n=8", 1), "header, is damaged"),
+        (text.replacen("journal 2", "journal 3", 1), "newer version of queens (format 3)"),
+        (
+            sealed("queens-journal 2 n=7 plan=backtrack/1 chunks=15 pieces=rooks"),
+            "newer version of queens (field pieces=rooks)",
+        ),
+        (
+            sealed("queens-journal 1 n=7 plan=backtrack/2 chunks=15"),
+            "newer version of queens (plan backtrack/2)",
+        ),
+        (sealed("queens-journal 1 n=7 plan=backtrack/1 chunks=16"), "header, is damaged"),
+        (
+            sealed("queens-journal 1 n=8 plan=backtrack/1 chunks=21"),
+            "for n = 8 by backtrack, not n = 7",
+        ),
+        (
+            headers(N, Method::Colour).0[0].line.clone(),
+            "for n = 7 by colour, not n = 7 by backtrack",
+        ),
+        (
+            Headers::of(
+                &Options::new().given([crate::board::Square::new(0, 2)]).plan_id(N).unwrap(),
+            )
+            .0[0]
+                .line
+                .clone(),
+            "given 1:3, not",
+        ),
+    ];
+    for (content, complaint) in cases {
+        fs::write(&path, &content).unwrap();
+        let problem = problem(count(N, &options(&path))).to_string();
+        assert!(problem.contains(complaint), "{problem}");
+        assert_eq!(fs::read_to_string(&path).unwrap(), content);
+    }
+}
+
+#[test]
+fn a_record_is_worth_nothing_under_another_header() {
+    let (_folder, _, bytes) = finished();
+    let text = String::from_utf8(bytes).unwrap();
+    let moved = headers(8, Method::Backtrack).0[0].line.clone() + &text[text.find('\n').unwrap()..];
+    let (records, damage) = parse(moved.as_bytes());
+    assert_eq!((records.unwrap().len(), damage.len()), (0, text.lines().count() - 1));
+}
+
+#[test]
+fn a_second_writer_is_refused_and_a_reader_is_not() {
+    let (_folder, path, bytes) = finished();
+    let first = Checkpoint::open(&path, Opening::Any, &|_| (), |_| ()).unwrap();
+    // The journal itself is not locked, since on some systems that would block readers.
+    fs::File::open(&path).unwrap().try_lock().unwrap();
+    assert!(matches!(problem(count(N, &options(&path))), JournalProblem::Locked));
+    assert_eq!(Journals::read([&path], &Options::new()).unwrap().progress().chunks_done, 15);
+    assert_eq!(fs::read(&path).unwrap(), bytes);
+    drop(first);
+    let earlier_release = fs::File::open(&path).unwrap();
+    earlier_release.try_lock().unwrap();
+    assert!(matches!(problem(count(N, &options(&path))), JournalProblem::Locked));
+    drop(earlier_release);
+    assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS);
+}
+
+#[test]
+fn totals_past_64_bits_stay_exact() {
+    let (_folder, path, _) = finished();
+    forge(&path, N, Method::Backtrack, |chunk| u128::from(u64::MAX) + u128::from(chunk));
+    let expected = 15 * u128::from(u64::MAX) + 105;
+    let merged = Journals::read([&path], &Options::new()).unwrap().count(&Options::new()).unwrap();
+    assert_eq!((merged.solutions, merged.check), (expected, Check::Mismatch));
+    assert_eq!(count(N, &options(&path)).unwrap().solutions, expected);
+
+    forge(&path, N, Method::Backtrack, |_| u128::MAX / 3);
+    assert!(matches!(problem(count(N, &options(&path))), JournalProblem::Overflow));
+}
+
+#[test]
+fn an_audit_catches_a_wrong_value_with_a_valid_checksum() {
+    let (_folder, path, _) = finished();
+    for method in [Method::Backtrack, Method::Colour] {
+        let plan = headers(13, method).id().plan();
+        let value = |chunk| plan.recheck(Chunk(chunk), &Default::default()).unwrap();
+        // The two errors cancel, so the total is no help.
+        forge(&path, 13, method, |chunk| {
+            value(chunk) + 8 * u128::from(chunk == 1) - 8 * u128::from(chunk == 2)
+        });
+        let read = || Journals::read([&path], &Options::new()).unwrap();
+        assert_eq!(read().count(&Options::new()).unwrap().check, Check::Match);
+        let audit = read().audit(u64::MAX, 1, &Options::new()).unwrap();
+        let found: Vec<_> = audit
+            .wrong
+            .iter()
+            .map(|wrong| (wrong.chunk, wrong.recorded, wrong.recomputed))
+            .collect();
+        assert_eq!(found, [(1, value(1) + 8, value(1)), (2, value(2) - 8, value(2))]);
+        assert_eq!(
+            read().audit(3, 5, &Options::new()).unwrap(),
+            read().audit(3, 5, &Options::new().threads(1)).unwrap()
+        );
+    }
+}
+
+#[test]
+fn a_whole_journal_of_25_is_under_two_megabytes() {
+    let headers = headers(25, Method::Colour);
+    let longest = Line::Record(record(headers.0[0].chunks - 1, 999_999_999_999, 99_000_000));
+    assert!(
+        headers.0[0].chunks * (sealed_line(&headers, &longest.body().unwrap()).len() as u64)
+            < 2_000_000
+    );
+}
+
+#[test]
+fn lines_and_fields_that_a_later_release_adds_are_skipped() {
+    let (_folder, path, bytes) = finished();
+    let added = [
+        "signature ed25519 00ff",
+        "run 00000000beef memory=12 host=a%20b",
+        "3 4 1 1 00000000beef joules=7",
+    ];
+    let added = added.map(|body| sealed_line(&headers(N, Method::Backtrack), body)).concat();
+    let (lines, damage) = lines(&[&bytes, added.as_bytes()].concat()[..]);
+    let [.., Line::Unknown, Line::Run(run), Line::Record(record)] = &lines.unwrap()[..] else {
+        panic!("{path:?}")
+    };
+    assert_eq!(
+        (run.host.as_deref(), record.value, record.run, damage),
+        (Some("a b"), 4, run.id, vec![])
+    );
+}
+
+#[test]
+fn a_journal_of_format_1_cut_at_any_line_goes_on_in_format_2_with_nothing_rewritten() {
+    let (_folder, path, _) = finished();
+    let old = include_str!("../../tests/fixtures/backtrack-1.journal");
+    for end in old.match_indices('\n').map(|(at, _)| at + 1) {
+        fs::write(&path, &old[..end]).unwrap();
+        assert_eq!(count(9, &options(&path)).unwrap().solutions, 352);
+        let (resumed, kept) =
+            (fs::read_to_string(&path).unwrap(), parse(&old.as_bytes()[..end]).0.unwrap());
+        let (records, damage) = parse(resumed.as_bytes());
+        assert!(resumed.starts_with(&old[..end]) && damage.is_empty());
+        assert_eq!(
+            records
+                .unwrap()
+                .into_iter()
+                .filter(|record| record.run == RunId::FORMAT_1)
+                .collect::<Vec<_>>(),
+            kept
+        );
+        assert_eq!(resumed.contains("\nqueens-journal 2 "), kept.len() < 28);
+    }
+}
+
+#[test]
+fn many_records_settle_to_one_of_each_run_for_each_chunk() {
+    let runs = [1, 2, 3].map(|bits: u64| RunId::from_bits(bits << 60));
+    let copies = (0..300_000u64)
+        .map(|at| Record { run: runs[at as usize % 3], ..record(at * 7919 % 40_000, 8, at) });
+    let dropped = [(runs[2], None), (runs[1], Some(Chunk(5)))]
+        .map(|(run, chunk)| Line::Drop(Dropped { run, chunk }));
+    let records = gathered(copies.map(Line::Record).chain(dropped));
+    assert!(records.chunks(None).map(|records| records.first().chunk.0).eq(0..40_000));
+    let unconfirmed: Vec<_> = records
+        .chunks(None)
+        .filter(|records| !records.is_confirmed())
+        .map(|records| records.first().chunk)
+        .collect();
+    assert_eq!((records.iter().len(), unconfirmed), (79_999, vec![Chunk(5)]));
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn a_record_reads_back_as_written(chunk in 0..15u64, value: u128, cpu_micros: u64, shifts: [u8; 3], is_audit: bool) {
+        let headers = headers(N, Method::Backtrack);
+        let [cpu_micros, wall_micros] = [0, 1].map(|at| cpu_micros >> (shifts[at] % 64));
+        let record = Record { wall_micros, is_audit, ..record(chunk, value >> (shifts[2] % 128), cpu_micros) };
+        let read = |record: Record| Line::parse(sealed_line(&headers, &Line::Record(record).body().unwrap()).trim_end().as_bytes(), &headers);
+        prop_assert_eq!(read(record), Some(Line::Record(record)));
+        prop_assert_eq!(read(Record { chunk: Chunk(15 + chunk), ..record }), None);
+        let symmetric = Record { symmetry: Some(Symmetry::QuarterTurn), chunk: Chunk((1 << 45) + chunk), ..record };
+        prop_assert_eq!(gathered([symmetric, record].map(Line::Record)).iter().collect::<Vec<_>>(), [record, symmetric]);
+    }
+
+    #[test]
+    fn any_host_name_reads_back_as_written(host in "(?s).{0,20}") {
+        let headers = headers(N, Method::Backtrack);
+        let run = Line::Run(Box::new(Run { host: Some(host), ..Run::undescribed(RunId::from_bits(0)) }));
+        let line = sealed_line(&headers, &run.body().unwrap());
+        prop_assert!(line.is_ascii() && line.lines().count() == 1);
+        prop_assert_eq!(Line::parse(line.trim_end().as_bytes(), &headers), Some(run));
+    }
+
+    #[test]
+    fn edits_never_make_up_a_line(is_old: bool, edits in prop::collection::vec((any::<prop::sample::Index>(), 0..30usize, "[0-9a-f \nq/=%\r]{0,12}"), 1..5)) {
+        let sound: &[u8] = if is_old { include_bytes!("../../tests/fixtures/backtrack-1.journal") } else { include_bytes!("../../tests/fixtures/format-2.journal") };
+        let mut bytes = sound.to_vec();
+        for (at, removed, inserted) in edits {
+            let at = at.index(bytes.len());
+            bytes.splice(at..bytes.len().min(at + removed), inserted.bytes());
+        }
+        let known = lines(sound).0.unwrap();
+        prop_assert!(lines(&bytes[..]).0.unwrap_or_default().iter().all(|line| known.contains(line)));
+    }
+
+    /// Lines with true checksums get past the seal, to everything that reads what they say.
+    #[test]
+    fn any_sealed_lines_give_an_answer_or_an_error(bodies in prop::collection::vec(
+        "(audit |run |drop |shard |x )?(([0-9]|1[0-5]|[0-9]{19,39}|00000000000[0-2]|[0-3]/[0-3]|host=%[0-9a-f]{0,2}|é|) ){1,6}", 0..12,
+    )) {
+        let (folder, headers) = (tempfile::tempdir().unwrap(), Headers::of(&PlanId::plain(N, PlanVersion::Backtrack1)));
+        let [path, merged] = ["journal", "merged"].map(|name| folder.path().join(name));
+        let lines: String = bodies.iter().map(|body| sealed_line(&headers, body.trim_end())).collect();
+        fs::write(&path, format!("{}\n{lines}", headers.0[0].line)).unwrap();
+        match Journals::read([&path], &Options::new()) {
+            Ok(journals) => {
+                journals.append_to(&merged).unwrap();
+                let again = Journals::read([&merged], &Options::new()).unwrap();
+                prop_assert_eq!(again.evidence().unwrap(), journals.evidence().unwrap());
+            }
+            Err(error) => prop_assert!(matches!(error, Error::Disagreement { .. } | Error::Journal { problem: JournalProblem::Overflow, .. }), "{error}"),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! Refusing, at the start, a run that would exhaust memory later.
+
+use std::fs;
+use std::path::Path;
+
+use crate::base::Error;
+
+/// The address space that glibc's allocator reserves for each thread, however little it uses.
+const ARENA_BYTES: u64 = 64 << 20;
+/// And that of a thread's stack, with room to spare.
+const STACK_BYTES: u64 = 8 << 20;
+
+/// What this process could still use. Only Linux says.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Memory {
+    bytes: Option<u64>,
+    /// What `ulimit -v` and `ulimit -d` leave, which also counts pages that are never touched.
+    address_space: Option<u64>,
+}
+
+impl Memory {
+    pub(crate) fn available() -> Self {
+        Self::from_files(|path| fs::read_to_string(path).ok())
+    }
+
+    /// Fails if so many `threads` cannot each have `bytes_each`.
+    pub(crate) fn check(&self, threads: usize, bytes_each: u64) -> Result<(), Error> {
+        match self.tightest(bytes_each) {
+            Some((available, each)) if available < each * threads as u64 => Err(Error::Memory {
+                needed: each * threads as u64,
+                available,
+                threads_that_fit: (available / each) as usize,
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// How many threads could.
+    pub(crate) fn threads_that_fit(&self, bytes_each: u64) -> u64 {
+        self.tightest(bytes_each).map_or(u64::MAX, |(available, each)| available / each)
+    }
+
+    /// The limit that allows the fewest threads, and what each takes of it.
+    fn tightest(&self, bytes_each: u64) -> Option<(u64, u64)> {
+        let reserved_each = bytes_each.max(ARENA_BYTES) + STACK_BYTES;
+        let limits =
+            [self.bytes.zip(Some(bytes_each)), self.address_space.zip(Some(reserved_each))];
+        limits.into_iter().flatten().min_by_key(|(available, each)| available / each)
+    }
+
+    fn from_files(read: impl Fn(&Path) -> Option<String>) -> Self {
+        let number_after = |path: &Path, label: &str| -> Option<u64> {
+            read(path)?
+                .lines()
+                .find_map(|line| line.strip_prefix(label))?
+                .split_whitespace()
+                .next()?
+                .parse()
+                .ok()
+        };
+        let kibibytes = |path: &str, label: &str| {
+            number_after(Path::new(path), label).map(|number| number << 10)
+        };
+        let left_of = |limit: &str, used: &str| {
+            let used = kibibytes("/proc/self/status", used).unwrap_or(0);
+            number_after(Path::new("/proc/self/limits"), limit)
+                .map(|limit| limit.saturating_sub(used))
+        };
+        let address_limits =
+            [left_of("Max address space", "VmSize:"), left_of("Max data size", "VmData:")];
+
+        let mut limits = vec![kibibytes("/proc/meminfo", "MemAvailable:")];
+        // Containers and Slurm set a limit on this process's control group or on one above it.
+        // Past `memory.high` a process is not killed, but is slowed almost to a halt.
+        for line in read(Path::new("/proc/self/cgroup")).unwrap_or_default().lines() {
+            let (root, files, group): (_, &[&str], _) =
+                match line.splitn(3, ':').collect::<Vec<_>>()[..] {
+                    [_, "", group] => ("/sys/fs/cgroup", &["memory.max", "memory.high"], group),
+                    [_, "memory", group] => {
+                        ("/sys/fs/cgroup/memory", &["memory.limit_in_bytes"], group)
+                    }
+                    _ => continue,
+                };
+            for group in Path::new(group.trim_start_matches('/')).ancestors() {
+                limits.extend(
+                    files
+                        .iter()
+                        .map(|file| number_after(&Path::new(root).join(group).join(file), "")),
+                );
+            }
+        }
+        Self {
+            bytes: limits.into_iter().flatten().min(),
+            address_space: address_limits.into_iter().flatten().min(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn with(files: &[(&str, &str)]) -> Memory {
+        Memory::from_files(|path| {
+            files.iter().find(|(name, _)| Path::new(name) == path).map(|(_, text)| text.to_string())
+        })
+    }
+
+    #[test]
+    fn the_tightest_limit_wins() {
+        let system = ("/proc/meminfo", "MemTotal: 9000 kB\nMemAvailable:    8000 kB\n");
+        let unlimited = ("/proc/self/limits", "Max address space  unlimited  unlimited  bytes\n");
+        assert_eq!(with(&[]), Memory { bytes: None, address_space: None });
+        assert_eq!(
+            with(&[system, unlimited]),
+            Memory { bytes: Some(8_192_000), address_space: None }
+        );
+        let in_step = ("/proc/self/cgroup", "0::/job/step\n");
+        let no_maximum = ("/sys/fs/cgroup/job/step/memory.max", "max\n");
+        for file in ["/sys/fs/cgroup/job/memory.max", "/sys/fs/cgroup/job/memory.high"] {
+            assert_eq!(with(&[system, in_step, no_maximum, (file, "500\n")]).bytes, Some(500));
+        }
+        let version_1 = [
+            system,
+            ("/proc/self/cgroup", "3:cpu:/\n4:memory:/box\n"),
+            ("/sys/fs/cgroup/memory/memory.limit_in_bytes", "600\n"),
+        ];
+        assert_eq!(with(&version_1).bytes, Some(600));
+    }
+
+    #[test]
+    fn a_limit_on_address_space_allows_for_what_threads_reserve() {
+        let limit = ("/proc/self/limits", "Max address space  314572800  unlimited  bytes\n");
+        let memory = with(&[limit, ("/proc/self/status", "VmSize:\t   20480 kB\n")]);
+        assert_eq!(memory.threads_that_fit(1 << 20), 3);
+        assert!(memory.check(3, 1 << 20).is_ok() && memory.check(4, 1 << 20).is_err());
+    }
+}

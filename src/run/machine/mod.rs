@@ -1,0 +1,15 @@
+//! What this process is running on.
+
+mod identity;
+mod memory;
+
+use std::num::NonZero;
+
+pub use identity::cpu_name;
+pub(crate) use identity::new_run;
+pub(crate) use memory::Memory;
+
+/// The CPUs that this process may use, under its affinity and the quotas of its control groups.
+pub(crate) fn cpus() -> usize {
+    std::thread::available_parallelism().map_or(1, NonZero::get)
+}

@@ -1,0 +1,164 @@
+//! Sharing a plan's chunks among machines.
+//!
+//! Shards that different releases run must fit together, so the dealing can never change.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::order::{Scatter, Sequence};
+use crate::base::Shard;
+use crate::count::{Chunk, Plan};
+
+/// The most chunks that are dealt one by one. With more, chance alone makes shards even.
+const DEALT_CHUNKS: u64 = 1 << 16;
+
+/// Which of K shards each chunk of a plan is in.
+pub(crate) struct ShardMap {
+    chunks: u64,
+    /// Any shard of the split.
+    split: Shard,
+    scatter: Scatter,
+    /// For each chunk, its shard from 0. Without it, each shard is a run of the scattered order.
+    owners: Option<Vec<u32>>,
+}
+
+impl ShardMap {
+    /// The map of the split that `split` is a shard of. A small plan's chunks go dearest first, each to the shard with the least effort so far.
+    pub(crate) fn new(plan: &dyn Plan, split: Shard) -> Self {
+        let (chunks, scatter, shards) = (plan.chunks(), Scatter::new(plan.chunks()), split.total());
+        let owners = (shards > 1 && chunks <= DEALT_CHUNKS).then(|| {
+            let scattered = (0..chunks).map(|position| Chunk(scatter.at(position)));
+            let mut efforts: Vec<(u64, Chunk)> =
+                scattered.map(|chunk| (plan.effort(chunk) + 1, chunk)).collect();
+            efforts.sort_by_key(|&(effort, _)| Reverse(effort));
+            let mut loads: BinaryHeap<_> = (0..shards).map(|shard| Reverse((0, shard))).collect();
+            let mut owners = vec![0; chunks as usize];
+            for (effort, chunk) in efforts {
+                if let Some(mut lightest) = loads.peek_mut() {
+                    let Reverse((load, shard)) = &mut *lightest;
+                    *load += effort;
+                    owners[chunk.0 as usize] = *shard;
+                }
+            }
+            owners
+        });
+        Self { chunks, split, scatter, owners }
+    }
+
+    /// The shard that has `chunk`.
+    pub(crate) fn owner(&self, chunk: Chunk) -> Shard {
+        let from_zero = match &self.owners {
+            Some(owners) => owners[chunk.0 as usize],
+            None => {
+                let position = u128::from(self.scatter.position(chunk.0));
+                (position * u128::from(self.split.total()) / u128::from(self.chunks)) as u32
+            }
+        };
+        self.split.sibling(from_zero)
+    }
+
+    /// The chunks of `shard`.
+    pub(crate) fn sequence(&self, shard: Shard) -> Sequence {
+        if self.owners.is_none() {
+            return Sequence::Run(
+                self.scatter,
+                self.edge(shard.index() - 1)..self.edge(shard.index()),
+            );
+        }
+        let scattered = (0..self.chunks).map(|position| Chunk(self.scatter.at(position)));
+        Sequence::Listed(scattered.filter(|&chunk| self.owner(chunk) == shard).collect())
+    }
+
+    /// How many chunks each shard has.
+    pub(crate) fn sizes(&self) -> Vec<u64> {
+        let Some(owners) = &self.owners else {
+            return (0..self.split.total())
+                .map(|shard| self.edge(shard + 1) - self.edge(shard))
+                .collect();
+        };
+        let mut sizes = vec![0; self.split.total() as usize];
+        owners.iter().for_each(|&owner| sizes[owner as usize] += 1);
+        sizes
+    }
+
+    /// The first position after so many shards.
+    fn edge(&self, shards: u32) -> u64 {
+        (u128::from(self.chunks) * u128::from(shards)).div_ceil(self.split.total().into()) as u64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::PlanVersion;
+    use crate::count::PlanId;
+    use crate::run::Queue;
+
+    fn plan(n: u32, version: PlanVersion) -> Box<dyn Plan> {
+        PlanId::plain(n, version).plan()
+    }
+
+    #[test]
+    fn shards_cover_each_chunk_once_whether_dealt_or_not() {
+        for (plan, shards) in [
+            (plan(18, PlanVersion::Colour1), 7),
+            (plan(8, PlanVersion::Backtrack1), 100),
+            (plan(23, PlanVersion::Backtrack1), 13),
+        ] {
+            let map = ShardMap::new(&*plan, Shard::new(1, shards).unwrap());
+            let mut all = Vec::new();
+            for (shard, size) in Shard::new(1, shards).unwrap().siblings().zip(map.sizes()) {
+                let queue = Queue::new(&*plan, map.sequence(shard), 1, Vec::new());
+                assert_eq!(queue.len(), size);
+                all.extend(
+                    (0..size)
+                        .map(|job| queue.get(job).unwrap())
+                        .inspect(|&chunk| assert_eq!(map.owner(chunk), shard)),
+                );
+            }
+            all.sort();
+            assert!(all.into_iter().eq((0..plan.chunks()).map(Chunk)));
+        }
+    }
+
+    /// The times are those of a real count, and so no part of the model that deals.
+    #[test]
+    fn shards_of_a_large_count_take_about_the_same_time() {
+        let journal = include_str!("../../../results/journals/n22.journal");
+        let map = ShardMap::new(&*plan(22, PlanVersion::Colour1), Shard::new(1, 64).unwrap());
+        let mut loads = [0; 64];
+        for line in journal.lines().skip(1) {
+            let fields: Vec<u64> =
+                line.split(' ').take(3).map(|field| field.parse().unwrap()).collect();
+            loads[map.owner(Chunk(fields[0])).index() as usize - 1] += fields[2];
+        }
+        assert!(loads.iter().max().unwrap() * 100 < loads.iter().min().unwrap() * 120, "{loads:?}");
+    }
+
+    #[test]
+    fn the_dealing_never_changes() {
+        let fingerprint = |n, version| {
+            let plan = plan(n, version);
+            let map = ShardMap::new(&*plan, Shard::new(1, 64).unwrap());
+            (0..3000).fold(0u32, |hash, chunk| {
+                hash.wrapping_mul(31).wrapping_add(map.owner(Chunk(chunk)).index())
+            })
+        };
+        let found = [
+            (22, PlanVersion::Colour1),
+            (23, PlanVersion::Colour1),
+            (28, PlanVersion::Colour1),
+            (22, PlanVersion::Backtrack1),
+        ]
+        .map(|(n, version)| fingerprint(n, version));
+        assert_eq!(found, [4213923621, 956919876, 1712296123, 2639828800]);
+    }
+
+    #[test]
+    fn the_largest_plan_splits_into_the_most_shards() {
+        let plan = plan(32, PlanVersion::Backtrack1);
+        let map = ShardMap::new(&*plan, Shard::new(1, Shard::MOST).unwrap());
+        assert_eq!(map.sizes().iter().sum::<u64>(), plan.chunks());
+        assert_eq!(map.owner(Chunk(map.scatter.at(plan.chunks() - 1))).index(), Shard::MOST);
+    }
+}

@@ -1,0 +1,60 @@
+//! Keeping count of finished chunks, and telling the caller.
+
+use std::time::{Duration, Instant};
+
+use super::Options;
+use crate::base::Progress;
+
+/// The least time between two reports.
+const INTERVAL: Duration = Duration::from_millis(100);
+
+/// Keeps the progress of one call, and reports it.
+pub(super) struct Tracker<'a> {
+    options: &'a Options,
+    threads: usize,
+    /// What earlier calls had done.
+    before: Progress,
+    now: Progress,
+    started: Instant,
+    reported: Instant,
+}
+
+impl<'a> Tracker<'a> {
+    pub(super) fn start(options: &'a Options, threads: usize, before: Progress) -> Self {
+        let started = Instant::now();
+        let before = Progress { chunks_before: before.chunks_done, ..before };
+        let mut tracker =
+            Self { options, threads, before, now: before, started, reported: started };
+        tracker.report();
+        tracker
+    }
+
+    /// Notes a finished chunk.
+    pub(super) fn add(&mut self, cpu_time: Duration) {
+        self.now.chunks_done += 1;
+        self.now.cpu_time = self.now.cpu_time.saturating_add(cpu_time);
+    }
+
+    /// Reports, unless it has just done so.
+    pub(super) fn tick(&mut self) {
+        if self.reported.elapsed() >= INTERVAL {
+            self.report();
+        }
+    }
+
+    pub(super) fn report(&mut self) -> Progress {
+        self.reported = Instant::now();
+        let elapsed = self.reported - self.started;
+        self.now.elapsed = self.before.elapsed.saturating_add(elapsed);
+        // The pace is this call's own, since earlier ones may have run elsewhere. Each thread is
+        // on average half way through a chunk.
+        let done = self.now.chunks_done - self.before.chunks_done;
+        let under_way = if done == 0 { 0.0 } else { self.threads as f64 / 2.0 };
+        let is_supported =
+            self.now.supports_estimate(done, self.now.cpu_time - self.before.cpu_time);
+        let remaining = self.now.remaining_at(done as f64 + under_way, elapsed);
+        self.now.remaining = remaining.filter(|_| is_supported);
+        self.options.report_progress(&self.now);
+        self.now
+    }
+}

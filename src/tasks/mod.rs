@@ -1,0 +1,25 @@
+//! The library's calls: each sets up a plan, has it run, and says what came of it.
+
+mod audit;
+mod count;
+mod crosscheck;
+mod drop;
+mod estimate;
+mod evidence;
+mod journals;
+mod parts;
+#[cfg(feature = "internals")]
+pub(crate) mod replay;
+mod subtrees;
+mod verdict;
+
+pub use self::audit::{Audit, Selection, WrongChunk};
+pub use self::count::{count, count_shard};
+pub use self::crosscheck::{Crosscheck, crosscheck};
+pub use self::drop::{Suspect, drop_records};
+pub use self::estimate::{Estimate, Interval, estimate};
+pub use self::evidence::{ClassTotal, Evidence, RunWork};
+pub use self::journals::{Gap, Journals};
+pub use self::parts::{Share, count_chunks, count_share};
+pub use self::subtrees::{Subtree, count_by_prefix};
+pub use self::verdict::{Check, Count};

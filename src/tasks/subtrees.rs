@@ -1,0 +1,60 @@
+//! A count by `backtrack`, with the share of each two-row subtree.
+
+use super::Count;
+use super::count::{Finished, compute};
+use super::verdict::judge;
+use crate::base::{Error, PlanVersion, Shard};
+use crate::count::backtrack::BacktrackPlan;
+use crate::journal::ChunkRecords;
+use crate::run::{Executor, Options};
+
+/// The solutions that begin with two particular queens.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Subtree {
+    /// The columns, from 0, of the queens in the first two rows that have no given queen.
+    pub columns: [u32; 2],
+    /// 2 if it also stands for its mirror image, and otherwise 1.
+    pub weight: u32,
+    /// Its own solutions.
+    pub solutions: u128,
+}
+
+/// Counts by [`PlanVersion::Backtrack1`], and also gives each two-row subtree that it searches.
+///
+/// ```
+/// let (count, subtrees) = queens::count_by_prefix(6, &queens::Options::new())?;
+/// let sum: u128 = subtrees.iter().map(|tree| u128::from(tree.weight) * tree.solutions).sum();
+/// assert_eq!((count.solutions, sum, subtrees.len()), (4, 4, 10));
+/// # Ok::<(), queens::Error>(())
+/// ```
+///
+/// # Errors
+/// As for [`count()`](crate::count()), and [`Error::Unsupported`] with another method or under two free rows.
+pub fn count_by_prefix(n: u32, options: &Options) -> Result<(Count, Vec<Subtree>), Error> {
+    if !options.allows(PlanVersion::Backtrack1) {
+        return Err(Error::Unsupported("only the backtrack method has two-row subtrees"));
+    }
+    let options = &options.clone().plan(PlanVersion::Backtrack1);
+    let (id, executor) = (options.plan_id(n)?, Executor::new(options)?);
+    if id.symmetry.is_some() {
+        return Err(Error::Unsupported("a symmetric count has no two-row subtrees"));
+    }
+    if id.given.len() + 2 > n as usize {
+        return Err(Error::Unsupported("there are no two-row subtrees without two free rows"));
+    }
+    let plan = BacktrackPlan::new(n, &id.given);
+    let Finished { id, records, progress } = compute(id, Shard::WHOLE, &executor, options)?;
+    let count = judge(&id, &records, &progress, &executor, options)?;
+
+    let openings = plan.openings().iter();
+    let mut subtrees: Vec<Subtree> = openings
+        .map(|opening| Subtree { columns: opening.columns, weight: opening.weight, solutions: 0 })
+        .collect();
+    for record in records.chunks(None).map(ChunkRecords::first) {
+        if let Some(subtree) = subtrees.get_mut(plan.opening_of(record.chunk)) {
+            subtree.solutions += record.value / u128::from(subtree.weight);
+        }
+    }
+    Ok((count, subtrees))
+}

@@ -1,0 +1,228 @@
+//! What real machines do to a count: files that vanish, limits, signals and closed pipes.
+#![cfg(all(feature = "cli", target_os = "linux"))]
+
+mod common;
+
+use common::{Folder, Run, offered, run, signal, tampered};
+
+/// Starts a long count into `run/j`, runs `meddle` while that is paused, and lets it go on.
+fn meddled_with(folder: &Folder, meddle: &str) -> (std::process::Child, usize) {
+    let child =
+        folder.start_script("mkdir run; exec queens count 22 --shard 1/2 --checkpoint run/j -j 1");
+    folder.wait_for("run/j", 2);
+    signal(&child, "STOP");
+    let records = folder.records("run/j");
+    folder.script(meddle).ok();
+    signal(&child, "CONT");
+    (child, records)
+}
+
+#[test]
+fn a_journal_that_is_replaced_deleted_renamed_or_cut_in_mid_run_gets_every_record_back() {
+    for meddle in [
+        "head -4 run/j > t; mv t run/j",
+        "rm run/j",
+        "mv run/j k",
+        ": > run/j",
+        "truncate -s -70 run/j",
+        "rm -r run",
+    ] {
+        let folder = Folder::new();
+        let (child, records) = meddled_with(&folder, meddle);
+        signal(&child, "TERM");
+        Run::of(child).fails(3, "every record is back in it");
+        let status = folder.run("status run/j --format json").json();
+        assert!(
+            status["chunks_done"].as_u64().unwrap() >= records as u64
+                && status["shards_unfinished"] == "1-2",
+            "{meddle}"
+        );
+        assert!(folder.run("report run/j --format json").json()["runs"][0]["cpu"].is_string());
+    }
+}
+
+#[test]
+fn a_lost_journal_is_noticed_before_the_run_ends() {
+    let folder = Folder::new();
+    let (mut child, records) = meddled_with(&folder, "rm run/j");
+    folder.wait_for("run/j", records + 1);
+    folder.run("count 22 --checkpoint run/j").fails(2, "another process");
+    child.kill().unwrap();
+    assert!(Run::of(child).err.contains("every record is back in it"));
+}
+
+#[test]
+fn a_foreign_file_in_the_journals_place_is_left_alone() {
+    for meddle in ["echo notes > t; mv t run/j", "echo notes > run/j"] {
+        let folder = Folder::new();
+        let (child, records) = meddled_with(&folder, meddle);
+        Run::of(child).fails(3, "resume with --checkpoint run/j.saved-1.journal");
+        assert!(
+            folder.read("run/j") == "notes\n" && folder.records("run/j.saved-1.journal") >= records
+        );
+    }
+}
+
+#[test]
+fn a_stale_lock_is_passed_by_deleting_the_file_that_the_message_names() {
+    let folder = Folder::new();
+    let dead_node = std::fs::File::create(folder.path(".j.lock")).unwrap();
+    dead_node.lock().unwrap();
+    folder.run("count 8 --checkpoint j").fails(2, "delete .j.lock");
+    assert_eq!(folder.script("rm .j.lock; queens count 8 --checkpoint j; ls -A").ok(), "92\nj\n");
+}
+
+#[test]
+fn a_finished_journal_that_cannot_be_written_prints_its_count() {
+    let folder = Folder::new();
+    folder.script("queens count 8 --checkpoint j; queens count 9 --shard 1/2 --checkpoint k; chmod 444 j k; chmod 555 .").ok();
+    // Root may write anywhere, unless it gives that right up.
+    let limited = "$([[ $UID == 0 ]] && echo setpriv --bounding-set -dac_override) queens";
+    assert_eq!(folder.script(&format!("{limited} count 8 --checkpoint j")).ok(), "92\n");
+    folder.script(&format!("{limited} count 9 --checkpoint k")).fails(2, "k: permission denied");
+    folder.script("chmod 755 .").ok();
+}
+
+#[test]
+fn a_disk_that_is_full_from_the_start_leaves_the_count_unfinished() {
+    Folder::new()
+        .script("ulimit -f 0; queens count 8 --checkpoint j")
+        .fails(3, "cannot write to j");
+}
+
+#[test]
+fn the_attribute_files_of_macos_are_passed_over() {
+    let folder = Folder::new();
+    folder.write("._x.journal", b"\0\x05\x16\x07Mac OS X");
+    assert_eq!(
+        folder.script("queens count 8 --checkpoint x.journal; queens merge .").ok(),
+        "92\n92\n"
+    );
+}
+
+#[test]
+fn thousands_of_threads_on_one_cpu_still_stop() {
+    // `timeout` is only there to end a run that would hang for minutes.
+    let one_cpu = "taskset -c $(taskset -cp $$ | sed 's/.*[ ,-]//')";
+    let script = format!(
+        "timeout -s KILL 60 {one_cpu} queens count 21 --method backtrack -j 4096 --time-limit 200ms"
+    );
+    Folder::new().script(&script).fails(3, "unfinished");
+}
+
+#[test]
+fn a_negative_answer_outlives_its_reader() {
+    let folder = Folder::new();
+    folder.run("count 9 --checkpoint good").ok();
+    folder.write("n09.journal", tampered(&folder.read("good"), 8));
+    folder.write("invalid", "1 2 3 4\n".repeat(50_000));
+    for (command, words) in [
+        ("check invalid", "invalid"),
+        ("merge n09.journal", "MISMATCH"),
+        ("report n09.journal", "MISMATCH"),
+        ("count 9 --checkpoint n09.journal", "MISMATCH"),
+        ("count 9 --checkpoint n09.journal --by-prefix", "MISMATCH"),
+        ("table 9..9 --checkpoint . --format json", "MISMATCH"),
+        ("audit n09.journal --sample all", "is recorded as"),
+        ("list 3 --format json", "no solution"),
+        ("construct <<< '3 8'", "no solution"),
+    ] {
+        folder.script(&format!("exec > >(:); wait $!; queens {command}")).fails(1, words);
+    }
+    folder.script("exec > >(:); wait $!; queens merge good").ok();
+}
+
+#[test]
+fn too_little_address_space_is_refused() {
+    let script = "ulimit -v 400000; queens count 15 -j 64 --method backtrack";
+    let advice = Folder::new().script(script).fails(2, " would fit");
+    let threads = advice.split("--threads ").nth(1).unwrap().split(' ').next().unwrap();
+    assert_eq!(Folder::new().script(&script.replace("64", threads)).ok(), "2279184\n");
+}
+
+#[test]
+fn the_warnings_of_schedulers_save_and_stop() {
+    let folder = Folder::new();
+    for name in ["USR1", "USR2", "XCPU"] {
+        let child = folder.start("count 21 --checkpoint j -j 1");
+        folder.wait_for("j", folder.records("j") + 1);
+        signal(&child, name);
+        Run::of(child).fails(3, "To resume");
+    }
+}
+
+#[test]
+fn a_run_that_finishes_no_chunk_says_how_long_a_job_needs() {
+    for limit in ["--time-limit 0s", "--time-limit=0s"] {
+        let advice =
+            run(&format!("count 30 {limit} --checkpoint j -j 1")).fails(3, "No chunk was finished");
+        assert!(
+            offered(&advice).ends_with("count 30 --time-limit 15m --checkpoint j -j 1"),
+            "{advice}"
+        );
+    }
+}
+
+#[test]
+fn one_trivial_chunk_gives_no_time_left() {
+    let folder = Folder::new();
+    folder.run("count 30 --shard 1/1000000 --checkpoint j --time-limit 0s").fails(3, "unfinished");
+    let journal = folder.read("j") + "x x\n";
+    folder.write(
+        "j",
+        common::edited(&journal, |words| {
+            *words = "0 0 124 124 00000000beef".split(' ').map(str::to_owned).collect()
+        }),
+    );
+    let status = folder.run("status j --format json").json();
+    assert!(
+        status["chunks_done"] == 1
+            && status["cpu_seconds_left"].is_null()
+            && status["seconds_left"].is_null()
+    );
+    assert!(folder.run("status j").ok().contains("unknown until more chunks are done"));
+}
+
+#[test]
+fn a_terminal_gets_a_bar_that_control_c_clears_unless_it_is_dumb() {
+    let on_terminal = |term: &str, count: &str| {
+        let program = r#"
+import os, pty, sys
+pid, terminal = pty.fork()
+if pid == 0:
+    os.execvp("env", ["env", "--default-signal", "queens"] + sys.argv[1:])
+seen = b""
+try:
+    while data := os.read(terminal, 999):
+        if b"elapsed" in data and b"elapsed" not in seen:
+            os.write(terminal, b"\x03")
+        seen += data
+except OSError:
+    pass
+sys.stdout.buffer.write(seen)"#;
+        Folder::new().script(&format!("TERM={term} python3 -c '{program}' count {count} -j 1")).ok()
+    };
+    let seen = on_terminal("xterm", "26");
+    let drawn: Vec<&str> = seen.split("n = 26: unfinished").next().unwrap().split('\r').collect();
+    let [.., last, wipe, ""] = drawn[..] else { panic!("{seen:?}") };
+    assert!(
+        seen.contains(" elapsed") && wipe.trim().is_empty() && wipe.len() >= last.chars().count(),
+        "{seen:?}"
+    );
+    assert!(!on_terminal("dumb", "26 --time-limit 700ms").contains("elapsed"));
+}
+
+#[test]
+fn an_estimate_owns_up_to_a_thin_sample_and_suggests_shards() {
+    let thin = run("estimate 23 --budget 0s --seed 1 --job-time 1m --threads 2 --format json");
+    assert!(thin.err.contains("too wide to use"), "{thin:?}");
+    let row = thin.json();
+    let job =
+        2.0 * 60.0 * row["shards"].as_f64().unwrap() / row["cpu_seconds_high"].as_f64().unwrap();
+    assert!(row["too_wide"] == true && (1.0..2.0).contains(&job), "{row}");
+    assert!(run("estimate 23 --budget 0s --job-time 1ms").ok().contains("too short"));
+    let given = run("estimate 8 --given 1:1 --format json").json();
+    assert!(
+        given["solutions_estimate"] == 4.0 && given["too_wide"] == false && given["given"] == "1:1"
+    );
+}
