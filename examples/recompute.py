@@ -71,6 +71,26 @@ def backtrack_1(n: int, given: list[Square], chunk: int) -> int:
     return weight * completions(given + list(zip(free, openings[chunk // 8**cuts])), free[2:], digits)
 
 
+def by_prefixes(n: int, given: list[Square], blocked: list[Square], chunk: int) -> int:
+    free = [row for row in range(n) if all(row != r for r, _ in given)]
+
+    def longer(boards: list[list[Square]]) -> list[list[Square]]:
+        squares = ((queens, (free[len(queens)], column)) for queens in boards for column in range(n))
+        return [
+            queens + [(r, c)]
+            for queens, (r, c) in squares
+            if (r, c) not in blocked and all(c != d and abs(r - s) != abs(c - d) for s, d in given + queens)
+        ]
+
+    boards: list[list[Square]] = [[]] if peaceful(given) and not set(given) & set(blocked) else []
+    while boards and len(boards[0]) < len(free) and len(boards) < 2 ** min(max(len(free) - 6, 0), 14):
+        boards = longer(boards)
+    boards = boards[chunk : chunk + 1]
+    while boards and len(boards[0]) < len(free):
+        boards = longer(boards)
+    return len(boards)
+
+
 def symmetric(n: int, symmetry: str, chunk: int) -> int:
     def orbit(row: int, column: int) -> set[Square]:
         half = {(row, column), (n - 1 - row, n - 1 - column)}
@@ -289,16 +309,25 @@ def main() -> None:
     if len(sys.argv) < 2 or not os.path.isfile(sys.argv[1]) or not all(map(str.isdigit, sys.argv[2:])):
         sys.exit(__doc__)
     fields, records = read(sys.argv[1])
-    n, squares = int(fields["n"]), [square.split(":") for square in fields.get("given", "").split(",") if square]
-    given = [(int(row) - 1, int(column) - 1) for row, column in squares]
+
+    def squares(name: str) -> list[Square]:
+        pairs = [square.split(":") for square in fields.get(name, "").split(",") if square]
+        return [(int(row) - 1, int(column) - 1) for row, column in pairs]
+
+    def backtrack(chunk: int) -> int:
+        if "symmetry" in fields:
+            return symmetric(n, fields["symmetry"], chunk)
+        return by_prefixes(n, given, blocked, chunk) if blocked or n > 32 else backtrack_1(n, given, chunk)
+
+    n, given, blocked = int(fields["n"]), squares("given"), squares("blocked")
     plans: dict[str, Callable[[int], int]] = {
-        "backtrack/1": lambda chunk: backtrack_1(n, given, chunk),
+        "backtrack/1": backtrack,
         "colour/1": lambda chunk: colour_1(n, chunk),
         "colour/2": lambda chunk: colour_2(n, chunk),
     }
     agree = True
     for chunk in map(int, sys.argv[2:]) if sys.argv[2:] else sorted(records):
-        value = symmetric(n, fields["symmetry"], chunk) if "symmetry" in fields else plans[fields["plan"]](chunk)
+        value = plans[fields["plan"]](chunk)
         print(f"chunk {chunk}: computed {value}, recorded {records.get(chunk)}")
         agree &= value == records.get(chunk)
     sys.exit(0 if agree else 1)

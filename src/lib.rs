@@ -15,6 +15,7 @@
 //! | predict what a count will cost | [`estimate()`] |
 //! | spread a count over machines, then add up and audit it | [`count_shard`], [`Journals`] |
 //! | defend a count that nobody has published | [`Options::again`], [`Journals::evidence`], [`crosscheck()`] |
+//! | complete a board that has given queens or blocked squares | [`solve()`], [`board::Puzzle`] |
 //! | construct, list, trace or check solutions | [`board`] |
 //!
 //! The library never prints, exits or handles signals. Each call has a thread pool of its own, and
@@ -36,8 +37,8 @@ mod tasks;
 mod testing;
 
 pub use base::{
-    Error, JournalProblem, MAX_COUNT_N, MAX_THREADS, Method, PlanVersion, Progress, Run, RunId,
-    Shard, Simd, Symmetry, Unit,
+    Error, JournalProblem, MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS, Method, PlanVersion,
+    Progress, Run, RunId, Shard, Simd, Symmetry, Unit,
 };
 pub use count::reference;
 pub use journal::Damage;
@@ -46,5 +47,5 @@ pub use run::{CancelToken, Options};
 pub use tasks::{
     Audit, Check, ClassTotal, Count, Crosscheck, Estimate, Evidence, Gap, Interval, Journals,
     RunWork, Selection, Share, Subtree, Suspect, WrongChunk, count, count_by_prefix, count_chunks,
-    count_shard, count_share, crosscheck, drop_records, estimate,
+    count_shard, count_share, crosscheck, drop_records, estimate, solve,
 };

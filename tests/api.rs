@@ -12,6 +12,7 @@ use queens::published::Published;
 use queens::*;
 
 type Outcome<T> = Result<T, Error>;
+type Reader = Checks<&'static [u8]>;
 
 const _: fn(u32, &Options) -> Outcome<Count> = count;
 const _: fn(u32, Shard, &Options) -> Outcome<Progress> = count_shard;
@@ -61,6 +62,27 @@ const _: fn(u32, Symmetry) -> Option<u128> = published::symmetric;
 const _: fn(u32, u32) -> Option<u128> = published::colorsplit_chunk;
 const _: fn(&Journals) -> u64 = Journals::memory_per_thread;
 const _: fn() -> String = cpu_name;
+const _: u32 = MAX_COMPLETION_N;
+const _: fn(&Puzzle, u64, &Options) -> Outcome<Option<Board>> = solve;
+const _: fn(u32, &[Square], &[Square]) -> Outcome<Puzzle> = Puzzle::new;
+const _: (fn(&Puzzle) -> u32, fn(&Puzzle) -> Option<[Square; 2]>) = (Puzzle::n, Puzzle::conflict);
+const _: [fn(&Puzzle) -> &[Square]; 2] = [Puzzle::given, Puzzle::blocked];
+const _: fn(&Puzzle) -> Outcome<Solutions> = Puzzle::solutions;
+const _: fn(Options, Vec<Square>) -> Options = Options::blocked;
+const _: fn(&Journals) -> &[Square] = Journals::blocked;
+const _: fn(&Puzzle, &[Board]) -> Picture = Picture::of_solutions;
+const _: fn(&[Checked]) -> Picture = Picture::of_checked;
+const _: fn(&Picture, &mut Vec<u8>) -> io::Result<()> = Picture::write;
+const _: fn(&Checked) -> Vec<Square> = |checked| checked.queens().collect();
+const _: fn(Reader, Option<Reading>) -> Reader = Checks::reading;
+const _: fn(&Reader) -> Vec<u64> = Checks::passed_over;
+const _: fn(&mut Reader, Option<u32>) -> Result<Puzzle, ReadError> = Checks::puzzle;
+const _: fn(&[u8]) -> Result<Vec<(u64, String)>, ReadError> = |text| read_words(text).collect();
+const _: [Reading; 4] = [Reading::Columns, Reading::Numbered, Reading::Wrapped, Reading::Grid];
+const _: [Reading; 3] = [Reading::Squares, Reading::PairsFrom0, Reading::PairsFrom1];
+const _: fn(&str) -> Result<Board, ReadError> = str::parse;
+const _: (fn(&str) -> Outcome<Method>, fn(&str) -> Outcome<Simd>) = (str::parse, str::parse);
+const _: fn(&str) -> Outcome<Shard> = str::parse;
 
 /// Gives each field of a struct its type.
 macro_rules! fields {
@@ -78,7 +100,7 @@ fields! {
     Estimate { n: u32, method: Method, simd: Simd, threads: usize, memory_bytes: u64, chunks: u64 }
     Estimate { cpu_seconds: Interval, wall_seconds: Interval, solutions: Interval, samples: u64 }
     Estimate { plan: PlanVersion, longest_chunk_seconds: f64 }
-    Count { plan: PlanVersion, symmetry: Option<Symmetry> }
+    Count { plan: PlanVersion, symmetry: Option<Symmetry>, blocked: Vec<Square> }
     Progress { chunks_before: u64, longest_chunk: Duration }
     Audit { chosen: u64, checked_before: u64, checked_at_random: u64 }
     WrongChunk { run: Run }
@@ -89,7 +111,7 @@ fields! {
     ClassTotal { name: String, chunks_total: u64, chunks_done: u64, chunks_confirmed: u64 }
     ClassTotal { chunks_audited: u64, subtotal: u128, cpu_time: Duration }
     Crosscheck { sum: u128, published: Option<u128>, check: Check, simd: Simd, elapsed: Duration, cpu_time: Duration }
-    Share { plan: PlanVersion, chunks: u64, digest: String, elapsed: Duration, cpu_time: Duration }
+    Share { plan: PlanVersion, chunks: u64, fraction: f64, digest: String, elapsed: Duration, cpu_time: Duration }
     Interval { estimate: f64, low: f64, high: f64 }
     Audit { recorded: u64, checked: u64, wrong: Vec<WrongChunk> }
     WrongChunk { chunk: u64, recorded: u128, recomputed: u128, path: PathBuf }

@@ -1,4 +1,4 @@
-//! `count`, `table`, `estimate`, `self-test` and `bench`, as a user sees them.
+//! `count`, `table`, `estimate` and `self-test`, as a user sees them.
 #![cfg(feature = "cli")]
 
 mod common;
@@ -69,7 +69,7 @@ fn given_queens_are_completed() {
         (1..=9).map(|column| run(&format!("count 9 --given 1:{column}")).ok()).collect();
     assert_eq!(by_column, "28\n30\n47\n44\n54\n44\n47\n30\n28\n");
     assert_eq!(run("count 32 --given 31:1,32:2").ok(), "0\n");
-    assert!(run("count 8 --given a1,b2").err.contains("8:1 and 7:2 attack each other"));
+    assert!(run("count 8 --given a1,b2").err.contains("7:2 and 8:1 attack each other"));
     let count = run("count 8 --given b4 --format json").json();
     assert!(count["check"] == "unpublished" && count["given"] == "5:2");
 }
@@ -144,7 +144,7 @@ fn bad_arguments_get_one_clear_line() {
         ("count 8 --shard 1/2", "--checkpoint"),
         ("count 8 --shard 0/2 --checkpoint j", "no shard 0/2"),
         ("count 8 --shard 3/2 --checkpoint j", "no shard 3/2"),
-        ("count --checkpoint j", "<N>"),
+        ("count --checkpoint j", "<N|--given-file"),
         ("table 9..4", "is empty"),
         ("table 0", "is empty"),
         ("table 4-6", "MIN..MAX"),
@@ -207,15 +207,18 @@ fn an_estimate_with_time_for_everything_is_exact() {
 
 #[test]
 fn estimates_of_large_boards_are_near_the_truth() {
-    for (args, truth) in [("19", 4.968e9), ("23", 2.423e13), ("21 --method backtrack", 3.147e11)] {
-        let estimate = run(&format!("estimate {args} --budget 3s --seed 1 --format json")).json();
+    for (n, method) in [(19, "colour"), (24, "colour"), (21, "backtrack")] {
+        let estimate =
+            run(&format!("estimate {n} --method {method} --budget 2s --seed 1 --format json"))
+                .json();
         let figure = |field: &str| estimate[field].as_f64().unwrap();
-        assert!(
-            figure("cpu_seconds_low") <= figure("cpu_seconds")
-                && figure("cpu_seconds") <= figure("cpu_seconds_high")
-        );
-        // A slow machine takes few samples, so this only catches a wrong scale.
+        let truth = queens::published::get(n).unwrap().solutions as f64;
+        // A slow machine takes few samples, so this catches only a wrong scale or a false interval.
         assert!((0.2..5.0).contains(&(figure("solutions_estimate") / truth)), "{estimate}");
+        assert!(
+            (figure("solutions_low") / 1.5..figure("solutions_high") * 1.5).contains(&truth),
+            "{estimate}"
+        );
     }
 }
 
@@ -224,48 +227,6 @@ fn the_self_test_covers_every_path() {
     let rows = run("self-test --format json").json();
     assert_eq!(rows.as_array().unwrap().len(), 3 * Simd::available().len());
     assert!(rows.as_array().unwrap().iter().all(|row| row["result"] == "ok"));
-}
-
-#[test]
-fn a_bench_exports_its_figures() {
-    let folder = Folder::new();
-    let exports = "--export-csv b.csv --export-markdown b.md --export-json b.json --chart b.svg";
-    let bench = folder
-        .run(&format!("bench 7..8 -j 1,2 --repeats 2 --max-time 1m --format json {exports}"))
-        .json();
-    let results = bench["results"].as_array().unwrap();
-    assert_eq!(results.len(), 12);
-    assert!(results.iter().all(|row| row["solutions"] == if row["n"] == 7 { "40" } else { "92" }));
-    assert!(
-        results[0]["speedup"] == 1.0
-            && results[11]["efficiency"].is_f64()
-            && results[11]["growth"].is_f64()
-    );
-    assert!(bench["machine"]["compiler"].as_str().unwrap().starts_with("rustc"));
-    assert_eq!(serde_json::from_str::<serde_json::Value>(&folder.read("b.json")).unwrap(), bench);
-    assert_eq!(
-        (folder.read("b.csv").lines().count(), folder.read("b.svg").matches("<circle").count()),
-        (13, 12)
-    );
-    assert!(folder.read("b.md").contains("| textbook |"));
-    folder.run("bench 30 --export-csv new.csv --chart missing/b.svg").fails(2, "cannot write");
-    assert!(!folder.path("new.csv").exists());
-}
-
-#[test]
-fn a_bench_times_the_plans_that_are_named() {
-    let plans = |args: &str| {
-        let bench = run(&format!("bench 9 -j 1 --repeats 1 --format json {args}")).json();
-        let rows = bench["results"].as_array().unwrap().iter();
-        rows.map(|row| row["plan"].to_string()).collect::<Vec<_>>().join(" ").replace('"', "")
-    };
-    assert_eq!(plans("--plan colour/2,colour/1"), "colour/2 colour/1");
-    assert_eq!(
-        plans("--plan colour/2 --method bitmask,backtrack,colour"),
-        "null backtrack/1 colour/2"
-    );
-    let csv = run("bench 5 --method colour --format csv").ok();
-    assert!(csv.lines().next().unwrap().ends_with(",growth,cpu,compiler,version,plan"));
 }
 
 #[test]

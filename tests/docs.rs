@@ -48,6 +48,7 @@ fn the_specification_is_enough_to_recompute_chunks() {
         "11 --plan colour/2",
         "9 --symmetry half-turn",
         "12 --symmetry quarter-turn",
+        "10 --blocked 1:1,2:5,7:7 --given 3:3",
         "9 --given 4:5",
         "8 --given 1:2,5:1",
     ];
@@ -90,7 +91,7 @@ fn every_command_has_an_example_a_completion_and_a_section_of_the_manual() {
         .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
         .filter(|name| !["", "help"].contains(name))
         .collect();
-    assert_eq!(commands.len(), 17);
+    assert_eq!(commands.len(), 18);
     for command in commands {
         assert!(
             run(&format!("{command} --help"))

@@ -22,11 +22,11 @@ fn strict() -> Options {
 #[test]
 fn the_fixture_of_each_plan_opens_and_every_chunk_is_as_recorded() {
     let fixtures = journals_in("tests/fixtures");
-    assert_eq!(fixtures.len(), 7);
+    assert_eq!(fixtures.len(), 8);
     for path in fixtures {
         let journals = Journals::read([&path], &strict()).unwrap();
         assert_eq!(journals.audit(u64::MAX, 0, &strict()).unwrap().wrong, []);
-        let given = !journals.given().is_empty();
+        let given = !journals.given().is_empty() || !journals.blocked().is_empty();
         assert_eq!(
             journals.count(&strict()).unwrap().check,
             if given { Check::Unpublished } else { Check::Match }

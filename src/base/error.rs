@@ -19,6 +19,18 @@ pub enum Error {
         max: u32,
     },
 
+    /// The given queens leave too much of a large board to fill.
+    #[error("the given queens leave {free} rows of n = {n} free: the limit here is {max}")]
+    #[non_exhaustive]
+    TooManyFreeRows {
+        /// The board's size.
+        n: u32,
+        /// The rows without a given queen.
+        free: u32,
+        /// The most that are allowed.
+        max: u32,
+    },
+
     /// The number of threads is 0, or more than [`MAX_THREADS`].
     #[error("cannot run on {0} threads: choose 1 to {MAX_THREADS}")]
     Threads(usize),
@@ -31,11 +43,11 @@ pub enum Error {
     #[error("{0}")]
     Unsupported(&'static str),
 
-    /// A given queen is not on the board.
-    #[error("the given queen {square} is off the {n} x {n} board")]
+    /// A given queen or a blocked square is not on the board.
+    #[error("the square {square} is off the {n} x {n} board")]
     #[non_exhaustive]
     OffBoard {
-        /// The queen.
+        /// The square.
         square: Square,
         /// The board's size.
         n: u32,

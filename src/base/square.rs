@@ -55,7 +55,7 @@ impl Square {
         self != other && (down == 0 || across == 0 || down == across)
     }
 
-    fn is_within(self, n: u32) -> bool {
+    pub(crate) fn is_within(self, n: u32) -> bool {
         self.row.max(self.column) < n
     }
 

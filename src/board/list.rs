@@ -2,19 +2,42 @@
 
 use std::iter::FusedIterator;
 
-use super::{Board, Square, allowed_squares};
-use crate::Error;
+use super::compact::{COMPACT_ROWS, CompactBoard, OpenSquares, may_be_filled};
+use super::remainder::{Remainder, allowed_squares};
+use super::{Board, Puzzle, Square};
+use crate::base::Error;
 
-/// The largest board that can be listed or traced: a row is a 64-bit mask.
+/// The largest board that can be traced, or listed whatever is given: a row is a 64-bit mask.
 pub const MAX_LIST_N: u32 = 64;
 
 /// Solutions in lexicographic order. Each is searched for only when it is asked for.
 #[derive(Clone, Debug)]
 pub struct Solutions {
+    search: Search,
+    unique: bool,
+}
+
+#[derive(Clone, Debug)]
+enum Search {
+    Shifting(ShiftingSearch),
+    Compact(Box<CompactSearch>),
+}
+
+/// The quickest search on an open board, which shifts the attacked squares from row to row.
+#[derive(Clone, Debug, Default)]
+struct ShiftingSearch {
     allowed: Vec<u64>,
     /// The rows from the top down to the one being tried. Empty once the search is over.
     rows: Vec<Row>,
-    unique: bool,
+}
+
+/// A search of few free rows, which also notices a dead end in any row or column below.
+#[derive(Clone, Debug)]
+struct CompactSearch {
+    board: CompactBoard,
+    /// For each row down to the one being tried: what is open before its queen, less the squares
+    /// that she has had, and the column of the queen above.
+    rows: Vec<(OpenSquares, u32)>,
 }
 
 /// A row of the search: the squares that the queens above attack, and those left to try.
@@ -38,15 +61,29 @@ struct Row {
 /// ```
 ///
 /// # Errors
-/// [`Error::TooLarge`] past [`MAX_LIST_N`], and [`Error::OffBoard`].
+/// As for [`Puzzle::new`] and [`Puzzle::solutions`].
 pub fn solutions(n: u32, given: &[Square]) -> Result<Solutions, Error> {
-    Error::check_size(n, MAX_LIST_N)?;
-    Square::all_within(given, n)?;
-    let allowed = allowed_squares(n, given);
-    let top = Row { untried: allowed.first().copied().unwrap_or(0), ..Row::default() };
-    // A row with no square would otherwise be found only after trying everything above it.
-    let rows = if allowed.contains(&0) { Vec::new() } else { vec![top] };
-    Ok(Solutions { allowed, rows, unique: false })
+    Puzzle::new(n, given, &[])?.solutions()
+}
+
+impl Puzzle {
+    /// Every solution.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`] or [`Error::TooManyFreeRows`] past [`MAX_LIST_N`], unless at most 32 rows are free.
+    pub fn solutions(&self) -> Result<Solutions, Error> {
+        self.check_size(MAX_LIST_N, COMPACT_ROWS as u32)?;
+        let is_open = self.given().is_empty() && self.blocked().is_empty();
+        let search = match Remainder::of(self) {
+            None => Search::Shifting(ShiftingSearch::default()),
+            Some(remainder) if !is_open && remainder.rows.len() <= COMPACT_ROWS => {
+                let board = CompactBoard::new(remainder);
+                Search::Compact(Box::new(CompactSearch { rows: vec![(board.open, 0)], board }))
+            }
+            Some(_) => Search::Shifting(ShiftingSearch::new(self)),
+        };
+        Ok(Solutions { search, unique: false })
+    }
 }
 
 /// The least solution of each class under rotation and reflection.
@@ -54,14 +91,51 @@ pub fn solutions(n: u32, given: &[Square]) -> Result<Solutions, Error> {
 /// # Errors
 /// [`Error::TooLarge`] past [`MAX_LIST_N`].
 pub fn unique_solutions(n: u32) -> Result<Solutions, Error> {
-    let mut all = solutions(n, &[])?;
+    Error::check_size(n, MAX_LIST_N)?;
+    let mut search = ShiftingSearch::new(&Puzzle::new(n, &[], &[])?);
     // The mirror image of a solution that starts in the right half comes before it.
-    all.rows[0].untried &= (1 << n.div_ceil(2)) - 1;
-    Ok(Solutions { unique: true, ..all })
+    search.rows[0].untried &= (1 << n.div_ceil(2)) - 1;
+    Ok(Solutions { search: Search::Shifting(search), unique: true })
 }
 
-impl Solutions {
-    fn search(&mut self) -> Option<Board> {
+impl CompactSearch {
+    fn next(&mut self) -> Option<Board> {
+        loop {
+            let row = self.rows.len().checked_sub(1)?;
+            if row == self.board.size() {
+                let queens = self.rows[1..]
+                    .iter()
+                    .enumerate()
+                    .map(|(row, &(_, column))| self.board.square(row, column));
+                let board = self.board.remainder.completed(queens);
+                self.rows.pop();
+                return Some(board);
+            }
+            let (open, _) = &mut self.rows[row];
+            if open[row] == 0 {
+                self.rows.pop();
+                continue;
+            }
+            let column = open[row].trailing_zeros();
+            open[row] &= open[row] - 1;
+            let left = self.board.after(open, row, column);
+            self.rows.extend(
+                may_be_filled(&left, self.board.size() - row - 1).then_some((left, column)),
+            );
+        }
+    }
+}
+
+impl ShiftingSearch {
+    fn new(puzzle: &Puzzle) -> Self {
+        let allowed = allowed_squares(puzzle);
+        let top = Row { untried: allowed.first().copied().unwrap_or(0), ..Row::default() };
+        // A row with no square would otherwise be found only after trying everything above it.
+        let rows = if allowed.contains(&0) { Vec::new() } else { vec![top] };
+        Self { allowed, rows }
+    }
+
+    fn next(&mut self) -> Option<Board> {
         let mut row = self.rows.pop()?;
         let Some(last) = self.allowed.len().checked_sub(1) else {
             return Some(Board { columns: Vec::new() });
@@ -100,7 +174,11 @@ impl Iterator for Solutions {
 
     fn next(&mut self) -> Option<Board> {
         let unique = self.unique;
-        std::iter::from_fn(|| self.search()).find(|board| !unique || board.is_least_image())
+        let next = || match &mut self.search {
+            Search::Shifting(search) => search.next(),
+            Search::Compact(search) => search.next(),
+        };
+        std::iter::from_fn(next).find(|board| !unique || board.is_least_image())
     }
 }
 

@@ -13,24 +13,33 @@
 //!
 //! Rows and columns count from 0 in code, and from 1 in text.
 
-mod allowed;
 #[expect(clippy::module_inception, reason = "the file is named after what it holds")]
 mod board;
+pub(crate) mod compact;
 mod construct;
+mod input;
 mod list;
 mod notation;
+mod puzzle;
 mod read;
+mod remainder;
+mod solve;
 mod svg;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod verdict;
 
-pub use crate::base::Square;
-pub(crate) use allowed::allowed_squares;
 pub use board::Board;
 pub use construct::{Construction, construct};
+pub use input::{Checks, MAX_CHECK_N, ReadError, Reading, check, read_words};
 pub use list::{MAX_LIST_N, Solutions, solutions, unique_solutions};
 pub use notation::Notation;
-pub use read::{Checked, Checks, Flaw, MAX_CHECK_N, ReadError, check};
-pub use svg::write_svg_sheet;
+pub use puzzle::Puzzle;
+pub(crate) use remainder::{Remainder, allowed_squares};
+pub(crate) use solve::solve;
+pub use svg::{Picture, write_svg_sheet};
 pub use trace::{Event, Step, Trace, trace};
+pub use verdict::{Checked, Flaw};
+
+pub use crate::base::Square;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Square, svg};
+use super::{Board, Square, svg};
 
 /// A way to write a board. [`check`](super::check) reads back all but [`Notation::Svg`].
 ///
@@ -37,7 +37,8 @@ impl Notation {
         match self {
             Notation::Text | Notation::Json => u32::MAX,
             Notation::Algebraic => 26,
-            Notation::Grid | Notation::Fen | Notation::Svg => 1000,
+            Notation::Grid | Notation::Fen => 1000,
+            Notation::Svg => svg::LARGEST,
         }
     }
 
@@ -65,7 +66,8 @@ impl Notation {
             Notation::Fen => (b"", b"/", b""),
             Notation::Json => (b"[", b",", b"]"),
             Notation::Svg => {
-                return svg::write_boards(out, n, &[queens.collect::<Result<_, _>>()?]);
+                let columns = queens.map(|queen| Ok(queen?.column)).collect::<io::Result<_>>()?;
+                return svg::write_svg_sheet(out, &[Board { columns }]);
             }
         };
         out.write_all(open)?;
@@ -90,13 +92,13 @@ impl Notation {
     }
 
     /// `rows`, if this notation can hold a board of so many.
-    pub(super) fn size(self, rows: usize) -> io::Result<u32> {
+    fn size(self, rows: usize) -> io::Result<u32> {
         let n = u32::try_from(rows).ok().filter(|&n| n <= self.max_n());
         n.ok_or_else(|| invalid("the board is too large for this notation"))
     }
 }
 
-pub(super) fn invalid(why: &'static str) -> io::Error {
+fn invalid(why: &'static str) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidInput, why)
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 use std::iter::FusedIterator;
 
 use super::{MAX_LIST_N, Square};
-use crate::Error;
+use crate::base::Error;
 
 /// What happens in a step of the search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

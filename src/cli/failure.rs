@@ -4,8 +4,10 @@ use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
-use queens::{Error, JournalProblem, Simd};
+use queens::board::MAX_LIST_N;
+use queens::{Error, JournalProblem, MAX_COUNT_N, Simd};
 
+use super::args::parse;
 use super::output::{shell, units};
 use super::terminal::warn;
 
@@ -104,6 +106,10 @@ impl From<Error> for Failure {
                     "wait for it, or name another file. If its machine has died, delete .{name}.lock beside it"
                 )
             }
+            Error::TooLarge { max: max @ (MAX_COUNT_N | MAX_LIST_N), .. } => {
+                parse::size_limits(*max)
+            }
+            Error::TooManyFreeRows { .. } => "`queens solve` finds one solution".to_owned(),
             Error::SimdUnavailable(_) => {
                 let paths: Vec<String> = Simd::available().iter().map(Simd::to_string).collect();
                 format!("--simd can be auto, {}", paths.join(" or "))

@@ -15,7 +15,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::commands::{
     audit, bench, check, construct, count, crosscheck, drop, estimate, list, manual, merge, report,
-    self_test, status, table, trace,
+    self_test, solve, status, table, trace,
 };
 use self::failure::{Failure, Outcome};
 use self::terminal::Console;
@@ -30,7 +30,7 @@ Exit status:
 Example:
   queens count 18";
 
-/// Count, construct, list and check solutions of the N-Queens puzzle
+/// Count, construct, complete, list and check solutions of the N-Queens puzzle
 #[derive(Parser)]
 #[command(name = "queens", version, after_help = EXIT_STATUS, max_term_width = 100)]
 struct Cli {
@@ -54,6 +54,7 @@ enum Command {
     Report(report::Args),
     Crosscheck(crosscheck::Args),
     Construct(construct::Args),
+    Solve(solve::Args),
     List(list::Args),
     Trace(trace::Args),
     Check(check::Args),
@@ -90,7 +91,8 @@ fn run(command: Command, console: Console) -> Outcome {
         Command::Report(args) => report::run(&args, console),
         Command::Crosscheck(args) => crosscheck::run(&args, console),
         Command::Construct(args) => construct::run(&args, console),
-        Command::List(args) => list::run(&args),
+        Command::Solve(args) => solve::run(&args, console),
+        Command::List(args) => list::run(&args, console),
         Command::Trace(args) => trace::run(&args, console),
         Command::Check(args) => check::run(&args, console),
         Command::Bench(args) => bench::run(&args, console),

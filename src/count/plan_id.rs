@@ -5,6 +5,10 @@ use std::fmt;
 use super::symmetric::SymmetricPlan;
 use super::{Plan, backtrack, colour};
 use crate::base::{Error, MAX_COUNT_N, Method, PlanVersion, Square, Symmetry};
+use crate::board::Puzzle;
+
+/// The most blocked squares, which keeps the header of a journal within its longest line.
+const MOST_BLOCKED: usize = 1_000_000;
 
 /// Everything that the values of a plan's chunks depend on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,12 +36,15 @@ impl PlanId {
 
     /// Checks what was asked for, and puts the squares in order.
     pub(crate) fn checked(mut self) -> Result<Self, Error> {
-        Error::check_size(self.n, MAX_COUNT_N)?;
-        for squares in [&mut self.given, &mut self.blocked] {
-            Square::all_within(squares, self.n)?;
-            squares.sort_unstable();
-            squares.dedup();
+        if self.given.is_empty() {
+            Error::check_size(self.n, MAX_COUNT_N)?;
         }
+        let puzzle = Puzzle::new(self.n, &self.given, &self.blocked)?;
+        puzzle.check_size(MAX_COUNT_N, MAX_COUNT_N)?;
+        if puzzle.blocked().len() > MOST_BLOCKED {
+            return Err(Error::Unsupported("a count can have at most 1,000,000 blocked squares"));
+        }
+        (self.given, self.blocked) = (puzzle.given().to_vec(), puzzle.blocked().to_vec());
         if self.symmetry.is_some() && self.has_squares() {
             return Err(Error::Unsupported(
                 "symmetric solutions cannot be counted with given queens or blocked squares",
@@ -66,13 +73,23 @@ impl PlanId {
         *self == PlanId { version: self.version, ..other.clone() }
     }
 
+    /// Whether `backtrack/1` cuts it by the first two rows, and not by whole prefixes.
+    pub(crate) fn has_openings(&self) -> bool {
+        self.n <= MAX_COUNT_N && self.blocked.is_empty() && self.symmetry.is_none()
+    }
+
     pub(crate) fn plan(&self) -> Box<dyn Plan> {
         match (self.version, self.symmetry) {
             (PlanVersion::Backtrack1, Some(symmetry)) => {
                 Box::new(SymmetricPlan { n: self.n, symmetry })
             }
-            (PlanVersion::Backtrack1, None) => {
+            (PlanVersion::Backtrack1, None) if self.has_openings() => {
                 Box::new(backtrack::BacktrackPlan::new(self.n, &self.given))
+            }
+            (PlanVersion::Backtrack1, None) => {
+                let puzzle = Puzzle::new(self.n, &self.given, &self.blocked)
+                    .expect("the id has been checked");
+                Box::new(backtrack::PuzzlePlan::new(&puzzle))
             }
             (PlanVersion::Colour1, _) => Box::new(colour::leaf::LeafPlan::new(self.n)),
             (PlanVersion::Colour2, _) => colour::torus::plan(self.n),

@@ -35,6 +35,7 @@ pub struct Options {
     pub(crate) threads: Option<usize>,
     pub(crate) unique: bool,
     given: Vec<Square>,
+    blocked: Vec<Square>,
     symmetry: Option<Symmetry>,
     pub(crate) again: bool,
     pub(crate) hides_host: bool,
@@ -81,7 +82,8 @@ impl Options {
         Self { unique, ..self }
     }
 
-    /// Counts only the solutions that have queens on these squares.
+    /// Counts only the solutions that have queens on these squares. The board may then be as large as
+    /// [`MAX_COMPLETION_N`](crate::MAX_COMPLETION_N), if at most 32 of its rows are free.
     ///
     /// ```
     /// use queens::{Options, board::Square};
@@ -92,6 +94,11 @@ impl Options {
     /// ```
     pub fn given(self, queens: impl IntoIterator<Item = Square>) -> Self {
         Self { given: queens.into_iter().collect(), ..self }
+    }
+
+    /// Counts only the solutions that have no queen on these squares, of which there may be a million.
+    pub fn blocked(self, squares: impl IntoIterator<Item = Square>) -> Self {
+        Self { blocked: squares.into_iter().collect(), ..self }
     }
 
     /// Counts only the solutions that this rotation leaves unchanged.
@@ -148,7 +155,7 @@ impl Options {
 
     /// What these options count on a board of size `n`.
     pub(crate) fn plan_id(&self, n: u32) -> Result<PlanId, Error> {
-        let (given, blocked) = (self.given.clone(), Vec::new());
+        let (given, blocked) = (self.given.clone(), self.blocked.clone());
         let mut id =
             PlanId { n, version: PlanVersion::Backtrack1, given, blocked, symmetry: self.symmetry };
         self.check_unique(&id)?;
@@ -198,6 +205,7 @@ impl fmt::Debug for Options {
             .field("threads", &self.threads)
             .field("unique", &self.unique)
             .field("given", &self.given)
+            .field("blocked", &self.blocked)
             .field("symmetry", &self.symmetry)
             .field("again", &self.again)
             .field("hide_host", &self.hides_host)

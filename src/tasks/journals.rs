@@ -135,6 +135,11 @@ impl Journals {
         &self.id.given
     }
 
+    /// The blocked squares, in order.
+    pub fn blocked(&self) -> &[Square] {
+        &self.id.blocked
+    }
+
     /// The rotation, if these are journals of a symmetric count alone.
     pub fn symmetry(&self) -> Option<Symmetry> {
         self.id.symmetry

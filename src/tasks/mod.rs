@@ -10,6 +10,7 @@ mod journals;
 mod parts;
 #[cfg(feature = "internals")]
 pub(crate) mod replay;
+mod solve;
 mod subtrees;
 mod verdict;
 
@@ -21,5 +22,6 @@ pub use self::estimate::{Estimate, Interval, estimate};
 pub use self::evidence::{ClassTotal, Evidence, RunWork};
 pub use self::journals::{Gap, Journals};
 pub use self::parts::{Share, count_chunks, count_share};
+pub use self::solve::solve;
 pub use self::subtrees::{Subtree, count_by_prefix};
 pub use self::verdict::{Check, Count};

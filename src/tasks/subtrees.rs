@@ -37,8 +37,10 @@ pub fn count_by_prefix(n: u32, options: &Options) -> Result<(Count, Vec<Subtree>
     }
     let options = &options.clone().plan(PlanVersion::Backtrack1);
     let (id, executor) = (options.plan_id(n)?, Executor::new(options)?);
-    if id.symmetry.is_some() {
-        return Err(Error::Unsupported("a symmetric count has no two-row subtrees"));
+    if !id.has_openings() {
+        return Err(Error::Unsupported(
+            "there are no two-row subtrees with a symmetry, with blocked squares or past n = 32",
+        ));
     }
     if id.given.len() + 2 > n as usize {
         return Err(Error::Unsupported("there are no two-row subtrees without two free rows"));

@@ -18,6 +18,8 @@ pub struct Count {
     pub n: u32,
     /// The queens that every counted solution has, in order. There are usually none.
     pub given: Vec<Square>,
+    /// The squares that none of them has a queen on, likewise.
+    pub blocked: Vec<Square>,
     /// A rotation that leaves every counted solution unchanged. There is usually none.
     pub symmetry: Option<Symmetry>,
     /// The solutions, as computed.
@@ -48,7 +50,7 @@ pub enum Check {
     Match,
     /// It is wrong: it differs from the published count, or fails the check modulo 8.
     Mismatch,
-    /// No count is published. Unless queens were given, it passed the check modulo 8: with the
+    /// No count is published. Unless squares were given or blocked, it passed the check modulo 8: with the
     /// symmetric solutions, it makes a whole number of symmetry classes. That misses an error
     /// that is a multiple of 8, as nearly any in a chunk of a large board is. What guards against
     /// those is [`Options::again`] and [`Journals::audit`](crate::Journals::audit).
@@ -86,6 +88,7 @@ pub(super) fn judge(
     let mut count = Count {
         n: id.n,
         given: id.given.clone(),
+        blocked: id.blocked.clone(),
         symmetry: id.symmetry,
         solutions: total(records, id.symmetry),
         unique: None,

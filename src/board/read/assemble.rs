@@ -1,271 +1,196 @@
-//! Putting boards together from items, and judging them.
-//!
-//! Some lines mean nothing until later ones are seen. `0 1 0 0` is a row of a grid if three more
-//! like it follow, and a lone `4` may be a size, or the first of a column of numbers.
+//! Putting boards together from items. One board is under way at a time.
 
-use std::collections::VecDeque;
+use std::cmp::Ordering::{Equal, Greater, Less};
 
-use super::grid::Row;
+use super::columns::{self, Extent, may_be_numbered};
+use super::grid::Grid;
 use super::item::{self, Item};
-use super::lexer::List;
-use super::{Checked, Flaw, MAX_CHECK_N, ReadError, unreadable};
-use crate::board::board::first_attack;
-use crate::board::{Board, Square};
+use super::lexer::{List, words};
+use super::pairs::{self, Pair};
+use super::{Findings, Outcome, Reading};
 
-/// The most rows in a grid.
-const LARGEST_GRID: u32 = 1 << 16;
+/// A board that is under way.
+#[derive(Default)]
+enum Pending {
+    #[default]
+    Nothing,
+    /// Numbers with a line each.
+    Lone(Vec<u32>),
+    /// A list that goes on, and its stated size.
+    Wrapped(Vec<u32>, Option<u32>),
+    /// `1 2 3 4`, which is a heading if a grid follows.
+    Counting(Vec<u32>),
+    /// A grid, and what its first row is if it has no other: columns, or one of a lone run.
+    Grid(Grid, Vec<u32>),
+    Pairs(Vec<Pair>),
+}
 
 #[derive(Default)]
-pub(super) struct Assembler {
-    ready: VecDeque<Checked>,
-    /// The rows so far of a grid.
-    rows: Vec<Row>,
-    /// The first of those and its line, if it was numbers and so might be a board of its own.
-    bits: Option<(u64, Vec<u32>)>,
-    /// Numbers that each had a line of their own.
-    lone: Vec<u32>,
-    /// The cell of its line that the last list began in.
-    last_cell: u32,
-    /// Where the unfinished grid or column of numbers starts.
+pub(in crate::board) struct Assembler {
+    pub(in crate::board) out: Findings,
+    pending: Pending,
+    /// Where that starts.
     start: u64,
-    /// A size that was stated for the next board, and its line.
-    stated: Option<(u64, u32)>,
-    lists: u64,
-    last_line: u64,
-    comment_line: u64,
-    boards: u64,
-    /// The line and size of the last board.
-    last_board: (u64, u32),
+    /// The lists on this line, and the parts of boards.
+    lists: usize,
+    parts: usize,
+    /// Whether a grid has ended since the last blank line.
+    after_grid: bool,
 }
 
 impl Assembler {
-    /// The next verdict that is ready.
-    pub(super) fn take(&mut self) -> Option<Checked> {
-        self.ready.pop_front()
+    pub(in crate::board) fn add(&mut self, list: &List) -> Outcome<()> {
+        let (is_empty, ends_line) = (words(&list.text).next().is_none(), list.end < ' ');
+        self.out.is_essence |= list.text.starts_with("letting ");
+        let is_wanted = |side| self.out.reading.is_none_or(|it| it.cmp(&Reading::Grid) == side);
+        let [lists, grids, squares] = [Less, Equal, Greater].map(is_wanted);
+        let (parts, item) = match item::read(list, self.out.is_puzzle)? {
+            Item::Rows(_, all) if !grids && lists && !all.is_empty() => {
+                (1, Item::Numbers(all, Extent::Line))
+            }
+            Item::Numbers(all, _) if !(lists || squares && all.len() == 2) => (0, Item::Text),
+            Item::Rows(..) if !grids => (0, Item::Text),
+            Item::Pairs(pairs) if squares => (pairs.len(), Item::Pairs(pairs)),
+            Item::Pairs(_) | Item::Text => (0, Item::Text),
+            item => (1, item),
+        };
+        self.parts += parts;
+        self.add_item(item, list)?;
+        self.lists += usize::from(!is_empty);
+        let (is_text, is_blank) = (ends_line && self.parts == 0, ends_line && self.lists == 0);
+        let is_over = match &self.pending {
+            Pending::Grid(..) => false,
+            Pending::Pairs(_) if self.out.is_puzzle => false,
+            Pending::Pairs(pairs) if ends_line && self.parts > 1 || is_empty && list.end == ']' => {
+                pairs::are_whole(pairs)
+            }
+            Pending::Counting(_) => is_blank,
+            Pending::Lone(lone) if lone.len() == 1 => {
+                is_blank && columns::digits(lone[0]).is_some()
+            }
+            _ => is_text,
+        };
+        if is_text && !is_blank && !matches!(self.pending, Pending::Grid(..)) {
+            self.out.pass_over(list.line)?;
+        }
+        if ends_line {
+            (self.lists, self.parts, self.after_grid) = (0, 0, self.after_grid && !is_blank);
+        }
+        if is_over || list.end == '\0' { self.end() } else { Ok(()) }
     }
 
-    pub(super) fn add(&mut self, list: List) -> Result<(), ReadError> {
-        let line = list.line;
-        if line == self.comment_line {
-            return Ok(());
-        }
-        if line > self.last_line + 1 && self.lone.len() > 1 {
-            self.end_lone()?;
-        }
-        // A title may have brackets, which cut it into several lists.
-        let first = self.boards == 0 && (self.lists == 0 || line == self.last_line);
-        (self.lists, self.last_line) = (self.lists + 1, line);
-        let cell = list.layout.cells[0];
-        let is_aligned = std::mem::replace(&mut self.last_cell, cell) == cell;
-        match item::read(list, first)? {
-            Item::Nothing => Ok(()),
-            Item::Comment => {
-                self.comment_line = line;
-                Ok(())
-            }
-            Item::Lone(value, digits) if digits.len() < 3 || !self.may_be_digits(&digits) => {
-                self.add_lone(line, value)
-            }
-            Item::Lone(_, columns) | Item::Numbers(columns) => self.add_numbers(line, columns),
-            Item::LoneOne(_) if is_aligned && !self.lone.is_empty() => self.add_lone(line, 1),
-            Item::LoneOne(row) => {
-                self.end_lone()?;
-                let starts_grid = self.rows.is_empty();
-                self.add_row(line, row)?;
-                self.bits = starts_grid.then(|| (line, vec![1]));
-                Ok(())
-            }
-            Item::Rows(rows) => {
-                self.end_lone()?;
-                if self.bits.is_some() && rows.iter().any(|row| row.width != self.rows[0].width) {
-                    self.end_grid()?;
-                }
-                rows.into_iter().try_for_each(|row| self.add_row(line, row))
-            }
-            Item::Squares(mut queens) => {
-                self.end_lone()?;
-                self.end_grid()?;
-                queens.sort_unstable();
-                if let Some(twice) = queens.windows(2).find(|pair| pair[0] == pair[1]) {
-                    return unreadable(line, format!("the square {} is named twice", twice[0]));
-                }
-                self.judge_queens(line, queens.len() as u32, &queens)
-            }
-        }
-    }
-
-    pub(super) fn finish(&mut self) -> Result<(), ReadError> {
-        self.end_lone()?;
-        self.end_grid()?;
-        match self.stated {
-            Some((line, n)) => unreadable(line, format!("a lone {n} is not a board")),
-            None if self.boards == 0 => {
-                unreadable(self.last_line.max(1), "there is no board in the input")
-            }
-            None => Ok(()),
-        }
-    }
-
-    /// Whether a lone number could be a board, or a row of a grid, with a digit for each square.
-    fn may_be_digits(&self, digits: &[u32]) -> bool {
-        let n = digits.len() as u32;
-        let follows_its_size = self.lone.is_empty() || self.lone == [n];
-        follows_its_size
-            && digits.iter().all(|&digit| digit <= n.min(9))
-            && (n <= 10 || digits.iter().all(|&digit| digit <= 1))
-    }
-
-    fn add_lone(&mut self, line: u64, value: u32) -> Result<(), ReadError> {
-        if self.bits.take_if(|(_, numbers)| *numbers == [1]).is_some() {
-            // What looked like a grid's first row began a column of numbers.
-            self.rows.clear();
-            self.lone.push(1);
-        }
-        self.end_grid()?;
-        if self.lone.is_empty() {
-            self.start = line;
-        }
-        if value > MAX_CHECK_N || self.lone.len() == MAX_CHECK_N as usize {
-            return unreadable(
-                line,
-                format!("this is no board within the limit of n = {MAX_CHECK_N}"),
-            );
-        }
-        self.lone.push(value);
-        Ok(())
-    }
-
-    fn end_lone(&mut self) -> Result<(), ReadError> {
-        let (line, lone) = (self.start, std::mem::take(&mut self.lone));
-        match lone[..] {
-            [] => Ok(()),
-            [n] if n > 1 => {
-                self.stated = Some((line, n));
-                Ok(())
-            }
-            // Each is the one solution for n = 1.
-            _ if lone.iter().all(|&column| column == 1) => {
-                (line..).zip(lone).try_for_each(|(line, _)| self.judge_columns(line, vec![1]))
-            }
-            _ => self.judge_columns(line, lone),
-        }
-    }
-
-    fn add_numbers(&mut self, line: u64, numbers: Vec<u32>) -> Result<(), ReadError> {
-        self.end_lone()?;
-        let is_bits = numbers.iter().all(|&number| number <= 1);
-        let row = is_bits.then(|| Row::of(numbers.iter().map(|&number| number == 1)));
-        match (row, self.rows.first()) {
-            (Some(row), Some(first)) if row.width == first.width => self.add_row(line, row),
-            // Only a row with one queen among blanks is likelier a grid's than a wrong board.
-            (Some(row), _)
-                if row.queens.len() < row.width as usize
-                    && (3..=LARGEST_GRID).contains(&row.width) =>
+    fn add_item(&mut self, item: Item, list: &List) -> Outcome<()> {
+        let (line, is_wrapped) = (list.line, self.out.reading == Some(Reading::Wrapped));
+        match (item, &mut self.pending) {
+            (Item::Text, _) => Ok(()),
+            (Item::Size(n), _) => self.out.state_size(line, n),
+            // Within a longer list, numbers are columns whatever else they could be.
+            (Item::Numbers(more, _) | Item::Rows(_, more), Pending::Wrapped(numbers, size))
+                if !more.is_empty() =>
             {
-                self.end_grid()?;
-                self.add_row(line, row)?;
-                self.bits = Some((line, numbers));
+                columns::extend(numbers, &more, line)?;
+                let is_on_board = size.is_none() && columns::off_board(numbers).is_none();
+                let is_whole = is_on_board || size.is_some_and(|n| numbers.len() >= n as usize);
+                if list.end != ' ' && !is_wrapped && is_whole { self.end() } else { Ok(()) }
+            }
+            (Item::Numbers(one, _), Pending::Lone(lone)) if one.len() == 1 => {
+                columns::extend(lone, &one, line)
+            }
+            (Item::Rows(rows, one), Pending::Lone(lone))
+                if one.len() == 1
+                    && !list.text.starts_with([',', ';', '\t'])
+                    && (one == [1] || *lone != [rows[0].width() as u32]) =>
+            {
+                columns::extend(lone, &one, line)
+            }
+            (Item::Numbers(one, _), Pending::Grid(grid, first))
+                if one.len() == 1 && first.len() == 1 && grid.rows() == 1 =>
+            {
+                self.pending = Pending::Lone(vec![first[0], one[0]]);
                 Ok(())
+            }
+            (Item::Numbers(numbers, extent), _) => self.add_numbers(numbers, extent, list),
+            (Item::Pairs(more), Pending::Pairs(pairs))
+                if self.lists > 0 || self.out.is_puzzle || !pairs::start_again(pairs, &more) =>
+            {
+                pairs.extend(more);
+                Ok(())
+            }
+            (Item::Pairs(pairs), _) => self.begin(line, Pending::Pairs(pairs)),
+            (Item::Rows(rows, numbers), _) => rows.into_iter().try_for_each(|row| {
+                let left_over = match &mut self.pending {
+                    Pending::Grid(grid, _) => grid.add(row),
+                    Pending::Counting(heading) if row.width().wrapping_sub(heading.len()) < 2 => {
+                        self.pending = Pending::Nothing;
+                        Some(row)
+                    }
+                    _ => Some(row),
+                };
+                if let Some(row) = left_over {
+                    self.begin(line, Pending::Grid(Grid::new(row), numbers.clone()))?;
+                }
+                self.after_grid =
+                    matches!(&self.pending, Pending::Grid(grid, _) if grid.is_whole());
+                if self.after_grid { self.end() } else { Ok(()) }
+            }),
+        }
+    }
+
+    fn add_numbers(&mut self, numbers: Vec<u32>, extent: Extent, list: &List) -> Outcome<()> {
+        let (line, reading) = (list.line, self.out.reading);
+        let may_go_on = extent == Extent::Line && reading.is_none();
+        let is_run = numbers.iter().zip(numbers[0].min(1)..).all(|(&a, b)| a == b);
+        let counts_up = may_go_on && numbers.len() > 2 && is_run;
+        // Under a grid, or after an empty corner cell, such numbers label columns.
+        let is_heading = self.after_grid || list.text.starts_with([',', ';']);
+        let is_short = || columns::off_board(&numbers).is_some() && !may_be_numbered(&numbers);
+        let pending = match numbers[..] {
+            _ if list.end == ' ' => Pending::Wrapped(numbers, Some(0)),
+            _ if reading == Some(Reading::Wrapped) => Pending::Wrapped(numbers, None),
+            [_] => Pending::Lone(numbers),
+            [row, column] if reading.is_none_or(|reading| reading >= Reading::Squares) => {
+                return self.add_item(Item::Pairs(vec![Pair::of(row, column, "", ' ')]), list);
+            }
+            _ if counts_up && is_heading => return self.out.pass_over(line),
+            _ if counts_up => Pending::Counting(numbers),
+            _ if may_go_on && is_short() => {
+                let size = match &self.pending {
+                    Pending::Lone(lone) | Pending::Grid(_, lone) if lone.len() == 1 => {
+                        Some(lone[0])
+                    }
+                    _ => None,
+                };
+                let size = size.filter(|&n| n as usize > numbers.len());
+                size.inspect(|_| self.pending = Pending::Nothing);
+                Pending::Wrapped(numbers, size)
             }
             _ => {
-                self.end_grid()?;
-                self.judge_columns(line, numbers)
+                self.end()?;
+                return columns::finish(line, numbers, extent, &mut self.out);
             }
-        }
+        };
+        self.begin(line, pending)
     }
 
-    fn add_row(&mut self, line: u64, row: Row) -> Result<(), ReadError> {
-        self.bits = None;
-        let n = self.rows.first().unwrap_or(&row).width;
-        if self.rows.is_empty() {
-            self.start = line;
-        }
-        if n > LARGEST_GRID {
-            return unreadable(
-                line,
-                format!("the grid is wider than the limit of {LARGEST_GRID} squares"),
-            );
-        }
-        if row.width != n {
-            return unreadable(
-                line,
-                format!("a row has {} squares, but the first row of its grid has {n}", row.width),
-            );
-        }
-        self.rows.push(row);
-        if self.rows.len() < n as usize {
-            return Ok(());
-        }
-        let rows = (0..).zip(std::mem::take(&mut self.rows));
-        let queens: Vec<Square> = rows
-            .flat_map(|(at, row)| row.queens.into_iter().map(move |column| Square::new(at, column)))
-            .collect();
-        self.judge_queens(self.start, n, &queens)
+    fn end(&mut self) -> Outcome<()> {
+        self.begin(0, Pending::Nothing)
     }
 
-    /// Deals with a grid that will get no more rows.
-    fn end_grid(&mut self) -> Result<(), ReadError> {
-        let rows = std::mem::take(&mut self.rows);
-        match (self.bits.take(), rows.first()) {
-            (Some((line, columns)), _) => self.judge_columns(line, columns),
-            (None, Some(first)) => unreadable(
-                self.start,
-                format!("the grid is {} squares wide, but has {} rows", first.width, rows.len()),
-            ),
-            (None, None) => Ok(()),
+    /// Judges the board that is under way, and begins the `next` at `line`.
+    fn begin(&mut self, line: u64, next: Pending) -> Outcome<()> {
+        let (start, out) = (std::mem::replace(&mut self.start, line), &mut self.out);
+        match std::mem::replace(&mut self.pending, next) {
+            Pending::Nothing => Ok(()),
+            Pending::Lone(lone) => columns::finish_lone(start, lone, out),
+            Pending::Wrapped(all, None) => columns::finish(start, all, Extent::Guessed, out),
+            Pending::Wrapped(all, _) | Pending::Counting(all) => {
+                columns::finish(start, all, Extent::Line, out)
+            }
+            Pending::Grid(grid, first) if grid.rows() == 1 && !first.is_empty() => {
+                columns::finish(start, first, Extent::Line, out)
+            }
+            Pending::Grid(grid, _) => grid.finish(start, out),
+            Pending::Pairs(pairs) => pairs::finish(start, pairs, out),
         }
-    }
-
-    /// Columns count from 0 if one of them is 0.
-    fn judge_columns(&mut self, line: u64, mut columns: Vec<u32>) -> Result<(), ReadError> {
-        let (n, base) = (columns.len() as u32, u32::from(!columns.contains(&0)));
-        if let Some(row) = columns.iter().position(|&column| column - base >= n) {
-            let (row, last) = (row + 1, n - 1 + base);
-            let advice = if n == 2 { "; write a square as row:column, from 1" } else { "" };
-            return unreadable(
-                line,
-                format!(
-                    "the queen of row {row} is off the board: with {n} rows, columns run from {base} to {last}{advice}"
-                ),
-            );
-        }
-        columns.iter_mut().for_each(|column| *column -= base);
-        let board = Board { columns };
-        let verdict = board.conflict().map(Flaw::Attack).map_or(Ok(board), Err);
-        self.deliver(Checked { line, n, verdict })
-    }
-
-    /// `queens` are in order, on different squares.
-    fn judge_queens(&mut self, line: u64, n: u32, queens: &[Square]) -> Result<(), ReadError> {
-        let empty_row =
-            || (0..n).find(|&row| queens.get(row as usize).is_none_or(|queen| queen.row != row));
-        let flaw = first_attack(n, queens.iter().copied())
-            .map(Flaw::Attack)
-            .or_else(|| empty_row().map(Flaw::EmptyRow));
-        let verdict = flaw.map_or_else(
-            || Ok(Board { columns: queens.iter().map(|queen| queen.column).collect() }),
-            Err,
-        );
-        self.deliver(Checked { line, n, verdict })
-    }
-
-    fn deliver(&mut self, checked: Checked) -> Result<(), ReadError> {
-        if let Some((line, n)) = self.stated.take().filter(|&(_, n)| n != checked.n) {
-            return unreadable(
-                line,
-                format!(
-                    "a lone {n} is not a board, nor the size of the next, which is {}",
-                    checked.n
-                ),
-            );
-        }
-        let (line, n) = std::mem::replace(&mut self.last_board, (checked.line, checked.n));
-        if line == checked.line && n.min(checked.n) == 1 {
-            self.ready.retain(|earlier| earlier.line != line);
-            return unreadable(line, "brackets hold one square or number: write it without them");
-        }
-        self.boards += 1;
-        self.ready.push_back(checked);
-        Ok(())
     }
 }

@@ -1,91 +1,81 @@
-//! The rows of a board that is drawn, or written in FEN.
+//! Boards that are drawn: n rows of n symbols, of which `Q` or else the rarer is the queen.
 
-use super::lexer::Layout;
-use super::number::number;
+use std::collections::BTreeMap;
 
-const QUEENS: &str = "Qq♛♕";
-/// Queens in a row that has none of the above, and otherwise dark or attacked squares.
-const MARKS: &str = "Xx*#1";
-const BLANKS: &str = ".-_0Oo·□";
+use super::row::{LABEL, MARKS, QUEENS, Row};
+use super::{Findings, Outcome, unreadable};
+use crate::base::Square;
 
-/// A row of a grid.
-#[derive(Clone, Default)]
-pub(super) struct Row {
-    pub(super) width: u32,
-    /// Its first two queens, which are enough to show that a board is invalid.
-    pub(super) queens: Vec<u32>,
-}
+/// The rows so far, and how many of their columns are labels.
+pub(super) struct Grid(Vec<Row>, usize);
 
-impl Row {
-    pub(super) fn of(squares: impl Iterator<Item = bool>) -> Self {
-        let mut row = Row::default();
-        squares.for_each(|queen| row.push(queen));
-        row
+impl Grid {
+    pub(super) fn new(row: Row) -> Self {
+        let labels = usize::from(row.0[0].0 == LABEL);
+        Self(vec![row], labels)
     }
 
-    fn push(&mut self, queen: bool) {
-        if queen && self.queens.len() < 2 {
-            self.queens.push(self.width);
+    /// Takes a row that belongs to it or is a rule across it, and gives any other back.
+    pub(super) fn add(&mut self, row: Row) -> Option<Row> {
+        let first = &self.0[0];
+        let are_drawn = [&row, first].iter().all(|row| row.is_known() && !row.is_uniform());
+        if row.width() != first.width()
+            || !(are_drawn || row.has(&String::from_iter(first.symbols())))
+        {
+            return (!row.is_uniform() || first.is_uniform()).then_some(row);
         }
-        self.width = self.width.saturating_add(1);
+        self.1 |= usize::from(row.0[0].0 == LABEL);
+        self.0.push(row);
+        None
     }
-}
 
-/// Whether a word is one queen and nothing else.
-pub(super) fn is_queen(word: &str) -> bool {
-    row(word).is_some_and(|row| (row.width, row.queens.len()) == (1, 1))
-}
-
-/// A word with a character for each square.
-pub(super) fn row(word: &str) -> Option<Row> {
-    let queens = if word.contains(|c| QUEENS.contains(c)) { QUEENS } else { MARKS };
-    let is_square = |c: char| [QUEENS, MARKS, BLANKS].iter().any(|kind| kind.contains(c));
-    // A 1 beside a Q is the row's number.
-    (word.chars().all(is_square) && (queens == MARKS || !word.contains('1')))
-        .then(|| Row::of(word.chars().map(|c| queens.contains(c))))
-}
-
-/// One row with blanks between its squares, or rows that are each a word.
-pub(super) fn rows(words: &[&str]) -> Option<Vec<Row>> {
-    if words.iter().all(|word| word.chars().count() == 1) {
-        return row(&words.concat()).map(|row| vec![row]);
+    pub(super) fn rows(&self) -> usize {
+        self.0.len()
     }
-    let truth = |word: &&str| word.to_ascii_lowercase().parse::<bool>().ok();
-    match words.iter().map(truth).collect::<Option<Vec<bool>>>() {
-        Some(squares) => Some(vec![Row::of(squares.into_iter())]),
-        None => words.iter().map(|word| row(word)).collect(),
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.rows() + self.1 == self.0[0].width()
     }
-}
 
-/// A row of a table that has only its queens, with the other cells empty.
-pub(super) fn sparse_row(words: &[&str], layout: &Layout) -> Option<Row> {
-    let border = u32::from(layout.ruled);
-    let width = layout.separators.saturating_add(1).checked_sub(2 * border)?;
-    let queens: Vec<u32> =
-        layout.cells.iter().take(words.len()).map(|cell| cell - border).collect();
-    // Among numbers, one separator may be a stray comma, and three are likelier a wrong board.
-    let is_numbers = words[0] == "1" && (width < 3 || words.len() > 2);
-    let is_row = words.len() < width as usize && !is_numbers;
-    (is_row
-        && words.iter().all(|word| is_queen(word))
-        && queens.is_sorted_by(|a, b| a < b)
-        && queens.iter().all(|&column| column < width))
-    .then_some(Row { width, queens })
-}
-
-/// The board field of FEN. The other fields, in later words, say nothing about queens.
-pub(super) fn fen(word: &str) -> Option<Vec<Row>> {
-    let rank = |rank: &str| {
-        let mut row = Row::default();
-        for (queens_before, gap) in rank.split(['Q', 'q']).enumerate() {
-            if queens_before > 0 {
-                row.push(true);
+    /// Judges it. If it lacks rows, it is text unless it looks drawn.
+    pub(super) fn finish(&self, line: u64, out: &mut Findings) -> Outcome<()> {
+        let (Self(rows, labels), n) = (self, self.0[0].width() - self.1);
+        let drawn = || rows.iter().filter(|row| !row.is_uniform());
+        if !self.is_whole() && (drawn().count() > 1 || n > 3 && drawn().any(Row::is_known)) {
+            let why = format!("the grid is {n} squares wide, but has {} row(s)", rows.len());
+            return unreadable(line, why);
+        } else if !self.is_whole() {
+            return out.pass_over(line);
+        }
+        let mut totals = BTreeMap::<char, usize>::new();
+        rows.iter()
+            .flat_map(|row| &row.0)
+            .for_each(|&(c, len)| *totals.entry(c).or_default() += len);
+        totals.remove(&LABEL);
+        let symbols = match totals.len() {
+            3.. if out.is_puzzle => {
+                return unreadable(line, "a puzzle's grid must have only two symbols");
             }
-            row.width =
-                row.width.saturating_add(if gap.is_empty() { 0 } else { number(gap.as_bytes())? });
+            _ if rows.iter().any(|row| row.has(QUEENS)) => QUEENS.to_owned(),
+            2 => totals
+                .keys()
+                .min_by_key(|&&c| (totals[&c], !MARKS.contains(c)))
+                .into_iter()
+                .collect(),
+            3.. if !rows.iter().all(Row::is_known) => {
+                return unreadable(line, "the grid has more than two symbols, and none is Q");
+            }
+            _ => MARKS.to_owned(),
+        };
+        let mut queens = Vec::new();
+        for (at, row) in (0..).zip(rows) {
+            let squares =
+                row.0.iter().flat_map(|&(c, len)| std::iter::repeat_n(symbols.contains(c), len));
+            // Two queens are enough to show that a row is wrong.
+            let columns =
+                (0..).zip(squares.skip(*labels)).filter(|&(_, is_queen)| is_queen).take(2);
+            queens.extend(columns.map(|(column, _)| Square::new(at, column)));
         }
-        (row.width > 0).then_some(row)
-    };
-    (word.contains('/') && word.contains(['Q', 'q']))
-        .then(|| word.split('/').map(rank).collect())?
+        out.add_queens(line, n as u32, queens)
+    }
 }

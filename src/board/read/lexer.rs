@@ -1,243 +1,146 @@
-//! Cutting input into lists of words. A list ends at a bracket, or at a line's end outside brackets.
+//! Cutting input into lists. A list ends at a bracket, or at a line's end outside brackets.
 
 use std::io::{BufRead, ErrorKind};
 
-use super::number::number;
-use super::{MAX_CHECK_N, ReadError, unreadable};
+use super::{Outcome, unreadable};
 
-/// The most bytes in a word: a row of a grid, or a whole board in FEN.
-const LONGEST_WORD: usize = 1 << 16;
-/// The most bytes in a list, other than a list of numbers.
-const LONGEST_TEXT: usize = 1 << 24;
+/// The bytes after which a line or a list is handed on in pieces, and the most in a word.
+const PIECE: usize = 1 << 18;
 /// The most bytes between two words.
-const LONGEST_GAP: u64 = 1 << 26;
-/// A list that starts with this many numbers can hold nothing else, so their text is not kept.
-const KEPT_NUMBERS: usize = 1 << 12;
-/// The most brackets that are open at once.
-const DEEPEST: usize = 64;
-/// What ends a word, besides blanks and control characters.
-const PUNCTUATION: &[u8] = b",;|\"'`[](){}";
+const LONGEST_GAP: usize = 1 << 24;
 
 /// Words that belong together.
 #[derive(Default)]
-pub(super) struct List {
-    /// The line of its first word.
-    pub(super) line: u64,
-    /// The words that are numbers, or `u32::MAX` for any that is too large.
-    pub(super) numbers: Vec<u32>,
-    /// Its words with a blank after each, unless they are very many numbers.
-    pub(super) text: Vec<u8>,
-    /// Whether a word is not a number.
-    pub(super) mixed: bool,
-    /// Whether it names what follows, as `"columns":`, `board =` or `array` does.
-    pub(super) is_label: bool,
-    pub(super) layout: Layout,
+pub(in crate::board) struct List {
+    pub(in crate::board) line: u64,
+    pub(in crate::board) text: String,
+    /// If it is in brackets, the word just before them, which may be empty.
+    pub(in crate::board) name: Option<String>,
+    /// A bracket or a line feed, a blank if the list goes on, or a zero at the end of the input.
+    pub(in crate::board) end: char,
 }
 
-/// Where a list's words stand, which matters only for a grid whose empty squares are left blank.
-#[derive(Default)]
-pub(super) struct Layout {
-    /// Commas, semicolons, tabs and bars, which each start a new cell.
-    pub(super) separators: u32,
-    /// The cells of the first two words, from 0.
-    pub(super) cells: [u32; 2],
-    /// Whether a bar comes before any word or other separator, as in a drawn table.
-    pub(super) ruled: bool,
-    /// Spaces outside brackets, and whether one of them comes before the first word.
-    pub(super) spaces: u32,
-    pub(super) indented: bool,
+/// The words of a list.
+pub(in crate::board) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split([' ', ',', ';', '\t', '\u{a0}', '|', '"', '\'', '`', '\n'])
+        .filter(|word| !word.is_empty())
 }
 
-pub(super) struct Lexer<R> {
-    input: R,
-    state: State,
+pub(super) fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+/// The value of a whole number, at most `u32::MAX`. Programs may write 12 as `12.0` or `1.2e+01`.
+pub(in crate::board) fn number(word: &str) -> Option<u32> {
+    let decimal = || word.parse().ok().filter(|value: &f64| value.fract() == 0.0).map(|v| v as u32);
+    word.starts_with(|c: char| c.is_ascii_digit()).then(|| word.parse().ok().or_else(decimal))?
 }
 
 #[derive(Default)]
-struct State {
-    line: u64,
-    list: List,
-    word: Vec<u8>,
-    /// Words in the list so far.
-    words: usize,
-    /// The closing bracket that each open one wants, and its line.
-    brackets: Vec<(u8, u64)>,
-    gap: u64,
-    /// The two bytes before this one, the nearer first.
-    before: [u8; 2],
+pub(in crate::board) struct Lexer {
+    /// Lines that have ended.
+    pub(in crate::board) lines: u64,
+    /// A line or a piece of one, and how much of it has been used.
+    piece: String,
+    used: usize,
+    after_return: bool,
+    /// The line of each bracket that is open, and the word before it.
+    brackets: Vec<(u64, String)>,
+    gap: usize,
 }
 
-impl<R: BufRead> Lexer<R> {
-    pub(super) fn new(input: R) -> Self {
-        Self { input, state: State { line: 1, ..State::default() } }
-    }
-
-    /// The next list that has a word.
-    pub(super) fn next_list(&mut self) -> Result<Option<List>, ReadError> {
-        let state = &mut self.state;
+impl Lexer {
+    /// The next list, which may have no word.
+    pub(in crate::board) fn next_list(&mut self, input: &mut impl BufRead) -> Outcome<List> {
+        let name = self.brackets.last().map(|(_, name)| name.clone());
+        let mut list = List { line: self.lines + 1, name, ..List::default() };
         loop {
-            let bytes = match self.input.fill_buf() {
-                Ok(bytes) => bytes,
-                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-                Err(error) => return unreadable(state.line, error.to_string()),
-            };
-            if bytes.is_empty() {
-                state.end_word()?;
-                return match state.brackets.first() {
-                    Some(&(_, line)) => unreadable(line, "a bracket is never closed"),
-                    None => Ok(state.end_list()),
+            if self.used == self.piece.len() && !self.read_piece(input)? {
+                return match self.brackets.first() {
+                    Some(&(line, _)) => unreadable(line, "a bracket is never closed"),
+                    None => Ok(List { end: '\0', ..list }),
                 };
             }
-            let (mut used, mut ended) = (0, false);
-            while used < bytes.len() && !ended {
-                ended = state.take(bytes[used])?;
-                used += 1;
-            }
-            self.input.consume(used);
-            if ended && let Some(list) = state.end_list() {
-                return Ok(Some(list));
-            }
-        }
-    }
-}
-
-impl State {
-    /// Takes one byte, and says whether it ends a list.
-    #[inline]
-    fn take(&mut self, byte: u8) -> Result<bool, ReadError> {
-        let before = self.before;
-        self.before = [byte, before[0]];
-        if byte.is_ascii_digit() || (byte > b' ' && !PUNCTUATION.contains(&byte)) {
-            self.word.push(byte);
-            if self.word.len() > LONGEST_WORD {
-                return unreadable(
-                    self.line,
-                    format!("a word is longer than the limit of {LONGEST_WORD} bytes"),
-                );
-            }
-            return Ok(false);
-        }
-        self.end_word()?;
-        self.gap += 1;
-        match byte {
-            _ if self.gap > LONGEST_GAP => {
-                unreadable(self.line, format!("over {LONGEST_GAP} bytes pass without a word"))
-            }
-            b'\n' | b'\r' => {
-                self.line += u64::from(byte == b'\r' || before[0] != b'\r');
-                Ok(self.brackets.is_empty())
-            }
-            b'[' | b'(' | b'{' if self.brackets.len() == DEEPEST => {
-                unreadable(self.line, "brackets are nested too deep")
-            }
-            b'[' | b'(' | b'{' => {
-                self.brackets.push((if byte == b'(' { b')' } else { byte + 2 }, self.line));
-                let is_call = self.words == 1 && self.list.mixed && before[0].is_ascii_alphabetic();
-                self.list.is_label =
-                    is_call || self.list.text.ends_with(b": ") || self.list.text.ends_with(b"= ");
-                Ok(true)
-            }
-            b']' | b')' | b'}' => match self.brackets.pop() {
-                Some((wanted, _)) if wanted == byte => {
-                    if before == *b" [" {
-                        self.add(b".")?;
-                    }
-                    // The other named fields of a JSON object say nothing about the board.
-                    let text = &self.list.text;
-                    self.list.is_label = byte == b'}'
-                        && text.contains(&b':')
-                        && text.iter().any(u8::is_ascii_alphabetic);
-                    Ok(true)
+            let rest = &self.piece[self.used..];
+            let len = rest.find(['[', '(', '{', ']', ')', '}', '\n']).unwrap_or(rest.len());
+            (list.text, list.end) =
+                (list.text + &rest[..len], rest[len..].chars().next().unwrap_or(' '));
+            self.used = self.piece.len().min(self.used + len + 1);
+            self.lines += u64::from(list.end == '\n');
+            match list.end {
+                '[' | '(' | '{' if self.brackets.len() < 64 => {
+                    let name = regex!(r"\w*$").find(&list.text).map_or("", |name| name.as_str());
+                    self.brackets.push((self.lines + 1, name.to_lowercase()));
                 }
-                _ => unreadable(self.line, format!("`{}` closes no bracket", char::from(byte))),
-            },
-            b',' | b';' | b'\t' | b'|' => {
-                let layout = &mut self.list.layout;
-                layout.ruled |= byte == b'|' && layout.separators == 0 && self.words == 0;
-                layout.separators = layout.separators.saturating_add(1);
-                Ok(false)
+                '[' | '(' | '{' => return unreadable(list.line, "brackets are nested too deep"),
+                ']' | ')' | '}' if self.brackets.pop().is_some() => {}
+                // A bracket that prose leaves open would swallow the boards after it.
+                '\n' if self.brackets.is_empty() || is_prose(&list.text) => self.brackets.clear(),
+                ' ' | '\n' if list.text.len() >= PIECE => list.end = ' ',
+                end => {
+                    // One that closes nothing ends a label, as in `3) 2 4 1 3`.
+                    list.text += if end > ' ' { ": " } else { " " };
+                    continue;
+                }
             }
-            b' ' if self.brackets.is_empty() => {
-                let layout = &mut self.list.layout;
-                layout.indented |= self.words == 0;
-                layout.spaces = layout.spaces.saturating_add(1);
-                Ok(false)
-            }
-            // Control-Z ends some files from Windows.
-            ..b' ' if !byte.is_ascii_whitespace() && byte != 0x1a => {
-                unreadable(self.line, "this is not text")
-            }
-            _ => Ok(false),
+            return Ok(list);
         }
     }
 
-    #[inline]
-    fn end_word(&mut self) -> Result<(), ReadError> {
-        if self.word.is_empty() {
-            return Ok(());
-        }
-        self.gap = 0;
-        let word = std::mem::take(&mut self.word);
-        let added = if word.is_ascii() {
-            self.add(&word)
-        } else {
-            // A byte-order mark, and the blanks that word processors and web pages use.
-            let text = String::from_utf8_lossy(&word);
-            let mut words = text
-                .split(|c: char| c.is_whitespace() || c == '\u{feff}')
-                .filter(|word| !word.is_empty());
-            words.try_for_each(|word| self.add(word.as_bytes()))
-        };
-        self.word = word;
-        self.word.clear();
-        added
-    }
-
-    #[inline]
-    fn add(&mut self, word: &[u8]) -> Result<(), ReadError> {
-        let list = &mut self.list;
-        if list.text.is_empty() {
-            list.line = self.line;
-        }
-        if let Some(cell) = list.layout.cells.get_mut(self.words) {
-            *cell = list.layout.separators;
-        }
-        self.words += 1;
-        let keeps_text = list.mixed || list.numbers.len() < KEPT_NUMBERS;
-        match number(word) {
-            Some(number)
-                if !keeps_text
-                    && (number > MAX_CHECK_N || list.numbers.len() == MAX_CHECK_N as usize) =>
-            {
-                return unreadable(
-                    list.line,
-                    format!("the board is larger than the limit of n = {MAX_CHECK_N}"),
-                );
-            }
-            Some(number) => list.numbers.push(number),
-            None if keeps_text => list.mixed = true,
-            None => return unreadable(self.line, format!("{} is not a column", shown(word))),
-        }
-        if keeps_text {
-            list.text.extend_from_slice(word);
-            list.text.push(b' ');
-            if list.text.len() > LONGEST_TEXT {
-                return unreadable(
-                    list.line,
-                    format!("the board is longer than the limit of {LONGEST_TEXT} bytes"),
-                );
+    /// Reads a line, or a piece of a long one that ends between words. False at the end.
+    fn read_piece(&mut self, input: &mut impl BufRead) -> Outcome<bool> {
+        let (mut piece, line) = (Vec::new(), self.lines + 1);
+        while piece.len() < 2 * PIECE {
+            let bytes = match input.fill_buf() {
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                bytes => bytes.or_else(|error| unreadable(line, error.to_string()))?,
+            };
+            let start = usize::from(self.after_return && bytes.starts_with(b"\n"));
+            let (is_over, bytes) = (bytes.is_empty(), &bytes[start..bytes.len().min(PIECE / 4)]);
+            let ends: &[u8] = if piece.len() < PIECE { b"\r\n" } else { b"\r\n ,;\t" };
+            let end = bytes.iter().position(|byte| *byte <= b';' && ends.contains(byte));
+            let len = end.map_or(bytes.len(), |at| at + 1);
+            piece.extend_from_slice(&bytes[..len]);
+            input.consume(start + len);
+            self.after_return = piece.ends_with(b"\r");
+            if is_over || end.is_some() {
+                self.gap =
+                    if piece.iter().any(u8::is_ascii_graphic) { 0 } else { self.gap + piece.len() };
+                (self.piece, self.used) = (cleaned(&String::from_utf8_lossy(&piece)), 0);
+                let is_binary = self.gap > LONGEST_GAP || piece.contains(&0);
+                return if is_binary {
+                    unreadable(line, "this is not text")
+                } else {
+                    Ok(!piece.is_empty())
+                };
             }
         }
-        Ok(())
-    }
-
-    fn end_list(&mut self) -> Option<List> {
-        self.words = 0;
-        Some(std::mem::take(&mut self.list)).filter(|list| !list.text.is_empty())
+        unreadable(line, format!("a word is longer than the limit of {PIECE} bytes"))
     }
 }
 
-/// The start of a word, quoted for a message.
-pub(super) fn shown(word: &[u8]) -> String {
-    format!("{:?}", String::from_utf8_lossy(word).chars().take(40).collect::<String>())
+/// A line in plain characters, without its comment, and with `[Q]` and `[ ]` as squares.
+fn cleaned(line: &str) -> String {
+    let plain = |c: char| match c {
+        '\r' => Some('\n'),
+        '│' | '┃' | '║' => Some('|'),
+        '\u{feff}' | '\u{fe0e}' | '\u{fe0f}' | '\u{200b}' | '\u{1a}' => None,
+        _ => Some(if c > '\n' && c != '\u{a0}' && c.is_whitespace() { ' ' } else { c }),
+    };
+    let mut line: String = line.chars().filter_map(plain).collect();
+    // `#`, `%` and `$` may be squares too. A comment has a word or a number after them.
+    if line.contains(['#', '%', '$', '/']) {
+        let comment =
+            regex!(r"(^\s*[#%$]+|\s[#%$]\s)(.*[a-pr-wyz][a-z(]|\s*\d+\W+\d).*|(^|\s)//.*");
+        line = comment.replace(&line.replace("#const", ""), "").into_owned();
+    }
+    if line.as_bytes().windows(3).any(|cell| cell[0] == b'[' && cell[2] == b']') {
+        line =
+            regex!(r"\[([^\[\]])\]").replace_all(&line.replace("[ ]", "[.]"), " $1 ").into_owned();
+    }
+    line
+}
+
+fn is_prose(text: &str) -> bool {
+    text.contains(char::is_alphabetic) && regex!(r"^[^:]*[a-z]{2,} +[a-z\d]+[^:,]*$").is_match(text)
 }

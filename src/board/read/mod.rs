@@ -1,127 +1,98 @@
-//! Checking boards as people and programs write them.
+//! Reading boards as people and programs write them. `docs/boards.md` states the rules.
 //!
-//! [`lexer`] cuts the input into lists of words, [`item`] says what each list is, and [`assemble`]
-//! puts together the boards that take several lists. `docs/boards.md` has the forms that are read.
+//! [`lexer`] cuts the input into lists, and [`item`] says what each is. [`assemble`] puts those
+//! together into [`columns`], a [`grid`] or [`pairs`], and passes over the rest.
+
+/// A pattern that is compiled once.
+macro_rules! regex {
+    ($pattern:literal) => {{
+        use {regex_lite::Regex, std::sync::LazyLock};
+        static REGEX: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new($pattern).expect("it is tested"));
+        &*REGEX
+    }};
+}
 
 mod assemble;
+mod columns;
 mod grid;
 mod item;
 mod lexer;
-mod number;
+mod pairs;
+mod row;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
-use std::io::BufRead;
+use std::collections::{BTreeSet, VecDeque};
 
-use self::assemble::Assembler;
-use self::lexer::Lexer;
-use super::{Board, Square};
+pub(super) use self::assemble::Assembler;
+pub(super) use self::lexer::{Lexer, words};
+use super::{Board, Checked, MAX_CHECK_N, ReadError, Reading, Square};
 
-/// The largest board that [`check`] reads. One of this size takes about 500 MB.
-pub const MAX_CHECK_N: u32 = 100_000_000;
+type Outcome<T> = Result<T, ReadError>;
 
-/// The verdict on one board.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Checked {
-    /// The line where it starts, from 1.
-    pub line: u64,
-    /// Its size.
-    pub n: u32,
-    /// The solution, or why it is not one.
-    pub verdict: Result<Board, Flaw>,
-}
-
-/// Why a board is not a solution.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Flaw {
-    /// These two queens attack each other.
-    Attack([Square; 2]),
-    /// No two attack, but this row has no queen.
-    EmptyRow(u32),
-}
-
-impl fmt::Display for Flaw {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Flaw::Attack([a, b]) => {
-                let line = match (a.row == b.row, a.column == b.column) {
-                    (true, _) => "row",
-                    (_, true) => "column",
-                    _ => "diagonal",
-                };
-                write!(f, "the queens at {a} and {b} attack each other along a {line}")
-            }
-            Flaw::EmptyRow(row) => write!(f, "row {} has no queen", u64::from(row) + 1),
-        }
-    }
-}
-
-/// Input that is not a board, or cannot be read at all.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("line {line}: {reason}")]
-#[non_exhaustive]
-pub struct ReadError {
-    /// Where, from 1.
-    pub line: u64,
-    /// Why, in words.
-    pub reason: String,
-}
-
-fn unreadable<T>(line: u64, reason: impl Into<String>) -> Result<T, ReadError> {
+pub(super) fn unreadable<T>(line: u64, reason: impl Into<String>) -> Outcome<T> {
     Err(ReadError { line, reason: reason.into() })
 }
 
-/// The verdicts on the boards of some input. It ends after an error.
-pub struct Checks<R> {
-    lexer: Lexer<R>,
-    assembler: Assembler,
-    error: Option<ReadError>,
-    ended: bool,
+/// What to read, and what has been read so far.
+#[derive(Default)]
+pub(super) struct Findings {
+    pub(super) reading: Option<Reading>,
+    /// Whether the input is one board that may lack queens, and not boards to be judged.
+    pub(super) is_puzzle: bool,
+    /// Whether it is in CSPLib's language, whose squares count from 0.
+    is_essence: bool,
+    /// The size that was last stated.
+    pub(super) size: Option<u32>,
+    /// Whether the input has stated any.
+    pub(super) has_size: bool,
+    pub(super) boards: u64,
+    pub(super) verdicts: VecDeque<Checked>,
+    pub(super) given: Vec<Square>,
+    pub(super) blocked: Vec<Square>,
+    /// The first thousand lines that are no part of a board.
+    pub(super) passed_over: BTreeSet<u64>,
 }
 
-/// Checks each board in `input`, in linear time. Input with no board at all is an error.
-///
-/// ```
-/// use queens::board::{Flaw, Square, check};
-///
-/// let verdicts: Vec<_> = check("[1, 3, 0, 2]\n.Q\nQ.\n".as_bytes()).collect::<Result<_, _>>()?;
-/// assert_eq!(verdicts[0].verdict.as_ref().unwrap().to_string(), "2 4 1 3");
-/// assert_eq!(verdicts[1].verdict, Err(Flaw::Attack([Square::new(0, 1), Square::new(1, 0)])));
-/// # Ok::<(), queens::board::ReadError>(())
-/// ```
-pub fn check<R: BufRead>(input: R) -> Checks<R> {
-    Checks { lexer: Lexer::new(input), assembler: Assembler::default(), error: None, ended: false }
-}
+impl Findings {
+    fn pass_over(&mut self, line: u64) -> Outcome<()> {
+        self.passed_over.extend((self.passed_over.len() < 1000).then_some(line));
+        Ok(())
+    }
 
-impl<R: BufRead> Iterator for Checks<R> {
-    type Item = Result<Checked, ReadError>;
-
-    fn next(&mut self) -> Option<Self::Item> {
-        loop {
-            if let Some(checked) = self.assembler.take() {
-                return Some(Ok(checked));
-            }
-            if self.ended {
-                return self.error.take().map(Err);
-            }
-            let step = self.lexer.next_list().and_then(|list| match list {
-                Some(list) => self.assembler.add(list),
-                None => {
-                    self.ended = true;
-                    self.assembler.finish()
-                }
-            });
-            self.error = step.err();
-            self.ended |= self.error.is_some();
+    fn state_size(&mut self, line: u64, n: u32) -> Outcome<()> {
+        self.has_size = true;
+        match self.size.replace(n).filter(|&size| self.is_puzzle && size != n) {
+            Some(size) => unreadable(line, format!("this board's size is {n}, not {size}")),
+            None => Ok(()),
         }
     }
-}
 
-impl<R> fmt::Debug for Checks<R> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Checks").finish_non_exhaustive()
+    fn add_board(&mut self, line: u64, board: Board) -> Outcome<()> {
+        if self.is_puzzle {
+            return self.add_queens(line, board.n(), board.queens().collect());
+        }
+        self.add(Checked::of_board(line, board))
+    }
+
+    fn add(&mut self, verdict: Checked) -> Outcome<()> {
+        self.boards += 1;
+        self.verdicts.push_back(verdict);
+        Ok(())
+    }
+
+    /// Takes a board of size `n` with queens anywhere on it.
+    fn add_queens(&mut self, line: u64, n: u32, mut queens: Vec<Square>) -> Outcome<()> {
+        queens.sort_unstable();
+        match queens.windows(2).find(|pair| pair[0] == pair[1]) {
+            _ if self.is_puzzle && self.boards > 0 => unreadable(line, "a second board is here"),
+            _ if self.is_puzzle => {
+                (self.given, self.boards) = (queens, 1);
+                self.state_size(line, n)
+            }
+            Some(twice) => unreadable(line, format!("the square {} is named twice", twice[0])),
+            None => self.add(Checked::of_queens(line, n, &queens)),
+        }
     }
 }

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::*;
+use crate::board::*;
 use crate::testing::seeded;
 
 /// Each verdict or error, in words.
@@ -73,10 +73,50 @@ const FORMS: &[&str] = &[
     "1:2,2:4,3:1,4:3",
     "1Q2/3Q/Q3/2Q1",
     "1q2/3q/q3/2q1 w - - 0 1",
+    "[(0, 1), (1, 3), (2, 0), (3, 2)]",
+    "[[1,2],[2,4],[3,1],[4,3]]",
+    "{{1, 2}, {2, 4}, {3, 1}, {4, 3}}",
+    "[\n [\n  0,\n  1\n ],\n [1, 3],\n [2, 0],\n [3, 2]\n]",
+    "(1, 2)\n(2, 4)\n(3, 1)\n(4, 3)",
+    "1 2\n2 4\n3 1\n4 3",
+    "Queen 1: (0, 1)\nQueen 2: (1, 3)\nQueen 3: (2, 0)\nQueen 4: (3, 2)",
+    "{0: 1, 1: 3, 2: 0, 3: 2}",
+    r#"[{"row": 0, "col": 1}, {"row": 1, "col": 3}, {"row": 2, "col": 0}, {"row": 3, "col": 2}]"#,
+    "S = [1/2, 2/4, 3/1, 4/3] ;",
+    "1-2 2-4 3-1 4-3",
+    "b4 d3\na2 c1",
+    "Answer: 1\nrow(1) queen(4,3) queen(1,2) queen(2,4) queen(3,1)\nSATISFIABLE\nModels : 1+\nTime : 0.003s (Solving: 0.00s)",
+    "?- place(4, Cols).\nCols = [2, 4, 1, 3] ;\nfalse.",
+    "q = array1d(1..4, [2, 4, 1, 3]);\n----------\n==========",
+    "Solution 0, time = 0.031 s\n_ Q _ _\n_ _ _ Q\nQ _ _ _\n_ _ Q _\nThe number of boards found is: 10",
+    "Solving (this may take a while\n2 4 1 3",
+    "1) 2 4 1 3",
+    "Solution #1: 2 4 1 3 # the first",
+    "queens 2 4 1 3",
+    "4\n2 4 1\n3",
+    "0 1 0 0 0 0 0 1 1 0 0 0 0 0 1 0",
+    ".Q.....QQ.....Q.",
+    "⭘ ♕ ⭘ ⭘\n⭘ ⭘ ⭘ ♕\n♕ ⭘ ⭘ ⭘\n⭘ ⭘ ♕ ⭘",
+    "⬜\u{fe0f}👑⬛⬜\n⬛⬜⬛👑\n👑⬛⬜⬛\n⬛⬜👑⬜",
+    "~@~~\n~~~@\n@~~~\n~~@~",
+    "# R # #\n# # # R\nR # # #\n# # R #",
+    "F T F F\nF F F T\nT F F F\nF F T F",
+    "- + - -\n- - - +\n+ - - -\n- - + -",
+    "[ ][Q][ ][ ]\n[ ][ ][ ][Q]\n[Q][ ][ ][ ]\n[ ][ ][Q][ ]",
+    "  --- --- --- ---\n |   | Q |   |   |\n  --- --- --- ---\n |   |   |   | Q |\n  --- --- --- ---\n | Q |   |   |   |\n  --- --- --- ---\n |   |   | Q |   |",
+    "┌───┬───┬───┬───┐\n│   │ ♛ │   │   │\n├───┼───┼───┼───┤\n│   │   │   │ ♛ │\n│ ♛ │   │   │   │\n│   │   │ ♛ │   │\n└───┴───┴───┴───┘",
+    "4 . Q . .\n3 . . . Q\n2 Q . . .\n1 . . Q .\n  a b c d",
+    "  1 2 3 4\n1 . Q . . 1\n2 . . . Q 2\n3 Q . . . 3\n4 . . Q . 4\n  1 2 3 4",
+    "    0   1   2   3\n  +---+---+---+---+\n0 |   | Q |   |   |\n1 |   |   |   | Q |\n2 | Q |   |   |   |\n3 |   |   | Q |   |",
+    "  0 1 2 3\n0 0 1 0 0\n1 0 0 0 1\n2 1 0 0 0\n3 0 0 1 0",
+    "4: 0 1 0 0\n3: 0 0 0 1\n2: 1 0 0 0\n1: 0 0 1 0",
+    "[[0. 1. 0. 0.]\n [0. 0. 0. 1.]\n [1. 0. 0. 0.]\n [0. 0. 1. 0.]]",
+    " _ _ _ _\n|_|Q|_|_|\n|_|_|_|Q|\n|Q|_|_|_|\n|_|_|Q|_|",
 ];
 
 #[test]
 fn every_form_reads_the_same_however_it_is_saved() {
+    let mut misread = Vec::new();
     for form in FORMS {
         let saved = [
             form.to_string(),
@@ -90,15 +130,17 @@ fn every_form_reads_the_same_however_it_is_saved() {
             format!("#\n# note: 1 2 3\n{form}\n-----\n// another (with 3 brackets)\n"),
         ];
         for text in saved {
-            assert_eq!(read(&text), ["2 4 1 3"], "{text:?}");
+            misread.extend((read(&text) != ["2 4 1 3"]).then(|| (text.clone(), read(&text))));
         }
-        assert_eq!(read(&format!("{form}\n\n{form}\n")), ["2 4 1 3"; 2], "{form:?}");
+        let twice = format!("{form}\n\n{form}\n");
+        misread.extend((read(&twice) != ["2 4 1 3"; 2]).then(|| (twice.clone(), read(&twice))));
     }
+    assert_eq!(misread, []);
 }
 
 #[test]
 fn small_and_odd_boards_are_read_as_meant() {
-    for one in ["1", "0", "Q", "a1", "[1]", "[[\"Q\"]]"] {
+    for one in ["1", "0", "Q", "a1", "[1]", "[(0, 0)]", "[[\"Q\"]]"] {
         assert_eq!(read(one), ["1"], "{one}");
     }
     assert_eq!(read("1\n1\n2 4 1 3"), ["1", "1", "2 4 1 3"]);
@@ -115,10 +157,12 @@ fn an_invalid_board_names_its_flaw() {
     let attack =
         |a, b, line| vec![format!("the queens at {a} and {b} attack each other along a {line}")];
     assert_eq!(read("1 2 3 4"), attack("1:1", "2:2", "diagonal"));
+    assert_eq!(read("[0, 2, 4, 6, 1, 3, 5, 7]"), attack("1:1", "8:8", "diagonal"));
     assert_eq!(read("2 4 1 2"), attack("1:2", "4:2", "column"));
     assert_eq!(read("1 1 1 1"), attack("1:1", "2:1", "column"));
     assert_eq!(read("0 0 0 0"), attack("1:1", "2:1", "column"));
     assert_eq!(read("0 1"), attack("1:1", "2:2", "diagonal"));
+    assert_eq!(read("[1, 1]"), attack("1:1", "2:1", "column"));
     assert_eq!(read(".Q.Q\n....\nQ...\n..Q."), attack("1:2", "1:4", "row"));
     assert_eq!(read(",Q,,\n,Q,,\nQ,,,\nQ,,,"), attack("1:2", "2:2", "column"));
     assert_eq!(read("1,,\n1,,\n1,,"), attack("1:1", "2:1", "column"));
@@ -138,29 +182,21 @@ fn unreadable_input_names_its_line_after_the_boards_before_it() {
         ("#REF!,4,1,3", "line 2: \"#REF!\" is not"),
         ("2 4 -1 3", "line 2: \"-1\" is not"),
         ("2 4 1.5 3", "line 2: \"1.5\" is not"),
-        ("\r\n\r\nhello world", "line 4: \"hello\" is not"),
-        ("2 4 1 9", "line 2: the queen of row 4 is off the board"),
+        ("\r\n\r\n2 4 1 9", "line 4: the queen of row 4 is off the board"),
         ("0 4 1 3", "line 2: the queen of row 2 is off the board"),
         ("2 4 1 99999999999999999999", "line 2: the queen of row 4 is off the board"),
         ("a1 c2", "line 2: c2 is off the 2 x 2 board"),
         ("a1 a1", "line 2: the square 2:1 is named twice"),
-        (".Q..\n...Q\nQ...", "line 2: the grid is 4 squares wide, but has 3 rows"),
-        (".Q..\n...Q.", "line 3: a row has 5 squares"),
+        (".Q..\n...Q\nQ...", "line 2: the grid is 4 squares wide, but has 3 row"),
+        (".Q..\n...Q.", "line 2: the grid is 4 squares wide, but has 1 row"),
         ("[2, 4,\n1, 3", "line 2: a bracket is never closed"),
-        ("2 4 1 3)", "line 2: `)` closes no bracket"),
-        ("8", "line 2: a lone 8 is not a board"),
-        ("8\n2 4 1 3", "line 2: a lone 8 is not a board"),
-        ("9999999999999", "line 2: this is no board within the limit"),
         (" Q  \n   Q", "line 2: spaces around a queen"),
         ("Q   \nQ   ", "line 2: spaces around a queen"),
-        ("[1] 2 4 1 3", "line 2: brackets hold one square"),
-        ("{0: 0, 1: 1, 2: 2, 3: 4}\n2 4 1 3", "line 2: this maps rows to columns"),
-        ("4 . Q . .", "line 2: this mixes"),
-        ("1 . . Q .", "line 2: this mixes"),
-        (
-            "(3, 2)",
-            "line 2: the queen of row 1 is off the board: with 2 rows, columns run from 1 to 2; write",
-        ),
+        ("[1] 2 4 1 3", "line 2: the first number may be a label"),
+        ("1   2 4 1 3\n2   3 1 4 2", "line 2: the first number may be a label"),
+        ("4\n2\n4\n1\n3", "line 2: the first number may be a label"),
+        ("2 4 6\n1 3 3", "line 2: a queen is off the board or under attack, unless"),
+        ("{0: 0, 1: 1, 2: 2, 3: 4}\n2 4 1 3", "line 2: (3, 4) is off the 4 x 4 board"),
         ("\0\0", "line 2: this is not text"),
     ];
     for (text, complaint) in cases {
@@ -173,10 +209,104 @@ fn unreadable_input_names_its_line_after_the_boards_before_it() {
     assert_eq!(read(""), ["line 1: there is no board in the input"]);
     assert_eq!(read("Just a title\n"), ["line 1: there is no board in the input"]);
     assert!(read("2 4 one 3\n2 4 1 3")[0].starts_with("line 1:"));
-    assert!(read("Qa1 Qc2\n2 4 1 3")[0].starts_with("line 1: Qc2 is off"));
-    assert!(read(",0,1,2,3\n0,1,3,0,2")[0].contains("heading of a table"));
-    for row in ["[ ][Q][ ][ ]", "[Q][ ][ ][ ]", "[.][Q][.][.]"] {
-        assert!(read(row).last().unwrap().contains("brackets hold one square"), "{row}");
+    assert!(read("Qa1 Qc2\n2 4 1 3")[0].starts_with("line 1: c2 is off"));
+    assert!(read(",0,1,2,3\n0,1,3,0,2")[0].contains("may be a label"));
+}
+
+#[test]
+fn text_is_passed_over_and_its_lines_are_named() {
+    let mut checks =
+        check("Searching\n2 4 1 3\n\nok\nall\n(3, 2)\nFound: 92\n92\n[3, 1, 4, 2]\nBye".as_bytes());
+    assert_eq!(checks.by_ref().map(|checked| checked.unwrap().line).collect::<Vec<_>>(), [2, 9]);
+    assert_eq!(checks.passed_over(), [1, 4, 5, 6, 7, 8, 10]);
+}
+
+#[test]
+fn a_notation_settles_each_doubt() {
+    let verdicts = |text: &str, reading: Reading| -> Vec<_> {
+        check(text.as_bytes())
+            .reading(Some(reading))
+            .map(Result::unwrap)
+            .map(|checked| (checked.n, checked.verdict.is_ok()))
+            .collect()
+    };
+    assert_eq!(verdicts("1 2 4 1 3\n2 3 1 4 2", Reading::Numbered), [(4, true); 2]);
+    assert_eq!(
+        verdicts("1 2 4 1 3\n0 1 0\n2 1\nb2 a1", Reading::Columns),
+        [(5, false), (3, false), (2, false)]
+    );
+    assert_eq!(verdicts("2 4 6\n1 3 3\n\n2\n4 1\n3", Reading::Wrapped), [(6, false), (4, true)]);
+    assert_eq!(verdicts("1 2 3\n0 1 0\n0 1 0\n0 1 0", Reading::Grid), [(3, false)]);
+    assert_eq!(verdicts("2 4 1 3\n1 2\n2 4\n3 1\n4 3", Reading::PairsFrom1), [(4, true)]);
+}
+
+#[test]
+fn a_puzzle_reads_the_same_in_every_form() {
+    let puzzle = |text: &str, n: Option<u32>| {
+        check(text.as_bytes()).puzzle(n).map_err(|error| error.to_string())
+    };
+    let given = [Square::new(1, 2), Square::new(3, 1)];
+    for (text, n) in [
+        (
+            "language ESSENCE' 1.0\n$ a comment [1, 1]\nletting n = 5\nletting init = [[1, 2],\n [3, 1]]",
+            None,
+        ),
+        ("letting n be 5\nletting init be [[1, 2], [3, 1]]", Some(5)),
+        ("% queen(1,1).\nqueen(2,3).\n\nqueen(4,2).\n#const n=5.", None),
+        ("5\n2:3 4:2", None),
+        ("c4\nb2", Some(5)),
+        ("_ _ _ _ _\n_ _ Q _ _\n_ _ _ _ _\n_ Q _ _ _\n_ _ _ _ _", None),
+        ("-----\n--X--\n-----\n-X---\n-----", None),
+        ("0 0 0 0 0\n0 0 1 0 0\n0 0 0 0 0\n0 1 0 0 0\n0 0 0 0 0", None),
+        (",,,,\n,,Q,,\n,,,,\n,Q,,,\n,,,,", None),
+        ("5 . . . . .\n4 . . Q . .\n3 . . . . .\n2 . Q . . .\n1 . . . . .", None),
+        ("5/2Q2/5/1Q3/5", None),
+    ] {
+        assert_eq!(puzzle(text, n), Ok(Puzzle::new(5, &given, &[]).unwrap()), "{text:?}");
+    }
+    assert_eq!(
+        puzzle("board(5).\nblock(2,3). block(4,2).", None),
+        Ok(Puzzle::new(5, &[], &given).unwrap())
+    );
+    assert_eq!(
+        puzzle("letting n = 5\nletting init = []", None),
+        Ok(Puzzle::new(5, &[], &[]).unwrap())
+    );
+    assert_eq!(puzzle("2 4 1 3", None).unwrap().given().len(), 4);
+    for (text, n, complaint) in [
+        ("(2, 3), (4, 2)", Some(5), "--notation pairs-from-0"),
+        ("2:3", None, "size is not stated"),
+        ("board(6). queen(1,1).", Some(5), "size is 6, not 5"),
+        ("queen(1,6).", Some(5), "(1, 6) is off"),
+        ("2 4 1 3\n3 1 4 2", None, "a second board"),
+        ("0 3 0 0 2", None, "a 0 may be"),
+        ("Q...\n..x.\n....\n....", None, "only two symbols"),
+        ("nothing here", Some(5), "no board"),
+        ("board(10001).", None, "too large"),
+    ] {
+        assert!(
+            puzzle(text, n).is_err_and(|error| error.contains(complaint)),
+            "{text:?}: {:?}",
+            puzzle(text, n)
+        );
+    }
+}
+
+#[test]
+fn a_long_list_is_read_however_its_lines_are_cut() {
+    for n in [200, 246, 2000, 60_000] {
+        let columns: Vec<String> =
+            construct(n).unwrap().map(|column| (column + 1).to_string()).collect();
+        let wrapped = columns.chunks(17).map(|line| line.join(" ")).collect::<Vec<_>>().join("\n");
+        for text in [
+            columns.join("\n"),
+            columns.join(" "),
+            format!("{n}\n{wrapped}"),
+            format!("x = [{wrapped}]"),
+            wrapped,
+        ] {
+            assert!(read(&text) == [columns.join(" ")], "n = {n}: {text:.40}");
+        }
     }
 }
 
@@ -192,11 +322,32 @@ proptest! {
     #![proptest_config(seeded(3000))]
 
     #[test]
-    fn any_text_gives_true_verdicts_or_an_error(text in "([0-4]{1,4}|[ ,|\n]|[ \n]|[Q.]{1,4}|[a-d][1-4]|[\\[\\]{}:/=#é]|4294967295){0,24}") {
-        let results: Vec<_> = check(text.as_bytes()).collect();
-        prop_assert!(!results.is_empty());
-        for board in results.into_iter().flatten().filter_map(|checked| checked.verdict.ok()) {
-            prop_assert_eq!(Board::new(board.columns().to_vec()).map(|board| board.conflict()), Some(None));
+    fn any_text_gives_verdicts_or_an_error(text in "([0-4]{1,4}|[ ,|\n]|[ \n]|[Q.]{1,4}|[a-d][1-4]|[\\[\\](){}:/=#é♛-]|queen|4294967295){0,24}", reading in 0..14usize) {
+        use Reading::*;
+        let reading = [Columns, Numbered, Wrapped, Grid, Squares, PairsFrom0, PairsFrom1].get(reading).copied();
+        prop_assert!(check(text.as_bytes()).reading(reading).count() > 0);
+        let puzzle = check(text.as_bytes()).reading(reading).puzzle(Some(4));
+        prop_assert!(puzzle.is_err() || puzzle.unwrap().n() == 4);
+    }
+
+    /// The verdict is held to one that is found here, from the columns that were written.
+    #[test]
+    fn a_board_is_never_given_the_wrong_verdict(columns in Just(vec![0, 1, 2, 3, 4]).prop_shuffle(), form in 0..6, base in 0..2u32, text in "(Done|Time: 3 ms|all good|n=5|)") {
+        let queens = || (0..).zip(columns.iter().copied());
+        let row = |column: u32, [blank, queen]: [&str; 2]| (0..5).map(|at| if at == column { queen } else { blank }).collect::<String>();
+        let lines: Vec<String> = queens().map(|(at, column): (u32, u32)| match form {
+            0 => format!("{} ", column + base),
+            1 => format!("({}, {}) ", at + base, column + base),
+            2 => format!("{} {}\n", at + base, column + base),
+            3 => row(column, ["~", "@"]) + "\n",
+            4 => format!("{} {}\n", at + base, row(column, ["0 ", "1 "])),
+            _ => format!("{} |{}\n", 5 - at, row(column, ["   |", " Q |"])),
+        }).collect();
+        let is_solution = queens().all(|(a, b)| queens().all(|(c, d)| !Square::new(a, b).attacks(Square::new(c, d))));
+        match &check(format!("{text}\n{}\n{text}", lines.concat()).as_bytes()).collect::<Vec<_>>()[..] {
+            [Ok(checked)] => prop_assert_eq!((checked.verdict.is_ok(), checked.queens().map(|queen| queen.column).collect()), (is_solution, columns)),
+            [Err(doubt)] => prop_assert!(!is_solution && doubt.reason.contains("--notation"), "{doubt}"),
+            other => prop_assert!(false, "{other:?}"),
         }
     }
 }

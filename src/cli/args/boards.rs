@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, StdoutLock};
 
 use clap::ValueEnum;
-use queens::board::{Notation, Square};
+use queens::board::{Notation, Puzzle};
 
 use crate::cli::failure::{Failure, Outcome};
 
@@ -53,47 +53,18 @@ impl BoardOutput {
     }
 }
 
-/// The `--given` flag.
-#[derive(clap::Args)]
-pub struct Given {
-    /// Only solutions with these queens, as row:column from 1 (1:3,5:2) or chess squares (b4,d5)
-    #[arg(long, value_name = "SQUARES", requires = "n", allow_hyphen_values = true)]
-    given: Vec<String>,
-}
-
-impl Given {
-    /// The queens, on a board of size `n`.
-    pub fn queens(&self, n: u32) -> Outcome<Vec<Square>> {
-        // Blanks may stand around a colon as well as between squares.
-        let text = self.given.join(",").split(':').map(str::trim).collect::<Vec<_>>().join(":");
-        let words = text
-            .split(|c: char| c.is_whitespace() || ",;\u{feff}".contains(c))
-            .filter(|word| !word.is_empty());
-        let square = |word: &str| {
-            Square::parse(word, n).ok_or_else(|| {
-                let advice = "write row:column from 1, such as 1:3, or a chess square, such as b4";
-                Failure::Unusable(format!(
-                    "--given {word:?} is not a square of the {n} x {n} board; {advice}"
-                ))
-            })
-        };
-        let queens: Vec<Square> = words.map(square).collect::<Outcome<_>>()?;
-        if queens.is_empty() && !self.given.is_empty() {
-            return Err(Failure::Unusable("--given names no square".to_owned()));
-        }
-        Ok(queens)
-    }
-}
-
 /// Stdout, without a write for each line.
 pub fn buffered() -> BufWriter<StdoutLock<'static>> {
     BufWriter::with_capacity(1 << 16, io::stdout().lock())
 }
 
 /// The answer for a board that has no solution.
-pub fn no_solution(n: u32, given: &[Square]) -> Failure {
-    Failure::Negative(format!(
-        "no solution exists for n = {n}{}",
-        if given.is_empty() { "" } else { " with the given queens" }
-    ))
+pub fn no_solution(n: u32, puzzle: &Puzzle) -> Failure {
+    let with = match (puzzle.given(), puzzle.blocked()) {
+        ([], []) => "",
+        (_, []) => " with the given queens",
+        ([], _) => " with the blocked squares",
+        _ => " with the given queens and the blocked squares",
+    };
+    Failure::Negative(format!("no solution exists for n = {n}{with}"))
 }

@@ -3,4 +3,5 @@
 pub mod boards;
 pub mod flags;
 pub mod parse;
+pub mod puzzle;
 pub mod usage;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use queens::{MAX_COUNT_N, MAX_THREADS};
+use queens::{MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS};
 
 /// A whole number within `range`, which the error calls `what`.
 pub fn whole(text: &str, what: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
@@ -35,10 +35,17 @@ pub fn range_end(text: &str) -> Result<u32, String> {
         .map_err(|why| format!("{why}, and a range is MIN..MAX, such as 8..16"))
 }
 
-/// One size to count.
-pub fn count_size(text: &str) -> Result<u32, String> {
+/// The size of a board that is at most `MAX`, unless queens are given.
+pub fn puzzle_size<const MAX: u32>(text: &str) -> Result<u32, String> {
     let advice = if text.contains("..") { "; `queens table` takes a range" } else { "" };
-    size::<MAX_COUNT_N>(text).map_err(|why| why + advice)
+    size::<MAX_COMPLETION_N>(text).map_err(|_| format!("{}{advice}", size_limits(MAX)))
+}
+
+/// What such a size may be.
+pub fn size_limits(max: u32) -> String {
+    format!(
+        "n must be a whole number from 0 to {max}, or to {MAX_COMPLETION_N} if given queens leave at most {MAX_COUNT_N} rows free"
+    )
 }
 
 /// `sizes`, if it has any.

@@ -114,7 +114,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         chunks_wrong: wrong.len(),
         wrong_chunks: wrong.iter().map(u64::to_string).collect::<Vec<_>>().join(" "),
         seed,
-        given: units::given(journals.given()),
+        given: units::squares(journals.given()),
         plan: AsText(journals.plan()),
         chunks_chosen: audit.chosen,
         complete: audit.checked == audit.chosen,

@@ -1,93 +1,141 @@
 //! `queens check`.
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, IsTerminal, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use queens::board::{self, Checked, Flaw};
-use serde_json::{Value, json};
+use clap::ValueEnum;
+use queens::board::{self, Checked, Flaw, Notation, Picture, Reading};
+use serde::Serialize;
 
+use super::list::LARGEST_SHEET;
 use crate::cli::args::boards::buffered;
-use crate::cli::args::flags::Output;
-use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::utf16;
-use crate::cli::output::table::{Format, Table};
+use crate::cli::args::puzzle::ReadingName;
+use crate::cli::failure::{Failure, Outcome, verdict_first};
+use crate::cli::input::text::Source;
+use crate::cli::output::table::{AsText, Format, Table};
 use crate::cli::output::units;
 use crate::cli::terminal::Console;
 
 /// Check boards, up to n = 100,000,000, in almost any notation
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  echo 2 4 1 3 | queens check\n  queens list 8 --format fen | queens check"
+    after_help = "Examples:\n  echo 2 4 1 3 | queens check\n  queens list 8 --format fen | queens check\n  echo 1 3 2 4 | queens check --format svg > attacks.svg"
 )]
 pub struct Args {
     /// A file of boards [default: stdin]
     file: Option<PathBuf>,
 
-    #[command(flatten)]
-    output: Output,
+    /// Read the input in this notation, with no guessing
+    #[arg(long, value_enum, value_name = "NAME", ignore_case = true)]
+    notation: Option<ReadingName>,
+
+    /// Output format
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: Style,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Style {
+    #[default]
+    Text,
+    Json,
+    Csv,
+    #[value(alias = "md")]
+    Markdown,
+    /// A picture of up to 1000 boards, with their attacks
+    Svg,
+}
+
+/// A verdict, for scripts.
+#[derive(Serialize)]
+struct VerdictRow {
+    line: u64,
+    n: u32,
+    valid: bool,
+    queens: Option<String>,
+    reason: Option<AsText<Flaw>>,
+}
+
+impl VerdictRow {
+    fn new(checked: &Checked) -> Self {
+        let flaw = checked.verdict.as_ref().err().copied();
+        let queens = if let Some(Flaw::Attack([first, second])) = flaw {
+            Some(format!("{first} {second}"))
+        } else {
+            None
+        };
+        Self {
+            line: checked.line,
+            n: checked.n,
+            valid: flaw.is_none(),
+            queens,
+            reason: flaw.map(AsText),
+        }
+    }
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let file = args.file.as_ref().filter(|path| path.as_os_str() != "-");
-    let name = file.map_or("stdin".to_owned(), |path| path.display().to_string());
-    let unusable = |error: &dyn std::fmt::Display| Failure::Unusable(format!("{name}: {error}"));
-    if file.is_some_and(|path| !path.exists())
-        && board::check(name.as_bytes()).all(|read| read.is_ok())
-    {
-        return Err(unusable(&"no such file; a board goes on stdin: echo 2 4 1 3 | queens check"));
+    let source = Source::new(args.file.as_deref());
+    if source.path().is_some_and(|path| {
+        !path.exists() && board::check(path.as_os_str().as_encoded_bytes()).all(|read| read.is_ok())
+    }) {
+        return Err(
+            source.unusable("no such file; a board goes on stdin: echo 2 4 1 3 | queens check")
+        );
     }
-    let typed = file.is_none() && io::stdin().is_terminal();
-    if typed {
+    let is_typed = source.path().is_none() && io::stdin().is_terminal();
+    if is_typed {
         console.note("Type boards, such as 2 4 1 3, and Control-D to end.");
     }
-    let source: io::Result<Box<dyn BufRead>> = match file {
-        Some(path) => File::open(path)
-            .and_then(|file| utf16::to_utf8(BufReader::with_capacity(1 << 16, file))),
-        None => utf16::to_utf8(io::stdin().lock()),
+    let mut verdicts = board::check(source.open()?).reading(args.notation.map(Reading::from));
+    let format = match args.format {
+        Style::Text | Style::Svg => Format::Text,
+        Style::Json => Format::Json,
+        Style::Csv => Format::Csv,
+        Style::Markdown => Format::Markdown,
     };
-
-    let (mut out, format) = (buffered(), args.output.format);
-    let mut report = Table::array(io::stdout(), format, &[]);
-    let (mut boards, mut invalid, mut read) = (0, 0, Ok(()));
-    for checked in board::check(source.map_err(|error| unusable(&error))?) {
-        let checked = match checked {
-            Ok(checked) => checked,
-            Err(error) => {
-                // The verdicts so far are still written, as a whole table.
-                read = Err(unusable(&error));
-                break;
+    let (mut out, mut table, mut drawn) =
+        (buffered(), Table::array(io::stdout(), format, &[]), Vec::new());
+    let (mut boards, mut invalid, mut read, mut written) = (0, 0, Ok(()), Ok(()));
+    // The verdicts before an error are still written, as a whole table.
+    while read.is_ok()
+        && written.is_ok()
+        && let Some(next) = verdicts.next()
+    {
+        let Ok(checked) = next.map_err(|error| read = Err(source.unusable(error))) else { break };
+        (boards, invalid) = (boards + 1, invalid + u64::from(checked.verdict.is_err()));
+        match (args.format, &checked.verdict) {
+            (Style::Svg, _)
+                if drawn.len() == LARGEST_SHEET || checked.n > Notation::Svg.max_n() =>
+            {
+                read = Err(source.unusable(format_args!(
+                    "--format svg holds up to {LARGEST_SHEET} boards, of up to n = {}",
+                    Notation::Svg.max_n()
+                )));
             }
-        };
-        boards += 1;
-        invalid += u64::from(checked.verdict.is_err());
-        match (format, &checked.verdict) {
-            (Format::Text, Ok(_)) => writeln!(out, "valid: n = {}", checked.n)?,
-            (Format::Text, Err(flaw)) => {
-                writeln!(out, "invalid: n = {}, line {}: {flaw}", checked.n, checked.line)?
+            (Style::Svg, _) => drawn.push(checked),
+            (Style::Text, Ok(_)) => written = writeln!(out, "valid: n = {}", checked.n),
+            (Style::Text, Err(flaw)) => {
+                written = writeln!(out, "invalid: n = {}, line {}: {flaw}", checked.n, checked.line)
             }
-            _ => report.row(&fields(&checked))?,
+            (Style::Json | Style::Csv | Style::Markdown, _) => {
+                written = table.row(&VerdictRow::new(&checked))
+            }
         }
-        if typed {
-            out.flush()?;
-        }
+        written = written.and_then(|()| if is_typed { out.flush() } else { Ok(()) });
     }
-    out.flush()?;
-    report.finish()?;
+    if args.format == Style::Svg && read.is_ok() {
+        written = Picture::of_checked(&drawn).write(&mut out).and_then(|()| writeln!(out));
+    }
+    let written = written.and_then(|()| out.flush()).and_then(|()| table.finish());
+    source.note_passed_over(&verdicts.passed_over(), console);
     read?;
-    console.note(format_args!(
-        "{}: {} valid, {invalid} invalid",
-        units::plural(boards, "board"),
-        boards - invalid
-    ));
-    if invalid > 0 { Err(Failure::Negative(String::new())) } else { Ok(()) }
-}
-
-fn fields(checked: &Checked) -> Value {
-    let flaw = checked.verdict.as_ref().err();
-    let attack = match flaw {
-        Some(Flaw::Attack([first, second])) => Some(format!("{first} {second}")),
-        _ => None,
-    };
-    json!({"line": checked.line, "n": checked.n, "valid": flaw.is_none(), "queens": attack, "reason": flaw.map(Flaw::to_string)})
+    if written.is_ok() || invalid > 0 {
+        console.note(format_args!(
+            "{}: {} valid, {invalid} invalid",
+            units::plural(boards, "board"),
+            boards - invalid
+        ));
+    }
+    verdict_first(if invalid > 0 { Err(Failure::Negative(String::new())) } else { Ok(()) }, written)
 }

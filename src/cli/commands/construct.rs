@@ -2,12 +2,12 @@
 
 use std::io::Write;
 
-use queens::board::{self, Notation};
+use queens::board::{self, Notation, Puzzle};
 
 use crate::cli::args::boards::{BoardOutput, buffered, no_solution};
 use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::sizes::Sizes;
+use crate::cli::input::sizes;
 use crate::cli::terminal::Console;
 
 /// The largest size. Its solution is 10 GB of text.
@@ -32,7 +32,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let mut printed = false;
     let mut print = |n: u32| {
         let notation = args.output.notation(n)?;
-        let columns = board::construct(n).ok_or_else(|| no_solution(n, &[]))?;
+        let columns = board::construct(n).ok_or_else(|| no_solution(n, &Puzzle::default()))?;
         if std::mem::replace(&mut printed, true) && notation == Notation::Grid {
             writeln!(out)?;
         }
@@ -49,14 +49,15 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         ));
     }
 
-    let (mut sizes, mut outcome) = (Sizes::<MAX_N>::from_stdin(console)?, Ok(()));
-    while let Some(n) = sizes.next()? {
-        match print(n) {
+    let mut outcome = Ok(());
+    for n in sizes::from_stdin::<MAX_N>(console)? {
+        match print(n?) {
             // The sizes after one with no solution are still answered.
             Err(none @ Failure::Negative(_)) => {
                 none.report();
                 outcome = Err(Failure::Negative(String::new()));
             }
+            Err(Failure::ClosedPipe) => break,
             other => other?,
         }
     }

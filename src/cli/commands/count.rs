@@ -3,14 +3,15 @@
 use std::io;
 use std::path::PathBuf;
 
+use clap::ArgGroup;
 use queens::{Count, Journals, MAX_COUNT_N, Options, Shard, Symmetry};
 use serde::Serialize;
 
-use crate::cli::args::boards::Given;
 use crate::cli::args::flags::{Engine, NoHost, Output, TimeLimit};
 use crate::cli::args::parse;
+use crate::cli::args::puzzle::{self, PuzzleFlags};
 use crate::cli::failure::{Outcome, verdict_first};
-use crate::cli::input::sizes::Sizes;
+use crate::cli::input::sizes;
 use crate::cli::output::table::{AsText, Format, Table};
 use crate::cli::output::units;
 use crate::cli::output::verdict::{CountRow, answer, verdict};
@@ -20,15 +21,16 @@ use crate::cli::terminal::Console;
 /// Count the solutions on an N x N board
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  queens count 18\n  queens count 12 --unique\n  queens count 8 --given b4,d5\n  queens count 24 --checkpoint n24.journal --time-limit 8h"
+    after_help = "Examples:\n  queens count 18\n  queens count 12 --unique\n  queens count 8 --given b4,d5\n  queens count 24 --checkpoint n24.journal --time-limit 8h",
+    group = ArgGroup::new("board").args(["n", "given_file"]).multiple(true)
 )]
 pub struct Args {
-    /// Board size, 0 to 32. Without it, sizes are read from stdin until 0, -1 or the end
-    #[arg(value_parser = parse::count_size, allow_negative_numbers = true)]
+    /// Board size, 0 to 32, or to 10000 with at most 32 rows free. Without it, sizes are read from stdin until 0, -1 or the end
+    #[arg(value_parser = parse::puzzle_size::<MAX_COUNT_N>, allow_negative_numbers = true)]
     n: Option<u32>,
 
     /// Count up to rotation and reflection
-    #[arg(long, conflicts_with = "given")]
+    #[arg(long, conflicts_with_all = puzzle::IDS)]
     unique: bool,
 
     /// Count only the solutions that this rotation leaves unchanged: half-turn or quarter-turn
@@ -36,11 +38,11 @@ pub struct Args {
     symmetry: Option<Symmetry>,
 
     /// Show each two-row subtree that backtrack searches: both columns, weight, count
-    #[arg(long, requires = "n", conflicts_with_all = ["unique", "shard"])]
+    #[arg(long, requires = "board", conflicts_with_all = ["unique", "shard"])]
     by_prefix: bool,
 
     /// Record each finished chunk in this journal, and resume from it
-    #[arg(long, value_name = "FILE", requires = "n")]
+    #[arg(long, value_name = "FILE", requires = "board")]
     checkpoint: Option<PathBuf>,
 
     /// Compute only shard I of K, counting from 1, for `merge` to add up
@@ -54,7 +56,7 @@ pub struct Args {
     #[command(flatten)]
     host: NoHost,
     #[command(flatten)]
-    given: Given,
+    puzzle: PuzzleFlags,
     #[command(flatten)]
     limit: TimeLimit,
     #[command(flatten)]
@@ -84,18 +86,10 @@ struct SubtreeRow {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let given = args.given.queens(args.n.unwrap_or(0))?;
-    let mut pairs = given.iter().flat_map(|a| given.iter().map(move |b| (a, b)));
-    if let Some((a, b)) = pairs.find(|&(a, &b)| a.attacks(b)) {
-        console.note(format_args!("note: the given queens at {a} and {b} attack each other"));
-    }
-    let options = args
-        .engine
-        .options()
-        .unique(args.unique)
-        .given(given)
-        .again(args.again)
-        .hide_host(args.host.no_host);
+    let puzzle = args.puzzle.is_any().then(|| args.puzzle.read(args.n, console)).transpose()?;
+    let options =
+        args.engine.options().unique(args.unique).again(args.again).hide_host(args.host.no_host);
+    let options = puzzle.iter().fold(options, puzzle::constrained);
     let options = args.symmetry.into_iter().fold(options, Options::symmetry);
     let options = args.checkpoint.iter().fold(options, Options::checkpoint);
     let supervisor = Supervisor::new(console, options, args.limit.time_limit)?;
@@ -106,7 +100,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         let written = report.row_or_text(&CountRow::new(&count), answer(&count));
         conclude(&count, written, console)
     };
-    match (args.n, args.shard) {
+    match (puzzle.map(|puzzle| puzzle.n()).or(args.n), args.shard) {
         (Some(n), Some(shard)) => one_shard(n, shard, args, &supervisor),
         (Some(n), None) if args.by_prefix => by_prefix(n, args, &supervisor),
         (Some(n), None) => print(n),
@@ -114,9 +108,8 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             // Bad flags should not wait for the first size.
             supervisor.call(|options| queens::count(0, options))?;
             supervisor.rest();
-            let mut sizes = Sizes::<MAX_COUNT_N>::from_stdin(console)?;
-            while let Some(n) = sizes.next()? {
-                print(n)?;
+            for n in sizes::from_stdin::<MAX_COUNT_N>(console)? {
+                print(n?)?;
                 supervisor.rest();
             }
             Ok(())
@@ -174,7 +167,7 @@ fn by_prefix(n: u32, args: &Args, supervisor: &Supervisor) -> Outcome {
 fn conclude(count: &Count, written: io::Result<()>, console: Console) -> Outcome {
     console.note(format_args!(
         "{}: {}; {}, {} of CPU; {}, {}, {}",
-        units::board(count.n, &count.given, count.symmetry),
+        units::board(count.n, [&count.given, &count.blocked], count.symmetry),
         verdict_first(verdict(count), written)?,
         units::duration(count.elapsed),
         units::duration(count.cpu_time),

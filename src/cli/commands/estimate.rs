@@ -6,9 +6,9 @@ use std::time::Duration;
 use queens::{Estimate, Interval, MAX_COUNT_N, Method, PlanVersion, Simd};
 use serde::Serialize;
 
-use crate::cli::args::boards::Given;
 use crate::cli::args::flags::{Engine, Output, Seed};
 use crate::cli::args::parse;
+use crate::cli::args::puzzle::{self, PuzzleFlags};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::table::{AsText, Table};
 use crate::cli::output::units;
@@ -22,8 +22,8 @@ const GRACE: Duration = Duration::from_millis(700);
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  queens estimate 25 --budget 1m --threads 192 --job-time 2h")]
 pub struct Args {
-    /// Board size, 0 to 32
-    #[arg(value_parser = parse::size::<MAX_COUNT_N>, allow_negative_numbers = true)]
+    /// Board size, 0 to 32, or to 10000 with at most 32 rows free
+    #[arg(value_parser = parse::puzzle_size::<MAX_COUNT_N>, allow_negative_numbers = true)]
     n: u32,
 
     /// How long to sample for. Every class of work gets one sample, however long that takes
@@ -35,7 +35,7 @@ pub struct Args {
     job_time: Option<Duration>,
 
     #[command(flatten)]
-    given: Given,
+    puzzle: PuzzleFlags,
     #[command(flatten)]
     seed: Seed,
     #[command(flatten)]
@@ -69,11 +69,13 @@ struct EstimateRow {
     too_wide: bool,
     shards: Option<u32>,
     given: Option<String>,
+    blocked: Option<String>,
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let (given, seed) = (args.given.queens(args.n)?, args.seed.or_new());
-    let supervisor = Supervisor::new(console, args.engine.options().given(given.clone()), None)?;
+    let (puzzle, seed) = (args.puzzle.read(Some(args.n), console)?, args.seed.or_new());
+    let supervisor =
+        Supervisor::new(console, puzzle::constrained(args.engine.options(), &puzzle), None)?;
     let label = format!("n = {}: sampling for about {}", args.n, units::duration(args.budget));
     console.log(&label);
     let late = "note: this will overrun its budget: every class of work needs a sample, and from n = 28 each can take many seconds";
@@ -107,7 +109,8 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         longest_chunk_seconds: estimate.longest_chunk_seconds,
         too_wide: estimate.is_too_wide(),
         shards: args.job_time.and_then(|length| estimate.shards_for(length)),
-        given: units::given(&given),
+        given: units::squares(puzzle.given()),
+        blocked: units::squares(puzzle.blocked()),
     };
     let mut text = text(&estimate, seed);
     text.extend(args.job_time.map(|length| shards(&estimate, length)));

@@ -1,18 +1,23 @@
 //! `queens list`.
 
 use std::io::{self, Write};
+use std::time::Duration;
 
-use queens::board::{self, Board, MAX_LIST_N, Notation};
+use queens::board::{self, Board, MAX_LIST_N, Notation, Picture};
 
-use crate::cli::args::boards::{BoardOutput, Given, buffered, no_solution};
+use crate::cli::args::boards::{BoardOutput, buffered, no_solution};
 use crate::cli::args::flags::Limit;
 use crate::cli::args::parse;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::args::puzzle::{self, PuzzleFlags};
+use crate::cli::failure::{Failure, Outcome, verdict_first};
+use crate::cli::terminal::Console;
 
 /// The most boards in one picture.
-const LARGEST_SHEET: usize = 1000;
+pub const LARGEST_SHEET: usize = 1000;
 /// From this size up solutions come slowly enough to be sent one by one.
 const UNBUFFERED_FROM: u32 = 19;
+/// How long the first solution may take before `solve` is suggested.
+const PATIENCE: Duration = Duration::from_millis(1500);
 
 /// List solutions in lexicographic order, as they are found
 #[derive(clap::Args)]
@@ -20,44 +25,49 @@ const UNBUFFERED_FROM: u32 = 19;
     after_help = "Examples:\n  queens list 8 --limit 1\n  queens list 8 --given b4,d5 --format grid\n  queens list 8 --unique --format svg > twelve.svg"
 )]
 pub struct Args {
-    /// Board size, 0 to 64. Past about 35, even the first solution can take hours
-    #[arg(value_parser = parse::size::<MAX_LIST_N>, allow_negative_numbers = true)]
-    n: u32,
+    /// Board size, 0 to 64, or to 10000 with at most 32 rows free. Past about 35 free rows, even the first solution can take hours
+    #[arg(value_parser = parse::puzzle_size::<MAX_LIST_N>, allow_negative_numbers = true)]
+    n: Option<u32>,
 
     /// Only the least solution of each class under rotation and reflection
-    #[arg(long, conflicts_with = "given")]
+    #[arg(long, conflicts_with_all = puzzle::IDS)]
     unique: bool,
 
     #[command(flatten)]
     limit: Limit,
     #[command(flatten)]
-    given: Given,
+    puzzle: PuzzleFlags,
     #[command(flatten)]
     output: BoardOutput,
 }
 
-pub fn run(args: &Args) -> Outcome {
-    let (n, notation, given) = (args.n, args.output.notation(args.n)?, args.given.queens(args.n)?);
-    let solutions =
-        if args.unique { board::unique_solutions(n)? } else { board::solutions(n, &given)? };
+pub fn run(args: &Args, console: Console) -> Outcome {
+    let puzzle = args.puzzle.read(args.n, console)?;
+    let (n, notation) = (puzzle.n(), args.output.notation(puzzle.n())?);
+    let solutions = if args.unique { board::unique_solutions(n)? } else { puzzle.solutions()? };
     let mut solutions = solutions.take(args.limit.get()).peekable();
-    let none = args.limit.get() > 0 && solutions.peek().is_none();
+    let slow = "note: the first solution in order can take hours; `queens solve` takes the same flags, and finds some solution far sooner";
+    let none = args.limit.get() > 0
+        && console.wait("searching", (PATIENCE, slow), || solutions.peek().is_none());
 
     let mut out = buffered();
-    if notation != Notation::Svg {
-        write_all(&mut out, solutions, notation)?;
-    } else if !none {
+    let written = if notation != Notation::Svg {
+        write_all(&mut out, solutions, notation)
+    } else if none {
+        Ok(())
+    } else {
         let boards: Vec<Board> = solutions.take(LARGEST_SHEET + 1).collect();
         if boards.len() > LARGEST_SHEET {
             return Err(Failure::Unusable(format!(
                 "--format svg holds up to {LARGEST_SHEET} boards, and there are more; add --limit"
             )));
         }
-        board::write_svg_sheet(&mut out, &boards)?;
-        writeln!(out)?;
-    }
-    out.flush()?;
-    if none { Err(no_solution(n, &given)) } else { Ok(()) }
+        Picture::of_solutions(&puzzle, &boards).write(&mut out).and_then(|()| writeln!(out))
+    };
+    verdict_first(
+        if none { Err(no_solution(n, &puzzle)) } else { Ok(()) },
+        written.and_then(|()| out.flush()),
+    )
 }
 
 fn write_all(

@@ -79,8 +79,14 @@ pub fn run(args: &Args, console: Console) -> Outcome {
 fn commands(journals: &Journals, folder: &Path) -> Vec<String> {
     let mut count =
         format!("{} count {} --plan {}", shell::program(), journals.n(), journals.plan());
-    if let Some(given) = units::given(journals.given()) {
-        count += &format!(" --given {given}");
+    for (flag, squares) in [("given", journals.given()), ("blocked", journals.blocked())] {
+        // The system limits the length of one argument, so a long list goes in several.
+        count.extend(
+            squares
+                .chunks(5000)
+                .filter_map(units::squares)
+                .map(|squares| format!(" --{flag} {squares}")),
+        );
     }
     count.extend(journals.symmetry().map(|symmetry| format!(" --symmetry {symmetry}")));
     let mut merge = shell::this_command();

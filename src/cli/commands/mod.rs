@@ -13,6 +13,7 @@ pub mod manual;
 pub mod merge;
 pub mod report;
 pub mod self_test;
+pub mod solve;
 pub mod status;
 pub mod table;
 pub mod trace;

@@ -59,6 +59,7 @@ struct StatusRow<'a> {
     chunks_audited: u64,
     symmetry: Option<AsText<Symmetry>>,
     memory_bytes_per_thread: u64,
+    blocked: Option<String>,
 }
 
 /// How far one count has got.
@@ -74,7 +75,7 @@ impl<'a> Status<'a> {
     fn of(journals: &'a Journals) -> Self {
         let progress = journals.progress();
         let gaps = if progress.is_complete() { Vec::new() } else { journals.gaps() };
-        let unfinished: Vec<u32> = gaps.iter().map(|gap| gap.shard.index()).collect();
+        let unfinished: Vec<u64> = gaps.iter().map(|gap| gap.shard.index().into()).collect();
         let split = gaps.first().map(|gap| gap.shard.total()).filter(|&shards| shards > 1);
         Self { journals, progress, shards: split.map(|split| (split, units::ranges(&unfinished))) }
     }
@@ -97,13 +98,14 @@ impl<'a> Status<'a> {
             seconds: progress.elapsed.as_secs_f64(),
             cpu_seconds_left: self.cpu_seconds_left(),
             seconds_left: progress.remaining.map(|time| time.as_secs_f64()),
-            given: units::given(journals.given()),
+            given: units::squares(journals.given()),
             shards_unfinished: shards.as_ref().map(|(_, unfinished)| unfinished.as_str()),
             plan: AsText(journals.plan()),
             chunks_confirmed: journals.chunks_confirmed(),
             chunks_audited: journals.chunks_audited(),
             symmetry: journals.symmetry().map(AsText),
             memory_bytes_per_thread: journals.memory_per_thread(),
+            blocked: units::squares(journals.blocked()),
         }
     }
 

@@ -4,13 +4,13 @@ use std::io::{self, Write};
 
 use clap::ValueEnum;
 use queens::board::{self, Event, MAX_LIST_N, Square, Step};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::cli::args::boards::buffered;
 use crate::cli::args::flags::Limit;
 use crate::cli::args::parse;
 use crate::cli::failure::Outcome;
-use crate::cli::output::table::{Format, Table};
+use crate::cli::output::table::{AsText, Format, Table};
 use crate::cli::output::units;
 use crate::cli::terminal::Console;
 
@@ -72,7 +72,16 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     Ok(out.flush()?)
 }
 
-fn fields(number: u64, step: &Step) -> Value {
+/// A step, for scripts.
+#[derive(Serialize)]
+struct StepRow {
+    step: u64,
+    kind: &'static str,
+    event: AsText<Event>,
+    columns: Vec<u32>,
+}
+
+fn fields(number: u64, step: &Step) -> StepRow {
     let kind = match step.event {
         Event::Place(_) => "place",
         Event::Move(_) => "move",
@@ -81,7 +90,7 @@ fn fields(number: u64, step: &Step) -> Value {
         Event::Solution => "solution",
         _ => "end",
     };
-    json!({"step": number, "kind": kind, "event": step.event.to_string(), "columns": columns(step)})
+    StepRow { step: number, kind, event: AsText(step.event), columns: columns(step) }
 }
 
 fn columns(step: &Step) -> Vec<u32> {

@@ -132,5 +132,5 @@ pub fn title(journals: &Journals) -> String {
 
 /// The same without the method.
 pub fn board(journals: &Journals) -> String {
-    units::board(journals.n(), journals.given(), journals.symmetry())
+    units::board(journals.n(), [journals.given(), journals.blocked()], journals.symmetry())
 }

@@ -2,4 +2,4 @@
 
 pub mod journals;
 pub mod sizes;
-pub mod utf16;
+pub mod text;

@@ -58,23 +58,27 @@ pub fn bytes(bytes: u64) -> String {
     }
 }
 
-/// Given queens as `--given` takes them, if there are any.
-pub fn given(queens: &[Square]) -> Option<String> {
-    let squares: Vec<String> = queens.iter().map(Square::to_string).collect();
-    (!queens.is_empty()).then(|| squares.join(","))
+/// Squares as `--given` and `--blocked` take them, if there are any.
+pub fn squares(squares: &[Square]) -> Option<String> {
+    let squares: Vec<String> = squares.iter().map(Square::to_string).collect();
+    (!squares.is_empty()).then(|| squares.join(","))
 }
 
 /// A board to count on, in words.
-pub fn board(n: u32, queens: &[Square], symmetry: Option<Symmetry>) -> String {
+pub fn board(n: u32, [given, blocked]: [&[Square]; 2], symmetry: Option<Symmetry>) -> String {
     let mut words = format!("n = {n}");
-    words.extend(given(queens).map(|given| format!(" given {given}")));
+    for (name, all) in [("given", given), ("blocked", blocked)] {
+        let listed =
+            if all.len() > 32 { Some(plural(all.len() as u64, "square")) } else { squares(all) };
+        words.extend(listed.map(|listed| format!(" {name} {listed}")));
+    }
     words.extend(symmetry.map(|symmetry| format!(" with {symmetry} symmetry")));
     words
 }
 
 /// Increasing numbers with their runs shortened, as Slurm writes them: `1,4-7`.
-pub fn ranges(numbers: &[u32]) -> String {
-    let range = |run: &[u32]| match run {
+pub fn ranges(numbers: &[u64]) -> String {
+    let range = |run: &[u64]| match run {
         [first, .., last] => format!("{first}-{last}"),
         _ => run[0].to_string(),
     };

@@ -29,9 +29,11 @@ pub struct CountRow {
     all_solutions: AsText<u128>,
     given: Option<String>,
     plan: AsText<PlanVersion>,
-    /// Left out if there is none, so that the plan is otherwise last.
+    /// This and the next are left out if there is none, so that the plan is otherwise last.
     #[serde(skip_serializing_if = "Option::is_none")]
     symmetry: Option<AsText<Symmetry>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    blocked: Option<String>,
 }
 
 impl CountRow {
@@ -48,9 +50,10 @@ impl CountRow {
             threads: Some(count.threads),
             unique: count.unique.is_some(),
             all_solutions: AsText(count.solutions),
-            given: units::given(&count.given),
+            given: units::squares(&count.given),
             plan: AsText(count.plan),
             symmetry: count.symmetry.map(AsText),
+            blocked: units::squares(&count.blocked),
         }
     }
 
@@ -88,6 +91,9 @@ pub fn verdict(count: &Count) -> Outcome<String> {
         (Check::Match, Some((_, source))) => Ok(format!("matches the published count ({source})")),
         (Check::Unpublished, _) if !count.given.is_empty() => {
             Ok("nothing is published for given queens".to_owned())
+        }
+        (Check::Unpublished, _) if !count.blocked.is_empty() => {
+            Ok("nothing is published for blocked squares".to_owned())
         }
         (Check::Unpublished, _) => {
             Ok(format!("no count is published; it passes the check modulo 8. {MODULO_8_IS_WEAK}"))

@@ -2,6 +2,7 @@
 
 mod kernel;
 mod plain;
+mod puzzle;
 #[cfg(test)]
 mod tests;
 mod v1;
@@ -9,6 +10,7 @@ mod v1;
 use std::time::Duration;
 
 use self::kernel::{Search, Stacks};
+pub(crate) use self::puzzle::PuzzlePlan;
 pub(crate) use self::v1::BacktrackPlan;
 use self::v1::{CUT, cut};
 use super::{Chunk, Plan, Prediction, Stop, Stopped, Worker, cpu_timed};

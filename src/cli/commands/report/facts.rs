@@ -25,6 +25,7 @@ pub struct Totals<'a> {
     pub n: u32,
     pub plan: AsText<PlanVersion>,
     given: Option<String>,
+    blocked: Option<String>,
     symmetry: Option<AsText<Symmetry>>,
     solutions: Option<AsText<u128>>,
     published: Option<AsText<u128>>,
@@ -106,7 +107,8 @@ impl<'a> Report<'a> {
         let totals = Totals {
             n: journals.n(),
             plan: AsText(journals.plan()),
-            given: units::given(journals.given()),
+            given: units::squares(journals.given()),
+            blocked: units::squares(journals.blocked()),
             symmetry: journals.symmetry().map(AsText),
             solutions: count.map(|count| AsText(count.solutions)),
             published: count.and_then(verdict::expected).map(AsText),

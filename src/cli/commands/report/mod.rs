@@ -46,10 +46,11 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         is_complete.then(|| supervisor.call(|options| journals.count(options))).transpose()?;
 
     let (n, mut symmetric) = (journals.n(), Vec::new());
-    for symmetry in Symmetry::ALL
-        .into_iter()
-        .filter(|_| journals.given().is_empty() && journals.symmetry().is_none())
-    {
+    for symmetry in Symmetry::ALL.into_iter().filter(|_| {
+        journals.given().is_empty()
+            && journals.blocked().is_empty()
+            && journals.symmetry().is_none()
+    }) {
         let mut computed = evidence
             .symmetric
             .iter()

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use queens::{Check, Count, Journals, RunId};
 
-use super::facts::{Report, RunRow, Totals};
+use super::facts::{Report, RunRow};
 use crate::cli::input::journals;
 use crate::cli::output::escape::markdown;
 use crate::cli::output::table::AsText;
@@ -21,7 +21,7 @@ pub fn write(report: &Report<'_>, journals: &Journals, count: Option<&Count>) ->
         result(report, count),
         summary(report),
     ];
-    parts.extend(["## What this shows".to_owned(), meaning(&report.totals, count)]);
+    parts.extend(["## What this shows".to_owned(), meaning(report, count)]);
     parts.extend(["## Subtotals by class".to_owned(), classes(report)]);
     if !report.symmetric.is_empty() {
         parts.extend(["## Symmetric solutions".to_owned(), symmetric(report, count)]);
@@ -71,7 +71,7 @@ fn summary(Report { totals, files, .. }: &Report<'_>) -> String {
     table(["", ""], facts.map(|(name, value)| [name.to_owned(), value]))
 }
 
-fn meaning(totals: &Totals<'_>, count: Option<&Count>) -> String {
+fn meaning(Report { totals, symmetric, .. }: &Report<'_>, count: Option<&Count>) -> String {
     let once = totals.chunks_done - totals.chunks_confirmed;
     let mut points = vec![
         format!(
@@ -90,7 +90,7 @@ fn meaning(totals: &Totals<'_>, count: Option<&Count>) -> String {
          The journals are not signed: they guard against accidents, not forgery."
             .to_owned(),
     ];
-    if count.is_none_or(|count| count.check == Check::Unpublished && count.given.is_empty()) {
+    if !symmetric.is_empty() && count.is_none_or(|count| count.check == Check::Unpublished) {
         points.push(format!(
             "A total that nobody has published is checked only modulo 8. {MODULO_8_IS_WEAK}."
         ));

@@ -2,7 +2,10 @@
 //!
 //! `docs/journal.md` specifies it, and journals depend on it: a change needs a new version.
 
-use crate::board::{Square, allowed_squares};
+mod prefixes;
+
+pub(super) use self::prefixes::prefixes;
+use crate::board::{Puzzle, Square, allowed_squares};
 use crate::count::Chunk;
 
 /// Each further row cuts a subtree into this many chunks, by its queen's column modulo this.
@@ -32,8 +35,9 @@ pub(crate) struct BacktrackPlan {
 
 impl BacktrackPlan {
     pub(crate) fn new(n: u32, given: &[Square]) -> Self {
+        let puzzle = Puzzle::new(n, given, &[]).expect("the caller has checked the board");
         let allowed: Vec<u32> =
-            allowed_squares(n, given).into_iter().map(|row| row as u32).collect();
+            allowed_squares(&puzzle).into_iter().map(|row| row as u32).collect();
         let open_rows: Vec<usize> = (0..n)
             .filter(|&row| given.iter().all(|queen| queen.row != row))
             .map(|row| row as usize)
