@@ -41,7 +41,7 @@ impl Supervisor {
 
     /// Calls the library with the command's options, so that a signal cancels the call.
     pub fn call<T>(&self, work: impl FnOnce(&Options) -> Result<T, Error>) -> Result<T, Error> {
-        self.idle.store(false, Ordering::SeqCst);
+        self.stay_alert();
         let left = self.time_limit.map(|limit| limit.saturating_sub(self.started.elapsed()));
         work(&left.into_iter().fold(self.options.clone(), Options::time_limit))
     }
@@ -103,6 +103,11 @@ impl Supervisor {
     /// Whether a signal has asked for a stop.
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.is_cancelled()
+    }
+
+    /// Makes a signal ask for a stop, as it does during a call, and not end the process.
+    pub fn stay_alert(&self) {
+        self.idle.store(false, Ordering::SeqCst);
     }
 
     /// Lets signals end the process at once until the next call, as while waiting for input.

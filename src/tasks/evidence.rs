@@ -8,8 +8,8 @@ use sha2::{Digest, Sha256};
 use super::Journals;
 use super::verdict::symmetric_total;
 use crate::base::{Error, Run, RunId, Symmetry};
-use crate::count::ChunkClass;
-use crate::journal::{ChunkRecords, Record};
+use crate::count::{Chunk, ChunkClass};
+use crate::journal::ChunkRecords;
 
 /// Who computed a count, and figures by which another count of the same plan can be compared.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -71,7 +71,9 @@ impl Journals {
             Some((symmetry, symmetric_total(&self.records, self.id.n, symmetry)?))
         };
         Ok(Evidence {
-            digest: digest(self.chunks().map(ChunkRecords::first)),
+            digest: digest(
+                self.chunks().map(ChunkRecords::first).map(|record| (record.chunk, record.value)),
+            ),
             runs: self.runs(),
             classes: self.classes(),
             symmetric: Symmetry::ALL
@@ -131,8 +133,8 @@ impl Journals {
 }
 
 /// The digest of `records`, which are in order of chunk.
-pub(super) fn digest(records: impl Iterator<Item = Record>) -> String {
+pub(super) fn digest(values: impl Iterator<Item = (Chunk, u128)>) -> String {
     let mut hasher = Sha256::new();
-    records.for_each(|record| hasher.update(format!("{} {}\n", record.chunk, record.value)));
+    values.for_each(|(chunk, value)| hasher.update(format!("{chunk} {value}\n")));
     hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }

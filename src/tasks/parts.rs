@@ -1,40 +1,65 @@
 //! Computing part of a count with no journal, to time a machine or to test it.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::count::compute;
 use super::evidence::digest;
 use crate::base::{Error, PlanVersion, Progress, Shard};
-use crate::count::Chunk;
-use crate::journal::ChunkRecords;
-use crate::run::{Code, Executor, Options, Queue, Runner};
+use crate::count::{Chunk, Plan};
+use crate::run::{Code, Executor, Options, Queue, Runner, ShardMap};
+
+/// The fewest chunks for each of several threads that [`count_share`] computes. With fewer, much of
+/// the time would be spent waiting for the last one.
+const CHUNKS_PER_THREAD: u64 = 4;
 
 /// A shard that was computed and not kept.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Share {
     /// The plan.
     pub plan: PlanVersion,
     /// Its chunks.
     pub chunks: u64,
-    /// The [digest](crate::Evidence::digest) of their values.
+    /// Its part of the whole count's work, as far as the plan can tell beforehand.
+    pub fraction: f64,
+    /// The [digest](crate::Evidence::digest) of the chunks' values.
     pub digest: String,
-    /// Time by the clock, without that of choosing the chunks.
+    /// Time by the clock for one pass over the chunks, without that of choosing them.
     pub elapsed: Duration,
     /// CPU time, likewise.
     pub cpu_time: Duration,
 }
 
-/// Computes one shard of a count, which is the same work on every machine. It uses no journal.
+/// Computes one shard of a count, which is the same work on every machine. It uses no journal. A
+/// shard that is too small to keep every thread busy is computed several times over.
 ///
 /// # Errors
-/// As for [`count()`](crate::count()).
+/// As for [`count()`](crate::count()), and [`Error::Unsupported`] if the shard has no chunk.
 pub fn count_share(n: u32, shard: Shard, options: &Options) -> Result<Share, Error> {
-    let options = &options.without_journal();
-    let done = compute(options.plan_id(n)?, shard, &Executor::new(options)?, options)?;
-    let Progress { chunks_total: chunks, elapsed, cpu_time, .. } = done.progress;
-    let digest = digest(done.records.chunks(done.id.symmetry).map(ChunkRecords::first));
-    Ok(Share { plan: done.id.version, chunks, digest, elapsed, cpu_time })
+    let (id, executor) = (options.plan_id(n)?, &Executor::new(options)?);
+    let plan = &*id.plan();
+    let map = ShardMap::new(plan, shard);
+    let sequence = map.sequence(shard);
+    let (chunks, threads) = (sequence.len(), executor.threads_for(u64::MAX));
+    if chunks == 0 {
+        return Err(Error::Unsupported(
+            "this share has no chunk: take a larger one, or a larger board",
+        ));
+    }
+    let passes =
+        if threads == 1 { 1 } else { (CHUNKS_PER_THREAD * threads as u64).div_ceil(chunks) };
+    let queue = Queue::new(plan, sequence.repeated(passes), threads, Vec::new());
+    let (values, progress) = compute(plan, &queue, executor, options)?;
+    // Passes that disagree leave both values here, and so change the digest.
+    let values: BTreeSet<(u64, u128)> = values.into_iter().collect();
+    Ok(Share {
+        plan: id.version,
+        chunks,
+        fraction: map.fraction(shard),
+        digest: digest(values.into_iter().map(|(chunk, value)| (Chunk(chunk), value))),
+        elapsed: progress.elapsed / passes as u32,
+        cpu_time: progress.cpu_time / passes as u32,
+    })
 }
 
 /// Computes particular chunks of a count, and gives each with its value as it finishes. One that is
@@ -48,15 +73,22 @@ pub fn count_chunks(n: u32, chunks: &[u64], options: &Options) -> Result<Vec<(u6
         return Err(Error::NoSuchChunk { chunk, chunks: plan.chunks() });
     }
     let queue = Queue::listed(chunks.iter().copied().map(Chunk).collect());
+    Ok(compute(&*plan, &queue, executor, options)?.0)
+}
+
+/// Each chunk of `queue` with its value, and what they took.
+fn compute(
+    plan: &dyn Plan,
+    queue: &Queue,
+    executor: &Executor,
+    options: &Options,
+) -> Result<(Vec<(u64, u128)>, Progress), Error> {
     let (start, mut values) =
         (Progress { chunks_total: queue.len(), ..Progress::default() }, Vec::new());
-    let progress = Runner { plan: &*plan, code: Code::Tuned, executor, options }.run(
-        &queue,
-        start,
-        |computed| {
+    let progress =
+        Runner { plan, code: Code::Tuned, executor, options }.run(queue, start, |computed| {
             values.extend(computed.map(|computed| (computed.chunk.0, computed.value)));
             Ok(())
-        },
-    )?;
-    if progress.is_complete() { Ok(values) } else { Err(Error::Unfinished(progress)) }
+        })?;
+    if progress.is_complete() { Ok((values, progress)) } else { Err(Error::Unfinished(progress)) }
 }

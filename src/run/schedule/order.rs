@@ -70,6 +70,16 @@ impl Sequence {
         }
     }
 
+    /// The same chunks, so many `times` over.
+    pub(crate) fn repeated(self, times: u64) -> Self {
+        if times == 1 {
+            return self;
+        }
+        Sequence::Listed(
+            (0..times * self.len()).map(|index| self.get(index % self.len())).collect(),
+        )
+    }
+
     fn get(&self, index: u64) -> Chunk {
         match self {
             Sequence::Run(scatter, positions) => Chunk(scatter.at(positions.start + index)),

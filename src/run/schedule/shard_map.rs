@@ -20,29 +20,35 @@ pub(crate) struct ShardMap {
     scatter: Scatter,
     /// For each chunk, its shard from 0. Without it, each shard is a run of the scattered order.
     owners: Option<Vec<u32>>,
+    /// The effort of each shard, if there are `owners`.
+    loads: Vec<u64>,
 }
 
 impl ShardMap {
-    /// The map of the split that `split` is a shard of. A small plan's chunks go dearest first, each to the shard with the least effort so far.
+    /// The map of the split that `split` is a shard of. A small plan's chunks go dearest first, each
+    /// to the shard with the least effort so far.
     pub(crate) fn new(plan: &dyn Plan, split: Shard) -> Self {
         let (chunks, scatter, shards) = (plan.chunks(), Scatter::new(plan.chunks()), split.total());
+        let mut loads = Vec::new();
         let owners = (shards > 1 && chunks <= DEALT_CHUNKS).then(|| {
             let scattered = (0..chunks).map(|position| Chunk(scatter.at(position)));
             let mut efforts: Vec<(u64, Chunk)> =
                 scattered.map(|chunk| (plan.effort(chunk) + 1, chunk)).collect();
             efforts.sort_by_key(|&(effort, _)| Reverse(effort));
-            let mut loads: BinaryHeap<_> = (0..shards).map(|shard| Reverse((0, shard))).collect();
+            let mut by_load: BinaryHeap<_> = (0..shards).map(|shard| Reverse((0, shard))).collect();
+            loads = vec![0; shards as usize];
             let mut owners = vec![0; chunks as usize];
             for (effort, chunk) in efforts {
-                if let Some(mut lightest) = loads.peek_mut() {
+                if let Some(mut lightest) = by_load.peek_mut() {
                     let Reverse((load, shard)) = &mut *lightest;
                     *load += effort;
+                    loads[*shard as usize] = *load;
                     owners[chunk.0 as usize] = *shard;
                 }
             }
             owners
         });
-        Self { chunks, split, scatter, owners }
+        Self { chunks, split, scatter, owners, loads }
     }
 
     /// The shard that has `chunk`.
@@ -67,6 +73,14 @@ impl ShardMap {
         }
         let scattered = (0..self.chunks).map(|position| Chunk(self.scatter.at(position)));
         Sequence::Listed(scattered.filter(|&chunk| self.owner(chunk) == shard).collect())
+    }
+
+    /// The part of the whole count's work that `shard` is expected to be.
+    pub(crate) fn fraction(&self, shard: Shard) -> f64 {
+        match self.loads.get(shard.index() as usize - 1) {
+            Some(&load) => load as f64 / self.loads.iter().map(|&load| load as f64).sum::<f64>(),
+            None => self.sequence(shard).len() as f64 / self.chunks as f64,
+        }
     }
 
     /// How many chunks each shard has.

@@ -1,51 +1,66 @@
 //! `queens bench`.
+//!
+//! [`stopwatch`] takes each [`series`] through the sizes, one [`trial`] at a time, and [`export`]
+//! writes what it measured. [`compare`] sets [`saved`] exports side by side.
 
+mod baselines;
 mod chart;
+mod compare;
+mod export;
+mod files;
 mod measurement;
+mod program;
+mod saved;
 mod series;
 mod stopwatch;
-mod textbook;
+mod trial;
+mod usage;
 
-use std::fs::{self, File};
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{ArgPredicate, PathBufValueParser, TypedValueParser};
-use queens::{Options, PlanVersion};
-use serde_json::{Value, json};
+use queens::{Options, PlanVersion, Shard, Simd, published};
 
-use self::measurement::Measurement;
-use self::series::{Contender, Series};
+use self::compare::Comparison;
+use self::export::Export;
+use self::files::Files;
+use self::program::Program;
+use self::saved::Saved;
+use self::series::{Choices, MethodName, Series};
 use self::stopwatch::Stopwatch;
+use self::trial::Trial;
 use crate::cli::args::flags::{Output, SimdName};
 use crate::cli::args::parse;
-use crate::cli::failure::{Failure, Outcome};
+use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::output::machine;
-use crate::cli::output::table::{Format, Table};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
-/// Time sizes, methods, vector paths and thread counts, checking every count
-#[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  queens bench\n  queens bench 18..20 --method colour --simd avx2,portable -j 1,8 --max-time 1m --chart time.svg"
-)]
-pub struct Args {
-    /// Sizes, as MIN..MAX or a list such as 16,18
-    #[arg(default_value = "10..20", value_parser = sizes, allow_hyphen_values = true)]
-    sizes: Sizes,
+/// Without `--max-time` or `--work`: the longest run that is planned, which keeps the default
+/// benchmark under a minute, and the longest that is allowed.
+const DEFAULT_PATIENCE: Duration = Duration::from_millis(1500);
+const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
 
-    /// Methods. The first two are plain scalar baselines, on one thread
-    #[arg(
-        long,
-        value_enum,
-        value_delimiter = ',',
-        ignore_case = true,
-        default_value = "textbook,bitmask,backtrack,colour",
-        default_value_if("plan", ArgPredicate::IsPresent, None)
-    )]
-    method: Vec<Contender>,
+const EXAMPLES: &str = "\
+Examples:
+  queens bench
+  queens bench 18..20 --method colour --simd avx2,portable -j 1,8 --max-time 1m --chart time.svg
+  queens bench 25..26 --work 1/5000 --export-json here.json
+  queens bench --compare here.json there.json --chart both.svg
+  queens bench 17 -j 1 --program 'other=./other {n}'";
+
+/// Time sizes, methods, vector paths, thread counts and other programs, or compare saved runs
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Sizes, as MIN..MAX or a list such as 16,18 [default: 10..20, or 25 with --work]
+    #[arg(value_parser = sizes, allow_negative_numbers = true)]
+    sizes: Option<Sizes>,
+
+    /// Methods. The first two are plain scalar baselines, on one thread [default: all, or colour with --work or --program]
+    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
+    method: Vec<MethodName>,
 
     /// Plans, such as colour/1,colour/2. Each takes the place of its method's fastest, and without --method only these are timed
     #[arg(long, value_name = "NAME/VERSION", value_delimiter = ',')]
@@ -55,38 +70,37 @@ pub struct Args {
     #[arg(long, value_enum, value_delimiter = ',', ignore_case = true, default_value = "auto")]
     simd: Vec<SimdName>,
 
-    /// Thread counts [default: 1, and the CPUs that this process may use]
+    /// Thread counts [default: the CPUs that this process may use, and 1 too without --work]
     #[arg(short = 'j', long, value_name = "T", value_delimiter = ',', value_parser = parse::threads, allow_negative_numbers = true)]
     threads: Vec<usize>,
+
+    /// Time only this share of each count, such as 1/5000, and scale it to the whole
+    #[arg(long, value_name = "I/K", conflicts_with = "program")]
+    work: Option<Shard>,
+
+    /// Also time another counter, with no shell. {n} and {threads} are filled in, and its output must hold the right count
+    #[arg(long, value_name = "NAME=COMMAND")]
+    program: Vec<Program>,
+
+    /// Time nothing, and compare these JSON or CSV exports with the first of them
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    #[arg(conflicts_with_all = ["sizes", "method", "plan", "simd", "threads", "work", "program", "repeats", "warmup", "max_time"])]
+    compare: Vec<PathBuf>,
 
     /// Timed runs of each
     #[arg(long, value_name = "K", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=1000), allow_negative_numbers = true)]
     repeats: u32,
 
-    /// Untimed runs before those
-    #[arg(long, value_name = "K", default_value_t = 1, value_parser = clap::value_parser!(u32).range(0..=1000), allow_negative_numbers = true)]
-    warmup: u32,
+    /// Untimed runs before those [default: 1, or 0 with --work]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(0..=1000), allow_negative_numbers = true)]
+    warmup: Option<u32>,
 
-    /// Skip a size once a smaller one shows that a run would take longer than this
-    #[arg(long, value_name = "TIME", default_value = "1500ms", value_parser = parse::duration, allow_hyphen_values = true)]
-    max_time: Duration,
+    /// Stop a run after this long, and skip sizes that would take longer [default: skip past 1500ms and stop at 1m; no limit with --work]
+    #[arg(long, value_name = "TIME", value_parser = parse::duration, allow_hyphen_values = true)]
+    max_time: Option<Duration>,
 
-    /// Also write the results to this file as JSON
-    #[arg(long, value_name = "FILE")]
-    export_json: Option<PathBuf>,
-
-    /// Also write the results to this file as CSV
-    #[arg(long, value_name = "FILE")]
-    export_csv: Option<PathBuf>,
-
-    /// Also write the results to this file as Markdown
-    #[arg(long, value_name = "FILE")]
-    export_markdown: Option<PathBuf>,
-
-    /// Draw time against n, on a log scale, to this SVG file
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(svg_path))]
-    chart: Option<PathBuf>,
-
+    #[command(flatten)]
+    files: Files,
     #[command(flatten)]
     output: Output,
 }
@@ -105,104 +119,91 @@ fn sizes(text: &str) -> Result<Sizes, String> {
     Ok(Sizes(sizes))
 }
 
-/// `path`, unless its name promises another kind of picture.
-fn svg_path(path: PathBuf) -> Result<PathBuf, &'static str> {
-    let ending = path.extension().unwrap_or_default();
-    if ["png", "jpg", "jpeg", "gif", "pdf"].iter().any(|other| ending.eq_ignore_ascii_case(other)) {
-        return Err("the chart is SVG, so end its name with .svg");
-    }
-    Ok(path)
-}
-
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let supervisor = Supervisor::new(console, Options::new(), None)?;
-    let threads = if args.threads.is_empty() {
-        vec![1, machine::usable_cpus()]
-    } else {
-        args.threads.clone()
-    };
-    let series = Series::all(&args.method, &args.plan, &args.simd, &threads)?;
-    let exports = [
-        (&args.export_json, Format::Json),
-        (&args.export_csv, Format::Csv),
-        (&args.export_markdown, Format::Markdown),
-    ];
-    for path in exports.iter().map(|(path, _)| *path).chain([&args.chart]).flatten() {
-        check_writable(path).map_err(|error| cannot_write(path, &error))?;
-    }
+    args.files.check(&args.compare)?;
+    if args.compare.is_empty() { measure(args, console) } else { compare(args, console) }
+}
 
+fn measure(args: &Args, console: Console) -> Outcome {
+    let (sizes, is_whole) = (args.sizes(), args.work.is_none());
+    let series = args.series(&sizes)?;
+    let supervisor = &Supervisor::new(console, Options::new(), None)?;
     let stopwatch = Stopwatch {
-        supervisor: &supervisor,
-        warmup: args.warmup,
+        trial: Trial {
+            supervisor,
+            limit: args.max_time.or(is_whole.then_some(DEFAULT_LIMIT)),
+            work: args.work,
+        },
+        warmup: args.warmup.unwrap_or(is_whole.into()),
         repeats: args.repeats,
-        max_time: args.max_time,
+        patience: args.max_time.or(is_whole.then_some(DEFAULT_PATIENCE)),
     };
-    let measurements = stopwatch.measure_all(&series, &args.sizes.0)?;
-    for (path, format) in exports {
-        save(path.as_ref(), |out| write(out, format, &measurements))?;
+    let (measurements, ending) = stopwatch.measure_all(&series, &sizes);
+    if measurements.is_empty() && matches!(ending, Err(Failure::Negative(_) | Failure::Unusable(_)))
+    {
+        return ending;
     }
-    save(args.chart.as_ref(), |out| chart::write(out, &measurements))?;
-    Ok(write(&mut io::stdout(), args.output.format, &measurements)?)
+    let export = Export::new(&measurements);
+    // The results are printed even if they cannot be saved, since they may have taken hours.
+    let saved = args.files.save(|out, format| export.write(out, format), &export.chart());
+    verdict_first(saved.and(ending), export.write(&mut io::stdout(), args.output.format))
 }
 
-/// Lets a bad path fail before any timing. It changes no old file, and leaves no empty one.
-fn check_writable(path: &Path) -> io::Result<()> {
-    match File::create_new(path) {
-        Ok(_) => fs::remove_file(path),
-        Err(_) => File::options().append(true).create(true).open(path).map(drop),
-    }
+fn compare(args: &Args, console: Console) -> Outcome {
+    let files = args.compare.iter().map(|path| Saved::read(path)).collect::<Outcome<Vec<_>>>()?;
+    let comparison = Comparison::new(&files);
+    args.files.save(|out, format| comparison.write(out, format), &comparison.chart())?;
+    let written = comparison.write(&mut io::stdout(), args.output.format);
+    verdict_first(comparison.verdict(console), written)
 }
 
-fn cannot_write(path: &Path, error: &io::Error) -> Failure {
-    Failure::Unusable(format!("cannot write {}: {error}", path.display()))
-}
-
-fn save(path: Option<&PathBuf>, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Outcome {
-    let Some(path) = path else { return Ok(()) };
-    let mut bytes = Vec::new();
-    write(&mut bytes)
-        .and_then(|()| fs::write(path, bytes))
-        .map_err(|error| cannot_write(path, &error))
-}
-
-fn write(out: &mut impl Write, format: Format, measurements: &[Measurement]) -> io::Result<()> {
-    let rows = measurements.iter().map(|measurement| measurement.fields(measurements));
-    let facts = json!(machine::Machine::this());
-    if format == Format::Json {
-        return writeln!(
-            out,
-            "{:#}",
-            json!({"machine": facts, "results": rows.collect::<Vec<Value>>()})
-        );
-    }
-    if format != Format::Csv {
-        let summary = machine::Machine::this().to_string().replace('\n', ".\n");
-        writeln!(out, "{summary}.\nEach speedup is against the first row with the same n.\n")?;
-    }
-    let columns = [
-        ("method", 9),
-        ("simd", 8),
-        ("threads", 0),
-        ("n", 2),
-        ("seconds", 9),
-        ("spread_percent", 0),
-        ("speedup", 8),
-        ("efficiency", 0),
-        ("growth", 0),
-        ("plan", 11),
-    ];
-    // Each row of a CSV file says where it was measured, so that files can be put together.
-    let rows = rows.map(|mut row| {
-        if let Some(row) = row.as_object_mut() {
-            // The plan stays last, where it moves none of the older columns.
-            let plan = row.shift_remove_entry("plan");
-            row.extend(
-                ["cpu", "compiler", "version"]
-                    .map(|field| (field.to_owned(), facts[field].clone())),
-            );
-            row.extend(plan);
+impl Args {
+    fn sizes(&self) -> Vec<u32> {
+        match &self.sizes {
+            Some(Sizes(sizes)) => sizes.clone(),
+            None if self.work.is_some() => vec![25],
+            None => (10..=20).collect(),
         }
-        row
-    });
-    Table::array(out, format, &columns).all(rows)
+    }
+
+    /// What to time, if it can all be timed at these `sizes`.
+    fn series(&self, sizes: &[u32]) -> Outcome<Vec<Series>> {
+        let methods: &[MethodName] = match &self.method[..] {
+            [] if !self.plan.is_empty() => &[],
+            [] if self.work.is_some() || !self.program.is_empty() => &[MethodName::Colour],
+            [] => clap::ValueEnum::value_variants(),
+            named => named,
+        };
+        let defaults = [1, machine::usable_cpus()];
+        let threads = if self.threads.is_empty() {
+            &defaults[usize::from(self.work.is_some())..]
+        } else {
+            &self.threads
+        };
+        let paths: Vec<Simd> = self.simd.iter().map(|&name| name.into()).collect();
+        let all =
+            Choices { methods, plans: &self.plan, paths: &paths, programs: &self.program, threads }
+                .series()?;
+
+        let has_twin =
+            |(at, a): &(usize, &Series)| all[..*at].iter().any(|b| a.to_string() == b.to_string());
+        let unpublished =
+            sizes.iter().find(|&&n| published::get(n).is_none() && !self.program.is_empty());
+        let fault = if self.work.is_some() && all.iter().any(|series| series.counter.is_baseline())
+        {
+            "textbook and bitmask have no chunks, so --work cannot time them".to_owned()
+        } else if let Some((_, series)) = all.iter().enumerate().find(has_twin) {
+            format!(
+                "two counters are named {:?}; give each --program a name of its own",
+                series.counter.name()
+            )
+        } else if let Some(n) = unpublished {
+            format!(
+                "no count of n = {n} is published, so another program's answer cannot be checked"
+            )
+        } else {
+            return Ok(all);
+        };
+        Err(Failure::Unusable(fault))
+    }
 }

@@ -5,12 +5,12 @@ use std::fmt;
 use clap::ValueEnum;
 use queens::{Error, Method, PlanVersion, Simd};
 
-use crate::cli::args::flags::SimdName;
+use super::program::Program;
 use crate::cli::output::units;
 
-/// What can be timed, slowest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
-pub enum Contender {
+/// The values of `--method`, slowest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum MethodName {
     /// An array of columns, with a test against each earlier queen
     Textbook,
     /// Scalar bitmasks, with mirror symmetry
@@ -22,58 +22,69 @@ pub enum Contender {
     Colour,
 }
 
-impl fmt::Display for Contender {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
-    }
+/// What does the counting.
+#[derive(Clone, PartialEq)]
+pub enum Counter {
+    Textbook,
+    Bitmask,
+    /// One of the library's methods. Without a plan, it takes its fastest at each size.
+    Tuned {
+        method: Method,
+        plan: Option<PlanVersion>,
+        simd: Simd,
+    },
+    Program(Program),
 }
 
 /// One way to count, to be timed at each size.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Series {
-    pub method: Contender,
-    /// `None` for the fastest at each size.
-    pub plan: Option<PlanVersion>,
-    /// `None` for the scalar baselines.
-    pub simd: Option<Simd>,
+    pub counter: Counter,
     pub threads: usize,
 }
 
-impl Series {
-    /// Each combination that makes sense, once.
-    pub fn all(
-        methods: &[Contender],
-        plans: &[PlanVersion],
-        paths: &[SimdName],
-        threads: &[usize],
-    ) -> Result<Vec<Series>, Error> {
-        let (available, mut all) = (Simd::available(), Vec::new());
-        let contender = |plan: &PlanVersion| {
-            if plan.method() == Method::Backtrack {
-                Contender::Backtrack
-            } else {
-                Contender::Colour
-            }
+/// What was asked for. Each list multiplies the others, where that makes sense.
+pub struct Choices<'a> {
+    pub methods: &'a [MethodName],
+    pub plans: &'a [PlanVersion],
+    pub paths: &'a [Simd],
+    pub programs: &'a [Program],
+    pub threads: &'a [usize],
+}
+
+impl Choices<'_> {
+    /// Each series, once.
+    pub fn series(&self) -> Result<Vec<Series>, Error> {
+        let available = Simd::available();
+        let path = |&simd: &Simd| {
+            let found = available.iter().find(|&&path| simd == Simd::Auto || path == simd);
+            found.copied().ok_or(Error::SimdUnavailable(simd))
         };
-        let unplanned =
-            methods.iter().filter(|&&method| !plans.iter().any(|plan| contender(plan) == method));
-        let planned = plans.iter().map(|plan| (contender(plan), Some(*plan)));
-        for (method, plan) in unplanned.map(|&method| (method, None)).chain(planned) {
-            for simd in paths.iter().map(|&name| Simd::from(name)) {
-                let simd = *available
-                    .iter()
-                    .find(|&&path| simd == Simd::Auto || path == simd)
-                    .ok_or(Error::SimdUnavailable(simd))?;
-                for &threads in threads {
-                    let tuned = Series { method, plan, simd: Some(simd), threads };
-                    let series = if method < Contender::Backtrack {
-                        Series { method, plan, simd: None, threads: 1 }
-                    } else {
-                        tuned
-                    };
-                    if !all.contains(&series) {
-                        all.push(series);
-                    }
+        let paths = self.paths.iter().map(path).collect::<Result<Vec<_>, _>>()?;
+        let tuned = |method: Method, plan: Option<PlanVersion>| -> Vec<Counter> {
+            let is_replaced =
+                plan.is_none() && self.plans.iter().any(|plan| plan.method() == method);
+            paths
+                .iter()
+                .filter(|_| !is_replaced)
+                .map(|&simd| Counter::Tuned { method, plan, simd })
+                .collect()
+        };
+        let named = self.methods.iter().flat_map(|name| match name {
+            MethodName::Textbook => vec![Counter::Textbook],
+            MethodName::Bitmask => vec![Counter::Bitmask],
+            MethodName::Backtrack => tuned(Method::Backtrack, None),
+            MethodName::Colour => tuned(Method::Colour, None),
+        });
+        let planned = self.plans.iter().flat_map(|&plan| tuned(plan.method(), Some(plan)));
+        let mut all = Vec::new();
+        for counter in
+            named.chain(planned).chain(self.programs.iter().cloned().map(Counter::Program))
+        {
+            for &threads in if counter.takes_threads() { self.threads } else { &[1] } {
+                let series = Series { counter: counter.clone(), threads };
+                if !all.contains(&series) {
+                    all.push(series);
                 }
             }
         }
@@ -81,16 +92,46 @@ impl Series {
     }
 }
 
+impl Counter {
+    /// The method, or a program's name.
+    pub fn name(&self) -> String {
+        match self {
+            Counter::Textbook => "textbook".to_owned(),
+            Counter::Bitmask => "bitmask".to_owned(),
+            Counter::Tuned { method, .. } => method.to_string(),
+            Counter::Program(program) => program.name.clone(),
+        }
+    }
+
+    pub fn is_baseline(&self) -> bool {
+        matches!(self, Counter::Textbook | Counter::Bitmask)
+    }
+
+    fn takes_threads(&self) -> bool {
+        match self {
+            Counter::Textbook | Counter::Bitmask => false,
+            Counter::Tuned { .. } => true,
+            Counter::Program(program) => program.takes_threads(),
+        }
+    }
+}
+
+impl fmt::Display for Counter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Counter::Tuned { plan: Some(plan), simd, .. } => write!(f, "{plan}, {simd}"),
+            Counter::Tuned { method, simd, .. } => write!(f, "{method}, {simd}"),
+            Counter::Textbook | Counter::Bitmask | Counter::Program(_) => f.write_str(&self.name()),
+        }
+    }
+}
+
 impl fmt::Display for Series {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.simd {
-            Some(simd) => write!(
-                f,
-                "{}, {simd}, {}",
-                self.plan.map_or(self.method.to_string(), |plan| plan.to_string()),
-                units::plural(self.threads as u64, "thread")
-            ),
-            None => write!(f, "{}", self.method),
+        write!(f, "{}", self.counter)?;
+        if self.counter.takes_threads() {
+            write!(f, ", {}", units::plural(self.threads as u64, "thread"))?;
         }
+        Ok(())
     }
 }

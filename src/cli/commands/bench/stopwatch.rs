@@ -1,127 +1,151 @@
-//! Timing counts.
+//! Which runs to make, and in what order.
 
-use std::time::{Duration, Instant};
-
-use queens::{Method, Options, PlanVersion, published, reference};
+use std::time::Duration;
 
 use super::measurement::Measurement;
-use super::series::{Contender, Series};
-use super::textbook;
+use super::series::{Counter, Series};
+use super::trial::{Answer, Trial};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::units;
-use crate::cli::output::verdict::verdict;
-use crate::cli::supervisor::Supervisor;
 
 /// About how many times longer each size takes than the one before.
 const GROWTH: f64 = 6.5;
-/// A plain baseline cannot be interrupted in good order, so it starts no higher than this and
-/// works its way up to the sizes that were asked for.
+/// A plain baseline starts no higher than this and works its way up to the sizes that were asked
+/// for, which shows in a moment that one is out of its reach.
 const SCOUTED_FROM: u32 = 11;
+/// A run that is shorter than this is mostly starting threads, and says little of a larger one.
+const TELLING_SECONDS: f64 = 0.01;
 
 /// How to time.
 pub struct Stopwatch<'a> {
-    pub supervisor: &'a Supervisor,
+    pub trial: Trial<'a>,
     pub warmup: u32,
     pub repeats: u32,
-    pub max_time: Duration,
+    /// A size is skipped if a smaller one shows that a run would take longer than this.
+    pub patience: Option<Duration>,
+}
+
+/// How far one series has got.
+struct Entrant<'a> {
+    series: &'a Series,
+    /// The last size that it did, and its quickest time there.
+    latest: Option<(u32, f64)>,
+    /// Whether it has been skipped or stopped, and so takes no larger size.
+    is_out: bool,
 }
 
 impl Stopwatch<'_> {
-    /// Times each series at each size that it can do in time. At one size the series take turns,
-    /// so that a slow spell of the machine falls on all of them alike.
-    pub fn measure_all(&self, all: &[Series], sizes: &[u32]) -> Outcome<Vec<Measurement>> {
-        // For each series, the last size that it did and its quickest time there.
-        let mut latest: Vec<Option<(u32, f64)>> = vec![None; all.len()];
+    /// Times each series at each size that it can do in time. It gives what finished, in order of
+    /// series and then size, however the work ended.
+    pub fn measure_all<'a>(
+        &self,
+        all: &'a [Series],
+        sizes: &[u32],
+    ) -> (Vec<Measurement<'a>>, Outcome) {
+        let mut entrants: Vec<_> =
+            all.iter().map(|series| Entrant { series, latest: None, is_out: false }).collect();
+        // Other programs go first, so that a missing one is found at once.
+        entrants.sort_by_key(|entrant| !matches!(entrant.series.counter, Counter::Program(_)));
         let mut measurements = Vec::new();
-        for &n in sizes {
-            let mut running = Vec::new();
-            for (&series, latest) in all.iter().zip(&mut latest) {
-                if self.is_in_reach(series, n, latest)? {
-                    running.push((
-                        Measurement { series, n, solutions: 0, plan: None, times: Vec::new() },
-                        latest,
-                    ));
-                }
-            }
-            for round in 0..self.warmup + self.repeats {
-                for (measurement, _) in &mut running {
-                    let seconds;
-                    ((measurement.solutions, measurement.plan), seconds) =
-                        self.time(measurement.series, n)?;
-                    measurement.times.extend((round >= self.warmup).then_some(seconds));
-                }
-            }
-            for (mut measurement, latest) in running {
-                measurement.times.sort_by(f64::total_cmp);
-                *latest = Some((n, measurement.times[0]));
-                self.supervisor.console.note(format_args!(
-                    "n = {n}: {}: {}",
-                    measurement.series,
-                    units::seconds(measurement.median())
-                ));
-                measurements.push(measurement);
-            }
-        }
-        for (series, latest) in all.iter().zip(latest) {
-            if let Some(n) = sizes.iter().find(|&&n| latest.is_none_or(|(last, _)| last < n)) {
-                self.supervisor.console.note(format_args!(
-                    "{series}: skipped from n = {n} up; --max-time allows longer runs"
-                ));
-            }
+        let mut ending =
+            sizes.iter().try_for_each(|&n| self.measure_size(n, &mut entrants, &mut measurements));
+        if ending.is_ok()
+            && measurements.is_empty()
+            && !all.iter().all(|series| series.counter.is_baseline())
+        {
+            let advice = "raise --max-time, or time a share of the count, as with --work 1/5000";
+            ending =
+                Err(Failure::Unfinished(format!("unfinished: no run ended in time; {advice}")));
         }
         measurements
-            .sort_by_key(|measurement| all.iter().position(|&series| series == measurement.series));
-        Ok(measurements)
+            .sort_by_key(|measurement| all.iter().position(|series| series == measurement.series));
+        (measurements, ending)
     }
 
-    fn is_in_reach(
+    /// At one size the series take turns, so that a slow spell of the machine falls on all alike.
+    fn measure_size<'a>(
         &self,
-        series: Series,
         n: u32,
-        latest: &mut Option<(u32, f64)>,
-    ) -> Outcome<bool> {
-        let in_time = |latest: Option<(u32, f64)>, n: u32| {
-            latest.is_none_or(|(last, seconds)| {
-                seconds * GROWTH.powi((n - last) as i32) <= self.max_time.as_secs_f64()
-            })
-        };
-        if series.simd.is_none() {
-            for smaller in latest.map_or(SCOUTED_FROM, |(last, _)| last + 1)..n {
-                if !in_time(*latest, smaller) {
-                    return Ok(false);
-                }
-                *latest = Some((smaller, self.time(series, smaller)?.1));
+        entrants: &mut [Entrant<'a>],
+        all: &mut Vec<Measurement<'a>>,
+    ) -> Outcome {
+        let (console, first) = (self.trial.supervisor.console, all.len());
+        for entrant in entrants.iter_mut().filter(|entrant| !entrant.is_out) {
+            if !self.is_in_reach(entrant, n)? {
+                entrant.is_out = true;
+                console.note(format_args!(
+                    "{}: skipped from n = {n} up; --max-time allows longer runs",
+                    entrant.series
+                ));
             }
         }
-        // A run of a few milliseconds is mostly starting threads, and says little of a larger one.
-        Ok(in_time(*latest, n)
-            || (series.simd.is_some() && latest.is_some_and(|(_, seconds)| seconds < 0.01)))
+        for round in 0..self.warmup + self.repeats {
+            for entrant in entrants.iter_mut().filter(|entrant| !entrant.is_out) {
+                let series = entrant.series;
+                let Some((answer, usage)) = self.trial.run(series, n)? else {
+                    entrant.is_out = true;
+                    let limit = units::duration(self.trial.limit.unwrap_or_default());
+                    console.note(format_args!(
+                        "n = {n}: {series}: stopped after {limit}; --max-time allows longer runs"
+                    ));
+                    continue;
+                };
+                check_agreement(n, &answer, &all[first..])?;
+                match all[first..].iter_mut().find(|measurement| measurement.series == series) {
+                    _ if round < self.warmup => {}
+                    Some(measurement) => measurement.runs.push(usage),
+                    None => all.push(Measurement { series, n, answer, runs: vec![usage] }),
+                }
+            }
+        }
+        for measurement in &all[first..] {
+            let time = measurement.seconds();
+            console.note(format_args!(
+                "n = {n}: {}: {}",
+                measurement.series,
+                units::seconds(time.median)
+            ));
+            let entrant = entrants.iter_mut().find(|entrant| entrant.series == measurement.series);
+            entrant.into_iter().for_each(|entrant| entrant.latest = Some((n, time.least)));
+        }
+        Ok(())
     }
 
-    /// Counts once, checks the count, and gives it and its plan with the seconds that it took.
-    fn time(&self, series: Series, n: u32) -> Outcome<((u128, Option<PlanVersion>), f64)> {
-        self.supervisor.rest();
-        let started = Instant::now();
-        let tuned = |method: Method| -> Outcome<_> {
-            let simd = series.simd.unwrap_or_default();
-            let count = self.supervisor.call(|options| {
-                let options = options.clone().method(method).simd(simd).threads(series.threads);
-                queens::count(n, &series.plan.into_iter().fold(options, Options::plan))
-            })?;
-            verdict(&count).map(|_| (count.solutions, Some(count.plan)))
+    fn is_in_reach(&self, entrant: &mut Entrant<'_>, n: u32) -> Outcome<bool> {
+        let in_time = |latest: Option<(u32, f64)>, n: u32| {
+            latest.zip(self.patience).is_none_or(|((last, seconds), patience)| {
+                seconds * GROWTH.powi((n - last) as i32) <= patience.as_secs_f64()
+            })
         };
-        let (solutions, plan) = match series.method {
-            Contender::Textbook => (textbook::count(n), None),
-            Contender::Bitmask => (reference::count(n)?, None),
-            Contender::Backtrack => tuned(Method::Backtrack)?,
-            Contender::Colour => tuned(Method::Colour)?,
-        };
-        let seconds = started.elapsed().as_secs_f64().max(1e-9);
-        if published::get(n).is_some_and(|row| row.solutions != solutions) {
+        if !entrant.series.counter.is_baseline() {
+            return Ok(in_time(entrant.latest, n)
+                || entrant.latest.is_some_and(|(_, seconds)| seconds < TELLING_SECONDS));
+        }
+        for smaller in entrant.latest.map_or(SCOUTED_FROM, |(last, _)| last + 1)..n {
+            let finished = if in_time(entrant.latest, smaller) {
+                self.trial.run(entrant.series, smaller)?
+            } else {
+                None
+            };
+            let Some((_, usage)) = finished else { return Ok(false) };
+            entrant.latest = Some((smaller, usage.seconds));
+        }
+        Ok(in_time(entrant.latest, n))
+    }
+}
+
+/// Every run of one share must give the same values, whether or not a digest is kept for it.
+fn check_agreement(n: u32, answer: &Answer, earlier: &[Measurement<'_>]) -> Outcome {
+    for measurement in earlier {
+        if let (Answer::Share(_, new, _), Answer::Share(_, old, _)) = (answer, &measurement.answer)
+            && new.plan == old.plan
+            && new.digest != old.digest
+        {
             return Err(Failure::Negative(format!(
-                "n = {n}: MISMATCH: {series} gives {solutions}"
+                "n = {n}: MISMATCH: two runs give the digests {} and {}",
+                old.digest, new.digest
             )));
         }
-        Ok(((solutions, plan), seconds))
     }
+    Ok(())
 }

@@ -1,0 +1,235 @@
+//! The results of one run of `bench`, in each format.
+
+use std::io::{self, Write};
+use std::time::SystemTime;
+
+use queens::{PlanVersion, Shard, Simd};
+use serde::Serialize;
+
+use super::chart::{Chart, Point};
+use super::measurement::Measurement;
+use super::series::Counter;
+use super::trial::Answer;
+use crate::cli::output::machine::Machine;
+use crate::cli::output::table::{AsText, Format, Table};
+
+const COUNT_COLUMNS: &[&str] = &[
+    "method",
+    "simd",
+    "threads",
+    "n",
+    "seconds",
+    "spread_percent",
+    "speedup",
+    "efficiency",
+    "growth",
+    "plan",
+    "baseline",
+];
+const SHARE_COLUMNS: &[&str] = &[
+    "plan",
+    "simd",
+    "threads",
+    "n",
+    "work",
+    "seconds",
+    "spread_percent",
+    "efficiency",
+    "whole_seconds",
+    "whole_cpu_seconds",
+    "check",
+    "digest",
+];
+
+/// What was measured, where and when.
+pub struct Export<'a> {
+    measurements: &'a [Measurement<'a>],
+    machine: Machine,
+    date: String,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    machine: &'a Machine,
+    date: &'a str,
+    results: Vec<Row<'a>>,
+}
+
+/// One measurement. `docs/benchmarks.md` says what each field means.
+#[derive(Serialize)]
+struct Row<'a> {
+    method: String,
+    simd: Option<AsText<Simd>>,
+    threads: usize,
+    n: u32,
+    solutions: Option<AsText<u128>>,
+    repeats: usize,
+    seconds: f64,
+    seconds_min: f64,
+    seconds_max: f64,
+    spread_percent: f64,
+    baseline: String,
+    speedup: f64,
+    parallel_speedup: Option<f64>,
+    efficiency: Option<f64>,
+    growth: Option<f64>,
+    #[serde(flatten)]
+    build: Option<Build<'a>>,
+    plan: Option<AsText<PlanVersion>>,
+    series: String,
+    cpu_seconds: f64,
+    peak_memory_bytes: Option<u64>,
+    run_seconds: Vec<f64>,
+    run_cpu_seconds: Vec<f64>,
+    run_peak_memory_bytes: Vec<Option<u64>>,
+    work: Option<AsText<Shard>>,
+    chunks: Option<u64>,
+    digest: Option<&'a str>,
+    check: &'static str,
+    whole_seconds: f64,
+    whole_cpu_seconds: f64,
+    command: Option<&'a str>,
+    #[serde(flatten)]
+    occasion: Option<Occasion<'a>>,
+}
+
+/// Each row of a CSV file has this and an [`Occasion`], so that files can be put together.
+#[derive(Serialize)]
+struct Build<'a> {
+    cpu: &'a str,
+    compiler: &'a str,
+    version: &'a str,
+}
+
+#[derive(Serialize)]
+struct Occasion<'a> {
+    date: &'a str,
+    system: Option<&'a str>,
+    commit: Option<&'a str>,
+}
+
+impl<'a> Export<'a> {
+    pub fn new(measurements: &'a [Measurement<'a>]) -> Self {
+        let date = humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH))
+            .to_string();
+        Self { measurements, machine: Machine::this(), date }
+    }
+
+    pub fn write(&self, out: &mut dyn Write, format: Format) -> io::Result<()> {
+        let Self { measurements, machine, date } = self;
+        let results: Vec<_> = measurements
+            .iter()
+            .map(|measurement| self.row(measurement, format == Format::Csv))
+            .collect();
+        let (columns, key) = if results.iter().any(|row| row.work.is_some()) {
+            (
+                SHARE_COLUMNS,
+                "whole_seconds and whole_cpu_seconds are estimates, scaled from the share that was timed",
+            )
+        } else {
+            (
+                COUNT_COLUMNS,
+                "speedup is how many times as fast a row is as its baseline, the first series that reached that n",
+            )
+        };
+        match format {
+            Format::Json => {
+                serde_json::to_writer_pretty(&mut *out, &Document { machine, date, results })?;
+                return writeln!(out);
+            }
+            Format::Csv => {}
+            Format::Text | Format::Markdown => {
+                writeln!(out, "{}.\n{key}.\n", machine.to_string().replace('\n', ".\n"))?
+            }
+        }
+        Table::fitted(out, format, columns, &results)
+    }
+
+    pub fn chart(&self) -> Chart {
+        let point = |measurement: &Measurement<'_>| Point {
+            series: measurement.series.to_string(),
+            counter: measurement.series.counter.to_string(),
+            threads: measurement.series.threads,
+            n: measurement.n,
+            seconds: measurement.whole_seconds(),
+            is_scaled: matches!(measurement.answer, Answer::Share(..)),
+        };
+        Chart {
+            captions: vec![format!("queens {} on {}", self.machine.version, self.machine.cpu)],
+            points: self.measurements.iter().map(point).collect(),
+        }
+    }
+
+    fn row(&'a self, measurement: &'a Measurement<'a>, stands_alone: bool) -> Row<'a> {
+        let Measurement { series, n, ref answer, ref runs } = *measurement;
+        let (seconds, whole, machine) =
+            (measurement.seconds(), measurement.whole_seconds().median, &self.machine);
+        let whole_of = |threads: usize, n: u32| {
+            let is_it = |other: &&Measurement<'_>| {
+                (&other.series.counter, other.series.threads, other.n)
+                    == (&series.counter, threads, n)
+            };
+            self.measurements.iter().find(is_it).map(|other| other.whole_seconds().median)
+        };
+        let baseline = self.measurements.iter().find(|other| other.n == n).unwrap_or(measurement);
+        let parallel_speedup =
+            whole_of(1, n).filter(|_| series.threads > 1).map(|alone| alone / whole);
+        let (solutions, plan, work, share, is_checked) = match answer {
+            Answer::Count(solutions, plan) => {
+                (Some(*solutions), *plan, None, None, queens::published::get(n).is_some())
+            }
+            Answer::Share(work, share, is_kept) => {
+                (None, Some(share.plan), Some(*work), Some(share), *is_kept)
+            }
+        };
+        let (simd, command) = match &series.counter {
+            Counter::Textbook | Counter::Bitmask => (None, None),
+            Counter::Tuned { simd, .. } => (Some(*simd), None),
+            Counter::Program(program) => (None, Some(program.command.as_str())),
+        };
+        Row {
+            method: series.counter.name(),
+            simd: simd.map(AsText),
+            threads: series.threads,
+            n,
+            solutions: solutions.map(AsText),
+            repeats: runs.len(),
+            seconds: seconds.median,
+            seconds_min: seconds.least,
+            seconds_max: seconds.most,
+            spread_percent: seconds.percent(),
+            baseline: baseline.series.to_string(),
+            speedup: baseline.whole_seconds().median / whole,
+            parallel_speedup,
+            efficiency: parallel_speedup.map(|speedup| speedup / series.threads as f64),
+            growth: n
+                .checked_sub(1)
+                .and_then(|smaller| whole_of(series.threads, smaller))
+                .map(|smaller| whole / smaller),
+            build: stands_alone.then_some(Build {
+                cpu: &machine.cpu,
+                compiler: &machine.compiler,
+                version: &machine.version,
+            }),
+            plan: plan.map(AsText),
+            series: series.to_string(),
+            cpu_seconds: measurement.cpu_seconds(),
+            peak_memory_bytes: runs.iter().filter_map(|run| run.peak_memory).max(),
+            run_seconds: runs.iter().map(|run| run.seconds).collect(),
+            run_cpu_seconds: runs.iter().map(|run| run.cpu_seconds).collect(),
+            run_peak_memory_bytes: runs.iter().map(|run| run.peak_memory).collect(),
+            work: work.map(AsText),
+            chunks: share.map(|share| share.chunks),
+            digest: share.map(|share| share.digest.as_str()),
+            check: if is_checked { "match" } else { "unpublished" },
+            whole_seconds: whole,
+            whole_cpu_seconds: measurement.cpu_seconds() * measurement.scale(),
+            command,
+            occasion: stands_alone.then_some(Occasion {
+                date: &self.date,
+                system: machine.system.as_deref(),
+                commit: machine.commit.as_deref(),
+            }),
+        }
+    }
+}

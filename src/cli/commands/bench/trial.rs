@@ -1,0 +1,143 @@
+//! One timed run, held to a time limit, with its answer checked.
+
+use std::time::{Duration, Instant};
+
+use queens::{Error, Options, PlanVersion, Shard, Share, published};
+
+use super::baselines;
+use super::program::Program;
+use super::series::{Counter, Series};
+use super::usage::{self, Usage};
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::output::verdict::verdict;
+use crate::cli::supervisor::Supervisor;
+
+/// The digests of some shares, as `plan,n,work,digest`. They are only ever compared against.
+const DIGESTS: &str = include_str!("digests.csv");
+
+/// What a run computed.
+pub enum Answer {
+    /// A whole count, and the plan if it was the library's.
+    Count(u128, Option<PlanVersion>),
+    /// The share of `--work`, and whether a kept digest confirmed it.
+    Share(Shard, Share, bool),
+}
+
+/// The terms of every run.
+pub struct Trial<'a> {
+    pub supervisor: &'a Supervisor,
+    pub limit: Option<Duration>,
+    pub work: Option<Shard>,
+}
+
+impl Trial<'_> {
+    /// Runs `series` once at size `n`. It gives `None` if the limit stopped it.
+    pub fn run(&self, series: &Series, n: u32) -> Outcome<Option<(Answer, Usage)>> {
+        let started = Instant::now();
+        let stop = || {
+            self.supervisor.is_cancelled()
+                || self.limit.is_some_and(|limit| started.elapsed() > limit)
+        };
+        let plain = |count: fn(u32, &dyn Fn() -> bool) -> Option<u128>| {
+            let (solutions, usage) = Usage::of(|| count(n, &stop));
+            solutions.map(|solutions| (Answer::Count(solutions, None), usage))
+        };
+        self.supervisor.stay_alert();
+        let finished = match series.counter {
+            Counter::Textbook => plain(baselines::textbook),
+            Counter::Bitmask => plain(baselines::bitmask),
+            Counter::Tuned { method, plan, simd } => self.tuned(n, series, |options| {
+                let options = options.method(method).simd(simd).threads(series.threads);
+                self.limit
+                    .into_iter()
+                    .fold(plan.into_iter().fold(options, Options::plan), Options::time_limit)
+            })?,
+            Counter::Program(ref program) => other_program(program, n, series.threads, &stop)?,
+        };
+        match finished {
+            None if self.supervisor.is_cancelled() => {
+                Err(Failure::Unfinished("unfinished: interrupted".to_owned()))
+            }
+            Some((Answer::Count(solutions, _), _))
+                if published::get(n).is_some_and(|row| row.solutions != solutions) =>
+            {
+                Err(Failure::Negative(format!("n = {n}: MISMATCH: {series} gives {solutions}")))
+            }
+            // The figures divide by the time.
+            finished => Ok(finished.map(|(answer, usage)| {
+                (answer, Usage { seconds: usage.seconds.max(1e-9), ..usage })
+            })),
+        }
+    }
+
+    fn tuned(
+        &self,
+        n: u32,
+        series: &Series,
+        configure: impl Fn(Options) -> Options,
+    ) -> Outcome<Option<(Answer, Usage)>> {
+        let Some(work) = self.work else {
+            let (count, usage) = Usage::of(|| {
+                self.supervisor.call(|options| queens::count(n, &configure(options.clone())))
+            });
+            let Some(count) = unless_stopped(count)? else { return Ok(None) };
+            verdict(&count)?;
+            return Ok(Some((Answer::Count(count.solutions, Some(count.plan)), usage)));
+        };
+        let compute = |options: &Options| queens::count_share(n, work, &configure(options.clone()));
+        let (share, usage) =
+            Usage::of(|| self.supervisor.watch(&format!("n = {n}: {series}"), compute));
+        let Some(share) = unless_stopped(share)? else { return Ok(None) };
+        let key = format!("{},{n},{work},", share.plan);
+        let kept = DIGESTS.lines().find_map(|line| line.strip_prefix(&key));
+        if let Some(kept) = kept.filter(|&kept| kept != share.digest) {
+            return Err(Failure::Negative(format!(
+                "n = {n}: MISMATCH: {series} gives the digest {}, not {kept}",
+                share.digest
+            )));
+        }
+        let usage = Usage {
+            seconds: share.elapsed.as_secs_f64(),
+            cpu_seconds: share.cpu_time.as_secs_f64(),
+            ..usage
+        };
+        Ok(Some((Answer::Share(work, share, kept.is_some()), usage)))
+    }
+}
+
+fn unless_stopped<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
+    match result {
+        Err(Error::Unfinished(_)) => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+fn other_program(
+    program: &Program,
+    n: u32,
+    threads: usize,
+    stop: &(dyn Fn() -> bool + Sync),
+) -> Outcome<Option<(Answer, Usage)>> {
+    let Program { name, command, .. } = program;
+    let unpublished = || {
+        Failure::Unusable(format!("no count of n = {n} is published, so {name} cannot be checked"))
+    };
+    let count = published::get(n).ok_or_else(unpublished)?.solutions;
+    usage::reset_peak_memory();
+    let ending = program.run(n, threads, count, stop);
+    let Some(ending) = ending.map_err(|error| {
+        Failure::Unusable(format!("cannot start {name} as `{command}`: {error}"))
+    })?
+    else {
+        return Ok(None);
+    };
+    let fault = match (ending.status.success(), ending.has_count) {
+        (true, true) => return Ok(Some((Answer::Count(count, None), ending.usage))),
+        (true, false) => format!("MISMATCH: the output of {name} does not hold {count}"),
+        (false, _) => format!("{name} failed, with {}", ending.status),
+    };
+    Err(Failure::Negative(format!(
+        "n = {n}: {fault}. Its last line was {:?}",
+        format!("{:.200}", ending.last_line)
+    )))
+}

@@ -1,0 +1,225 @@
+//! `bench`, as a user sees it.
+#![cfg(all(feature = "cli", unix))]
+
+mod common;
+
+use common::{BINARY, Folder, Run, run, signal};
+use serde_json::Value;
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
+
+fn column(document: &Value, field: &str) -> Vec<Value> {
+    document["results"].as_array().unwrap().iter().map(|row| row[field].clone()).collect()
+}
+
+#[test]
+fn a_bench_exports_its_figures() {
+    let folder = Folder::new();
+    let exports = "--export-csv b.csv --export-markdown b.md --export-json b.json --chart b.svg";
+    let bench = folder
+        .run(&format!("bench 7..8 -j 1,2 --repeats 2 --max-time 1m --format json {exports}"))
+        .json();
+    let results = bench["results"].as_array().unwrap();
+    assert_eq!(results.len(), 12);
+    assert!(results.iter().all(|row| row["solutions"] == if row["n"] == 7 { "40" } else { "92" }));
+    assert!(
+        results[0]["speedup"] == 1.0
+            && results[11]["efficiency"].is_f64()
+            && results[11]["growth"].is_f64()
+    );
+    assert!(bench["machine"]["compiler"].as_str().unwrap().starts_with("rustc"));
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&folder.read("b.json")).unwrap(), bench);
+    assert_eq!(
+        (folder.read("b.csv").lines().count(), folder.read("b.svg").matches("<circle").count()),
+        (13, 12)
+    );
+    assert!(folder.read("b.md").contains("| textbook |"));
+    folder.run("bench 30 --export-csv new.csv --chart missing/b.svg").fails(2, "cannot write");
+    assert!(!folder.path("new.csv").exists());
+}
+
+#[test]
+fn a_bench_times_the_plans_that_are_named() {
+    let plans = |args: &str| {
+        let bench = run(&format!("bench 9 -j 1 --repeats 1 --format json {args}")).json();
+        let rows = bench["results"].as_array().unwrap().iter();
+        rows.map(|row| row["plan"].to_string()).collect::<Vec<_>>().join(" ").replace('"', "")
+    };
+    assert_eq!(plans("--plan colour/2,colour/1"), "colour/2 colour/1");
+    assert_eq!(
+        plans("--plan colour/2 --method bitmask,backtrack,colour"),
+        "null backtrack/1 colour/2"
+    );
+    let csv = run("bench 5 --method colour --format csv").ok();
+    assert!(csv.lines().next().unwrap().contains(",growth,cpu,compiler,version,plan,"));
+}
+
+#[test]
+fn an_export_has_each_run_and_its_occasion() {
+    let bench = run("bench 12 --method colour -j 1 --repeats 4 --format json").json();
+    let row = &bench["results"][0];
+    let mut times: Vec<f64> = serde_json::from_value(row["run_seconds"].clone()).unwrap();
+    times.sort_by(f64::total_cmp);
+    assert!((row["seconds"].as_f64().unwrap() / times[1].midpoint(times[2]) - 1.0).abs() < 1e-9);
+    assert_eq!(row["run_cpu_seconds"].as_array().unwrap().len(), 4);
+    assert!(row["cpu_seconds"].as_f64().unwrap() > 0.0);
+    assert!(!cfg!(target_os = "linux") || row["peak_memory_bytes"].as_u64().unwrap() > 1 << 20);
+    assert!(bench["date"].as_str().unwrap().ends_with('Z'));
+    assert!(bench["machine"]["commit"].is_string() && bench["machine"]["system"].is_string());
+}
+
+#[test]
+fn a_share_is_the_same_work_on_any_threads_and_path() {
+    let folder = Folder::new();
+    let bench = folder
+        .run("bench 17 --work 2/9 -j 1,5 --simd auto,portable --repeats 1 --format json")
+        .json();
+    // The digest is held to the values in the journal of the same shard.
+    let digest = folder.script("queens count 17 --shard 2/9 --checkpoint j; grep '^[0-9]' j | sort -n | cut -d' ' -f1,2 | python3 -c 'import hashlib, sys; print(hashlib.sha256(sys.stdin.buffer.read()).hexdigest())'").ok();
+    for row in bench["results"].as_array().unwrap() {
+        assert!(
+            row["digest"] == digest.trim()
+                && row["check"] == "unpublished"
+                && row["solutions"].is_null()
+        );
+        assert_eq!(row["chunks"], folder.records("j"));
+        let scale = row["whole_seconds"].as_f64().unwrap() / row["seconds"].as_f64().unwrap();
+        assert!((6.0..12.0).contains(&scale), "{row}");
+    }
+    assert!(run("bench 17 --work 2/9 --repeats 1").ok().contains(digest.trim()));
+    assert_eq!(
+        column(&run("bench 21 --work 1/5000 --repeats 1 -j 1 --format json").json(), "check"),
+        ["match"]
+    );
+    run("bench 8 --work 5000/5000").fails(2, "no chunk");
+    run("bench 20 --work 1/2 --method bitmask").fails(2, "--work cannot");
+}
+
+#[test]
+fn every_run_is_held_to_the_limit_and_what_finished_is_exported() {
+    let folder = Folder::new();
+    let stopped = folder.run("bench 25 -j 1 --max-time 100ms --export-json none.json");
+    assert!(stopped.code == 3 && stopped.err.contains("stopped after 100 ms"), "{stopped:?}");
+    folder.run("bench --compare none.json").fails(2, "none.json: this export has no results");
+
+    let slow = "slow=sh -c 'test {n} = 8 && echo 92 || { echo 1 >started; sleep 600; }'";
+    let child = folder.start(&format!("bench 8,9 -j 1 --program \"{slow}\" --export-json b.json"));
+    folder.wait_for("started", 1);
+    signal(&child, "INT");
+    assert_eq!(Run::of(child).code, 3);
+    assert_eq!(
+        column(&serde_json::from_str(&folder.read("b.json")).unwrap(), "method"),
+        ["colour", "slow"]
+    );
+}
+
+#[test]
+fn another_program_is_timed_checked_and_stopped() {
+    let folder = Folder::new();
+    let bench = |program: &str| {
+        folder.run(&format!(
+            "bench 8 -j 1,2 --repeats 2 --max-time 1s --format json --program \"{program}\""
+        ))
+    };
+    let both = bench(&format!("other='{BINARY}' count {{n}} -j {{threads}}")).json();
+    assert_eq!(column(&both, "series")[2..], ["other, 1 thread", "other, 2 threads"]);
+    assert!(both["results"][3]["peak_memory_bytes"].as_u64().unwrap() > 1 << 20);
+
+    bench("wrong=echo {n} 920").fails(1, "does not hold 92. Its last line was \"8 920\"");
+    bench("broken=sh -c 'echo 92; exit {n}'").fails(1, "exit status: 8");
+    bench("missing=./nothing {n}").fails(2, "cannot start missing");
+    bench("fixed=echo 92").fails(2, "{n}");
+    run("bench 30 --program 'a=echo {n}'").fails(2, "cannot be checked");
+    bench("literal=echo {n} 92 $(touch made) >made").ok();
+    assert!(!folder.path("made").exists());
+
+    let slow = bench("slow=sh -c 'sleep 60{n} & echo $! >id; wait'");
+    assert!(slow.err.contains("slow: stopped after 1.00 s"), "{slow:?}");
+    assert_eq!(column(&slow.json(), "method"), ["colour", "colour"]);
+    let state = std::fs::read_to_string(format!("/proc/{}/stat", folder.read("id").trim()));
+    assert!(state.is_err() || state.unwrap().contains(") Z "), "its child outlived it");
+}
+
+#[test]
+fn the_first_releases_exports_are_compared() {
+    let folder = Folder::new();
+    let json = std::fs::read_to_string(format!("{FIXTURES}/bench-1.json")).unwrap();
+    let csv = std::fs::read_to_string(format!("{FIXTURES}/bench-1.csv")).unwrap();
+    let mut halved: Value = serde_json::from_str(&json).unwrap();
+    for row in halved["results"].as_array_mut().unwrap() {
+        for field in ["seconds", "seconds_min", "seconds_max"] {
+            row[field] = (row[field].as_f64().unwrap() / 2.0).into();
+        }
+    }
+    folder.write("halved.json", format!("\u{feff}{halved:#}").replace('\n', "\r\n"));
+    folder.write("old.csv", format!("\u{feff}{}", csv.replace(',', ";").replace('\n', "\r\n")));
+    let compared =
+        folder.run("bench --compare old.csv halved.json --format json --chart c.svg").json();
+    let rows = compared["results"].as_array().unwrap();
+    assert_eq!(rows.len(), 2 * (csv.lines().count() - 1));
+    for row in rows.iter().filter(|row| row["file"] == "halved.json") {
+        let [low, ratio, high] =
+            ["ratio_low", "ratio", "ratio_high"].map(|field| row[field].as_f64().unwrap());
+        assert!(
+            (ratio - 2.0).abs() < 1e-9
+                && low < ratio
+                && ratio < high
+                && row["baseline"] == row["series"],
+            "{row}"
+        );
+    }
+    assert!(
+        folder.read("c.svg").contains("halved.json: textbook")
+            && folder.read("c.svg").contains("ideal")
+    );
+}
+
+#[test]
+fn a_comparison_says_when_the_work_or_its_values_differ() {
+    let folder = Folder::new();
+    for (name, args) in
+        [("a", "15 --work 1/2"), ("b", "15 --work 1/3"), ("c", "14 --method colour")]
+    {
+        folder
+            .run(&format!("bench {args} -j 1 --export-json {name}.json --export-csv {name}.csv"))
+            .ok();
+    }
+    let compared = folder.run("bench --compare a.json a.csv b.json c.csv --format json");
+    assert_eq!(compared.err.matches("different work").count(), 2, "{compared:?}");
+    assert_eq!(
+        column(&compared.json(), "same_work"),
+        [Value::Null, true.into(), true.into(), false.into()]
+    );
+
+    folder.write("d.json", folder.read("a.json").replace("\"digest\": \"", "\"digest\": \"0"));
+    assert_eq!(folder.run("bench --compare a.json d.json").code, 1);
+    folder.write("e.json", folder.read("a.json").replace("\"seconds\": ", "\"seconds\": -"));
+    folder.write("f.json", "{\"results\": [{\"command\": \"sleep 1\", \"mean\": 1.0}]}");
+    folder.write("g.json", [0xff, 0, 0x80]);
+    for name in ["e.json", "f.json", "g.json", "missing.json"] {
+        folder.run(&format!("bench --compare a.json {name}")).fails(2, name);
+    }
+    folder.run("bench --compare a.json --export-json ./a.json").fails(2, "being compared");
+}
+
+#[test]
+fn names_stay_text_in_every_export() {
+    let folder = Folder::new();
+    let files = "--export-csv b.csv --export-markdown b.md --chart b.svg";
+    folder
+        .run(&format!(
+            "bench 8 -j 1 --program '@<b>&|x=echo 92 {{n}}' --export-json '<i>.json' {files}"
+        ))
+        .ok();
+    for _ in 0..2 {
+        let (csv, markdown, svg) =
+            (folder.read("b.csv"), folder.read("b.md"), folder.read("b.svg"));
+        assert!(csv.contains("'@<b>&|x") && !csv.contains(",@") && !csv.contains("\n@"), "{csv}");
+        assert!(markdown.contains("@&lt;b&gt;&amp;\\|x") && !markdown.contains('<'), "{markdown}");
+        assert!(
+            svg.contains("@&lt;b&gt;&amp;|x") && !svg.contains("<i>") && !svg.contains("<circle"),
+            "{svg}"
+        );
+        folder.run(&format!("bench --compare '<i>.json' '<i>.json' {files}")).ok();
+    }
+}
