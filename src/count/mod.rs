@@ -9,5 +9,7 @@ mod symmetric;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use plan::{Chunk, ChunkClass, Plan, Prediction, Stop, Stopped, Worker, cpu_timed};
+pub(crate) use plan::{
+    Chunk, ChunkClass, Plan, Prediction, Stop, Stopped, Worker, cpu_timed, thread_cpu_time,
+};
 pub(crate) use plan_id::PlanId;

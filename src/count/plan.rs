@@ -102,8 +102,12 @@ impl Stop {
 
 /// Does `work`, and says how much CPU time this thread spent on it.
 pub(crate) fn cpu_timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
-    let now = || cpu_time::ThreadTime::try_now().map_or(Duration::ZERO, |now| now.as_duration());
-    let start = now();
+    let start = thread_cpu_time();
     let output = work();
-    (output, now().saturating_sub(start))
+    (output, thread_cpu_time().saturating_sub(start))
+}
+
+/// The CPU time that this thread has used so far.
+pub(crate) fn thread_cpu_time() -> Duration {
+    cpu_time::ThreadTime::try_now().map_or(Duration::ZERO, |now| now.as_duration())
 }

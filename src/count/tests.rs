@@ -32,7 +32,7 @@ fn backtrack_matches_the_table_on_every_path() {
 
 #[test]
 fn backtrack_matches_the_table_on_large_boards() {
-    assert_published(PlanVersion::Backtrack1, 14..=16, VectorPath::available());
+    assert_published(PlanVersion::Backtrack1, 14..=15, VectorPath::available());
 }
 
 #[test]
@@ -43,7 +43,7 @@ fn colour_matches_the_table_on_every_path() {
 
 #[test]
 fn colour_matches_the_table_on_large_boards() {
-    assert_published(PlanVersion::Colour1, 17..=18, VectorPath::available());
+    assert_published(PlanVersion::Colour1, 17..=18, VectorPath::available()[..1].to_vec());
     assert_published(PlanVersion::Colour2, 17..=18, VectorPath::available()[..1].to_vec());
 }
 

@@ -26,7 +26,8 @@ impl Avx2 {
     }
 }
 
-impl Backend for Avx2 {
+// SAFETY: only `detect` makes one, or a caller that has detected more.
+unsafe impl Backend for Avx2 {
     type Vector = Register;
     type Basic = Self;
 
@@ -82,26 +83,27 @@ pub(crate) struct Register(__m256i);
 bit_operators!(Register, _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256);
 
 static KEEP_WORDS: [__m256i; 16] = widen(keep_shuffles(2));
-static KEEP_LANES: [__m256i; 256] = widen(keep_shuffles(1));
+static KEEP_INTS: [__m256i; 256] = widen(keep_shuffles(1));
 
 const fn widen<const N: usize>(shuffles: [[u8; 8]; N]) -> [__m256i; N] {
     // SAFETY: any 32 bytes are a vector.
     let mut wide = [unsafe { std::mem::transmute::<[u32; 8], __m256i>([0; 8]) }; N];
     let mut selection = 0;
     while selection < N {
-        let (mut lanes, mut lane) = ([0; 8], 0);
-        while lane < 8 {
-            lanes[lane] = shuffles[selection][lane] as u32;
-            lane += 1;
+        let (mut ints, mut int) = ([0; 8], 0);
+        while int < 8 {
+            ints[int] = shuffles[selection][int] as u32;
+            int += 1;
         }
         // SAFETY: as above.
-        wide[selection] = unsafe { std::mem::transmute::<[u32; 8], __m256i>(lanes) };
+        wide[selection] = unsafe { std::mem::transmute::<[u32; 8], __m256i>(ints) };
         selection += 1;
     }
     wide
 }
 
-impl Vector for Register {
+// SAFETY: it wraps plain bits of a register's size, and `tests.rs` checks its selections.
+unsafe impl Vector for Register {
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
         // SAFETY: `self` proves AVX2.
@@ -148,25 +150,25 @@ impl Vector for Register {
     }
 
     #[inline(always)]
-    fn shl_lanes(self) -> Self {
+    fn shl_ints(self) -> Self {
         // SAFETY: `self` proves AVX2.
         Self(unsafe { _mm256_slli_epi32::<1>(self.0) })
     }
 
     #[inline(always)]
-    fn shr_lanes(self) -> Self {
+    fn shr_ints(self) -> Self {
         // SAFETY: `self` proves AVX2.
         Self(unsafe { _mm256_srli_epi32::<1>(self.0) })
     }
 
     #[inline(always)]
-    fn sub_lanes(self, other: Self) -> Self {
+    fn sub_ints(self, other: Self) -> Self {
         // SAFETY: `self` proves AVX2.
         Self(unsafe { _mm256_sub_epi32(self.0, other.0) })
     }
 
     #[inline(always)]
-    fn nonzero_lanes<const N: usize>(vectors: [Self; N]) -> u32 {
+    fn nonzero_ints<const N: usize>(vectors: [Self; N]) -> u32 {
         let mut least = vectors[0].0;
         // SAFETY: `vectors[0]` proves AVX2.
         unsafe {
@@ -179,9 +181,9 @@ impl Vector for Register {
     }
 
     #[inline(always)]
-    fn keep_lanes(self, selection: u32) -> Self {
+    fn keep_ints(self, selection: u32) -> Self {
         // SAFETY: `self` proves AVX2.
-        Self(unsafe { _mm256_permutevar8x32_epi32(self.0, KEEP_LANES[selection as usize & 255]) })
+        Self(unsafe { _mm256_permutevar8x32_epi32(self.0, KEEP_INTS[selection as usize & 255]) })
     }
 
     #[inline(always)]

@@ -27,7 +27,8 @@ impl<const POPCOUNT: bool> Avx512<POPCOUNT> {
     }
 }
 
-impl<const POPCOUNT: bool> Backend for Avx512<POPCOUNT> {
+// SAFETY: only `detect` makes one.
+unsafe impl<const POPCOUNT: bool> Backend for Avx512<POPCOUNT> {
     type Vector = Register<POPCOUNT>;
     type Basic = Avx512<false>;
 
@@ -88,7 +89,8 @@ bit_operators!(Register<POPCOUNT>, _mm512_and_si512, _mm512_or_si512, _mm512_xor
 const ODD: i32 = 0x96;
 const MAJORITY: i32 = 0xe8;
 
-impl<const POPCOUNT: bool> Vector for Register<POPCOUNT> {
+// SAFETY: it wraps plain bits of a register's size, and `tests.rs` checks its selections.
+unsafe impl<const POPCOUNT: bool> Vector for Register<POPCOUNT> {
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
         // SAFETY: `self` proves AVX-512.
@@ -133,25 +135,25 @@ impl<const POPCOUNT: bool> Vector for Register<POPCOUNT> {
     }
 
     #[inline(always)]
-    fn shl_lanes(self) -> Self {
+    fn shl_ints(self) -> Self {
         // SAFETY: `self` proves AVX-512.
         Self(unsafe { _mm512_slli_epi32::<1>(self.0) })
     }
 
     #[inline(always)]
-    fn shr_lanes(self) -> Self {
+    fn shr_ints(self) -> Self {
         // SAFETY: `self` proves AVX-512.
         Self(unsafe { _mm512_srli_epi32::<1>(self.0) })
     }
 
     #[inline(always)]
-    fn sub_lanes(self, other: Self) -> Self {
+    fn sub_ints(self, other: Self) -> Self {
         // SAFETY: `self` proves AVX-512.
         Self(unsafe { _mm512_sub_epi32(self.0, other.0) })
     }
 
     #[inline(always)]
-    fn nonzero_lanes<const N: usize>(vectors: [Self; N]) -> u32 {
+    fn nonzero_ints<const N: usize>(vectors: [Self; N]) -> u32 {
         let mut selection = u16::MAX;
         for vector in vectors {
             // SAFETY: `vector` proves AVX-512.
@@ -161,7 +163,7 @@ impl<const POPCOUNT: bool> Vector for Register<POPCOUNT> {
     }
 
     #[inline(always)]
-    fn keep_lanes(self, selection: u32) -> Self {
+    fn keep_ints(self, selection: u32) -> Self {
         // SAFETY: `self` proves AVX-512.
         Self(unsafe { _mm512_mask_compress_epi32(self.0, selection as u16, self.0) })
     }

@@ -4,16 +4,19 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::{Block, Shuffle, Strip};
 
-/// An instruction set. Holding a value proves that the CPU has it.
-pub(crate) trait Backend: Copy {
+/// An instruction set.
+///
+/// # Safety
+/// A value may exist only on a CPU that has the instructions. The constants must keep their defaults.
+pub(crate) unsafe trait Backend: Copy {
     /// One register.
     type Vector: Vector;
     /// The same registers, for kernels that count no bits. They are then compiled only once.
     type Basic: Backend;
     /// 64-bit words in a register.
     const WORDS: usize = size_of::<Self::Vector>() / 8;
-    /// 32-bit lanes in a register.
-    const LANES: usize = 2 * Self::WORDS;
+    /// 32-bit ints in a register.
+    const INTS: usize = 2 * Self::WORDS;
     /// Bytes in a register.
     const BYTES: usize = 8 * Self::WORDS;
     /// Registers in a [`Block`].
@@ -31,10 +34,10 @@ pub(crate) trait Backend: Copy {
     /// `word` in every word.
     fn splat(self, word: u64) -> Self::Vector;
 
-    /// `lane` in every lane.
+    /// `int` in every int.
     #[inline(always)]
-    fn splat_lanes(self, lane: u32) -> Self::Vector {
-        self.splat(u64::from(lane) << 32 | u64::from(lane))
+    fn splat_ints(self, int: u32) -> Self::Vector {
+        self.splat(u64::from(int) << 32 | u64::from(int))
     }
 
     /// Reads a register from any address.
@@ -82,10 +85,14 @@ pub(crate) trait Backend: Copy {
     }
 }
 
-/// A register, seen as 64-bit *words*, 32-bit *lanes*, 16-bit *shorts* or bytes. Only a [`Backend`]
-/// makes one, so holding one proves the same. A *selection* has one bit for each word or lane,
+/// A register, seen as 64-bit *words*, 32-bit *ints*, 16-bit *shorts* or bytes. Only a [`Backend`]
+/// makes one, so holding one proves the same. A *selection* has one bit for each word or int,
 /// lowest first.
-pub(crate) trait Vector:
+///
+/// # Safety
+/// It must be 16, 32 or 64 bytes with no padding, and any bits must be a value. A selection must
+/// have no bit past the last word or int, since kernels move pointers by its number of bits.
+pub(crate) unsafe trait Vector:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
 {
     /// `self & !other`.
@@ -104,20 +111,20 @@ pub(crate) trait Vector:
     /// Moves the selected words to the front, in order. The rest is unspecified.
     fn keep_words(self, selection: u32) -> Self;
 
-    /// Shifts each lane up by one bit.
-    fn shl_lanes(self) -> Self;
-    /// Shifts each lane down by one bit.
-    fn shr_lanes(self) -> Self;
-    /// Wrapping difference of each lane.
-    fn sub_lanes(self, other: Self) -> Self;
-    /// Selects the lanes that are non-zero in every one of `vectors`.
-    fn nonzero_lanes<const N: usize>(vectors: [Self; N]) -> u32;
-    /// Moves the selected lanes to the front, in order. The rest is unspecified.
-    fn keep_lanes(self, selection: u32) -> Self;
+    /// Shifts each int up by one bit.
+    fn shl_ints(self) -> Self;
+    /// Shifts each int down by one bit.
+    fn shr_ints(self) -> Self;
+    /// Wrapping difference of each int.
+    fn sub_ints(self, other: Self) -> Self;
+    /// Selects the ints that are non-zero in every one of `vectors`.
+    fn nonzero_ints<const N: usize>(vectors: [Self; N]) -> u32;
+    /// Moves the selected ints to the front, in order. The rest is unspecified.
+    fn keep_ints(self, selection: u32) -> Self;
 
     /// Saturating sum of each short.
     fn add_shorts(self, other: Self) -> Self;
-    /// Adds to each lane, wrapping, the products of its two shorts of `a` with those of `b`. No
+    /// Adds to each int, wrapping, the products of its two shorts of `a` with those of `b`. No
     /// short may reach 2^15.
     fn add_products(self, a: Self, b: Self) -> Self;
 
@@ -168,12 +175,19 @@ pub(crate) trait Vector:
     }
 }
 
-/// Element types without padding or invalid values, which registers may be copied over.
-pub(crate) trait Integer: Copy {}
-impl Integer for u8 {}
-impl Integer for u16 {}
-impl Integer for u32 {}
-impl Integer for u64 {}
+/// Element types that registers may be copied over.
+///
+/// # Safety
+/// They must have no padding, and any bits must be a value.
+pub(crate) unsafe trait Integer: Copy {}
+// SAFETY: it is a plain integer.
+unsafe impl Integer for u8 {}
+// SAFETY: it is a plain integer.
+unsafe impl Integer for u16 {}
+// SAFETY: it is a plain integer.
+unsafe impl Integer for u32 {}
+// SAFETY: it is a plain integer.
+unsafe impl Integer for u64 {}
 
 /// For each number below 16, its bits that are set. It stands in for a vector popcount.
 #[cfg(target_arch = "x86_64")]

@@ -1,5 +1,7 @@
 //! 512 bits in memory, whatever the register width, and their transposition.
 
+use std::ops::{Deref, DerefMut};
+
 use super::{Backend, Vector};
 
 /// One cache line of bits. Bit `p` is bit `p % 64` of word `p / 64`.
@@ -14,6 +16,37 @@ impl Block {
     pub(crate) const BITS: usize = 64 * Self::WORDS;
     /// No bit set.
     pub(crate) const ZERO: Self = Self([0; Self::WORDS]);
+}
+
+/// Words that start on a cache line, so that no vector at a whole multiple of its size spans two.
+#[derive(Default)]
+pub(crate) struct AlignedWords(Vec<Block>);
+
+impl AlignedWords {
+    /// Makes it at least `len` words long. New words are zero.
+    pub(crate) fn grow_to(&mut self, len: usize) {
+        if self.len() < len {
+            self.0.resize(len.div_ceil(Block::WORDS), Block::ZERO);
+        }
+    }
+}
+
+impl Deref for AlignedWords {
+    type Target = [u64];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u64] {
+        // SAFETY: a block is its words, with no padding.
+        unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast(), self.0.len() * Block::WORDS) }
+    }
+}
+
+impl DerefMut for AlignedWords {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [u64] {
+        // SAFETY: as above.
+        unsafe { std::slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), self.len()) }
+    }
 }
 
 /// 512 words of 64 bits, to be turned into 64 blocks with a bit for each word.

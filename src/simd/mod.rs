@@ -10,6 +10,7 @@ mod avx2;
 mod avx512;
 mod backend;
 mod block;
+mod known;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
@@ -20,7 +21,10 @@ mod tests;
 mod wide;
 
 pub(crate) use backend::{Backend, Vector};
-pub(crate) use block::{Block, Planes, transpose_eight};
+pub(crate) use block::{AlignedWords, Block, Planes, transpose_eight};
+#[cfg(not(debug_assertions))]
+pub(crate) use known::Known;
+pub(crate) use known::{Length, with_known};
 pub(crate) use strip::{Line, Shuffle, Strip};
 
 use crate::base::{Error, Simd};

@@ -15,7 +15,8 @@ impl Neon {
     }
 }
 
-impl Backend for Neon {
+// SAFETY: only `detect` makes one.
+unsafe impl Backend for Neon {
     type Vector = Register;
     type Basic = Self;
 
@@ -61,11 +62,11 @@ pub(crate) struct Register(uint64x2_t);
 bit_operators!(Register, vandq_u64, vorrq_u64, veorq_u64);
 
 static KEEP_WORDS: [[u8; 16]; 4] = keep_shuffles(8);
-static KEEP_LANES: [[u8; 16]; 16] = keep_shuffles(4);
+static KEEP_INTS: [[u8; 16]; 16] = keep_shuffles(4);
 
 impl Register {
     #[inline(always)]
-    fn lanes(self) -> uint32x4_t {
+    fn ints(self) -> uint32x4_t {
         // SAFETY: `self` proves NEON.
         unsafe { vreinterpretq_u32_u64(self.0) }
     }
@@ -89,7 +90,8 @@ impl Register {
     }
 }
 
-impl Vector for Register {
+// SAFETY: it wraps plain bits of a register's size, and `tests.rs` checks its selections.
+unsafe impl Vector for Register {
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
         // SAFETY: `self` proves NEON.
@@ -100,7 +102,7 @@ impl Vector for Register {
     fn is_zero(self) -> bool {
         // SAFETY: `self` proves NEON.
         unsafe {
-            vgetq_lane_u64::<0>(vreinterpretq_u64_u32(vpmaxq_u32(self.lanes(), self.lanes()))) == 0
+            vgetq_lane_u64::<0>(vreinterpretq_u64_u32(vpmaxq_u32(self.ints(), self.ints()))) == 0
         }
     }
 
@@ -134,38 +136,38 @@ impl Vector for Register {
     }
 
     #[inline(always)]
-    fn shl_lanes(self) -> Self {
+    fn shl_ints(self) -> Self {
         // SAFETY: `self` proves NEON.
-        Self(unsafe { vreinterpretq_u64_u32(vshlq_n_u32::<1>(self.lanes())) })
+        Self(unsafe { vreinterpretq_u64_u32(vshlq_n_u32::<1>(self.ints())) })
     }
 
     #[inline(always)]
-    fn shr_lanes(self) -> Self {
+    fn shr_ints(self) -> Self {
         // SAFETY: `self` proves NEON.
-        Self(unsafe { vreinterpretq_u64_u32(vshrq_n_u32::<1>(self.lanes())) })
+        Self(unsafe { vreinterpretq_u64_u32(vshrq_n_u32::<1>(self.ints())) })
     }
 
     #[inline(always)]
-    fn sub_lanes(self, other: Self) -> Self {
+    fn sub_ints(self, other: Self) -> Self {
         // SAFETY: `self` proves NEON.
-        Self(unsafe { vreinterpretq_u64_u32(vsubq_u32(self.lanes(), other.lanes())) })
+        Self(unsafe { vreinterpretq_u64_u32(vsubq_u32(self.ints(), other.ints())) })
     }
 
     #[inline(always)]
-    fn nonzero_lanes<const N: usize>(vectors: [Self; N]) -> u32 {
-        let mut least = vectors[0].lanes();
+    fn nonzero_ints<const N: usize>(vectors: [Self; N]) -> u32 {
+        let mut least = vectors[0].ints();
         // SAFETY: `vectors[0]` proves NEON, and the load covers exactly the array.
         unsafe {
             for vector in &vectors[1..] {
-                least = vminq_u32(least, vector.lanes());
+                least = vminq_u32(least, vector.ints());
             }
             vaddvq_u32(vandq_u32(vtstq_u32(least, least), vld1q_u32([1, 2, 4, 8].as_ptr())))
         }
     }
 
     #[inline(always)]
-    fn keep_lanes(self, selection: u32) -> Self {
-        self.shuffle(&KEEP_LANES[selection as usize & 15])
+    fn keep_ints(self, selection: u32) -> Self {
+        self.shuffle(&KEEP_INTS[selection as usize & 15])
     }
 
     #[inline(always)]
@@ -187,7 +189,7 @@ impl Vector for Register {
         Self(unsafe {
             let low = vmull_u16(vget_low_u16(a.shorts()), vget_low_u16(b.shorts()));
             let pairs = vpaddq_u32(low, vmull_high_u16(a.shorts(), b.shorts()));
-            vreinterpretq_u64_u32(vaddq_u32(self.lanes(), pairs))
+            vreinterpretq_u64_u32(vaddq_u32(self.ints(), pairs))
         })
     }
 

@@ -10,7 +10,8 @@ use super::backend::{Backend, Vector};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Portable;
 
-impl Backend for Portable {
+// SAFETY: it needs no instruction that a CPU could lack.
+unsafe impl Backend for Portable {
     type Vector = Register;
     type Basic = Self;
 
@@ -54,15 +55,15 @@ impl Register {
     }
 
     #[inline(always)]
-    fn lanes(self) -> [u32; 4] {
+    fn ints(self) -> [u32; 4] {
         // SAFETY: both are 16 bytes of plain integers.
         unsafe { std::mem::transmute(self.0) }
     }
 
     #[inline(always)]
-    fn from_lanes(lanes: [u32; 4]) -> Self {
+    fn from_ints(ints: [u32; 4]) -> Self {
         // SAFETY: both are 16 bytes of plain integers.
-        Self(unsafe { std::mem::transmute::<[u32; 4], [u64; 2]>(lanes) })
+        Self(unsafe { std::mem::transmute::<[u32; 4], [u64; 2]>(ints) })
     }
 }
 
@@ -93,7 +94,8 @@ impl BitXor for Register {
     }
 }
 
-impl Vector for Register {
+// SAFETY: it wraps plain bits of a register's size, and `tests.rs` checks its selections.
+unsafe impl Vector for Register {
     #[inline(always)]
     fn and_not(self, other: Self) -> Self {
         self.zip(other, |a, b| a & !b)
@@ -130,35 +132,35 @@ impl Vector for Register {
     }
 
     #[inline(always)]
-    fn shl_lanes(self) -> Self {
-        Self::from_lanes(from_fn(|i| self.lanes()[i] << 1))
+    fn shl_ints(self) -> Self {
+        Self::from_ints(from_fn(|i| self.ints()[i] << 1))
     }
 
     #[inline(always)]
-    fn shr_lanes(self) -> Self {
-        Self::from_lanes(from_fn(|i| self.lanes()[i] >> 1))
+    fn shr_ints(self) -> Self {
+        Self::from_ints(from_fn(|i| self.ints()[i] >> 1))
     }
 
     #[inline(always)]
-    fn sub_lanes(self, other: Self) -> Self {
-        Self::from_lanes(from_fn(|i| self.lanes()[i].wrapping_sub(other.lanes()[i])))
+    fn sub_ints(self, other: Self) -> Self {
+        Self::from_ints(from_fn(|i| self.ints()[i].wrapping_sub(other.ints()[i])))
     }
 
     #[inline(always)]
-    fn nonzero_lanes<const N: usize>(vectors: [Self; N]) -> u32 {
+    fn nonzero_ints<const N: usize>(vectors: [Self; N]) -> u32 {
         let mut selection = 0b1111;
         for vector in vectors {
-            let lanes = vector.lanes();
-            selection &= (0..4).fold(0, |nonzero, i| nonzero | u32::from(lanes[i] != 0) << i);
+            let ints = vector.ints();
+            selection &= (0..4).fold(0, |nonzero, i| nonzero | u32::from(ints[i] != 0) << i);
         }
         selection
     }
 
     #[inline(always)]
-    fn keep_lanes(self, selection: u32) -> Self {
-        static KEEP_LANES: [[u8; 4]; 16] = super::backend::keep_shuffles(1);
-        let (lanes, from) = (self.lanes(), KEEP_LANES[selection as usize & 15]);
-        Self::from_lanes(from_fn(|i| lanes[usize::from(from[i] & 3)]))
+    fn keep_ints(self, selection: u32) -> Self {
+        static KEEP_INTS: [[u8; 4]; 16] = super::backend::keep_shuffles(1);
+        let (ints, from) = (self.ints(), KEEP_INTS[selection as usize & 15]);
+        Self::from_ints(from_fn(|i| ints[usize::from(from[i] & 3)]))
     }
 
     #[inline(always)]
@@ -275,9 +277,9 @@ mod narrow {
 
     #[inline(always)]
     pub(super) fn add_products(sums: Register, a: Register, b: Register) -> Register {
-        let (sums, a, b) = (sums.lanes(), shorts(a), shorts(b));
+        let (sums, a, b) = (sums.ints(), shorts(a), shorts(b));
         let product = |i: usize| u32::from(a[i]) * u32::from(b[i]);
-        Register::from_lanes(from_fn(|i| sums[i].wrapping_add(product(2 * i) + product(2 * i + 1))))
+        Register::from_ints(from_fn(|i| sums[i].wrapping_add(product(2 * i) + product(2 * i + 1))))
     }
 
     /// No byte carries or borrows, here or in the next.

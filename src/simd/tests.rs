@@ -18,21 +18,21 @@ impl Kernel for Operations {
             vector.store(&mut words);
             words
         };
-        let lanes = |vector: B::Vector| {
-            let mut lanes = vec![0u32; B::LANES];
-            vector.store(&mut lanes);
-            lanes
+        let ints = |vector: B::Vector| {
+            let mut ints = vec![0u32; B::INTS];
+            vector.store(&mut ints);
+            ints
         };
         let each_word = |word: &dyn Fn(usize) -> u64| (0..B::WORDS).map(word).collect::<Vec<_>>();
-        let each_lane = |lane: &dyn Fn(usize) -> u32| (0..B::LANES).map(lane).collect::<Vec<_>>();
+        let each_lane = |int: &dyn Fn(usize) -> u32| (0..B::INTS).map(int).collect::<Vec<_>>();
         let selected = |len: usize, test: &dyn Fn(usize) -> bool| {
             (0..len).map(|i| u32::from(test(i)) << i).sum::<u32>()
         };
         let [x, y, z] = [a, b, c].map(|words| backend.load(&words));
-        let (p, q) = (lanes(x), lanes(y));
+        let (p, q) = (ints(x), ints(y));
 
         assert_eq!(words(backend.splat(a[0])), each_word(&|_| a[0]));
-        assert_eq!(lanes(backend.splat_lanes(selection)), each_lane(&|_| selection));
+        assert_eq!(ints(backend.splat_ints(selection)), each_lane(&|_| selection));
         assert_eq!(words(x & y | x ^ z), each_word(&|i| a[i] & b[i] | a[i] ^ c[i]));
         assert_eq!(words(x.and_not(y)), each_word(&|i| a[i] & !b[i]));
         assert_eq!(words(x.shl_words(bits)), each_word(&|i| a[i] << bits));
@@ -41,10 +41,10 @@ impl Kernel for Operations {
         assert_eq!(x.zero_words(), selected(B::WORDS, &|i| a[i] == 0));
         assert_eq!(x.is_zero(), a[..B::WORDS].iter().all(|&word| word == 0));
         assert!(backend.splat(0).is_zero());
-        assert_eq!(lanes(x.shl_lanes()), each_lane(&|i| p[i] << 1));
-        assert_eq!(lanes(x.shr_lanes()), each_lane(&|i| p[i] >> 1));
-        assert_eq!(lanes(x.sub_lanes(y)), each_lane(&|i| p[i].wrapping_sub(q[i])));
-        assert_eq!(Vector::nonzero_lanes([x, y]), selected(B::LANES, &|i| p[i] != 0 && q[i] != 0));
+        assert_eq!(ints(x.shl_ints()), each_lane(&|i| p[i] << 1));
+        assert_eq!(ints(x.shr_ints()), each_lane(&|i| p[i] >> 1));
+        assert_eq!(ints(x.sub_ints(y)), each_lane(&|i| p[i].wrapping_sub(q[i])));
+        assert_eq!(Vector::nonzero_ints([x, y]), selected(B::INTS, &|i| p[i] != 0 && q[i] != 0));
 
         let (sum, carry) = x.full_add(y, z);
         assert_eq!(words(sum), each_word(&|i| a[i] ^ b[i] ^ c[i]));
@@ -77,10 +77,10 @@ impl Kernel for Operations {
             shorts(x.add_shorts(y)),
             each_short(&|i| shorts(x)[i].saturating_add(shorts(y)[i]))
         );
-        let [small_y, small_z] = [y, z].map(|vector| vector & backend.splat_lanes(0x7fff_7fff));
+        let [small_y, small_z] = [y, z].map(|vector| vector & backend.splat_ints(0x7fff_7fff));
         let product = |i: usize| u32::from(shorts(small_y)[i]) * u32::from(shorts(small_z)[i]);
         let sum = |i: usize| p[i].wrapping_add(product(2 * i) + product(2 * i + 1));
-        assert_eq!(lanes(x.add_products(small_y, small_z)), each_lane(&sum));
+        assert_eq!(ints(x.add_products(small_y, small_z)), each_lane(&sum));
         // SAFETY: two words follow each of these.
         let pieces = unsafe { backend.read_pieces(|piece| a[5 - piece..].as_ptr()) };
         assert_eq!(words(pieces), each_word(&|i| a[5 - i / 2 + i % 2]));
@@ -99,8 +99,8 @@ impl Kernel for Operations {
                 .starts_with(&kept(B::WORDS).map(|i| a[i]).collect::<Vec<_>>())
         );
         assert!(
-            lanes(x.keep_lanes(selection % (1 << B::LANES)))
-                .starts_with(&kept(B::LANES).map(|i| p[i]).collect::<Vec<_>>())
+            ints(x.keep_ints(selection % (1 << B::INTS)))
+                .starts_with(&kept(B::INTS).map(|i| p[i]).collect::<Vec<_>>())
         );
     }
 }
@@ -120,11 +120,11 @@ impl Kernel for Transpose {
     }
 }
 
-/// Words whose lanes are often zero, one bit or all ones.
+/// Words whose ints are often zero, one bit or all ones.
 fn word() -> impl Strategy<Value = u64> {
-    let lane =
+    let int =
         || prop_oneof![3 => Just(0), 1 => Just(u32::MAX), 1 => Just(1 << 31), 3 => any::<u32>()];
-    (lane(), lane()).prop_map(|(high, low)| u64::from(high) << 32 | u64::from(low))
+    (int(), int()).prop_map(|(high, low)| u64::from(high) << 32 | u64::from(low))
 }
 
 proptest! {

@@ -9,7 +9,8 @@ use super::{Backend, Vector};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Wide;
 
-impl Backend for Wide {
+// SAFETY: it needs no instruction that a CPU could lack.
+unsafe impl Backend for Wide {
     type Vector = Register;
     type Basic = Self;
 
@@ -36,10 +37,10 @@ impl Register {
         Self(from_fn(|i| each(self.0[i], other.0[i])))
     }
 
-    fn lanes(self) -> [u32; 16] {
-        let mut lanes = [0; 16];
-        self.store(&mut lanes);
-        lanes
+    fn ints(self) -> [u32; 16] {
+        let mut ints = [0; 16];
+        self.store(&mut ints);
+        ints
     }
 
     fn shorts(self) -> [u16; 32] {
@@ -85,7 +86,8 @@ impl BitXor for Register {
     }
 }
 
-impl Vector for Register {
+// SAFETY: it wraps plain bits of a register's size, and `tests.rs` checks its selections.
+unsafe impl Vector for Register {
     fn and_not(self, other: Self) -> Self {
         self.zip(other, |a, b| a & !b)
     }
@@ -114,25 +116,25 @@ impl Vector for Register {
         Self(keep(self.0, selection, 0x5a5a_5a5a_5a5a_5a5a))
     }
 
-    fn shl_lanes(self) -> Self {
-        Wide.load(&self.lanes().map(|lane| lane << 1))
+    fn shl_ints(self) -> Self {
+        Wide.load(&self.ints().map(|int| int << 1))
     }
 
-    fn shr_lanes(self) -> Self {
-        Wide.load(&self.lanes().map(|lane| lane >> 1))
+    fn shr_ints(self) -> Self {
+        Wide.load(&self.ints().map(|int| int >> 1))
     }
 
-    fn sub_lanes(self, other: Self) -> Self {
-        Wide.load(&from_fn::<_, 16, _>(|i| self.lanes()[i].wrapping_sub(other.lanes()[i])))
+    fn sub_ints(self, other: Self) -> Self {
+        Wide.load(&from_fn::<_, 16, _>(|i| self.ints()[i].wrapping_sub(other.ints()[i])))
     }
 
-    fn nonzero_lanes<const N: usize>(vectors: [Self; N]) -> u32 {
-        let lanes = vectors.map(Self::lanes);
-        (0..16).map(|i| u32::from(lanes.iter().all(|lanes| lanes[i] != 0)) << i).sum()
+    fn nonzero_ints<const N: usize>(vectors: [Self; N]) -> u32 {
+        let ints = vectors.map(Self::ints);
+        (0..16).map(|i| u32::from(ints.iter().all(|ints| ints[i] != 0)) << i).sum()
     }
 
-    fn keep_lanes(self, selection: u32) -> Self {
-        Wide.load(&keep(self.lanes(), selection, 0x5a5a_5a5a))
+    fn keep_ints(self, selection: u32) -> Self {
+        Wide.load(&keep(self.ints(), selection, 0x5a5a_5a5a))
     }
 
     fn add_shorts(self, other: Self) -> Self {
@@ -141,7 +143,7 @@ impl Vector for Register {
     }
 
     fn add_products(self, a: Self, b: Self) -> Self {
-        let (sums, a, b) = (self.lanes(), a.shorts(), b.shorts());
+        let (sums, a, b) = (self.ints(), a.shorts(), b.shorts());
         assert!(a.iter().chain(&b).all(|&short| short < 1 << 15));
         let product = |i: usize| u32::from(a[i]) * u32::from(b[i]);
         Wide.load(&from_fn::<_, 16, _>(|i| {

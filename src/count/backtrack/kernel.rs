@@ -111,36 +111,37 @@ fn step<B: Backend, const ROWS: usize>(
 ) {
     let (start, end) = (parents.len.saturating_sub(BATCH), parents.len);
     assert!(end < 2 * BATCH && children.len < BATCH);
-    // The lanes of a last, partial vector have no free column and nothing to try.
+    // The ints of a last, partial vector have no free column and nothing to try.
     for field in [0, 3] {
         backend.splat(0).store(&mut parents.fields[field][end..]);
     }
     let mut masks = [backend.splat(0); ROWS];
     for (mask, &row) in masks.iter_mut().zip(allowed) {
-        *mask = backend.splat_lanes(row);
+        *mask = backend.splat_ints(row);
     }
-    let one = backend.splat_lanes(1);
+    let one = backend.splat_ints(1);
     let (from, to) =
         (parents.fields.as_mut_ptr().cast::<u32>(), children.fields.as_mut_ptr().cast::<u32>());
     let (mut kept, mut pushed) = (start, children.len);
 
-    for at in (start..end).step_by(B::LANES) {
+    for at in (start..end).step_by(B::INTS) {
+        debug_assert!(at.max(pushed).max(kept) + B::INTS <= CAPACITY);
         // SAFETY: `at` is below `end`, which leaves a vector's room in each field.
         let [free, left, right, untried] = unsafe { read(backend, from.add(at)) };
-        let rest = untried & untried.sub_lanes(one);
+        let rest = untried & untried.sub_ints(one);
         let queen = untried ^ rest;
-        let child = [free ^ queen, (left | queen).shl_lanes(), (right | queen).shr_lanes()];
+        let child = [free ^ queen, (left | queen).shl_ints(), (right | queen).shr_ints()];
 
         let (mut open, [_, mut far_left, mut far_right]) = (masks, child);
         for open in &mut open {
             *open = (*open & child[0]).and_not(far_left | far_right);
-            (far_left, far_right) = (far_left.shl_lanes(), far_right.shr_lanes());
+            (far_left, far_right) = (far_left.shl_ints(), far_right.shr_ints());
         }
-        let alive = Vector::nonzero_lanes(open);
+        let alive = Vector::nonzero_ints(open);
         // SAFETY: `pushed` is below two batches, and `kept` is at most `at`.
         unsafe {
             pushed += write(to.add(pushed), [child[0], child[1], child[2], open[0]], alive);
-            kept += write(from.add(kept), [free, left, right, rest], Vector::nonzero_lanes([rest]));
+            kept += write(from.add(kept), [free, left, right, rest], Vector::nonzero_ints([rest]));
         }
     }
     (parents.len, children.len) = (kept, pushed);
@@ -168,7 +169,7 @@ unsafe fn read<B: Backend>(backend: B, first: *const u32) -> [B::Vector; 4] {
 unsafe fn write<V: Vector>(first: *mut u32, fields: [V; 4], selection: u32) -> usize {
     for (number, field) in fields.into_iter().enumerate() {
         // SAFETY: the fields are `CAPACITY` apart, so each has the same room.
-        unsafe { field.keep_lanes(selection).write(first.add(number * CAPACITY)) };
+        unsafe { field.keep_ints(selection).write(first.add(number * CAPACITY)) };
     }
     selection.count_ones() as usize
 }

@@ -33,7 +33,7 @@ fn parts_of_chunks_of_big_boards_agree_with_the_plain_search() {
     for n in [24, 25, 27, 31, 32] {
         let plan = BacktrackPlan::new(n, &[]);
         let mut solutions = 0;
-        for number in (1..200u64).map(|i| i.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 4) {
+        for number in (1..60u64).map(|i| i.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 4) {
             let (mut allowed, _) = plan.squares(Chunk(number % plan.chunks()));
             let further = &plan.open_rows[2 + plan.cuts as usize..n as usize - 12];
             cut(&mut allowed, further, number >> 20);

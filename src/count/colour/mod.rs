@@ -36,7 +36,7 @@ fn evenly(len: usize, most: usize) -> usize {
 }
 
 /// The most bytes that a worker of either plan needs. The limits on what it holds at once keep it
-/// within these.
+/// within these, as `benches/memory.rs` measures.
 fn memory_per_thread(n: u32) -> u64 {
     let mebibytes = match n {
         ..=16 => 16,

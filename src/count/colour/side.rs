@@ -37,7 +37,7 @@ impl Side {
 
 /// The two sub-lattices of one colour.
 #[derive(Clone, Debug)]
-pub(super) struct Half {
+pub(super) struct Colour {
     pub(super) indexed: Side,
     pub(super) streamed: Side,
 }

@@ -6,7 +6,7 @@
 //! bunched up without limit.
 
 use super::lines::members;
-use super::side::Half;
+use super::side::Colour;
 
 /// So many numbers, their sum and the sum of their squares.
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ pub(super) struct Room {
 }
 
 impl Room {
-    pub(super) fn new(Half { indexed, streamed }: &Half) -> Self {
+    pub(super) fn new(Colour { indexed, streamed }: &Colour) -> Self {
         let widest = |sets: [Vec<Moments>; 2]| {
             [0, 1].map(|side| -> Vec<u32> {
                 let with_any = |own: &Moments| {
@@ -108,7 +108,7 @@ mod tests {
                         )];
                         Side { n, row_parity, column_parity, rows, columns }
                     };
-                    let room = Room::new(&Half {
+                    let room = Room::new(&Colour {
                         indexed: side(Parity::Even),
                         streamed: side(Parity::Odd),
                     });

@@ -2,11 +2,11 @@
 
 use std::hint::black_box;
 
-use super::approach::Join;
+use super::settings::Join;
 use super::solver::Solver;
 use super::table::Leaf;
 use super::{LeafPlan, plain};
-use crate::Simd;
+use crate::base::Simd;
 use crate::count::colour::family::Family;
 use crate::count::colour::lines::Parity;
 use crate::count::colour::v1::Tile;
@@ -65,7 +65,7 @@ impl Kernel for (&mut Workload, Step) {
             Step::Dense | Step::Sparse => solver.value(backend, tile.clone(), stop).ok(),
             Step::Plain => plain::v1_value(tile, stop).ok(),
             Step::List | Step::ListAndTranspose => {
-                let ([_, heavy], mut masks) = (tile.halves(), Vec::new());
+                let ([_, heavy], mut masks) = (tile.colours(), Vec::new());
                 family.select(&heavy.indexed, heavy.indexed.rows[0]);
                 for &columns in &heavy.indexed.columns {
                     masks.extend_from_slice(family.group(backend, columns).masks);

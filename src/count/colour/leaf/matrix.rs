@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::count::colour::leaf::halves::Cell;
+use crate::count::colour::leaf::parts::Cell;
 use crate::count::colour::lines::{ColumnSet, Parity};
 use crate::count::colour::side::Side;
 use crate::count::colour::v1::Tile;

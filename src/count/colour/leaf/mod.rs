@@ -1,14 +1,15 @@
 //! Computing plan `colour/1`, by two joins that try one streamed placement against a *leaf* of 512
 //! indexed ones: [`dense`] and [`sparse`]. They need no more of a tile than that it is a box.
 
-mod approach;
 #[cfg(feature = "internals")]
 pub(crate) mod bench;
 mod dense;
-mod halves;
 mod matrix;
+mod parts;
+mod phase;
 mod predict;
 mod sample;
+mod settings;
 mod solver;
 mod sparse;
 mod table;

@@ -114,7 +114,7 @@ impl Passed<'_> {
 
 /// How many of `masks`, at most 255 of them, hold each diagonal.
 #[inline(always)]
-pub(super) fn census(masks: impl Iterator<Item = u64>) -> [u8; 64] {
+pub(super) fn count_by_diagonal(masks: impl Iterator<Item = u64>) -> [u8; 64] {
     // Byte `b` of sum `i` counts bit `8 b + i`.
     let mut sums = [0u64; 8];
     for mask in masks {

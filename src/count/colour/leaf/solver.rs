@@ -8,18 +8,17 @@
 //!         add up the heavy colour's counts against it
 //! ```
 
-use std::time::Duration;
-
-use super::approach::{Approach, Join};
 use super::dense::{Dense, Fill, Layers, Pool, Sum};
 use super::matrix::Matrix;
+use super::phase::{Phase, PhaseListener};
+use super::settings::{Join, JoinSettings};
 use super::sparse::Sparse;
 use crate::count::colour::family::Family;
 use crate::count::colour::limits::Limits;
 use crate::count::colour::prefix::PrefixJoin;
-use crate::count::colour::side::Half;
+use crate::count::colour::side::Colour;
 use crate::count::colour::v1::Tile;
-use crate::count::{Stop, Stopped, cpu_timed};
+use crate::count::{Stop, Stopped};
 use crate::simd::Backend;
 
 /// The buffers for a tile, kept from one to the next.
@@ -56,12 +55,6 @@ impl Default for Solver {
     }
 }
 
-/// What a panel gave, and how much of its time did not depend on the streams.
-pub(super) struct Solved {
-    pub(super) value: u128,
-    pub(super) indexing: Duration,
-}
-
 impl Solver {
     /// The sum over the cells of `tile` of weight × black ways × white ways.
     pub(super) fn value<B: Backend>(
@@ -71,49 +64,48 @@ impl Solver {
         stop: &Stop,
     ) -> Result<u128, Stopped> {
         let Some(tile) = tile.trimmed() else { return Ok(0) };
-        let approach = self.approach(backend, &tile, stop)?;
+        let settings = self.settings(backend, &tile, stop)?;
         let mut total = 0;
-        for columns in tile.even_columns.chunks(approach.panel) {
+        for columns in tile.even_columns.chunks(settings.panel) {
             let panel = Tile { even_columns: columns.to_vec(), ..tile.clone() };
-            let halves = approach.halves(&panel);
-            total += self.panel(backend, &panel, &halves, &approach, stop)?.value;
+            let colours = settings.colours(&panel);
+            total += self.panel(backend, &panel, &colours, &settings, &mut |_| {}, stop)?;
         }
         Ok(total)
     }
 
-    /// How to go about `tile`.
-    pub(super) fn approach<B: Backend>(
+    /// The join and the sizes that suit `tile`.
+    pub(super) fn settings<B: Backend>(
         &mut self,
         backend: B,
         tile: &Tile,
         stop: &Stop,
-    ) -> Result<Approach, Stopped> {
-        Approach::choose(backend, tile, self.forced, &mut self.family, stop)
+    ) -> Result<JoinSettings, Stopped> {
+        JoinSettings::choose(backend, tile, self.forced, &mut self.family, stop)
     }
 
-    /// Solves a tile that is one panel wide, over the row sets that the halves have.
+    /// Solves a tile that is one panel wide, over the row sets that the colours have.
     pub(super) fn panel<B: Backend>(
         &mut self,
         backend: B,
         tile: &Tile,
-        [light, heavy]: &[Half; 2],
-        approach: &Approach,
+        [light, heavy]: &[Colour; 2],
+        settings: &JoinSettings,
+        enter: PhaseListener<'_>,
         stop: &Stop,
-    ) -> Result<Solved, Stopped> {
-        let (indexed, mut indexing) = cpu_timed(|| {
-            self.pool.list(backend, &light.indexed, &mut self.family, stop)?;
-            self.pool.cut(backend, &approach.light, &mut self.light, stop)?;
-            if approach.join == Join::Dense {
-                self.pool.list(backend, &heavy.indexed, &mut self.family, stop)?;
-                self.pool.cut(backend, &approach.heavy, &mut self.heavy, stop)?;
-            }
-            Ok(())
-        });
-        indexed?;
+    ) -> Result<u128, Stopped> {
+        enter(Phase::Indexing);
+        self.pool.list(backend, &light.indexed, &mut self.family, stop)?;
+        self.pool.cut(backend, &settings.light, &mut self.light, stop)?;
+        if settings.join == Join::Dense {
+            self.pool.list(backend, &heavy.indexed, &mut self.family, stop)?;
+            self.pool.cut(backend, &settings.heavy, &mut self.heavy, stop)?;
+        }
 
         let (mut weighted, mut saturated) = (0, 0);
-        for start in (0..tile.odd_columns.len()).step_by(approach.slab) {
-            let slab = start..tile.odd_columns.len().min(start + approach.slab);
+        for start in (0..tile.odd_columns.len()).step_by(settings.slab) {
+            enter(Phase::Streaming);
+            let slab = start..tile.odd_columns.len().min(start + settings.slab);
             self.matrix.select(tile, slab.clone());
             let mut fill = Fill::new(&mut self.matrix, tile, light);
             self.dense.join(
@@ -129,23 +121,18 @@ impl Solver {
                     saturated += self.one_cell(backend, &tile.only(cell), stop)?;
                 }
             }
-            weighted += match approach.join {
+            weighted += match settings.join {
                 Join::Dense => {
                     let mut sum = Sum::new(&self.matrix, heavy);
                     self.dense.join(backend, &self.heavy, &heavy.streamed, slab, &mut sum, stop)?;
                     sum.total
                 }
                 Join::Sparse(_) => {
-                    let (sum, time) = cpu_timed(|| {
-                        self.sparse.join(backend, heavy, &approach.heavy, &self.matrix, stop)
-                    });
-                    let sum = sum?;
-                    indexing += time.saturating_sub(sum.streaming);
-                    sum.total
+                    self.sparse.join(backend, heavy, &settings.heavy, &self.matrix, enter, stop)?
                 }
             };
         }
-        Ok(Solved { value: weighted * u128::from(tile.factor) + saturated, indexing })
+        Ok(weighted * u128::from(tile.factor) + saturated)
     }
 
     /// The value of a tile of one cell, in counters that are wide enough for any.
@@ -158,8 +145,8 @@ impl Solver {
     ) -> Result<u128, Stopped> {
         let join = self.wide.get_or_insert_with(|| PrefixJoin::new(Limits::default()));
         let mut value = tile.weight([0; 4]);
-        for half in tile.halves() {
-            value *= u128::from(join.ways(backend, &half, stop)?);
+        for colour in tile.colours() {
+            value *= u128::from(join.ways(backend, &colour, stop)?);
         }
         Ok(value)
     }

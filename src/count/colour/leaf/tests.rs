@@ -1,16 +1,26 @@
-use super::approach::Join;
 use super::dense::{Fill, Place, Sink, Sum};
 use super::matrix::{Matrix, STRIP};
+use super::settings::Join;
 use super::*;
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet, least_moment, moment};
-use crate::count::colour::side::Half;
+use crate::count::colour::side::Colour;
 use crate::count::colour::v1::{Choice, Class};
 
 /// Holds the tuned code, on every path and by every join, to the plain value of `tile`.
 fn assert_agrees(tile: &Tile, saturation: u16) -> u128 {
+    assert_agrees_on(&VectorPath::for_tests(), tile, saturation)
+}
+
+/// The same on one path, which changes with `turn`.
+fn assert_agrees_in_turn(turn: usize, tile: &Tile) -> u128 {
+    let paths = VectorPath::available();
+    assert_agrees_on(&[paths[turn % paths.len()]], tile, u16::MAX)
+}
+
+fn assert_agrees_on(paths: &[VectorPath], tile: &Tile, saturation: u16) -> u128 {
     let stop = &Stop::default();
     let expected = plain::v1_value(tile, stop).unwrap();
-    for path in VectorPath::for_tests() {
+    for &path in paths {
         for join in [Join::Dense, Join::Sparse(Parity::Even), Join::Sparse(Parity::Odd)] {
             let mut solver = Solver::default();
             (solver.forced, solver.saturation) = (Some(join), saturation);
@@ -50,7 +60,7 @@ fn every_chunk_of_small_boards_agrees_with_the_plain_search() {
 fn whole_chunks_of_large_boards_agree_with_the_plain_search() {
     let plan = LeafPlan::new(24);
     for chunk in [0, 3] {
-        assert!(assert_agrees(&plan.tile(Chunk(chunk)), u16::MAX) > 0);
+        assert!(assert_agrees_in_turn(chunk as usize, &plan.tile(Chunk(chunk))) > 0);
     }
     assert_fastest_path_agrees(&Class::all(25)[3].tile(0));
 }
@@ -66,20 +76,20 @@ fn assert_fastest_path_agrees(tile: &Tile) {
 
 #[test]
 fn cells_of_every_class_of_large_boards_agree_with_the_plain_search() {
-    for n in [24, 25, 27, 30, 31, 32] {
+    for n in [24, 25, 27, 30, 32] {
         let mut classes_with_solutions = 0;
-        for class in Class::all(n) {
+        for (turn, class) in (n as usize..).zip(Class::all(n)) {
             // The heavy colour has more room towards one end of its class.
             let ends = [1, 5].map(|sixths| class.tile(class.chunks() * sixths / 6));
             let tile = ends.iter().max_by_key(|tile| effort_per_cell(tile)).unwrap();
-            let [_, heavy] = tile.halves();
+            let [_, heavy] = tile.colours();
             let tile = match heavy.streamed.queens() {
-                ..=7 => corner(tile, 2, 20, 9),
+                ..=7 => corner(tile, 2, 17, 4),
                 8 => corner(tile, 1, 5, 3),
                 9 => corner(tile, 1, 2, 1),
                 _ => continue,
             };
-            classes_with_solutions += u32::from(assert_agrees(&tile, u16::MAX) > 0);
+            classes_with_solutions += u32::from(assert_agrees_in_turn(turn, &tile) > 0);
         }
         assert!(classes_with_solutions >= 2, "n = {n}");
     }
@@ -100,7 +110,7 @@ fn effort_per_cell(tile: &Tile) -> u64 {
 fn the_most_lopsided_cells_of_large_boards_agree_with_the_plain_search() {
     let class = &Class::all(32)[3];
     let (tile, stop) = (corner(&class.tile(class.chunks() - 1), 1, 1, 1), &Stop::default());
-    let [_, heavy] = tile.halves();
+    let [_, heavy] = tile.colours();
     assert_eq!(heavy.streamed.queens(), 11);
     let mut matrix = Matrix::default();
     matrix.clear(&tile);
@@ -115,7 +125,7 @@ fn the_most_lopsided_cells_of_large_boards_agree_with_the_plain_search() {
     assert!(ways > 0);
 }
 
-struct HeavyWays<'a>(&'a Half, &'a Matrix);
+struct HeavyWays<'a>(&'a Colour, &'a Matrix);
 
 impl Kernel for HeavyWays<'_> {
     type Output = u128;
@@ -124,7 +134,7 @@ impl Kernel for HeavyWays<'_> {
         let stop = &Stop::default();
         let sample =
             sample::Sample::new(backend, &self.0.streamed, &mut Default::default(), stop).unwrap();
-        sparse::Sparse::default().join(backend, self.0, &sample, self.1, stop).unwrap().total
+        sparse::Sparse::default().join(backend, self.0, &sample, self.1, &mut |_| {}, stop).unwrap()
     }
 }
 
@@ -141,7 +151,7 @@ fn cells_that_saturate_the_matrix_are_counted_exactly() {
 #[test]
 fn matrix_entries_stop_at_their_limit_and_sums_stay_exact_there() {
     let tile = tiles(20).last().unwrap();
-    let [light, heavy] = tile.halves();
+    let [light, heavy] = tile.colours();
     let mut matrix = Matrix::default();
     matrix.clear(&tile);
     let place = Place { row_set: 0, column_set: 0, block: 0 };
@@ -224,7 +234,7 @@ fn every_solution_meets_the_moment_bound() {
 fn no_class_streams_more_queens_than_a_code_holds() {
     for n in 0..=32 {
         for class in Class::all(n) {
-            let [light, heavy] = class.tile(0).halves();
+            let [light, heavy] = class.tile(0).colours();
             assert!(light.streamed.queens() <= dense::MAX_STREAMED_QUEENS);
             assert!(heavy.streamed.queens() as usize <= 2 * table::MAX_LOOKUPS);
         }

@@ -11,7 +11,7 @@ use crate::count::colour::limits::Limits;
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet};
 use crate::count::colour::prefix::{Matrix, PrefixJoin};
 use crate::count::colour::share::Whole;
-use crate::count::colour::side::{Half, Side};
+use crate::count::colour::side::{Colour, Side};
 use crate::count::{Chunk, Stop, Stopped, Worker};
 use crate::simd::{Backend, Kernel, VectorPath};
 
@@ -46,7 +46,7 @@ impl Worker for Solver<'_> {
 
 /// The heavy and the light colour of a box of cells, from its black lines. Both stream the odd
 /// columns, and each streams the rows of the parity that the other indexes.
-fn colours(n: u32, [even_rows, odd_rows, even_columns, odd_columns]: [&[u32]; 4]) -> [Half; 2] {
+fn colours(n: u32, [even_rows, odd_rows, even_columns, odd_columns]: [&[u32]; 4]) -> [Colour; 2] {
     let side = |is_white: bool,
                 (row_parity, rows): (Parity, &[u32]),
                 (column_parity, columns): (Parity, &[u32])| {
@@ -56,7 +56,7 @@ fn colours(n: u32, [even_rows, odd_rows, even_columns, odd_columns]: [&[u32]; 4]
         Side { n, row_parity, column_parity, rows, columns }
     };
     let rows = [(Parity::Even, even_rows), (Parity::Odd, odd_rows)];
-    let [black, white] = [false, true].map(|is_white| Half {
+    let [black, white] = [false, true].map(|is_white| Colour {
         indexed: side(is_white, rows[usize::from(is_white)], (Parity::Even, even_columns)),
         streamed: side(is_white, rows[usize::from(!is_white)], (Parity::Odd, odd_columns)),
     });

@@ -4,8 +4,8 @@
 use std::cmp::Reverse;
 
 use crate::count::colour::limits::Limits;
-use crate::count::colour::lines::{members, moment, subsets, subsets_of};
-use crate::count::colour::side::Half;
+use crate::count::colour::lines::{members, moment, subsets_of};
+use crate::count::colour::side::Colour;
 use crate::count::colour::spread::Room;
 
 /// The most queens in a suffix.
@@ -19,8 +19,6 @@ pub(super) struct Band {
     pub(super) suffix_rows: Vec<(usize, u32)>,
     /// How many queens have the same columns throughout a batch.
     pub(super) first_queens: u32,
-    /// The ways to choose a suffix's columns out of the first so many, by their positions.
-    choices: Vec<[u8; LONGEST_SUFFIX]>,
 }
 
 /// The ways to choose `size` of `all`.
@@ -36,7 +34,7 @@ fn group_size(queens: u32) -> f32 {
 
 /// Predicts the work of a band.
 struct Work<'a> {
-    half: &'a Half,
+    colour: &'a Colour,
     /// The streamed column sets that have a weight.
     column_sets: usize,
     limits: &'a Limits,
@@ -45,20 +43,20 @@ struct Work<'a> {
 impl Work<'_> {
     /// The probes of so many row sets, for each set of columns of so many `first` queens.
     fn probes(&self, row_sets: usize, first: u32) -> f32 {
-        let side = &self.half.streamed;
+        let side = &self.colour.streamed;
         (row_sets * self.column_sets) as f32 * group_size(side.queens())
             / binomial(side.width(), first) as f32
     }
 
     /// The rows of the next band's prefix: the most that leave each prefix enough probes.
     fn shared_rows(&self, left: &[(usize, u32)]) -> u32 {
-        let (side, mut shared) = (&self.half.streamed, 0);
+        let (side, mut shared) = (&self.colour.streamed, 0);
         let [for_three, for_four] = self.limits.fewest_probes;
         for (suffix, fewest) in [(3, for_three), (4, for_four), (LONGEST_SUFFIX as u32, 0)] {
             let prefix = side.queens().saturating_sub(suffix).max(side.queens().min(1));
-            let holders;
-            (shared, holders) = most_shared(side.n, left, prefix);
-            if self.probes(holders, prefix) / group_size(prefix) >= fewest as f32 {
+            let sharing;
+            (shared, sharing) = most_shared(side.n, left, prefix);
+            if self.probes(sharing, prefix) / group_size(prefix) >= fewest as f32 {
                 break;
             }
         }
@@ -67,7 +65,7 @@ impl Work<'_> {
 
     /// How many of a prefix's queens to fix the columns of, so that batches are short enough.
     fn first_queens(&self, row_sets: usize, prefix: u32) -> u32 {
-        let Half { indexed, streamed } = self.half;
+        let Colour { indexed, streamed } = self.colour;
         // Each of them filters the whole index once for each set of their columns.
         let filtered = |first: u32| {
             (binomial(streamed.width(), first) * first as usize) as f32
@@ -86,33 +84,25 @@ impl Band {
     /// Bands that have each streamed row set once, if it has `room`. Only so many column sets have a
     /// weight.
     pub(super) fn cover(
-        half: &Half,
+        colour: &Colour,
         room: &Room,
         column_sets: usize,
         limits: &Limits,
     ) -> Vec<Band> {
-        let (side, work) = (&half.streamed, Work { half, column_sets, limits });
+        let (side, work) = (&colour.streamed, Work { colour, column_sets, limits });
         let mut left: Vec<(usize, u32)> = side.rows.iter().map(|rows| rows.0).enumerate().collect();
         left.retain(|&(number, _)| column_sets > 0 && room.fits_rows(number));
-        let positions = |chosen: u32| {
-            let mut positions = members(chosen);
-            // No prefix leaves a sixteenth column, so that position stands for none.
-            [(); LONGEST_SUFFIX].map(|()| positions.next().unwrap_or(15) as u8)
-        };
         let mut bands = Vec::new();
         while !left.is_empty() {
             let shared = work.shared_rows(&left);
-            let holders = left.extract_if(.., |(_, rows)| *rows & shared == shared);
+            let sharing = left.extract_if(.., |(_, rows)| *rows & shared == shared);
             let suffix_rows: Vec<_> =
-                holders.map(|(number, rows)| (number, rows ^ shared)).collect();
+                sharing.map(|(number, rows)| (number, rows ^ shared)).collect();
             let (mut prefix_rows, prefix): (Vec<u32>, _) =
                 (members(shared).collect(), shared.count_ones());
             prefix_rows.sort_by_key(|&row| moment(side.n, 1 << row));
             bands.push(Band {
                 first_queens: work.first_queens(suffix_rows.len(), prefix),
-                choices: subsets(side.width() - prefix, side.queens() - prefix)
-                    .map(positions)
-                    .collect(),
                 prefix_rows,
                 suffix_rows,
             });
@@ -124,12 +114,6 @@ impl Band {
     pub(super) fn suffix_queens(&self) -> usize {
         self.suffix_rows[0].1.count_ones() as usize
     }
-
-    /// The ways to choose a suffix's columns out of so many, by their positions.
-    #[inline(always)]
-    pub(super) fn choices(&self, columns: u32) -> &[[u8; LONGEST_SUFFIX]] {
-        &self.choices[..binomial(columns, self.suffix_queens() as u32)]
-    }
 }
 
 /// The `size` rows that the most of `sets` have, of those the most central; and how many have them.
@@ -138,5 +122,5 @@ fn most_shared(n: u32, sets: &[(usize, u32)], size: u32) -> (u32, usize) {
         sets.iter().flat_map(|&(_, rows)| subsets_of(rows, size)).collect();
     candidates.sort_unstable();
     let alike = candidates.chunk_by(|a, b| a == b).map(|alike| (alike[0], alike.len()));
-    alike.min_by_key(|&(rows, holders)| (Reverse(holders), moment(n, rows))).unwrap_or_default()
+    alike.min_by_key(|&(rows, sharing)| (Reverse(sharing), moment(n, rows))).unwrap_or_default()
 }

@@ -13,7 +13,7 @@ use std::ops::Range;
 
 use super::bands::Band;
 use super::suffixes::Suffixes;
-use super::sweep::{AHEAD, Probes};
+use super::sweep::{AHEAD, Probes, Square};
 use crate::count::Stopped;
 use crate::count::colour::lines::{members, packed, subsets_of};
 use crate::count::colour::share::Share;
@@ -23,9 +23,10 @@ use crate::simd::{Backend, Block};
 /// Prefixes in the order of the search.
 #[derive(Default)]
 pub(super) struct Batch {
-    /// For each prefix, its ranges of `queens` and of `runs`.
-    prefixes: Vec<[Range<usize>; 2]>,
+    /// For each prefix, its ranges of `queens`, of `squares` and of `runs`.
+    prefixes: Vec<[Range<usize>; 3]>,
     queens: Vec<u64>,
+    squares: Vec<Square>,
     /// A weight, and the range of `probes` that has it.
     runs: Vec<(u32, Range<usize>)>,
     /// With room past the last run.
@@ -36,6 +37,8 @@ pub(super) struct Batch {
 pub(super) struct Prefix<'a> {
     /// The diagonals of each of its queens.
     pub(super) queens: &'a [u64],
+    /// The squares of the suffix rows that it leaves.
+    pub(super) squares: &'a [Square],
     runs: &'a [(u32, Range<usize>)],
     probes: &'a [u64],
 }
@@ -53,7 +56,8 @@ impl Prefix<'_> {
 
 impl Batch {
     pub(super) fn prefixes(&self) -> impl Iterator<Item = Prefix<'_>> {
-        self.prefixes.iter().map(|[queens, runs]| Prefix {
+        self.prefixes.iter().map(|[queens, squares, runs]| Prefix {
+            squares: &self.squares[squares.clone()],
             queens: &self.queens[queens.clone()],
             runs: &self.runs[runs.clone()],
             probes: &self.probes,
@@ -68,6 +72,7 @@ impl Batch {
     fn clear(&mut self) {
         self.prefixes.clear();
         self.queens.clear();
+        self.squares.clear();
         self.runs.clear();
     }
 }
@@ -81,19 +86,30 @@ struct Target {
     weight: u32,
 }
 
+/// The suffixes on one set of columns, and the target that they make with some prefix.
+#[derive(Clone, Copy)]
+struct Completion {
+    suffixes: [u32; 2],
+    target: Target,
+}
+
 /// Lists batches. It keeps its buffers from one band to the next.
 #[derive(Default)]
 pub(super) struct Lister {
     /// By packed column set.
     targets: Vec<Target>,
-    /// The half columns that are in any of them, and their weights as bits.
+    /// The half columns that are in any of them.
     columns: u32,
-    weights: u32,
     suffixes: Suffixes,
+    /// Each square that a suffix may have, with its diagonals, and its half column as a bit.
+    squares: Vec<(Square, u64, u32)>,
     /// The diagonals of each queen placed so far.
     queens: Vec<u64>,
-    /// The column sets that complete a prefix's to a target, each with that target.
-    completions: Vec<(u32, Target)>,
+    /// The suffixes that complete a prefix to a target, in order of weight. Prefixes on the same
+    /// columns have the same ones.
+    completions: Vec<Completion>,
+    /// By a prefix's packed columns, its range of those, once they are listed.
+    completions_of: Vec<Option<[u32; 2]>>,
     batch: Batch,
 }
 
@@ -113,13 +129,12 @@ impl Lister {
     pub(super) fn select(&mut self, side: &Side, weights: &[u32]) {
         self.targets.clear();
         self.targets.resize(1 << side.width(), Target::default());
-        (self.columns, self.weights) = (0, 0);
+        self.columns = 0;
         for (number, (columns, &weight)) in side.columns.iter().zip(weights).enumerate() {
             if weight > 0 {
                 let (columns, first_row) = (packed(columns.0), (number * side.rows.len()) as u32);
                 self.targets[columns as usize] = Target { first_row, weight };
                 self.columns |= columns;
-                self.weights |= weight;
             }
         }
     }
@@ -136,6 +151,17 @@ impl Lister {
         run: &mut dyn FnMut(&Batch) -> Result<(), Stopped>,
     ) -> Result<(), Stopped> {
         self.suffixes.list(backend, side, band, self.columns);
+        let rows = band.suffix_rows.iter().fold(0, |all, (_, rows)| all | rows);
+        self.squares.clear();
+        for row in members(rows) {
+            let square = |column: u32| {
+                (Square::new(side, row, column), side.diagonals(row, column), 1 << column)
+            };
+            self.squares.extend(members(self.columns).map(square));
+        }
+        self.completions.clear();
+        self.completions_of.clear();
+        self.completions_of.resize(1 << side.width(), None);
         let mut search = Search { side, band, first_columns: 0, most_probes, run };
         for first_columns in subsets_of(self.columns, band.first_queens) {
             search.first_columns = first_columns;
@@ -183,38 +209,58 @@ impl Lister {
     /// Adds a whole prefix to the batch, unless it has no probe.
     #[inline(always)]
     fn push<B: Backend>(&mut self, backend: B, band: &Band, columns: u32, held: u64) {
-        let Self { batch, suffixes, completions, targets, .. } = self;
-        let mut free = [0; 16];
-        members(self.columns & !columns)
-            .zip(&mut free)
-            .for_each(|(column, free)| *free = 1 << column);
-        let choices = band.choices((self.columns & !columns).count_ones());
-        completions.resize(completions.len().max(choices.len()), Default::default());
-        let mut found = 0;
-        for choice in choices {
-            let set = choice.iter().fold(0, |set, &nth| set | free[usize::from(nth) % 16]);
-            let target = targets[(set | columns) as usize];
-            completions[found] = (set, target);
-            found += usize::from(target.weight > 0);
-        }
-
+        let [first, past] = match self.completions_of[columns as usize] {
+            Some(range) => range,
+            None => self.list_completions(band, columns),
+        };
+        let Self { batch, suffixes, completions, .. } = self;
+        let completions = &completions[first as usize..past as usize];
         let (first_run, mut end) = (batch.runs.len(), batch.len());
-        let room = end + found * suffixes.most + Block::WORDS + AHEAD;
+        let room = end + completions.len() * suffixes.most + Block::WORDS + AHEAD;
         batch.probes.resize(batch.probes.len().max(room), 0);
-        for weight in members(self.weights).map(|bit| 1 << bit) {
+        for alike in completions.chunk_by(|a, b| a.target.weight == b.target.weight) {
             let start = end;
-            for &(set, target) in
-                completions[..found].iter().filter(|(_, target)| target.weight == weight)
-            {
-                end +=
-                    suffixes.select(backend, set, held, target.first_row, &mut batch.probes[end..]);
+            for &Completion { suffixes: range, target } in alike {
+                end += suffixes.select(
+                    backend,
+                    range,
+                    held,
+                    target.first_row,
+                    &mut batch.probes[end..],
+                );
             }
-            batch.runs.extend((end > start).then_some((weight, start..end)));
+            batch.runs.extend((end > start).then_some((alike[0].target.weight, start..end)));
         }
         if batch.runs.len() > first_run {
             let first_queen = batch.queens.len();
             batch.queens.extend_from_slice(&self.queens);
-            batch.prefixes.push([first_queen..batch.queens.len(), first_run..batch.runs.len()]);
+            let (first_square, mut kept) = (batch.squares.len(), 0);
+            let mut left = [Square::default(); Square::MOST];
+            for &(square, diagonals, column) in &self.squares {
+                left[kept % Square::MOST] = square;
+                kept += usize::from(diagonals & held | u64::from(column & columns) == 0);
+            }
+            batch.squares.extend_from_slice(&left[..kept]);
+            batch.prefixes.push([
+                first_queen..batch.queens.len(),
+                first_square..batch.squares.len(),
+                first_run..batch.runs.len(),
+            ]);
         }
+    }
+
+    /// Lists the completions of a prefix on `columns`, and gives their range.
+    #[inline(never)]
+    fn list_completions(&mut self, band: &Band, columns: u32) -> [u32; 2] {
+        let first = self.completions.len();
+        for set in subsets_of(self.columns & !columns, band.suffix_queens() as u32) {
+            let (target, suffixes) =
+                (self.targets[(set | columns) as usize], self.suffixes.range(set));
+            if target.weight > 0 && suffixes[0] < suffixes[1] {
+                self.completions.push(Completion { suffixes, target });
+            }
+        }
+        self.completions[first..].sort_by_key(|completion| completion.target.weight);
+        *self.completions_of[columns as usize].insert([first as u32, self.completions.len() as u32])
     }
 }

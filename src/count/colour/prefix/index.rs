@@ -8,10 +8,10 @@ use std::ops::Range;
 
 use crate::count::colour::family::Family;
 use crate::count::colour::limits::Limits;
-use crate::count::colour::side::Half;
+use crate::count::colour::side::Colour;
 use crate::count::colour::spread::Room;
 use crate::count::{Stop, Stopped};
-use crate::simd::{self, Backend, Vector};
+use crate::simd::{self, AlignedWords, Backend, Vector};
 
 /// What follows each group.
 const END_OF_GROUP: u64 = 0;
@@ -65,7 +65,7 @@ impl Panel {
     pub(super) fn list<B: Backend>(
         &mut self,
         backend: B,
-        half: &Half,
+        colour: &Colour,
         room: &Room,
         first: usize,
         limits: &Limits,
@@ -74,7 +74,7 @@ impl Panel {
         self.masks.clear();
         self.blocks.clear();
         let mut groups = vec![Vec::new(); B::BYTES];
-        let (side, mut lane, mut placements, mut selected) = (&half.indexed, first, 0, None);
+        let (side, mut lane, mut placements, mut selected) = (&colour.indexed, first, 0, None);
         while lane < side.groups() && placements < limits.panel {
             stop.check()?;
             let (row_set, column_set) = (lane / side.columns.len(), lane % side.columns.len());
@@ -128,7 +128,7 @@ pub(super) struct Sieve<'a> {
 struct Level {
     /// The diagonals of its queen.
     queen: u64,
-    masks: Vec<u64>,
+    masks: AlignedWords,
     len: usize,
 }
 
@@ -158,9 +158,7 @@ impl<'a> Sieve<'a> {
             let (above, [level, ..]) = self.levels.split_at_mut(depth) else { unreachable!() };
             if depth >= self.depth || level.queen != queen {
                 let list = above.last().map_or(block.list, Level::list);
-                if level.masks.len() < list.padded.len() {
-                    level.masks.resize(list.padded.len(), 0);
-                }
+                level.masks.grow_to(list.padded.len());
                 level.len = filter(backend, list, queen, &mut level.masks);
                 (level.queen, self.depth) = (queen, depth + 1);
             }

@@ -6,7 +6,7 @@
 //! ```text
 //! find where each group ends
 //! for each layer: transpose its masks into a vector for each diagonal
-//!     for each square: note the placements that hold neither of its diagonals
+//!     for each square that the prefix leaves: note the placements that hold neither of its diagonals
 //! ```
 #![allow(unsafe_code)]
 #![expect(clippy::needless_range_loop, reason = "plain loops over registers unroll")]
@@ -14,8 +14,7 @@
 use super::bands::Band;
 use super::batch::Prefix;
 use super::index::{List, PADDING_WORDS};
-use super::sweep::{Ending, LAYERS, Table};
-use crate::count::colour::lines::{diagonals, members};
+use super::sweep::{Ending, LAYERS, Square, Table};
 use crate::count::colour::side::Side;
 use crate::simd::{Backend, Block, Vector, transpose_eight};
 
@@ -30,13 +29,10 @@ pub(super) struct Layers {
     /// Where each group ends, after a first entry that is one before the list, with room for a vector.
     ends: [u32; 1 + LANES + LANES / 4],
     /// Room for a register for each diagonal: the placements that hold it.
-    holders: Box<[Block; 64]>,
+    by_diagonal: Box<[Block; 64]>,
     table: Table,
-    /// Each suffix row of the band, with the diagonals of its first square.
-    rows: Vec<(u32, [u32; 2])>,
     n: u32,
-    /// Squares in a row, and queens in a suffix.
-    width: usize,
+    /// Queens in a suffix.
     queens: usize,
 }
 
@@ -44,11 +40,9 @@ impl Default for Layers {
     fn default() -> Self {
         Self {
             ends: [u32::MAX; _],
-            holders: Box::new([Block::ZERO; _]),
+            by_diagonal: Box::new([Block::ZERO; _]),
             table: Table::default(),
-            rows: Vec::new(),
             n: 0,
-            width: 0,
             queens: 0,
         }
     }
@@ -57,10 +51,7 @@ impl Default for Layers {
 impl Layers {
     /// Turns to the suffixes of `band`.
     pub(super) fn select(&mut self, side: &Side, band: &Band) {
-        let rows = band.suffix_rows.iter().fold(0, |all, (_, rows)| all | rows);
-        let first_column = side.column_parity as u32;
-        self.rows = members(rows).map(|row| (row, diagonals(side.n, row, first_column))).collect();
-        (self.n, self.width, self.queens) = (side.n, side.width() as usize, band.suffix_queens());
+        (self.n, self.queens) = (side.n, band.suffix_queens());
     }
 
     /// Gives `ending` the peaceful pairs between `list`, whose lanes start at `first_lane`, and the
@@ -84,12 +75,12 @@ impl Layers {
                 let groups = |ends: &[u32], byte: usize| {
                     [ends[byte].wrapping_add(1 + first as u32), ends[byte + 1]]
                 };
-                self.lay(backend, list.padded(), groups, half, layer);
+                self.lay(backend, list.padded(), groups, half, prefix.squares, layer);
             }
             for probes in prefix.runs() {
                 self.table.sweep(
                     backend,
-                    self.queens,
+                    self.queens(),
                     slots.div_ceil(SLOTS / 2),
                     probes,
                     first_lane,
@@ -102,14 +93,14 @@ impl Layers {
     /// Fills `ends`, and gives the length of the largest group.
     #[inline(always)]
     fn find_ends<B: Backend>(&mut self, backend: B, list: List<'_>) -> usize {
-        let mut places = backend.load(&std::array::from_fn::<u32, 16, _>(|lane| lane as u32));
-        let (back, mut found) = (backend.splat_lanes((B::LANES as u32).wrapping_neg()), 1);
-        for masks in list.padded()[..list.len().next_multiple_of(B::LANES)].chunks_exact(B::LANES) {
+        let mut places = backend.load(&std::array::from_fn::<u32, 16, _>(|at| at as u32));
+        let (back, mut found) = (backend.splat_ints((B::INTS as u32).wrapping_neg()), 1);
+        for masks in list.padded()[..list.len().next_multiple_of(B::INTS)].chunks_exact(B::INTS) {
             let [low, high] = [backend.load(masks), backend.load(&masks[B::WORDS..])];
             let zeros = low.zero_words() | high.zero_words() << B::WORDS;
-            places.keep_lanes(zeros).store(&mut self.ends[found..]);
+            places.keep_ints(zeros).store(&mut self.ends[found..]);
             found += zeros.count_ones() as usize;
-            places = places.sub_lanes(back);
+            places = places.sub_ints(back);
         }
         assert_eq!(found, 1 + B::BYTES);
         let mut largest = 0;
@@ -126,18 +117,26 @@ impl Layers {
         backend: B,
         masks: &[u64],
         len: usize,
+        squares: &[Square],
         layer: usize,
     ) {
-        self.lay(backend, masks, |_, byte| [(SLOTS * byte) as u32, len as u32], false, layer);
+        self.lay(
+            backend,
+            masks,
+            |_, byte| [(SLOTS * byte) as u32, len as u32],
+            false,
+            squares,
+            layer,
+        );
     }
 
     pub(super) fn table(&self) -> &Table {
         &self.table
     }
 
-    /// Queens in a suffix.
+    /// Queens in a probe. A suffix of fewer than three repeats its first.
     pub(super) fn queens(&self) -> usize {
-        self.queens
+        self.queens.max(3)
     }
 
     /// Fills one layer of the table. Each byte takes the first of the `masks` that `groups` gives for
@@ -149,6 +148,7 @@ impl Layers {
         masks: &[u64],
         groups: impl Fn(&[u32], usize) -> [u32; 2],
         half: bool,
+        squares: &[Square],
         layer: usize,
     ) {
         backend.enable(
@@ -164,19 +164,20 @@ impl Layers {
                 assert!(last as usize + SLOTS <= masks.len());
                 // SAFETY: that was just checked.
                 unsafe { self.transpose(backend, masks, &starts, half) };
-                self.note_squares::<B>(backend.load(&occupied), layer);
+                self.note_squares::<B>(backend.load(&occupied), squares, layer);
             },
         );
     }
 
     /// The placements that hold each diagonal: for each byte of a mask, a register for each bit.
     #[inline(always)]
-    fn holders<B: Backend>(holders: &mut [Block; 64]) -> &mut [[B::Vector; 8]; 8] {
+    fn by_diagonal<B: Backend>(by_diagonal: &mut [Block; 64]) -> &mut [[B::Vector; 8]; 8] {
+        const { assert!(size_of::<B::Vector>() <= size_of::<Block>()) };
         // SAFETY: a register is no larger than a block, and any bits are one.
-        unsafe { &mut *holders.as_mut_ptr().cast() }
+        unsafe { &mut *by_diagonal.as_mut_ptr().cast() }
     }
 
-    /// Fills the holders.
+    /// Fills `by_diagonal`.
     ///
     /// # Safety
     /// A layer's slots of `masks` must follow each of `starts`.
@@ -188,7 +189,7 @@ impl Layers {
         starts: &[u32; LANES],
         half: bool,
     ) {
-        let holders = Self::holders::<B>(&mut self.holders);
+        let by_diagonal = Self::by_diagonal::<B>(&mut self.by_diagonal);
         // First, row `slot` of entry `byte` gets that byte of that slot's mask, for every lane.
         for slot in (0..if half { SLOTS / 2 } else { SLOTS }).step_by(2) {
             let mut rows = [backend.splat(0); 16];
@@ -201,40 +202,30 @@ impl Layers {
             let rows = zip_rows(zip_rows(zip_rows(zip_rows(rows))));
             for row in 0..16 {
                 let byte = if cfg!(target_endian = "big") { 7 - row % 8 } else { row % 8 };
-                holders[byte][slot + row / 8] = rows[row];
+                by_diagonal[byte][slot + row / 8] = rows[row];
             }
         }
         for byte in 0..8 {
             if byte % 4 * 8 < self.n as usize {
-                transpose_eight(backend, &mut holders[byte], 1);
+                transpose_eight(backend, &mut by_diagonal[byte], 1);
             }
         }
     }
 
-    /// Fills one layer of the table from the holders.
+    /// Fills one layer of the table from `by_diagonal`.
     #[inline(always)]
-    fn note_squares<B: Backend>(&mut self, occupied: B::Vector, layer: usize) {
-        let holders = Self::holders::<B>(&mut self.holders).as_flattened();
-        for &(row, [rising, falling]) in &self.rows {
-            // Along a row, rising diagonals count up and falling ones down.
-            let rising = &holders[rising as usize % 32..][..16];
-            let falling = &holders[falling as usize - 15..][..16];
-            for pair in 0..8 {
-                for column in [2 * pair, 2 * pair + 1] {
-                    self.table.set::<B>(
-                        layer,
-                        row,
-                        column,
-                        occupied.and_not(rising[column] | falling[15 - column]),
-                    );
-                }
-                if 2 * pair + 2 >= self.width {
-                    break;
-                }
-            }
+    fn note_squares<B: Backend>(&mut self, occupied: B::Vector, squares: &[Square], layer: usize) {
+        let by_diagonal = Self::by_diagonal::<B>(&mut self.by_diagonal).as_flattened();
+        for &Square { number, diagonals } in squares {
+            let [rising, falling] = diagonals.map(|diagonal| usize::from(diagonal) % 64);
+            self.table.set::<B>(
+                layer,
+                number,
+                occupied.and_not(by_diagonal[rising] | by_diagonal[falling]),
+            );
         }
         if self.queens == 0 {
-            self.table.set::<B>(layer, 0, 0, occupied);
+            self.table.set::<B>(layer, 0, occupied);
         }
     }
 }
@@ -242,9 +233,12 @@ impl Layers {
 /// One of the four rounds that transpose the 16 × 16 bytes in each piece.
 #[inline(always)]
 fn zip_rows<V: Vector>(rows: [V; 16]) -> [V; 16] {
-    let mut zipped = rows;
-    for row in 0..8 {
-        [zipped[2 * row], zipped[2 * row + 1]] = rows[row].zip_bytes(rows[row + 8]);
+    // It is written out because the compiler kept a loop here, and copied the rows through memory.
+    macro_rules! zipped {
+        ($($row:literal: $low:ident $high:ident),*) => {{
+            $(let [$low, $high] = rows[$row].zip_bytes(rows[$row + 8]);)*
+            [$($low, $high),*]
+        }};
     }
-    zipped
+    zipped!(0: a b, 1: c d, 2: e f, 3: g h, 4: i j, 5: k l, 6: m n, 7: o p)
 }

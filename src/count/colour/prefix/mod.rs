@@ -33,7 +33,7 @@ use self::packed::{Job, Packed};
 use self::sweep::{Ending, Fill, Probe, Sum};
 use super::limits::Limits;
 use super::share::{Share, Whole};
-use super::side::Half;
+use super::side::Colour;
 use super::spread::Room;
 use crate::count::{Stop, Stopped};
 use crate::simd::Backend;
@@ -58,75 +58,75 @@ impl PrefixJoin {
         }
     }
 
-    /// Makes `matrix` the ways of each cell of `half`, or `u16::MAX` where they reach that.
+    /// Makes `matrix` the ways of each cell of `colour`, or `u16::MAX` where they reach that.
     pub(super) fn fill<B: Backend>(
         &mut self,
         backend: B,
-        half: &Half,
+        colour: &Colour,
         matrix: &mut Matrix,
         share: &mut dyn Share,
         stop: &Stop,
     ) -> Result<(), Stopped> {
-        matrix.reshape(half.streamed.groups(), half.indexed.groups());
+        matrix.reshape(colour.streamed.groups(), colour.indexed.groups());
         matrix.clear();
-        let weights = vec![1; half.streamed.columns.len()];
-        self.join(backend, half, &weights, &mut Fill(matrix), share, stop)
+        let weights = vec![1; colour.streamed.columns.len()];
+        self.join(backend, colour, &weights, &mut Fill(matrix), share, stop)
     }
 
-    /// The sum over the cells of `half` of ways × entry of `matrix` × weight of the streamed column
+    /// The sum over the cells of `colour` of ways × entry of `matrix` × weight of the streamed column
     /// set. Every entry is below 2^15, and every weight zero or a power of two.
     pub(super) fn sum<B: Backend>(
         &mut self,
         backend: B,
-        half: &Half,
+        colour: &Colour,
         matrix: &Matrix,
         weights: &[u32],
         share: &mut dyn Share,
         stop: &Stop,
     ) -> Result<u128, Stopped> {
-        assert_eq!(matrix.shape(), (half.streamed.groups(), half.indexed.groups()));
+        assert_eq!(matrix.shape(), (colour.streamed.groups(), colour.indexed.groups()));
         let mut sum = Sum::new(matrix, self.limits.run);
-        self.join(backend, half, weights, &mut sum, share, stop)?;
+        self.join(backend, colour, weights, &mut sum, share, stop)?;
         Ok(sum.total)
     }
 
-    /// The ways of the one cell of `half`, however many they are.
+    /// The ways of the one cell of `colour`, however many they are.
     pub(super) fn ways<B: Backend>(
         &mut self,
         backend: B,
-        half: &Half,
+        colour: &Colour,
         stop: &Stop,
     ) -> Result<u64, Stopped> {
         let mut one = Matrix::default();
         one.reshape(1, 1);
         one.set(0, 0, 1);
-        Ok(self.sum(backend, half, &one, &[1], &mut Whole, stop)? as u64)
+        Ok(self.sum(backend, colour, &one, &[1], &mut Whole, stop)? as u64)
     }
 
     fn join<B: Backend>(
         &mut self,
         backend: B,
-        half: &Half,
+        colour: &Colour,
         weights: &[u32],
         ending: &mut impl Ending,
         share: &mut dyn Share,
         stop: &Stop,
     ) -> Result<(), Stopped> {
-        let (Self { limits, panel, lister, layers, packed }, Half { indexed, streamed }) =
-            (self, half);
+        let (Self { limits, panel, lister, layers, packed }, Colour { indexed, streamed }) =
+            (self, colour);
         assert!(streamed.groups() <= Probe::ROWS);
-        let room = Room::new(half);
+        let room = Room::new(colour);
         let fitting =
             |(number, &weight): (usize, &u32)| if room.fits_columns(number) { weight } else { 0 };
         let weights: Vec<u32> = weights.iter().enumerate().map(fitting).collect();
         let column_sets = weights.iter().filter(|&&weight| weight > 0).count();
-        let bands = Band::cover(half, &room, column_sets, limits);
+        let bands = Band::cover(colour, &room, column_sets, limits);
         lister.select(streamed, &weights);
         let is_lopsided =
             2 * (indexed.queens() + streamed.queens()) >= streamed.n + limits.packed_lead;
         let mut next_lane = 0;
         while next_lane < indexed.groups() && !bands.is_empty() {
-            next_lane = panel.list(backend, half, &room, next_lane, limits, stop)?;
+            next_lane = panel.list(backend, colour, &room, next_lane, limits, stop)?;
             let mut sieves: Vec<Sieve> = panel.blocks().map(Sieve::new).collect();
             for band in &bands {
                 layers.select(streamed, band);

@@ -17,7 +17,7 @@ use super::layers::{Layers, SLOTS};
 use super::matrix::{LINE, Matrix};
 use super::sweep::{LAYERS, Probe, Table};
 use crate::count::{Stop, Stopped};
-use crate::simd::{Backend, Block, Vector, prefetch};
+use crate::simd::{Backend, Block, Length, Vector, prefetch, with_known};
 
 /// Words that are looked up at a time. It trades loop exits against room in L1.
 const SPAN: usize = 1024;
@@ -120,10 +120,10 @@ impl Packed {
         backend.enable(
             #[inline(always)]
             move || {
-                let places = backend.load(&std::array::from_fn::<u32, 16, _>(|lane| lane as u32));
+                let places = backend.load(&std::array::from_fn::<u32, 16, _>(|at| at as u32));
                 let (mut len, mut group) = (start, block * B::BYTES);
                 for masks in
-                    list.padded()[..list.len().next_multiple_of(B::LANES)].chunks_exact(B::LANES)
+                    list.padded()[..list.len().next_multiple_of(B::INTS)].chunks_exact(B::INTS)
                 {
                     let [low, high] = [backend.load(masks), backend.load(&masks[B::WORDS..])];
                     let [in_low, in_high] = [
@@ -135,10 +135,10 @@ impl Packed {
                         .store(&mut kept_masks[len + in_low.count_ones() as usize..]);
                     // A placement moves up by one place for each group that has ended before it.
                     let kept = in_low | in_high << B::WORDS;
-                    let before = places.sub_lanes(backend.splat_lanes(group as u32));
-                    places.keep_lanes(kept).sub_lanes(before).store(&mut groups[len..]);
+                    let before = places.sub_ints(backend.splat_ints(group as u32));
+                    places.keep_ints(kept).sub_ints(before).store(&mut groups[len..]);
                     len += kept.count_ones() as usize;
-                    group += B::LANES - kept.count_ones() as usize;
+                    group += B::INTS - kept.count_ones() as usize;
                 }
             },
         );
@@ -164,28 +164,17 @@ impl Packed {
                     backend,
                     &self.masks[start..],
                     (self.len - start).min(layer_len),
+                    prefix.squares,
                     layer,
                 );
             }
             let words = (count * B::WORDS).next_power_of_two();
             for probes in prefix.runs() {
                 for span in probes.all().chunks(SPAN / words) {
-                    let table = layers.table();
-                    macro_rules! find {
-                        ($queens:expr) => {
-                            match count {
-                                1 => self.span.find::<B, $queens, 1>(backend, table, span),
-                                2 => self.span.find::<B, $queens, 2>(backend, table, span),
-                                3 => self.span.find::<B, $queens, 3>(backend, table, span),
-                                _ => self.span.find::<B, $queens, LAYERS>(backend, table, span),
-                            }
-                        };
-                    }
-                    match layers.queens() {
-                        ..=3 => find!(3),
-                        4 => find!(4),
-                        _ => find!(5),
-                    }
+                    let (table, queens) = (layers.table(), layers.queens());
+                    with_known!(queens in [3 4 5] => with_known!(count in [1 2 3 4] => {
+                        self.span.find(backend, table, queens, count, span)
+                    }));
                     let (sum, found) = backend.enable(
                         #[inline(always)]
                         || {
@@ -210,16 +199,18 @@ impl Packed {
 impl Span {
     /// Looks up `probes` in so many layers. Each takes a power of two of words.
     #[inline(never)]
-    fn find<B: Backend, const QUEENS: usize, const COUNT: usize>(
+    fn find<B: Backend>(
         &mut self,
         backend: B,
         table: &Table,
+        queens: impl Length,
+        layers: impl Length,
         probes: &[u64],
     ) {
-        let words = (COUNT * B::WORDS).next_power_of_two();
         backend.enable(
             #[inline(always)]
             || {
+                let words = (layers.get() * B::WORDS).next_power_of_two();
                 let by_mark = self.found.as_chunks_mut::<64>().0.iter_mut().zip(&mut self.marks);
                 for ((found, marks), probes) in by_mark.zip(probes.chunks(64 / words)) {
                     let mut nonzero = 0;
@@ -227,12 +218,13 @@ impl Span {
                         found.chunks_exact_mut(words).zip(probes).enumerate()
                     {
                         let mut zeros = 0;
-                        for layer in 0..COUNT {
-                            let left = table.left_by::<B, QUEENS>(backend, layer, probe);
+                        for layer in 0..layers.get() {
+                            let left = table.left_by(backend, queens, layer, probe);
                             left.store(&mut found[layer * B::WORDS..]);
                             zeros |= u64::from(left.zero_words()) << (layer * B::WORDS);
                         }
-                        nonzero |= (zeros ^ ((1 << (COUNT * B::WORDS)) - 1)) << (number * words);
+                        nonzero |=
+                            (zeros ^ ((1 << (layers.get() * B::WORDS)) - 1)) << (number * words);
                     }
                     *marks = nonzero;
                 }

@@ -4,15 +4,15 @@ use super::bands::{Band, LONGEST_SUFFIX};
 use super::sweep::Probe;
 use crate::count::colour::lines::{members, subsets_of};
 use crate::count::colour::side::Side;
-use crate::simd::{Backend, Block, Vector};
+use crate::simd::{AlignedWords, Backend, Block, Vector};
 
 /// The placements on a band's suffix rows. Each column set's are padded to whole vectors.
 #[derive(Default)]
 pub(super) struct Suffixes {
     /// The diagonals of each. Padding has all ones.
-    masks: Vec<u64>,
+    masks: AlignedWords,
     /// The [`Probe`] of each, with its row set for its row.
-    probes: Vec<u64>,
+    probes: AlignedWords,
     /// By packed column set, where its placements start and end.
     ranges: Vec<[u32; 2]>,
     /// The most that one column set has.
@@ -41,9 +41,9 @@ impl Suffixes {
         self.most = 0;
         let mut len = 0;
         for set in subsets_of(columns, queens as u32) {
-            let room = self.masks.len().max(len + orders.len() * row_sets + 2 * Block::WORDS);
-            self.masks.resize(room, 0);
-            self.probes.resize(room, 0);
+            let room = len + orders.len() * row_sets + 2 * Block::WORDS;
+            self.masks.grow_to(room);
+            self.probes.grow_to(room);
             let (start, mut members) = (len, members(set));
             let members = [(); LONGEST_SUFFIX].map(|()| members.next().unwrap_or(0) as usize);
             let (kept_masks, kept_probes) = (&mut self.masks[..], &mut self.probes[..]);
@@ -79,18 +79,23 @@ impl Suffixes {
         }
     }
 
-    /// Writes the probes of those on `columns` that hold nothing of `held`, with the rows of their
+    /// Where those on the half columns `columns` start and end.
+    pub(super) fn range(&self, columns: u32) -> [u32; 2] {
+        self.ranges[columns as usize]
+    }
+
+    /// Writes the probes of those in `range` that hold nothing of `held`, with the rows of their
     /// row sets counted from `first_row`, and says how many they are.
     #[inline(always)]
     pub(super) fn select<B: Backend>(
         &self,
         backend: B,
-        columns: u32,
+        range: [u32; 2],
         held: u64,
         first_row: u32,
         selected: &mut [u64],
     ) -> usize {
-        let [start, end] = self.ranges[columns as usize].map(|at| at as usize);
+        let [start, end] = range.map(|at| at as usize);
         // Only a side with no queens has a prefix that holds nothing, and its padding must go too.
         let (held, back) =
             (backend.splat(held.max(1)), backend.splat(Probe::in_row(first_row).0.wrapping_neg()));

@@ -9,16 +9,17 @@
 
 use super::bands::LONGEST_SUFFIX;
 use super::matrix::{LINE, Matrix};
-use crate::count::colour::lines::members;
-use crate::simd::{Backend, Block, Line, Vector, prefetch_at};
+use crate::count::colour::lines::{diagonals, members};
+use crate::count::colour::side::Side;
+use crate::simd::{Backend, Block, Length, Line, Vector, prefetch_at, with_known};
 
 /// The most layers in a sweep. More share the matrix's loads, and need more code.
 pub(super) const LAYERS: usize = 4;
 /// Registers from one layer's entries to the next's. The spare ones spread them over L1's sets.
-const STRIDE: usize = 256 + 34;
+const STRIDE: usize = Square::MOST + 34;
 /// How many probes ahead the matrix is fetched. Fewer wait for memory; more crowd L1.
 pub(super) const AHEAD: usize = 32;
-/// The most probes whose products fit a lane: each adds two of under 8 × `LAYERS` × 2^15.
+/// The most probes whose products fit 32 bits: each adds two of under 8 × `LAYERS` × 2^15.
 const LONGEST_RUN: usize = 1 << (32 - 15 - (2 * 8 * LAYERS).ilog2());
 
 /// One streamed placement, given its prefix: a byte for each square, and then its row of the matrix.
@@ -62,6 +63,28 @@ impl Probe {
     }
 }
 
+/// A square of the streamed sub-lattice.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Square {
+    /// Its byte in a [`Probe`].
+    pub(super) number: u8,
+    pub(super) diagonals: [u8; 2],
+}
+
+impl Square {
+    /// The most that a sub-lattice has.
+    pub(super) const MOST: usize = 256;
+
+    /// The square in `row` and half column `column`.
+    pub(super) fn new(side: &Side, row: u32, column: u32) -> Self {
+        let diagonals = diagonals(side.n, row, 2 * column + side.column_parity as u32);
+        Self {
+            number: (row / 2 * 16 + column) as u8,
+            diagonals: diagonals.map(|diagonal| diagonal as u8),
+        }
+    }
+}
+
 /// Probes of one weight.
 #[derive(Clone, Copy)]
 pub(super) struct Probes<'a> {
@@ -86,31 +109,28 @@ impl Default for Table {
 }
 
 impl Table {
-    /// Sets the entry for a queen in `row` and half column `column`.
+    /// Sets the entry for a queen on the square of this number.
     #[inline(always)]
-    pub(super) fn set<B: Backend>(
-        &mut self,
-        layer: usize,
-        row: u32,
-        column: usize,
-        left: B::Vector,
-    ) {
-        let entry = layer % LAYERS * STRIDE + row as usize / 2 % 16 * 16 + column % 16;
+    pub(super) fn set<B: Backend>(&mut self, layer: usize, square: u8, left: B::Vector) {
+        let entry = layer % LAYERS * STRIDE + usize::from(square);
+        debug_assert!(entry < self.0.len());
         // SAFETY: the table has a block for each square and layer, and a register is no larger.
         unsafe { left.write(self.0.as_mut_ptr().cast::<u8>().add(entry * B::BYTES)) };
     }
 
-    /// The placements of a layer that are at peace with a probe of `QUEENS` queens.
+    /// The placements of a layer that are at peace with a probe of so many `queens`.
     #[inline(always)]
-    pub(super) fn left_by<B: Backend, const QUEENS: usize>(
+    pub(super) fn left_by<B: Backend>(
         &self,
         backend: B,
+        queens: impl Length,
         layer: usize,
         probe: u64,
     ) -> B::Vector {
         let mut left = backend.splat(u64::MAX);
-        for queen in 0..QUEENS {
+        for queen in 0..queens.get() {
             let entry = layer % LAYERS * STRIDE + usize::from((probe >> (8 * queen)) as u8);
+            debug_assert!(entry < self.0.len());
             // SAFETY: the table has a block for each square and layer, and a register is no larger.
             left =
                 left & unsafe { backend.read(self.0.as_ptr().cast::<u8>().add(entry * B::BYTES)) };
@@ -129,40 +149,29 @@ impl Table {
         first_lane: usize,
         ending: &mut impl Ending,
     ) {
-        macro_rules! by_half_layers {
-            ($queens:expr) => { by_half_layers!($queens; 1 2 3 4 5 6 7) };
-            ($queens:expr; $($halves:literal)*) => {
-                match half_layers {
-                    $($halves => ending.take(Counter::<B, $queens, $halves> { backend, table: self }, probes, first_lane),)*
-                    _ => ending.take(Counter::<B, $queens, { 2 * LAYERS }> { backend, table: self }, probes, first_lane),
-                }
-            };
-        }
-        match queens {
-            ..=3 => by_half_layers!(3),
-            4 => by_half_layers!(4),
-            _ => by_half_layers!(LONGEST_SUFFIX),
-        }
+        with_known!(queens in [3 4 5] => with_known!(half_layers in [1 2 3 4 5 6 7 8] => {
+            ending.take(Counter { backend, table: self, queens, half_layers }, probes, first_lane)
+        }));
     }
 }
 
-/// Counts the placements of a table that are at peace with a suffix of `QUEENS` queens.
+/// Counts the placements of a table that are at peace with a suffix.
 #[derive(Clone, Copy)]
-pub(super) struct Counter<'a, B, const QUEENS: usize, const HALF_LAYERS: usize> {
+pub(super) struct Counter<'a, B, Queens, HalfLayers> {
     backend: B,
     table: &'a Table,
+    queens: Queens,
+    half_layers: HalfLayers,
 }
 
-impl<B: Backend, const QUEENS: usize, const HALF_LAYERS: usize>
-    Counter<'_, B, QUEENS, HALF_LAYERS>
-{
+impl<B: Backend, Queens: Length, HalfLayers: Length> Counter<'_, B, Queens, HalfLayers> {
     /// The counts of the block's first lanes and of the others, as shorts.
     #[inline(always)]
     fn count(self, probe: u64) -> [B::Vector; 2] {
         let mut counts = self.backend.splat(0);
-        for layer in 0..HALF_LAYERS.div_ceil(2) {
-            let left = self.table.left_by::<B, QUEENS>(self.backend, layer, probe);
-            let whole = 2 * layer + 1 < HALF_LAYERS;
+        for layer in 0..self.half_layers.get().div_ceil(2) {
+            let left = self.table.left_by(self.backend, self.queens, layer, probe);
+            let whole = 2 * layer + 1 < self.half_layers.get();
             counts =
                 counts.add_bytes(if whole { left.count_bits() } else { left.count_low_bits() });
         }
@@ -178,9 +187,9 @@ pub(super) trait Ending {
     }
 
     /// Takes those of `probes`, whose rows are in the matrix, for the block from `first_lane` on.
-    fn take<B: Backend, const QUEENS: usize, const HALF_LAYERS: usize>(
+    fn take<B: Backend>(
         &mut self,
-        counter: Counter<'_, B, QUEENS, HALF_LAYERS>,
+        counter: Counter<'_, B, impl Length, impl Length>,
         probes: Probes<'_>,
         first_lane: usize,
     );
@@ -231,9 +240,9 @@ pub(super) struct Fill<'a>(pub(super) &'a mut Matrix);
 
 impl Ending for Fill<'_> {
     #[inline(never)]
-    fn take<B: Backend, const QUEENS: usize, const HALF_LAYERS: usize>(
+    fn take<B: Backend>(
         &mut self,
-        counter: Counter<'_, B, QUEENS, HALF_LAYERS>,
+        counter: Counter<'_, B, impl Length, impl Length>,
         probes: Probes<'_>,
         first_lane: usize,
     ) {
@@ -275,9 +284,9 @@ impl Ending for Sum<'_> {
     }
 
     #[inline(never)]
-    fn take<B: Backend, const QUEENS: usize, const HALF_LAYERS: usize>(
+    fn take<B: Backend>(
         &mut self,
-        counter: Counter<'_, B, QUEENS, HALF_LAYERS>,
+        counter: Counter<'_, B, impl Length, impl Length>,
         probes: Probes<'_>,
         first_lane: usize,
     ) {
@@ -298,10 +307,10 @@ impl Ending for Sum<'_> {
                                 .add_products(counts[half], unsafe { backend.read(at[half]) });
                         }
                     }
-                    let mut lanes = [0u32; 4 * Block::WORDS];
-                    sums[0].store(&mut lanes);
-                    sums[1].store(&mut lanes[B::LANES..]);
-                    total += lanes[..2 * B::LANES].iter().map(|&lane| u64::from(lane)).sum::<u64>();
+                    let mut ints = [0u32; 4 * Block::WORDS];
+                    sums[0].store(&mut ints);
+                    sums[1].store(&mut ints[B::INTS..]);
+                    total += ints[..2 * B::INTS].iter().map(|&int| u64::from(int)).sum::<u64>();
                     rest = &rest[len..];
                 }
                 total

@@ -155,7 +155,10 @@ impl Columns {
             for u in 0..self.heavy[0].u.len() {
                 for (x, debts) in debts.iter().enumerate() {
                     let (line, mut row) = (lights.line(u), first.row());
-                    debts.iter().enumerate().for_each(|(y, &debt)| put(&mut row, y, line[debt]));
+                    debts
+                        .iter()
+                        .enumerate()
+                        .for_each(|(y, &debt)| put(&mut row, y, *Lights::read(line, debt)));
                     first.finish(x, u);
                 }
             }
@@ -175,13 +178,13 @@ impl Columns {
                     let mut rows = (first.row(), step.heavy.1.map(|_| second.row()));
                     for (y, (walker, &debt)) in walkers.iter_mut().zip(debts).enumerate() {
                         let mut count = match lines.0 {
-                            Some(line) => backend.shuffle(&line[debt], &frame.take[0]),
+                            Some(line) => backend.shuffle(Lights::read(line, debt), &frame.take[0]),
                             None => walker.count,
                         };
                         let mut sum = walker.sum.plus(count);
                         put(&mut rows.0, y, backend.shuffle(&sum, &frame.give[0]));
                         count = (count & frame.heavy)
-                            .plus(backend.shuffle(&lines.1[debt], &frame.take[1]));
+                            .plus(backend.shuffle(Lights::read(lines.1, debt), &frame.take[1]));
                         sum = (sum & frame.light).plus(count);
                         if let Some(row) = &mut rows.1 {
                             put(row, y, backend.shuffle(&std::mem::take(&mut sum), &frame.give[1]));

@@ -3,7 +3,7 @@
 //! A unit's *debt* is the sum of its light counts at each turn of the rows since its heavy colour
 //! was last counted. The next heavy count is multiplied by it.
 
-use crate::simd::Strip;
+use crate::simd::{Strip, prefetch};
 
 /// A line of strips for each set U, in which each strip has the counts of the sets V. A line has a
 /// strip of zeros, then each unit's latest counts, and then the saturating sums of several.
@@ -30,6 +30,9 @@ pub(super) struct Renewal {
 impl Renewal {
     #[inline(always)]
     pub(super) fn apply(self, line: &mut [Strip], counts: Strip) {
+        // The next line has the same places, and would otherwise be waited for.
+        prefetch(line, line.len() + self.sum);
+        prefetch(line, line.len() + self.latest);
         line[self.sum] = line[self.debt].plus(counts);
         line[self.latest] = counts;
     }
@@ -65,15 +68,23 @@ impl Lights {
         &mut self.strips[number * width..][..width]
     }
 
+    /// One strip of a line. It starts to fetch the same strip of the next, which is wanted next.
+    #[inline(always)]
+    pub(super) fn read(line: &[Strip], at: usize) -> &Strip {
+        prefetch(line, line.len() + at);
+        &line[at]
+    }
+
     /// Starts on new counts for a unit, which add to any debt that it has. The result must be
     /// applied to every line.
     pub(super) fn renew(&mut self, unit: usize) -> Renewal {
-        let renewal =
-            Renewal { debt: self.debts[unit], latest: 1 + unit, sum: 1 + unit + self.to_sum };
-        if renewal.debt != NO_DEBT {
-            self.debts[unit] = renewal.sum;
+        let (debt, latest) = (self.debts[unit], 1 + unit);
+        if debt == NO_DEBT {
+            // With nothing to add to, the sum is the latest counts, and needs no place of its own.
+            return Renewal { debt, latest, sum: latest };
         }
-        renewal
+        self.debts[unit] = latest + self.to_sum;
+        Renewal { debt, latest, sum: self.debts[unit] }
     }
 
     /// Says that the present turn counts for a unit. One that is in debt has just been renewed.

@@ -160,8 +160,8 @@ impl Solver {
         share: &mut dyn Share,
     ) -> Result<(), Stopped> {
         let Self { join, lights, sums: [Sums { matrix, .. }, _], .. } = self;
-        let mut renew = |y: usize| rows.x.iter().map(|&x| lights.renew(slab.unit(x, y))).collect();
-        let renewals: Vec<Vec<Renewal>> = rows.y.iter().map(|&y| renew(y)).collect();
+        let mut renew = |x: usize| rows.y.iter().map(|&y| lights.renew(slab.unit(x, y))).collect();
+        let renewals: Vec<Vec<Renewal>> = rows.x.iter().map(|&x| renew(x)).collect();
         if rows.x.is_empty() || rows.y.is_empty() || !share.has_turn(turn) {
             return Ok(());
         }
@@ -169,15 +169,21 @@ impl Solver {
             join.fill(backend, &view.light(), matrix, share, slab.stop)?;
             let Shapes { u, v } = view.shapes;
             let first = slab.columns.first_light_count(view.column_turn as usize);
-            let mut entries = vec![0; matrix.padded_lanes() + Strip::SHORTS];
+            let lanes = matrix.padded_lanes() + Strip::SHORTS;
+            let mut entries = vec![0; rows.y.len() * lanes];
             backend.enable(
                 #[inline(always)]
                 || {
                     for u in 0..u.len() {
+                        for (y, entries) in entries.chunks_exact_mut(lanes).enumerate() {
+                            matrix.read_row(u * rows.y.len() + y, entries);
+                        }
+                        // The units go in the order of the line, which comes from main memory.
                         let line = lights.line_mut(first + u);
-                        for (y, renewals) in renewals.iter().enumerate() {
-                            matrix.read_row(u * rows.y.len() + y, &mut entries);
-                            for (x, renewal) in renewals.iter().enumerate() {
+                        for (x, renewals) in renewals.iter().enumerate() {
+                            for (renewal, entries) in
+                                renewals.iter().zip(entries.chunks_exact(lanes))
+                            {
                                 // What lies past the unit's own lanes is never used.
                                 let mut counts = Strip::default();
                                 counts.0.copy_from_slice(&entries[x * v.len()..][..Strip::SHORTS]);

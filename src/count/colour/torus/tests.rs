@@ -7,7 +7,7 @@ use super::view::View;
 use super::*;
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet, members, moment, turned};
 use crate::count::colour::prefix::{Matrix, PrefixJoin};
-use crate::count::colour::side::Half;
+use crate::count::colour::side::Colour;
 use crate::count::colour::v2::Lengths;
 use crate::published;
 use crate::testing::seeded;
@@ -166,8 +166,8 @@ fn parts_of_chunks_of_large_boards_agree_with_the_plain_search() {
     }
 }
 
-/// The ways of the first cell of a half: added up, and in a matrix.
-struct Ways<'a>(&'a Half, Limits);
+/// The ways of the first cell of a colour: added up, and in a matrix.
+struct Ways<'a>(&'a Colour, Limits);
 
 impl Kernel for Ways<'_> {
     type Output = (u64, u16);
@@ -187,16 +187,16 @@ impl Kernel for Ways<'_> {
     }
 }
 
-/// Holds each ending of the join to the plain ways of the one cell of `half`.
-fn assert_ways_agree(half: &Half) -> u64 {
-    let Half { indexed, streamed } = half;
+/// Holds each ending of the join to the plain ways of the one cell of `colour`.
+fn assert_ways_agree(colour: &Colour) -> u64 {
+    let Colour { indexed, streamed } = colour;
     let plain = plain::Columns::new(vec![indexed.columns[0].0], vec![streamed.columns[0].0]);
     let expected =
         plain.ways(&[indexed.rows[0].0], streamed.rows[0].0, &Stop::default()).unwrap()[0];
     for packed_lead in [0, 99] {
         let found = VectorPath::available()[0]
-            .dispatch(Ways(half, Limits { packed_lead, pair_cost: 0, ..Limits::default() }));
-        assert_eq!(found, (expected, expected.min(u16::MAX.into()) as u16), "{half:?}");
+            .dispatch(Ways(colour, Limits { packed_lead, pair_cost: 0, ..Limits::default() }));
+        assert_eq!(found, (expected, expected.min(u16::MAX.into()) as u16), "{colour:?}");
     }
     expected
 }
@@ -260,7 +260,7 @@ fn counts_past_sixteen_bits_are_exact_on_large_boards() {
             row_turn,
             column_turn: 0,
         };
-        [view.light(), view.heavy()].map(|half| assert_ways_agree(&half))
+        [view.light(), view.heavy()].map(|colour| assert_ways_agree(&colour))
     };
     let tile = one_orbit([0x02a8_0aa0, 0x0151_5500, 0x0a2a_0a20, 0x0405_5444]);
     assert!(colours(&tile, 0)[0] > u64::from(u16::MAX));
@@ -277,7 +277,7 @@ fn counts_past_sixteen_bits_are_exact_on_large_boards() {
 
 #[test]
 fn the_largest_entries_add_up_exactly_on_large_boards() {
-    struct AgainstLargest(Half);
+    struct AgainstLargest(Colour);
     impl Kernel for AgainstLargest {
         type Output = [u128; 2];
 
@@ -297,10 +297,10 @@ fn the_largest_entries_add_up_exactly_on_large_boards() {
     let chunks = v2::chunks(31);
     let tile = &chunks.tile(Chunk(chunks.ranges()[5].end - 1));
     let shapes = &Shapes { u: (0..tile.u.len()).collect(), v: vec![0, 1] };
-    let half =
+    let colour =
         View { tile, x: &[0], y: &[0, 1, 2, 3, 4, 5], shapes, row_turn: 0, column_turn: 0 }.light();
     for path in VectorPath::available() {
-        let [ways, largest] = path.dispatch(AgainstLargest(half.clone()));
+        let [ways, largest] = path.dispatch(AgainstLargest(colour.clone()));
         assert!(ways > 1 << 20 && largest == ways * u128::from(Limits::default().entry), "{ways}");
     }
 }

@@ -2,7 +2,7 @@
 
 use super::columns::Shapes;
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet, turned};
-use crate::count::colour::side::{Half, Side};
+use crate::count::colour::side::{Colour, Side};
 use crate::count::colour::v2::Tile;
 
 /// A box of cells of a tile, by the numbers of their sets, with the board turned.
@@ -18,15 +18,15 @@ pub(super) struct View<'a> {
 
 impl View<'_> {
     /// The heavy colour, which streams X and U, and lays Y and V along the lanes.
-    pub(super) fn heavy(&self) -> Half {
+    pub(super) fn heavy(&self) -> Colour {
         let [x, y, u, v] = self.lines(false);
-        Half { indexed: self.side(y, v), streamed: self.side(x, u) }
+        Colour { indexed: self.side(y, v), streamed: self.side(x, u) }
     }
 
     /// The light colour. It has the same columns on each side, and the other rows.
-    pub(super) fn light(&self) -> Half {
+    pub(super) fn light(&self) -> Colour {
         let [x, y, u, v] = self.lines(true);
-        Half { indexed: self.side(x, v), streamed: self.side(y, u) }
+        Colour { indexed: self.side(x, v), streamed: self.side(y, u) }
     }
 
     /// The parity and the turned sets of each list, or the lines that they leave.

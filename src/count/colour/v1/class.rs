@@ -115,7 +115,8 @@ impl Class {
         class
     }
 
-    /// Bands are whole but for the first, where odd sizes cost least.
+    /// Every band has the full number of sets but the first, which takes the remainder. Its sets have
+    /// the fewest cells, so an uneven size wastes least there.
     fn cut_bands(&self) -> Vec<Band> {
         let sets = self.even_sets.len();
         let count = ((sets + BAND / 2) / BAND).max(1);

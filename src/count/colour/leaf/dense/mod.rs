@@ -7,8 +7,8 @@
 //!     drain the counters
 //! ```
 
+mod bitsets;
 mod counters;
-mod holders;
 mod layers;
 mod pool;
 mod sink;
@@ -108,12 +108,7 @@ impl Dense {
                     counters: &mut counters.by_group,
                     carries: &mut counters.carries,
                 };
-                match lookups(side.queens()) {
-                    1 => sweep.run::<B, 1>(backend),
-                    2 => sweep.run::<B, 2>(backend),
-                    3 => sweep.run::<B, 3>(backend),
-                    _ => sweep.run::<B, PROBE_LOOKUPS>(backend),
-                }
+                sweep.run(backend, lookups(side.queens()));
                 if counters.should_drain() {
                     counters.drain(backend, Place { block: layer.block, ..origin }, sink);
                 }

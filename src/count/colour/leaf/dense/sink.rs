@@ -1,7 +1,7 @@
 //! Where the dense join's counts go: into the matrix, or into a sum against it.
 
 use crate::count::colour::leaf::matrix::{Matrix, STRIP, Strip};
-use crate::count::colour::side::Half;
+use crate::count::colour::side::Colour;
 use crate::count::colour::v1::Tile;
 use crate::simd::Block;
 
@@ -34,11 +34,13 @@ struct Strips {
 }
 
 impl Strips {
-    fn new(matrix: &Matrix, half: &Half) -> Self {
-        let row_sets = 0..half.streamed.rows.len();
+    fn new(matrix: &Matrix, colour: &Colour) -> Self {
+        let row_sets = 0..colour.streamed.rows.len();
         Self {
-            by_lane: matrix.lane_strips(&half.indexed),
-            by_row_set: row_sets.map(|row_set| matrix.row_start(&half.streamed, row_set)).collect(),
+            by_lane: matrix.lane_strips(&colour.indexed),
+            by_row_set: row_sets
+                .map(|row_set| matrix.row_start(&colour.streamed, row_set))
+                .collect(),
             odd_column_stride: matrix.odd_column_stride,
         }
     }
@@ -68,7 +70,7 @@ impl<'a> Fill<'a> {
     pub(in crate::count::colour::leaf) fn new(
         matrix: &'a mut Matrix,
         tile: &Tile,
-        light: &Half,
+        light: &Colour,
     ) -> Self {
         let lane_weights = [false, true].map(|below| {
             let rows = tile.rows(light.indexed.row_parity);
@@ -142,7 +144,7 @@ pub(in crate::count::colour::leaf) struct Sum<'a> {
 }
 
 impl<'a> Sum<'a> {
-    pub(in crate::count::colour::leaf) fn new(matrix: &'a Matrix, heavy: &Half) -> Self {
+    pub(in crate::count::colour::leaf) fn new(matrix: &'a Matrix, heavy: &Colour) -> Self {
         Self { matrix: &matrix.strips, strips: Strips::new(matrix, heavy), total: 0 }
     }
 }

@@ -1,7 +1,7 @@
 //! The dense join's stream: groups of one family, and the runs that a pattern's filter leaves.
 #![allow(unsafe_code)]
 
-use super::holders::{Holders, Wanted};
+use super::bitsets::{GroupBitsets, Wanted};
 use crate::count::colour::family::Group;
 use crate::count::colour::leaf::table::{Entries, entry};
 use crate::simd::{Backend, Block};
@@ -29,6 +29,7 @@ impl Probe {
     #[inline(always)]
     pub(super) fn entry<'a>(&self, lookup: usize, entries: &'a Entries) -> &'a Block {
         let offset = usize::from((self.0 >> (16 * lookup)) as u16);
+        debug_assert!(offset.is_multiple_of(Block::WORDS) && offset / Block::WORDS < entries.len());
         // SAFETY: every offset is zero or comes from `new`, so it is that of a whole entry.
         unsafe { &*entries.as_ptr().cast::<u64>().add(offset).cast() }
     }
@@ -45,7 +46,7 @@ pub(super) struct Run {
 #[derive(Default)]
 pub(super) struct Stream {
     probes: Vec<Probe>,
-    holders: Holders,
+    bitsets: GroupBitsets,
     selected: Vec<u64>,
     /// What the last filter left, with room for every probe and a burst more.
     filtered: Vec<Probe>,
@@ -60,13 +61,14 @@ pub(super) struct Stream {
 const LONGEST_BURST: usize = 12;
 /// Words that are counted to choose the burst. More choose better, and take longer to choose.
 const SAMPLED_WORDS: usize = 32;
-/// A burst past a word's last probe reads the 65th from its first.
+/// How far past a word's first probe a burst may read. Once the word has no bit left, the position
+/// of its lowest bit comes out as 64.
 const OVERREAD: usize = 65;
 
 impl Stream {
     pub(super) fn clear(&mut self) {
         self.probes.clear();
-        self.holders.clear();
+        self.bitsets.clear();
         self.ends.clear();
         self.runs.iter_mut().for_each(Vec::clear);
         self.sealed = false;
@@ -78,7 +80,7 @@ impl Stream {
         backend.enable(
             #[inline(always)]
             || {
-                self.holders.push(group.masks);
+                self.bitsets.push(group.masks);
                 self.probes.extend(group.codes.iter().map(|&code| Probe::new(code)));
             },
         );
@@ -87,7 +89,7 @@ impl Stream {
 
     /// Ends the list of groups.
     pub(super) fn seal<B: Backend>(&mut self, backend: B) {
-        self.holders.seal(backend);
+        self.bitsets.seal(backend);
         self.probes.extend([Probe::default(); OVERREAD]);
         let room = self.probes.len() + LONGEST_BURST;
         self.filtered.resize(self.filtered.len().max(room), Probe::default());
@@ -110,7 +112,7 @@ impl Stream {
         backend.enable(
             #[inline(always)]
             || {
-                self.holders.select(backend, Wanted::HoldingNone, pattern, &mut self.selected);
+                self.bitsets.select(backend, Wanted::HoldingNone, pattern, &mut self.selected);
                 let sampled = &self.selected[..self.selected.len().min(SAMPLED_WORDS)];
                 let kept: usize = sampled.iter().map(|word| word.count_ones() as usize).sum();
                 // A burst of about twice the mean ends most words at the first test.
@@ -130,12 +132,14 @@ impl Stream {
     #[inline(always)]
     fn gather<const BURST: usize>(&mut self) {
         let (from, to) = (self.probes.as_ptr(), self.filtered.as_mut_ptr());
-        let ends = &mut self.ends[..];
+        let (ends, readable, writable) =
+            (&mut self.ends[..], self.probes.len(), self.filtered.len());
         let mut len = 0;
-        for (&word, &selected) in self.holders.words.iter().zip(&self.selected) {
+        for (&word, &selected) in self.bitsets.words.iter().zip(&self.selected) {
             let (mut bits, mut next) = (selected, len);
             loop {
                 for _ in 0..BURST {
+                    debug_assert!(word.first as usize + OVERREAD <= readable && next < writable);
                     // SAFETY: `seal` left `OVERREAD` probes from the last word's first on, and
                     // room for every probe and a burst more.
                     unsafe {

@@ -13,7 +13,7 @@
 
 use super::stream::{LONGEST_RUN, Probe, Stream};
 use crate::count::colour::leaf::table::{Entries, Table};
-use crate::simd::{Backend, Block, Vector};
+use crate::simd::{Backend, Block, Length, Vector, with_known};
 
 /// Bits in each lane's counter.
 pub(super) const PLANES: usize = 4;
@@ -40,46 +40,40 @@ pub(super) struct Sweep<'a> {
 
 impl Sweep<'_> {
     /// Adds the survivors of the filtered stream to the counters and carries.
-    pub(super) fn run<B: Backend, const LOOKUPS: usize>(mut self, backend: B) {
+    pub(super) fn run<B: Backend>(mut self, backend: B, lookups: usize) {
         assert_eq!(self.counters.len(), self.stream.groups());
-        self.runs::<B, LOOKUPS, 1>(backend);
-        self.runs::<B, LOOKUPS, 2>(backend);
-        self.runs::<B, LOOKUPS, 3>(backend);
-        self.runs::<B, LOOKUPS, 4>(backend);
-        self.runs::<B, LOOKUPS, 5>(backend);
-        self.runs::<B, LOOKUPS, 6>(backend);
-        self.runs::<B, LOOKUPS, 7>(backend);
-        self.runs::<B, LOOKUPS, 8>(backend);
-        self.runs::<B, LOOKUPS, 9>(backend);
-        self.runs::<B, LOOKUPS, 10>(backend);
-        self.runs::<B, LOOKUPS, 11>(backend);
-        self.runs::<B, LOOKUPS, 12>(backend);
-        self.runs::<B, LOOKUPS, 13>(backend);
-        self.runs::<B, LOOKUPS, 14>(backend);
-        self.runs::<B, LOOKUPS, 15>(backend);
-        self.runs::<B, LOOKUPS, LONGEST_RUN>(backend);
+        with_known!(lookups in [1 2 3 4] => {
+            for len in 1..=LONGEST_RUN {
+                with_known!(len in [1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16] => self.runs(backend, lookups, len));
+            }
+        });
     }
 
     #[inline(always)]
-    fn runs<B: Backend, const LOOKUPS: usize, const LEN: usize>(&mut self, backend: B) {
-        let (runs, probes) = self.stream.runs(LEN);
+    fn runs<B: Backend>(&mut self, backend: B, lookups: impl Length, len: impl Length) {
+        let (runs, probes) = self.stream.runs(len.get());
         self.carries.reserve(runs.len());
         let (carries, counters) = (self.carries.as_mut_ptr(), self.counters.as_mut_ptr());
         let (mut carried, entries) = (self.carries.len(), self.table.entries());
+        let (groups, room) = (self.counters.len(), self.carries.capacity());
         carried = backend.enable(
             #[inline(always)]
             move || {
                 for run in runs {
                     let group = usize::from(run.group);
+                    debug_assert!(run.start as usize + len.get() <= probes.len() && group < groups);
                     // SAFETY: a run lies within the stream's probes and belongs to one of its
                     // groups, each of which has a counter.
                     let (probes, counter) = unsafe {
                         (
-                            &*probes.as_ptr().add(run.start as usize).cast(),
+                            std::slice::from_raw_parts(
+                                probes.as_ptr().add(run.start as usize),
+                                len.get(),
+                            ),
                             &mut *counters.add(group),
                         )
                     };
-                    let adder = Adder::<B, LOOKUPS, LEN> { backend, entries, probes };
+                    let adder = Adder { backend, entries, probes, lookups };
                     let carry = adder.add_to(counter);
                     let mut any = carry[0];
                     for part in 1..B::PARTS {
@@ -90,6 +84,7 @@ impl Sweep<'_> {
                         for part in 0..B::PARTS {
                             carry[part].store_part(&mut lanes, part);
                         }
+                        debug_assert!(carried < room);
                         // SAFETY: room was reserved for a carry from every run.
                         unsafe { carries.add(carried).write(Carry { lanes, group }) };
                         carried += 1;
@@ -109,13 +104,14 @@ type Registers<B> = [<B as Backend>::Vector; 4];
 /// The adder tree for one run. Each level takes the number of its first probe, which is a
 /// constant once inlined, and gives its carry; what lies past the run's end folds away.
 #[derive(Clone, Copy)]
-struct Adder<'a, B, const LOOKUPS: usize, const LEN: usize> {
+struct Adder<'a, B, L> {
     backend: B,
     entries: &'a Entries,
-    probes: &'a [Probe; LEN],
+    probes: &'a [Probe],
+    lookups: L,
 }
 
-impl<B: Backend, const LOOKUPS: usize, const LEN: usize> Adder<'_, B, LOOKUPS, LEN> {
+impl<B: Backend, L: Length> Adder<'_, B, L> {
     #[inline(always)]
     fn add_to(self, counter: &mut Counter) -> Registers<B> {
         let mut planes = [None; PLANES];
@@ -150,8 +146,8 @@ impl<B: Backend, const LOOKUPS: usize, const LEN: usize> Adder<'_, B, LOOKUPS, L
         counter: &mut Counter,
         planes: &mut Held<B>,
     ) -> Registers<B> {
-        let mut carry = [self.backend.splat(0); 4];
-        if first >= LEN {
+        let (mut carry, len) = ([self.backend.splat(0); 4], self.probes.len());
+        if first >= len {
             return carry;
         }
         let mut sum = carry;
@@ -160,12 +156,12 @@ impl<B: Backend, const LOOKUPS: usize, const LEN: usize> Adder<'_, B, LOOKUPS, L
                 Some(held) => held[part],
                 None => self.backend.part(&counter[plane], part),
             };
-            (sum[part], carry[part]) = if first + (1 << plane) < LEN {
+            (sum[part], carry[part]) = if first + (1 << plane) < len {
                 bits.full_add(a[part], b[part])
             } else {
                 (bits ^ a[part], bits & a[part])
             };
-            if first + (2 << plane) >= LEN {
+            if first + (2 << plane) >= len {
                 sum[part].store_part(&mut counter[plane], part);
             }
         }
@@ -177,7 +173,7 @@ impl<B: Backend, const LOOKUPS: usize, const LEN: usize> Adder<'_, B, LOOKUPS, L
     fn survivors(self, probe: usize) -> Registers<B> {
         let mut survivors = [self.backend.splat(u64::MAX); 4];
         let Some(probe) = self.probes.get(probe) else { return survivors };
-        for lookup in 0..LOOKUPS {
+        for lookup in 0..self.lookups.get() {
             let entry = probe.entry(lookup, self.entries);
             for part in 0..B::PARTS {
                 survivors[part] = survivors[part] & self.backend.part(entry, part);

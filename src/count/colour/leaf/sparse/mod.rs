@@ -10,17 +10,16 @@ mod probe;
 mod stream;
 mod tree;
 
-use std::time::Duration;
-
 use self::probe::{Prober, Weights};
 use self::stream::{Crossings, Streams};
 use self::tree::{Step, Tree};
 use super::matrix::{Matrix, STRIP};
+use super::phase::{Phase, PhaseListener};
 use super::sample::Sample;
 use super::table::{MAX_LOOKUPS, Squares, Table, lookups};
 use crate::count::colour::family::Family;
-use crate::count::colour::side::{Half, Side};
-use crate::count::{Stop, Stopped, cpu_timed};
+use crate::count::colour::side::{Colour, Side};
+use crate::count::{Stop, Stopped};
 use crate::simd::Backend;
 
 /// Placements after which a tree is closed. Larger trees filter better, at 20 bytes each.
@@ -39,14 +38,6 @@ pub(super) struct Sparse {
     prober: Prober,
 }
 
-/// What a join gave.
-#[derive(Default)]
-pub(super) struct Joined {
-    pub(super) total: u128,
-    /// The CPU time that went on the streamed side.
-    pub(super) streaming: Duration,
-}
-
 /// What one join works on.
 struct Job<'a> {
     side: &'a Side,
@@ -61,42 +52,43 @@ impl Sparse {
     pub(super) fn join<B: Backend>(
         &mut self,
         backend: B,
-        half: &Half,
+        colour: &Colour,
         sample: &Sample,
         matrix: &Matrix,
+        enter: PhaseListener<'_>,
         stop: &Stop,
-    ) -> Result<Joined, Stopped> {
-        let job = Job { side: &half.streamed, sample, matrix, stop };
-        let mut joined = Joined::default();
+    ) -> Result<u128, Stopped> {
+        enter(Phase::Indexing);
+        let job = Job { side: &colour.streamed, sample, matrix, stop };
+        let mut total = 0;
         self.tree.clear();
-        for (row_set, &rows) in half.indexed.rows.iter().enumerate() {
-            self.indexed.select(&half.indexed, rows);
-            let first_cell = matrix.row_start(&half.indexed, row_set) * STRIP;
-            let cells = (first_cell..).step_by(matrix.column_stride(&half.indexed));
-            for (cell, &columns) in cells.zip(matrix.column_sets(&half.indexed)) {
+        for (row_set, &rows) in colour.indexed.rows.iter().enumerate() {
+            self.indexed.select(&colour.indexed, rows);
+            let first_cell = matrix.row_start(&colour.indexed, row_set) * STRIP;
+            let cells = (first_cell..).step_by(matrix.column_stride(&colour.indexed));
+            for (cell, &columns) in cells.zip(matrix.column_sets(&colour.indexed)) {
                 stop.check()?;
                 if self.tree.len() >= TREE_PLACEMENTS {
-                    self.join_tree(backend, &job, &mut joined)?;
+                    total += self.join_tree(backend, &job, enter)?;
                     self.tree.clear();
                 }
                 self.tree.push(self.indexed.group(backend, columns).masks, cell);
             }
         }
-        self.join_tree(backend, &job, &mut joined)?;
-        Ok(joined)
+        Ok(total + self.join_tree(backend, &job, enter)?)
     }
 
     fn join_tree<B: Backend>(
         &mut self,
         backend: B,
         job: &Job<'_>,
-        joined: &mut Joined,
-    ) -> Result<(), Stopped> {
+        enter: PhaseListener<'_>,
+    ) -> Result<u128, Stopped> {
         self.tree.grow(backend, job.sample, job.stop)?;
-        let (total, time) = cpu_timed(|| self.stream_all(backend, job));
-        joined.total += total?;
-        joined.streaming += time;
-        Ok(())
+        enter(Phase::Streaming);
+        let total = self.stream_all(backend, job)?;
+        enter(Phase::Indexing);
+        Ok(total)
     }
 
     fn stream_all<B: Backend>(&mut self, backend: B, job: &Job<'_>) -> Result<u128, Stopped> {

@@ -86,19 +86,20 @@ impl Streams {
         &self.placements[self.edges[depth]..self.edges[depth + 1]]
     }
 
-    /// Replaces everything deeper than `depth` with that stream less the holders of a diagonal.
+    /// Replaces everything deeper than `depth` with that stream less those that hold a diagonal.
     pub(super) fn filter<B: Backend>(&mut self, backend: B, depth: usize, diagonal: Crossings) {
         const UNROLLED: usize = 4;
         self.edges.truncate(depth + 2);
         let (start, end) = (self.edges[depth], self.edges[depth + 1]);
         self.make_room(end + (end - start) + Block::WORDS);
-        let placements = self.placements.as_mut_ptr();
+        let (placements, room) = (self.placements.as_mut_ptr(), self.placements.len());
         let kept_end = backend.enable(
             #[inline(always)]
             move || {
                 let (mut from, mut to) = (start, end);
                 while end - from >= UNROLLED * B::WORDS {
                     for _ in 0..UNROLLED {
+                        debug_assert!(from.max(to) + B::WORDS <= room);
                         // SAFETY: these placements are in the stream.
                         let some = unsafe { backend.read(placements.add(from)) };
                         let kept = diagonal.avoided_by(backend, some);
@@ -109,6 +110,7 @@ impl Streams {
                     }
                 }
                 while from < end {
+                    debug_assert!(from.max(to) + B::WORDS <= room);
                     // SAFETY: there is room for that copy, and a vector more.
                     let some = unsafe { backend.read(placements.add(from)) };
                     let real = (1 << (end - from).min(B::WORDS)) - 1;

@@ -8,20 +8,20 @@
 //!     make whole leaves of the rest
 //! ```
 
-use crate::count::colour::leaf::sample::{Sample, census};
+use crate::count::colour::leaf::sample::{Sample, count_by_diagonal};
 use crate::count::colour::leaf::table::Leaf;
 use crate::count::{Stop, Stopped};
 use crate::simd::{Backend, Block, prefetch};
 
-/// Placements consulted for each split. More choose better, and take longer to choose.
-const VOTERS: usize = 128;
+/// Placements sampled for each split. More choose better, and take longer to choose.
+const SAMPLED_PLACEMENTS: usize = 128;
 /// What filtering a streamed placement costs, in probes. A split must save more than that.
 const FILTER_COST: f32 = 0.2;
 
 /// One instruction of a walk over the tree. `depth` is the number of filters that apply.
 #[derive(Clone, Copy)]
 pub(super) enum Step {
-    /// Make the stream of the next depth from this one, without the holders of `diagonal`.
+    /// Make the stream of the next depth from this one, without those that hold `diagonal`.
     Filter { depth: usize, diagonal: u32 },
     /// Probe the next leaf with the stream of this depth, which holds nothing of `pattern`.
     Probe { depth: usize, pattern: u64 },
@@ -109,10 +109,10 @@ impl Tree {
             || self.choose_diagonal(end, tried, busy),
         ) {
             tried |= 1 << diagonal;
-            let holders_end = self.bring_forward(end, diagonal);
-            if holders_end - self.placed() >= Block::BITS {
+            let holding_end = self.bring_forward(end, diagonal);
+            if holding_end - self.placed() >= Block::BITS {
                 self.steps.push(Step::Filter { depth: pattern.count_ones() as usize, diagonal });
-                self.split(backend, holders_end, pattern | 1 << diagonal, busy, stop)?;
+                self.split(backend, holding_end, pattern | 1 << diagonal, busy, stop)?;
             }
         }
         while end - self.placed() >= Block::BITS {
@@ -127,30 +127,33 @@ impl Tree {
         if masks.len() < Block::BITS {
             return None;
         }
-        let votes = census((0..VOTERS).map(|voter| masks[voter * masks.len() / VOTERS] & !tried));
-        let (mut best, mut winner) = (0.0, None);
-        for (diagonal, (&votes, &busy)) in (0..).zip(votes.iter().zip(busy)) {
-            let leaves = usize::from(votes) * masks.len() / (VOTERS * Block::BITS);
-            let value = f32::from(votes) * busy;
+        let holding = count_by_diagonal(
+            (0..SAMPLED_PLACEMENTS)
+                .map(|nth| masks[nth * masks.len() / SAMPLED_PLACEMENTS] & !tried),
+        );
+        let (mut best, mut best_diagonal) = (0.0, None);
+        for (diagonal, (&holding, &busy)) in (0..).zip(holding.iter().zip(busy)) {
+            let leaves = usize::from(holding) * masks.len() / (SAMPLED_PLACEMENTS * Block::BITS);
+            let value = f32::from(holding) * busy;
             if leaves as f32 * busy > FILTER_COST && value > best {
-                (best, winner) = (value, Some(diagonal));
+                (best, best_diagonal) = (value, Some(diagonal));
             }
         }
-        winner
+        best_diagonal
     }
 
-    /// Moves the holders of `diagonal` before the other unplaced placements, and says where they end.
+    /// Moves those that hold `diagonal` before the other unplaced placements, and says where they end.
     fn bring_forward(&mut self, end: usize, diagonal: u32) -> usize {
         let start = self.placed();
         let (masks, cells) = (&mut self.masks[start..end], &mut self.cells[start..end]);
-        let mut holders = 0;
+        let mut moved = 0;
         for at in 0..masks.len() {
             let holds = masks[at] >> diagonal & 1;
-            masks.swap(at, holders);
-            cells.swap(at, holders);
-            holders += holds as usize;
+            masks.swap(at, moved);
+            cells.swap(at, moved);
+            moved += holds as usize;
         }
-        start + holders
+        start + moved
     }
 
     fn add_leaf<B: Backend>(&mut self, backend: B, pattern: u64) {

@@ -1,4 +1,4 @@
-//! Choosing how to go about a tile, from samples of its sides. No count depends on the choice.
+//! Choosing the join, the panel and the slab for a tile, from samples of its sides. No count depends on the choice.
 
 use super::dense::MAX_STREAMED_QUEENS;
 use super::matrix::STRIP;
@@ -7,7 +7,7 @@ use super::sparse::TREE_PLACEMENTS;
 use crate::count::colour::evenly;
 use crate::count::colour::family::Family;
 use crate::count::colour::lines::Parity;
-use crate::count::colour::side::Half;
+use crate::count::colour::side::Colour;
 use crate::count::colour::v1::Tile;
 use crate::count::{Stop, Stopped};
 use crate::simd::Backend;
@@ -36,8 +36,8 @@ pub(super) enum Join {
     Sparse(Parity),
 }
 
-/// How to go about a tile.
-pub(super) struct Approach {
+/// Which join a tile gets, and how it is cut up for that join.
+pub(super) struct JoinSettings {
     pub(super) join: Join,
     /// Of each colour's streamed side.
     pub(super) light: Sample,
@@ -49,7 +49,7 @@ pub(super) struct Approach {
     pub(super) slab: usize,
 }
 
-impl Approach {
+impl JoinSettings {
     /// The join is the `forced` one if there is one and it can be, and otherwise the cheaper.
     pub(super) fn choose<B: Backend>(
         backend: B,
@@ -58,7 +58,7 @@ impl Approach {
         family: &mut Family,
         stop: &Stop,
     ) -> Result<Self, Stopped> {
-        let [light, heavy] = tile.halves();
+        let [light, heavy] = tile.colours();
         let mut sample = |side| Sample::new(backend, side, family, stop);
         let (light_stream, even, odd) =
             (sample(&light.streamed)?, sample(&heavy.indexed)?, sample(&heavy.streamed)?);
@@ -94,8 +94,8 @@ impl Approach {
     }
 
     /// The light and the heavy colour of `tile`, each with the side indexed that this calls for.
-    pub(super) fn halves(&self, tile: &Tile) -> [Half; 2] {
-        let [light, mut heavy] = tile.halves();
+    pub(super) fn colours(&self, tile: &Tile) -> [Colour; 2] {
+        let [light, mut heavy] = tile.colours();
         if self.join == Join::Sparse(Parity::Odd) {
             std::mem::swap(&mut heavy.indexed, &mut heavy.streamed);
         }
@@ -104,7 +104,7 @@ impl Approach {
 }
 
 /// Which columns the sparse join should index, given the mean size of a group on each.
-fn tree_columns(heavy: &Half, even_group: f32, odd_group: f32) -> Parity {
+fn tree_columns(heavy: &Colour, even_group: f32, odd_group: f32) -> Parity {
     let (even, odd) = (&heavy.indexed, &heavy.streamed);
     let even_tree = even_group * (even.rows.len() * even.columns.len().min(PANEL)) as f32;
     let odd_tree = odd_group * (odd.rows.len() * odd.columns.len().min(SPARSE_SLAB)) as f32;

@@ -1,7 +1,7 @@
 //! A tile of `colour/1` as the solver sees it: its two colours, and parts of it.
 
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet, least_moment};
-use crate::count::colour::side::{Half, Side};
+use crate::count::colour::side::{Colour, Side};
 use crate::count::colour::v1::{Choice, Tile};
 
 /// A cell, as positions in the four lists of its tile.
@@ -13,34 +13,34 @@ pub(super) struct Cell {
     pub(super) odd_columns: usize,
 }
 
-/// The colour of a square, and of the queens on such squares.
+/// Which of the two colours a square has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Colour {
+enum Shade {
     Black,
     White,
 }
 
 impl Tile {
     /// The light colour, which has no more queens than the other, and then the heavy one.
-    pub(super) fn halves(&self) -> [Half; 2] {
+    pub(super) fn colours(&self) -> [Colour; 2] {
         let black = self.even_rows[0].set.0.count_ones() + self.odd_rows[0].set.0.count_ones();
-        let colours = if 2 * black >= self.n {
-            [Colour::White, Colour::Black]
+        let shades = if 2 * black >= self.n {
+            [Shade::White, Shade::Black]
         } else {
-            [Colour::Black, Colour::White]
+            [Shade::Black, Shade::White]
         };
-        colours.map(|colour| self.half(colour))
+        shades.map(|shade| self.colour(shade))
     }
 
     /// The sub-lattices of one colour.
-    fn half(&self, colour: Colour) -> Half {
-        let (with_even_columns, with_odd_columns) = match colour {
-            Colour::Black => (Parity::Even, Parity::Odd),
-            Colour::White => (Parity::Odd, Parity::Even),
+    fn colour(&self, shade: Shade) -> Colour {
+        let (with_even_columns, with_odd_columns) = match shade {
+            Shade::Black => (Parity::Even, Parity::Odd),
+            Shade::White => (Parity::Odd, Parity::Even),
         };
-        Half {
-            indexed: self.side(colour, with_even_columns, Parity::Even),
-            streamed: self.side(colour, with_odd_columns, Parity::Odd),
+        Colour {
+            indexed: self.side(shade, with_even_columns, Parity::Even),
+            streamed: self.side(shade, with_odd_columns, Parity::Odd),
         }
     }
 
@@ -52,7 +52,7 @@ impl Tile {
         }
     }
 
-    fn side(&self, colour: Colour, row_parity: Parity, column_parity: Parity) -> Side {
+    fn side(&self, shade: Shade, row_parity: Parity, column_parity: Parity) -> Side {
         let rows = self.rows(row_parity);
         let columns =
             if column_parity == Parity::Even { &self.even_columns } else { &self.odd_columns };
@@ -60,19 +60,19 @@ impl Tile {
             n: self.n,
             row_parity,
             column_parity,
-            rows: rows.iter().map(|row| RowSet(self.held(colour, row_parity, row.set.0))).collect(),
+            rows: rows.iter().map(|row| RowSet(self.held(shade, row_parity, row.set.0))).collect(),
             columns: columns
                 .iter()
-                .map(|column| ColumnSet(self.held(colour, column_parity, column.set.0)))
+                .map(|column| ColumnSet(self.held(shade, column_parity, column.set.0)))
                 .collect(),
         }
     }
 
-    /// The lines of one parity that `colour` holds, when black holds `black`.
-    fn held(&self, colour: Colour, parity: Parity, black: u32) -> u32 {
-        match colour {
-            Colour::Black => black,
-            Colour::White => black ^ parity.lines(self.n),
+    /// The lines of one parity that `shade` holds, when black holds `black`.
+    fn held(&self, shade: Shade, parity: Parity, black: u32) -> u32 {
+        match shade {
+            Shade::Black => black,
+            Shade::White => black ^ parity.lines(self.n),
         }
     }
 

@@ -20,7 +20,7 @@ pub(super) enum Wanted {
 
 /// A list of groups. Each takes whole words, and at least one.
 #[derive(Default)]
-pub(super) struct Holders {
+pub(super) struct GroupBitsets {
     pub(super) words: Vec<Word>,
     /// For each word, a bit for each placement that is still in play.
     present: Vec<Block>,
@@ -29,7 +29,7 @@ pub(super) struct Holders {
     placements: u32,
 }
 
-impl Holders {
+impl GroupBitsets {
     pub(super) fn clear(&mut self) {
         self.words.clear();
         self.present.clear();
