@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let is_test = |path: &Path| path.ends_with("tests.rs") || folder.ends_with("tests");
     let within = |path: PathBuf| if path.is_dir() { sources(&path) } else { vec![path] };
     paths
         .flat_map(within)
-        .filter(|path| path.extension() == Some("rs".as_ref()) && !path.ends_with("tests.rs"))
+        .filter(|path| path.extension() == Some("rs".as_ref()) && !is_test(path))
         .collect()
 }
 

@@ -19,13 +19,18 @@ const COLOUR_MAX: u32 = 17;
 
 /// Chunks of `colour/2` that `--large` computes: the board's size, the chunk and its value. The
 /// tuned code and the plain code of `audit` have both given each.
-const KNOWN_CHUNKS: &[(u32, u64, u128)] = &[(30, 3_215_381, 330_279_914_534)];
+const KNOWN_CHUNKS: &[(u32, u64, u128)] = &[
+    (27, 142_451, 1_214_640_365_024),
+    (28, 357_036, 530_357_339_260),
+    (30, 3_215_381, 330_279_914_534),
+    (30, 3_645_702, 355_325_606_016),
+];
 
 /// Show the CPU, and check every plan on every vector path that it has
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  queens self-test\n  queens self-test --large")]
 pub struct Args {
-    /// Also have every thread compute known chunks of n = 27 to 30, which qualifies a node in about a minute
+    /// Also have every thread compute known chunks of n = 27, 28 and 30, which qualifies a node in about a minute
     #[arg(long)]
     large: bool,
 
