@@ -214,13 +214,13 @@ sys.stdout.buffer.write(seen)"#;
 
 #[test]
 fn an_estimate_owns_up_to_a_thin_sample_and_suggests_shards() {
-    let thin = run("estimate 23 --budget 0s --seed 1 --job-time 1m --threads 2 --format json");
+    let thin = run("estimate 21 --budget 0s --seed 1 --job-time 1m --threads 2 --format json");
     assert!(thin.err.contains("too wide to use"), "{thin:?}");
     let row = thin.json();
-    let job =
-        2.0 * 60.0 * row["shards"].as_f64().unwrap() / row["cpu_seconds_high"].as_f64().unwrap();
-    assert!(row["too_wide"] == true && (1.0..2.0).contains(&job), "{row}");
-    assert!(run("estimate 23 --budget 0s --job-time 1ms").ok().contains("too short"));
+    let needed = row["cpu_seconds_high"].as_f64().unwrap() / (2.0 * 60.0);
+    let enough = needed..2.0 * needed + 1.0;
+    assert!(row["too_wide"] == true && enough.contains(&row["shards"].as_f64().unwrap()), "{row}");
+    assert!(run("estimate 21 --budget 0s --job-time 1ms").ok().contains("too short"));
     let given = run("estimate 8 --given 1:1 --format json").json();
     assert!(
         given["solutions_estimate"] == 4.0 && given["too_wide"] == false && given["given"] == "1:1"

@@ -69,15 +69,15 @@ impl<'a> Checkpoint<'a> {
         })
     }
 
-    /// Checks that records can be written, and notes which shard they will be for, if they are for one.
+    /// Checks that records can be written. If they will belong to a shard, it notes which.
     pub(crate) fn begin(&mut self, shard: Option<Shard>) -> Result<(), Error> {
         let Some(file) = &mut self.file else { return Ok(()) };
         file.check_writable()?;
         file.append(shard.filter(|&shard| shard != file.shard).map(Line::Shard))
     }
 
-    /// Adds a record of `run`. A run is described only once it has one, so that a look at a
-    /// journal leaves no trace.
+    /// Adds a record of `run`. The line that describes a run is written only with its first record,
+    /// so that opening a finished journal leaves no trace in it.
     pub(crate) fn add(&mut self, run: &Run, record: Record) -> Result<(), Error> {
         if !self.records.runs.contains_key(&run.id) {
             self.append(Line::Run(Box::new(run.clone())))?;

@@ -25,7 +25,8 @@ pub(super) struct Header {
     pub(super) format: u32,
     /// The whole line, without its line end.
     pub(super) line: String,
-    /// The state after its body and a line feed, from which every other line's checksum goes on.
+    /// The checksum's state after the header's body and a line feed. Every other line's checksum
+    /// starts from it, which ties the line to this count.
     checksum: crc32fast::Hasher,
 }
 
@@ -78,7 +79,7 @@ impl Headers {
         Self(headers)
     }
 
-    /// Those of the journal with this first line.
+    /// The headers of the journal that has this first line.
     pub(super) fn parse(line: &[u8]) -> Result<Self, JournalProblem> {
         if is_utf16_header(line) {
             return Err(JournalProblem::Utf16);
@@ -151,8 +152,8 @@ impl Headers {
     }
 }
 
-/// Whether `text` could be what a crash left of a header. Nothing that has room for a record as
-/// well may be taken for that, since it would be overwritten.
+/// Whether `text` could be a header that a crash cut short. Such a file is overwritten, so text
+/// that is long enough to hold a record as well never counts as one.
 pub(super) fn may_be_torn_header(text: &[u8]) -> bool {
     let is_header = MAGIC.as_bytes().starts_with(text) || text.starts_with(MAGIC.as_bytes());
     is_header && text.split(u8::is_ascii_whitespace).count() <= FIELDS.len() + 2

@@ -96,7 +96,8 @@ impl Line {
         }
     }
 
-    /// The line without its checksum. A header has none of this kind, and an unknown line is not kept.
+    /// The line without its checksum. `None` for a header, which is written elsewhere, and for an
+    /// unknown line, whose text is not kept.
     pub(super) fn body(&self) -> Option<String> {
         Some(match self {
             Line::Record(Record {

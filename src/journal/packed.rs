@@ -11,10 +11,11 @@ const CHUNK_BITS: u32 = 46;
 const ORIGIN_BITS: u32 = 24;
 const VALUE_BITS: u32 = 56;
 
-/// A record, or the place of one that does not fit. They sort by symmetry, chunk and origin.
+/// A record, or for one that does not fit, its place in a list of such. They sort by symmetry,
+/// chunk and origin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct PackedRecord {
-    /// The high and the low half of: key, origin, value.
+    /// The key, the origin and the value, packed into 128 bits, the high half first.
     bits: [u64; 2],
     /// [`PackedRecord::WIDE`] if the value is a position in [`Packer::wide`].
     cpu_micros: u32,
@@ -24,7 +25,7 @@ pub(super) struct PackedRecord {
 impl PackedRecord {
     const WIDE: u32 = u32::MAX;
 
-    /// The same for every record of one chunk of one count.
+    /// A sorting key that all the records of one chunk of one count share.
     pub(super) fn key(&self) -> u64 {
         self.bits[0] >> (ORIGIN_BITS + VALUE_BITS - u64::BITS)
     }

@@ -41,7 +41,8 @@ pub(crate) struct Summary {
     pub(crate) shard: Shard,
     /// How many CPUs its runs kept busy on average.
     pub(crate) cpus: f64,
-    /// Whether it is only beside the count: an audit's log, or the journal of a symmetric count.
+    /// Whether it holds none of the count's own work, being an audit's log or a symmetric count's
+    /// journal.
     pub(crate) is_aside: bool,
     /// For each of the count's [`Headers`], whether the journal has that line.
     pub(super) has_header: Vec<bool>,
@@ -75,7 +76,7 @@ pub(crate) fn read_all(
     Ok((headers.id().clone(), records, summaries))
 }
 
-/// Those of the first journal that is not of a symmetric count, or else of the first.
+/// The headers of the first journal that is not of a symmetric count, or else of the very first.
 fn leading_headers(paths: &[PathBuf]) -> Result<Headers, Error> {
     let mut symmetric = None;
     for path in paths {

@@ -9,8 +9,8 @@ use super::packed::{PackedRecord, Packer, keys_of};
 use crate::base::{Error, JournalProblem, Progress, Run, RunId, Symmetry};
 use crate::count::Chunk;
 
-/// Records are settled once the new ones are this small a part of the others. A smaller part needs
-/// less spare memory, and more passes.
+/// New records are *settled*, which is sorted in among the others, once there is one for every this
+/// many settled ones. A larger number needs less spare memory, and more passes.
 const UNSETTLED_PART: usize = 16;
 
 /// Records, runs and drops. Answers leave out the records added since [`Records::settle`].
@@ -179,8 +179,8 @@ impl Records {
     }
 }
 
-/// Whether any of `drops` covers `record`. One of a single chunk covers it in the symmetric counts
-/// too, but no run computes more than one count.
+/// Whether any of `drops` covers `record`. A drop of one chunk does not say which count it is of,
+/// and need not, since a run computes only one.
 pub(super) fn is_dropped(drops: &BTreeSet<Dropped>, record: &Record) -> bool {
     [None, Some(record.chunk)]
         .into_iter()

@@ -68,7 +68,8 @@ impl Executor {
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    /// Runs jobs `0..jobs`, each thread with a state of its own until a job of its is stopped.
+    /// Runs jobs `0..jobs`. Each thread keeps a state of its own from job to job, and ends when one
+    /// of its jobs is stopped.
     ///
     /// `listen` runs on the calling thread. It gets each result, and `None` when a while passes
     /// without one. Its error stops the workers.

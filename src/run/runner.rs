@@ -80,8 +80,8 @@ impl Runner<'_> {
         Ok(tracker.report())
     }
 
-    /// The same as a new run in `checkpoint`. Once a record is saved, `inspect` may end the work
-    /// on account of it and of the checkpoint's others.
+    /// The same, recorded as a new run in `checkpoint`. After each record is saved, `inspect` sees
+    /// it beside the checkpoint's others, and may end the work with an error.
     pub(crate) fn record(
         &self,
         queue: &Queue,

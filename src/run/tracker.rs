@@ -46,8 +46,8 @@ impl<'a> Tracker<'a> {
         self.reported = Instant::now();
         let elapsed = self.reported - self.started;
         self.now.elapsed = self.before.elapsed.saturating_add(elapsed);
-        // The pace is this call's own, since earlier ones may have run elsewhere. Each thread is
-        // on average half way through a chunk.
+        // Only this call's pace is used, since earlier calls may have run on other machines. Each
+        // thread is on average half way through a chunk.
         let done = self.now.chunks_done - self.before.chunks_done;
         let under_way = if done == 0 { 0.0 } else { self.threads as f64 / 2.0 };
         let is_supported =

@@ -147,8 +147,8 @@ pub(super) fn symmetric_total(records: &Records, n: u32, symmetry: Symmetry) -> 
         .then(|| total(records, Some(symmetry)))
 }
 
-/// Computes a symmetric count and its CPU time. To the caller, this is the time left of the
-/// `finished` count.
+/// Computes a symmetric count, and gives its CPU time. Progress is reported as that of the
+/// `finished` count, with the search's time left.
 fn search(
     n: u32,
     symmetry: Symmetry,

@@ -77,7 +77,10 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor =
         Supervisor::new(console, puzzle::constrained(args.engine.options(), &puzzle), None)?;
     let label = format!("n = {}: sampling for about {}", args.n, units::duration(args.budget));
-    console.log(&label);
+    // A board that is too large gets its error and nothing else.
+    if puzzle.n() <= queens::MAX_COUNT_N {
+        console.log(&label);
+    }
     let late = "note: this will overrun its budget: every class of work needs a sample, and from n = 28 each can take many seconds";
     let estimate = console
         .wait(&label, (args.budget.saturating_add(GRACE), late), || {

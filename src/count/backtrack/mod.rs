@@ -16,7 +16,7 @@ use self::v1::{CUT, cut};
 use super::{Chunk, Plan, Prediction, Stop, Stopped, Worker, cpu_timed};
 use crate::simd::VectorPath;
 
-/// A sample is cut until it has about as much work as a board of this size, less a row for each cut.
+/// A sample is a chunk cut further, by one row for each free row past this many.
 const SAMPLED_ROWS: usize = 19;
 
 impl Plan for BacktrackPlan {

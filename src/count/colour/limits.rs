@@ -13,17 +13,18 @@ pub(super) struct Limits {
     /// Probes after which a batch is closed. A long one comes back to each row of the matrix more
     /// often, but is itself read from further away.
     pub(super) batch: usize,
-    /// Probes that pay for filtering one more indexed placement. Ordering prefixes by their columns
-    /// spares the cache, and repeats the first filters.
+    /// How many probes a band must have for each extra placement that it filters. Fixing the
+    /// columns of a prefix's first queens spares the cache, but repeats the first filters.
     pub(super) probes_per_filtered: usize,
-    /// The probes that a prefix should have, or else its suffixes take a fourth queen, and a fifth.
-    /// Longer suffixes share the layers' cost, and need more layers.
+    /// The fewest probes for each prefix with suffixes of three queens, and of four. With fewer,
+    /// the suffixes take one queen more: that shares the layers' cost, but needs more layers.
     pub(super) fewest_probes: [usize; 2],
-    /// The heavy colour's lead in queens from which the packed ending is tried.
+    /// The packed ending is tried where the heavy colour has at least this many more queens than
+    /// the light one.
     pub(super) packed_lead: u32,
-    /// What that ending pays for a peaceful pair, in probes of a block of lanes.
+    /// What a peaceful pair costs that ending, as a number of probes of the lanes ending.
     pub(super) pair_cost: usize,
-    /// Probes whose products are added up in 32 bits.
+    /// How many probes' products are added up in 32 bits before the sums are widened.
     pub(super) run: usize,
     /// The greatest entry that the heavy colour is summed against. A greater one is spilled.
     pub(super) entry: u16,

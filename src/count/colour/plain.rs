@@ -136,7 +136,8 @@ fn parities(n: u32) -> [u32; 2] {
 pub(super) struct Columns {
     even: Vec<u32>,
     odd_sets: usize,
-    /// By [`slot`]. For an odd set, its position. For a smaller subset of one, the columns that keep it so.
+    /// Indexed by [`slot`]. For one of the odd sets, its position among them. For a smaller set,
+    /// the columns that can be added to it on the way to one of them.
     table: Vec<u32>,
 }
 
@@ -218,8 +219,9 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Fills `rows` after queens on the `taken` columns and `held` diagonals, which left `listed`.
-    /// `spare` has a buffer for each of those rows.
+    /// Puts a queen in each of `rows`. The queens so far are on the columns `taken` and the
+    /// diagonals `held`, and `listed` has the placements that they do not attack. `spare` has a
+    /// buffer for each row.
     fn place(
         &mut self,
         rows: &[u32],

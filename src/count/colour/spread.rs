@@ -28,15 +28,16 @@ fn least_spread(queens: u32) -> u32 {
     queens.pow(2) * (queens.pow(2) - 1) / 3
 }
 
-/// For each set of a box, the most that its lines spread with any set of the other side.
+/// For each set of a box of cells, the widest spread that it reaches with any set of the other
+/// side. If even that is too narrow for the queens, no cell with the set has a solution.
 pub(super) struct Room {
     /// Of the indexed side, and of the streamed one.
     rows: [Vec<u32>; 2],
     columns: [Vec<u32>; 2],
-    /// The most of each of those.
+    /// The widest spread of any rows, and of any columns.
     widest_rows: u32,
     widest_columns: u32,
-    /// What the queens need at the very least.
+    /// The least spread of rows and columns together that the queens need.
     least: u32,
 }
 

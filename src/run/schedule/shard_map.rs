@@ -95,7 +95,7 @@ impl ShardMap {
         sizes
     }
 
-    /// The first position after so many shards.
+    /// The position in the scattered order at which the first so many `shards` end.
     fn edge(&self, shards: u32) -> u64 {
         (u128::from(self.chunks) * u128::from(shards)).div_ceil(self.split.total().into()) as u64
     }

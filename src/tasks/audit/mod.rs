@@ -122,7 +122,8 @@ impl Journals {
             Some(path) => options.open(path, Opening::Exactly(&self.id))?,
             None => Checkpoint::in_memory(self.id.clone()),
         };
-        // Only this log is believed, and not what the journals under audit say of themselves.
+        // An audit counts as done only if it is in this log. The journals under audit may claim
+        // others.
         let audit_in = |log: &Records, chunk: Chunk| {
             log.get(symmetry, chunk)?.iter().find(|record| record.is_audit)
         };

@@ -13,7 +13,8 @@ use crate::tasks::Journals;
 pub(super) struct Sample {
     /// In the order of computing.
     pub(super) chunks: Vec<Chunk>,
-    /// The start of the random order. Any start of this is a sample that favours no chunk.
+    /// The first chunks of the random order. Any number of them from the front make an unbiased
+    /// sample.
     pub(super) at_random: Vec<Chunk>,
 }
 

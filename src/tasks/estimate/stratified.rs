@@ -104,7 +104,7 @@ impl StratifiedSample {
         self.0.iter().map(|stratum| stratum.samples.len() as u64).sum()
     }
 
-    /// The next sample. Once `late`, only unsampled strata get one.
+    /// Chooses the next sample. Once it is `late`, only strata that have had none get one.
     pub(super) fn draw(&mut self, late: bool) -> Option<Draw> {
         let seconds = |stratum: &Stratum| stratum.mean(|sample| sample.cpu_seconds).0;
         let typical = self.0.iter().map(seconds).sum::<f64>() / self.0.len() as f64 + 1e-9;
@@ -144,8 +144,9 @@ impl StratifiedSample {
         })
     }
 
-    /// The CPU seconds of the dearest chunks. In each stratum, the pace of the samples is applied to
-    /// the greatest `effort` found there. A chunk that was computed whole speaks for itself.
+    /// The CPU seconds of the dearest chunks. In each stratum, the samples' time for each unit of
+    /// effort is multiplied by the greatest `effort` found there. A chunk that was computed whole
+    /// gives its measured time.
     pub(super) fn longest_chunk(&self, effort: impl Fn(Chunk) -> u64) -> f64 {
         let longest = |stratum: &Stratum| {
             let seconds = stratum.samples.iter().map(|sample| sample.cpu_seconds);

@@ -37,8 +37,10 @@ impl PhaseClock {
 }
 
 impl Solver {
-    /// Predicts a tile from one panel and one slab of it. Each colour is indexed in full, as in a
-    /// real run, but streams only one row set, so the value comes from the units that both have.
+    /// Predicts a tile by running one panel and one slab of it, and scaling up. Each colour is
+    /// indexed in full, as in a real run, but streams only its first row set. So the time of
+    /// streaming is scaled by the row sets, and the value by the share of units that both colours
+    /// then reach.
     pub(super) fn predict<B: Backend>(
         &mut self,
         backend: B,
@@ -51,7 +53,8 @@ impl Solver {
         let settings = settings?;
         let (mut panel, mut slab) = (settings.panel, settings.slab);
         if let Join::Sparse(indexed) = settings.join {
-            // A real run would start a new tree or stream here.
+            // Keep the sample to one tree and one stream, which is all that a real run holds at
+            // once.
             let lanes = sparse::TREE_PLACEMENTS as f32 / settings.heavy_group_size;
             let in_tree = ((lanes / tile.even_rows.len() as f32) as usize).max(1);
             let in_stream =

@@ -83,7 +83,8 @@ impl Sample {
 
     /// The whole sample, before any filter.
     pub(super) fn unfiltered(&self) -> Passed<'_> {
-        // Vacancies leave no diagonal free, so the first filter drops them.
+        // An empty position of a leaf counts as holding every diagonal, so the first filter drops
+        // it.
         Passed { sample: self, blocks: vec![Block([u64::MAX; _]); self.leaves.len()] }
     }
 }

@@ -20,11 +20,12 @@ const DENSE_PLACEMENTS: f32 = 4e6;
 /// tree anew for each slab.
 const DENSE_SLAB: usize = 256;
 const SPARSE_SLAB: usize = 1024;
-/// With 256-bit registers the joins cost the same when a cell of p pairs has p^⅔ / this peaceful
-/// ones. The dense join gains more than the sparse one from wider registers.
+/// With 256-bit registers, the two joins cost the same when a cell of p pairs has p^⅔ divided by
+/// this many peaceful ones. The dense join gains more than the sparse one from wider registers.
 const BREAK_EVEN: f32 = 115.0;
-/// A larger tree filters better, and takes longer to grow. The odd columns' must be this many
-/// times the even columns' to pay, and then only while the stream has at most so many queens.
+/// A larger tree filters better, and takes longer to grow. So the odd columns are indexed only if
+/// their groups are this many times as large as the even columns', and the streamed placements have
+/// few enough queens.
 const ODD_TREE_RATIO: f32 = 2.0;
 const ODD_TREE_QUEENS: u32 = 8;
 

@@ -61,7 +61,7 @@ impl Weights {
         u32::from(column_rank >= row_rank) + u32::from(column_rank > row_rank)
     }
 
-    /// What that gives for nearly every cell that counts.
+    /// What `of_columns` gives for nearly every cell that counts.
     pub(super) fn usual_of_columns(self) -> u32 {
         self.of_columns(0, 1)
     }

@@ -41,14 +41,15 @@ struct Work<'a> {
 }
 
 impl Work<'_> {
-    /// The probes of so many row sets, for each set of columns of so many `first` queens.
+    /// How many probes `row_sets` row sets give once the columns of the `first` queens are fixed.
     fn probes(&self, row_sets: usize, first: u32) -> f32 {
         let side = &self.colour.streamed;
         (row_sets * self.column_sets) as f32 * group_size(side.queens())
             / binomial(side.width(), first) as f32
     }
 
-    /// The rows of the next band's prefix: the most that leave each prefix enough probes.
+    /// Chooses the rows that the next band's prefixes stand on. The prefix is as long as it can be
+    /// while each one still has enough probes to pay for its layers.
     fn shared_rows(&self, left: &[(usize, u32)]) -> u32 {
         let (side, mut shared) = (&self.colour.streamed, 0);
         let [for_three, for_four] = self.limits.fewest_probes;
@@ -63,10 +64,11 @@ impl Work<'_> {
         shared
     }
 
-    /// How many of a prefix's queens to fix the columns of, so that batches are short enough.
+    /// How many of a prefix's first queens keep to one set of columns throughout a batch. Each one
+    /// shortens the batches, and costs more filtering.
     fn first_queens(&self, row_sets: usize, prefix: u32) -> u32 {
         let Colour { indexed, streamed } = self.colour;
-        // Each of them filters the whole index once for each set of their columns.
+        // Each such queen filters the whole index again for every set of their columns.
         let filtered = |first: u32| {
             (binomial(streamed.width(), first) * first as usize) as f32
                 * group_size(indexed.queens())
@@ -81,8 +83,8 @@ impl Work<'_> {
 }
 
 impl Band {
-    /// Bands that have each streamed row set once, if it has `room`. Only so many column sets have a
-    /// weight.
+    /// Shares the streamed row sets out among bands, leaving out those that fail the moment bound
+    /// in `room`. `column_sets` is the number of streamed column sets whose weight is not zero.
     pub(super) fn cover(
         colour: &Colour,
         room: &Room,
@@ -116,7 +118,8 @@ impl Band {
     }
 }
 
-/// The `size` rows that the most of `sets` have, of those the most central; and how many have them.
+/// Finds the `size` rows that the most of `sets` contain, and how many contain them. A tie goes to
+/// the most central rows.
 fn most_shared(n: u32, sets: &[(usize, u32)], size: u32) -> (u32, usize) {
     let mut candidates: Vec<u32> =
         sets.iter().flat_map(|&(_, rows)| subsets_of(rows, size)).collect();

@@ -29,7 +29,7 @@ pub(super) struct Batch {
     squares: Vec<Square>,
     /// A weight, and the range of `probes` that has it.
     runs: Vec<(u32, Range<usize>)>,
-    /// With room past the last run.
+    /// The probes of every run, followed by spare words for the sweep to read ahead.
     probes: Vec<u64>,
 }
 
@@ -44,7 +44,7 @@ pub(super) struct Prefix<'a> {
 }
 
 impl Prefix<'_> {
-    /// Its probes, by their weight. The row of each is that of a group of the streamed side.
+    /// Its probes, in runs of one weight. Each names the matrix row of its streamed group.
     #[inline(always)]
     pub(super) fn runs(&self) -> impl Iterator<Item = Probes<'_>> {
         self.runs.iter().map(|(weight, run)| Probes {
@@ -80,13 +80,13 @@ impl Batch {
 /// A streamed column set.
 #[derive(Clone, Copy, Default)]
 struct Target {
-    /// Its row of the matrix with the first row set.
+    /// The matrix row of this column set with the first row set. The other row sets follow it.
     first_row: u32,
     /// Zero for a set that is not streamed.
     weight: u32,
 }
 
-/// The suffixes on one set of columns, and the target that they make with some prefix.
+/// The suffixes on one set of columns, and the streamed column set that they make with a prefix.
 #[derive(Clone, Copy)]
 struct Completion {
     suffixes: [u32; 2],
@@ -98,7 +98,7 @@ struct Completion {
 pub(super) struct Lister {
     /// By packed column set.
     targets: Vec<Target>,
-    /// The half columns that are in any of them.
+    /// The half columns that any target has. Column `c` of the board is half column `c / 2`.
     columns: u32,
     suffixes: Suffixes,
     /// Each square that a suffix may have, with its diagonals, and its half column as a bit.
@@ -108,12 +108,12 @@ pub(super) struct Lister {
     /// The suffixes that complete a prefix to a target, in order of weight. Prefixes on the same
     /// columns have the same ones.
     completions: Vec<Completion>,
-    /// By a prefix's packed columns, its range of those, once they are listed.
+    /// Indexed by a prefix's packed columns: its range of `completions`, once they are listed.
     completions_of: Vec<Option<[u32; 2]>>,
     batch: Batch,
 }
 
-/// What the search of one band goes by.
+/// What stays the same while the prefixes of one batch are placed.
 struct Search<'a> {
     side: &'a Side,
     band: &'a Band,
@@ -125,7 +125,7 @@ struct Search<'a> {
 }
 
 impl Lister {
-    /// Turns to `side`, whose column sets have these weights: zero, or a power of two.
+    /// Prepares to list `side`, whose column sets have these weights: zero, or a power of two.
     pub(super) fn select(&mut self, side: &Side, weights: &[u32]) {
         self.targets.clear();
         self.targets.resize(1 << side.width(), Target::default());

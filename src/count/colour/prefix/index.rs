@@ -19,8 +19,8 @@ const END_OF_GROUP: u64 = 0;
 const PADDING: [u64; PADDING_WORDS] = [u64::MAX; _];
 pub(super) const PADDING_WORDS: usize = 2 * simd::Block::WORDS;
 
-/// The lane of a block that a byte of its vector stands for. The even bytes become the shorts of the
-/// first lanes.
+/// The lane that a byte of a vector stands for. The even bytes have the first half of the lanes and
+/// the odd bytes the second, so that widening each to 16 bits puts the lanes in order.
 #[inline(always)]
 pub(super) fn lane_of_byte<B: Backend>(byte: usize) -> usize {
     byte % 2 * (B::BYTES / 2) + byte / 2
@@ -120,7 +120,7 @@ impl Panel {
 pub(super) struct Sieve<'a> {
     block: Block<'a>,
     levels: Vec<Level>,
-    /// How many levels hold for that prefix.
+    /// How many of the levels are up to date for that prefix.
     depth: usize,
 }
 

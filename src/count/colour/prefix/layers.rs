@@ -26,7 +26,8 @@ const _: () = assert!(SLOTS <= PADDING_WORDS);
 
 /// The buffers for one block and one prefix.
 pub(super) struct Layers {
-    /// Where each group ends, after a first entry that is one before the list, with room for a vector.
+    /// Where each group ends in the list. The first entry is −1, so that every group starts one
+    /// past the entry before its own. The spare entries let a whole vector be stored.
     ends: [u32; 1 + LANES + LANES / 4],
     /// Room for a register for each diagonal: the placements that hold it.
     by_diagonal: Box<[Block; 64]>,
@@ -49,7 +50,7 @@ impl Default for Layers {
 }
 
 impl Layers {
-    /// Turns to the suffixes of `band`.
+    /// Prepares for the suffixes of `band`.
     pub(super) fn select(&mut self, side: &Side, band: &Band) {
         (self.n, self.queens) = (side.n, band.suffix_queens());
     }
@@ -110,8 +111,8 @@ impl Layers {
         largest as usize - 1
     }
 
-    /// Fills one layer of the table with the first `len` of `masks`, in order. A layer of masks and
-    /// its slots more must be there.
+    /// Fills one layer of the table with the first `len` of `masks`, in order. Whatever `len` is,
+    /// `masks` must be as long as a whole layer plus [`SLOTS`].
     pub(super) fn lay_packed<B: Backend>(
         &mut self,
         backend: B,
@@ -139,8 +140,8 @@ impl Layers {
         self.queens.max(3)
     }
 
-    /// Fills one layer of the table. Each byte takes the first of the `masks` that `groups` gives for
-    /// it, as a start and an end. A `half` layer takes only four.
+    /// Fills one layer of the table. `groups` gives each byte a start and an end in `masks`, and
+    /// the byte takes the first eight placements there. In a `half` layer it takes only four.
     #[inline(always)]
     fn lay<B: Backend>(
         &mut self,
@@ -180,7 +181,7 @@ impl Layers {
     /// Fills `by_diagonal`.
     ///
     /// # Safety
-    /// A layer's slots of `masks` must follow each of `starts`.
+    /// `masks` must have [`SLOTS`] words from each of `starts` on.
     #[inline(always)]
     unsafe fn transpose<B: Backend>(
         &mut self,

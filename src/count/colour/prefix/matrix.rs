@@ -8,7 +8,8 @@ pub(super) const LINE: usize = Line::SHORTS;
 /// The most lanes in a block. A matrix has room for whole blocks.
 const WIDEST_BLOCK: usize = 64;
 
-/// Lines by lanes and then by row, so that what one block of lanes reads is close together.
+/// The entries, in cache lines. All the rows of some lanes come before the next lanes, so that what
+/// one block reads is close together.
 #[derive(Default)]
 pub(in crate::count::colour) struct Matrix {
     lines: Vec<Line>,

@@ -26,7 +26,8 @@ const PAIRS: usize = 64 * SPAN;
 /// Marks that are queued between tests for the last.
 const BURST: usize = 6;
 
-/// A batch may lose one part in this many to this ending. Less gives up on more batches that would gain.
+/// This ending gives up on a batch once it has cost this small a part of the batch more than lanes
+/// would have. Giving up sooner would also drop batches that would gain in the end.
 const TRIAL: usize = 32;
 
 /// One batch, and what it is summed against.
@@ -55,7 +56,7 @@ struct Span {
     found: [u64; SPAN],
     /// A bit for each of those words that is not zero.
     marks: [u64; SPAN / 64],
-    /// Numbers of words, each once for every bit that it has.
+    /// The numbers of the words that are not zero. Each is queued once for every bit that it has.
     queue: Vec<u16>,
     /// For each of those, the entry of that bit.
     entries: Vec<u32>,

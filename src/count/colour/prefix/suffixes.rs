@@ -11,7 +11,8 @@ use crate::simd::{AlignedWords, Backend, Block, Vector};
 pub(super) struct Suffixes {
     /// The diagonals of each. Padding has all ones.
     masks: AlignedWords,
-    /// The [`Probe`] of each, with its row set for its row.
+    /// The [`Probe`] of each. Its matrix row is only the number of its row set, until `select` adds
+    /// the first row of a column set.
     probes: AlignedWords,
     /// By packed column set, where its placements start and end.
     ranges: Vec<[u32; 2]>,
@@ -84,8 +85,8 @@ impl Suffixes {
         self.ranges[columns as usize]
     }
 
-    /// Writes the probes of those in `range` that hold nothing of `held`, with the rows of their
-    /// row sets counted from `first_row`, and says how many they are.
+    /// Writes a probe for each suffix in `range` that shares no diagonal with `held`, and says how
+    /// many there are. Their matrix rows start at `first_row`.
     #[inline(always)]
     pub(super) fn select<B: Backend>(
         &self,
@@ -96,7 +97,7 @@ impl Suffixes {
         selected: &mut [u64],
     ) -> usize {
         let [start, end] = range.map(|at| at as usize);
-        // Only a side with no queens has a prefix that holds nothing, and its padding must go too.
+        // A side with no queens has an empty prefix. Bit 0 then makes the padding fail the test.
         let (held, back) =
             (backend.splat(held.max(1)), backend.splat(Probe::in_row(first_row).0.wrapping_neg()));
         let mut len = 0;

@@ -19,13 +19,15 @@ pub(super) const LAYERS: usize = 4;
 const STRIDE: usize = Square::MOST + 34;
 /// How many probes ahead the matrix is fetched. Fewer wait for memory; more crowd L1.
 pub(super) const AHEAD: usize = 32;
-/// The most probes whose products fit 32 bits: each adds two of under 8 × `LAYERS` × 2^15.
+/// The most probes whose products fit 32 bits. A probe adds two products to each sum, each of a
+/// count of at most 8 × `LAYERS` and an entry below 2^15.
 const LONGEST_RUN: usize = 1 << (32 - 15 - (2 * 8 * LAYERS).ilog2());
 
 /// One streamed placement, given its prefix: a byte for each square, and then its row of the matrix.
 ///
-/// A square's byte has half of its row and half of its column. A suffix of few queens repeats the
-/// first. Probes that give different parts add up to one that gives both.
+/// A square's byte has its row over two in the high four bits, and its column over two in the low
+/// ones. A suffix of few queens repeats the first. The constructors each fill some of these fields
+/// and leave the others zero, so a whole probe is the sum of their results.
 #[derive(Clone, Copy)]
 pub(super) struct Probe(pub(super) u64);
 
@@ -72,7 +74,7 @@ pub(super) struct Square {
 }
 
 impl Square {
-    /// The most that a sub-lattice has.
+    /// The most squares that a sub-lattice has.
     pub(super) const MOST: usize = 256;
 
     /// The square in `row` and half column `column`.
@@ -165,7 +167,7 @@ pub(super) struct Counter<'a, B, Queens, HalfLayers> {
 }
 
 impl<B: Backend, Queens: Length, HalfLayers: Length> Counter<'_, B, Queens, HalfLayers> {
-    /// The counts of the block's first lanes and of the others, as shorts.
+    /// The counts of the first half of the block's lanes, and of the second, widened to 16 bits.
     #[inline(always)]
     fn count(self, probe: u64) -> [B::Vector; 2] {
         let mut counts = self.backend.splat(0);
@@ -186,7 +188,8 @@ pub(super) trait Ending {
         None
     }
 
-    /// Takes those of `probes`, whose rows are in the matrix, for the block from `first_lane` on.
+    /// Takes the counts of `probes` for the block of lanes that starts at `first_lane`. The row of
+    /// each probe must be in the matrix.
     fn take<B: Backend>(
         &mut self,
         counter: Counter<'_, B, impl Length, impl Length>,
@@ -198,7 +201,8 @@ pub(super) trait Ending {
 /// Where a block's entries are in a matrix.
 #[derive(Clone, Copy)]
 struct Entries {
-    /// The first row's, for each half of the lanes, in shorts from the matrix's start.
+    /// For each half of the lanes, where its entries of the first row are, in shorts from the
+    /// matrix's start.
     halves: [usize; 2],
     rows: usize,
 }
@@ -220,7 +224,7 @@ impl Entries {
         Self { halves: [first, second], rows }
     }
 
-    /// Where they are for `probe`. It also starts to fetch those for `later`.
+    /// The addresses of the entries for `probe`. It also starts to fetch those for `later`.
     #[inline(always)]
     fn of<B: Backend>(self, lines: *const Line, probe: u64, later: u64) -> [*const u16; 2] {
         debug_assert!(Probe(probe).row() < self.rows);

@@ -36,19 +36,21 @@ pub(super) struct Columns {
     frames: Vec<Frame>,
 }
 
-/// One set U at both turns.
+/// Where one set U is found, at each of the two turns of the columns.
 #[derive(Clone, Copy)]
 struct Step {
-    /// Its numbers among a unit's light counts, where it has one.
+    /// Its line of [`Lights`] at each turn. It has none at the first if its last column is heavy.
     light: (Option<usize>, usize),
-    /// Its numbers among each turn's heavy shapes.
+    /// Its position among each turn's heavy shapes. It has none at the second if its first column
+    /// is light.
     heavy: (usize, Option<usize>),
 }
 
-/// Where each turn of V is after some steps.
+/// How to find each turn of V in a strip after some steps of the walk.
 #[derive(Clone, Copy)]
 struct Frame {
-    /// For each turn of the columns, from the light shapes and to the heavy ones.
+    /// For each turn of the columns, the shuffle that takes light counts into the walk's order, and
+    /// the one that gives sums back in the order of the heavy shapes.
     take: [Shuffle; 2],
     give: [Shuffle; 2],
     /// The places whose V has the first column, and the others.
@@ -109,13 +111,13 @@ impl Columns {
         self.first_light_count(self.light.len())
     }
 
-    /// The number among those of the first of a turn.
+    /// Where the light counts of `turn` start among those.
     pub(super) fn first_light_count(&self, turn: usize) -> usize {
         self.light[..turn].iter().map(|shapes| shapes.u.len()).sum()
     }
 
-    /// A necklace, from a set that has a light column just before a heavy one. There the walk
-    /// forgets whatever came before.
+    /// The steps round one necklace. They start at a set with a light column just before a heavy
+    /// one, where both the count and the sum begin anew, so nothing earlier is needed.
     fn steps(&self, sets: std::ops::Range<usize>) -> Vec<Step> {
         let step = |u: usize| Step {
             light: (self.light[0].u.binary_search(&u).ok(), self.first_light_count(1) + u),
@@ -202,8 +204,8 @@ impl Columns {
         }
     }
 
-    /// The same walk for one heavy shape, backwards: the line and the place of each light count in
-    /// its sum.
+    /// Walks backwards from one heavy shape, and gives the line and the place of each light count
+    /// that its sum is made of.
     pub(super) fn light_places(
         &self,
         tile: &Tile,
@@ -213,8 +215,8 @@ impl Columns {
     ) -> Vec<(usize, usize)> {
         let (mut turn, mut places, mut past_heavy) = (turn as usize, Vec::new(), tile.n % 2 == 1);
         loop {
-            // A turn has a count of its own if its last column is light. The first that has none
-            // is the last of the sum, and takes the one before.
+            // A turn has a light count of its own if its last column is light. Going back, the sum
+            // ends at the first turn that has none, which uses the nearest count before it.
             let shapes = &self.light[turn];
             if let (Ok(line), Ok(place)) = (shapes.u.binary_search(&u), shapes.v.binary_search(&v))
             {

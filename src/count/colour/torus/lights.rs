@@ -12,7 +12,8 @@ pub(super) struct Lights {
     strips: Vec<Strip>,
     /// For each unit, where its debt is in a line.
     debts: Vec<usize>,
-    /// From a unit's latest counts to their sum. It is zero where the rows do not turn.
+    /// How far along a line a unit's sum is from its latest counts. It is zero if the rows do not
+    /// turn, since there is then no sum.
     to_sum: usize,
 }
 
@@ -87,7 +88,8 @@ impl Lights {
         Renewal { debt, latest, sum: self.debts[unit] }
     }
 
-    /// Says that the present turn counts for a unit. One that is in debt has just been renewed.
+    /// Adds the present turn to a unit's debt. If it already has a debt, `renew` has just added the
+    /// latest counts to it.
     pub(super) fn owe_latest(&mut self, unit: usize) {
         if self.debts[unit] == NO_DEBT {
             self.debts[unit] = 1 + unit;

@@ -11,7 +11,7 @@ use crate::count::{Prediction, Stop, Stopped, cpu_timed};
 /// One turn of the rows in this many is sampled. It is odd, so that both parities are.
 const TURN_STEP: u32 = 3;
 
-/// Every so-manyth turn, and every so-manyth batch of those.
+/// A share of the work: turns of the rows at even steps, and within those, batches at even steps.
 struct Sampled {
     turn_step: u32,
     first_turn: u32,
@@ -71,7 +71,8 @@ impl TorusWorker<'_> {
         })
     }
 
-    /// From one unit, and for even n the turns that end at one heavy row.
+    /// Predicts a tile's value from one of its units. For even n it takes only the turns that end
+    /// at one heavy row.
     pub(super) fn predict_value(
         &mut self,
         tile: &Tile,

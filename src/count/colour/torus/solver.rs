@@ -27,7 +27,7 @@ pub(super) struct Solver {
     limits: Limits,
     join: PrefixJoin,
     lights: Lights,
-    /// The light colour's counts pass through the first of these too.
+    /// A matrix for each turn of the columns. The first is also scratch space for the light counts.
     sums: [Sums; 2],
 }
 
@@ -47,7 +47,8 @@ struct Rows {
 }
 
 impl Slab<'_> {
-    /// Every unit, or those in which `row` is heavy or is not.
+    /// The units in which `row` belongs to the `heavy` colour, or else to the light one. With no
+    /// row, every unit.
     fn rows(&self, row: Option<u32>, heavy: bool) -> Rows {
         let Tile { n, x_parity, x, y, .. } = &self.tile;
         let wanted = |parity: Parity, set: u32| {
@@ -59,8 +60,8 @@ impl Slab<'_> {
         }
     }
 
-    /// The turns at which the light counts of set number `x` are kept up. They start early, at a
-    /// turn that renews all of them anyway.
+    /// The turns of the rows at which the light counts of set number `x` must be up to date. They
+    /// start before its first turn that counts, at the last one that recounts all of its units.
     fn light_turns(&self, x: usize) -> Range<u32> {
         let turns = self.turns[self.unit(x, 0)..self.unit(x + 1, 0)]
             .iter()
@@ -75,7 +76,7 @@ impl Slab<'_> {
         x * self.tile.y.len() + y
     }
 
-    /// `rows` at each turn of the columns, which has those `shapes`.
+    /// A view of `rows` for each turn of the columns. `shapes` has the column sets of each turn.
     fn views<'a>(&'a self, rows: &'a Rows, row_turn: u32, shapes: &'a [Shapes]) -> Vec<View<'a>> {
         let (tile, Rows { x, y }) = (&self.tile, rows);
         let view = |(column_turn, shapes)| View { tile, x, y, shapes, row_turn, column_turn };
@@ -102,7 +103,8 @@ impl Solver {
         stop: &Stop,
     ) -> Result<u128, Stopped> {
         let columns = Columns::new(tile);
-        // Two lists of light counts, and matrices that take about as much as one.
+        // A unit needs three times its light counts: the latest ones, their sums, and about as much
+        // again for the matrices.
         let units = self.limits.slab_bytes / (3 * columns.light_counts() * size_of::<Strip>());
         let x_sets = evenly(tile.x.len(), units.isqrt().clamp(1, self.limits.slab_rows));
         let y_sets = evenly(tile.y.len(), (units / x_sets).clamp(1, self.limits.slab_rows));

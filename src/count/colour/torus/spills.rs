@@ -52,7 +52,8 @@ impl Spills<'_> {
         Ok(total)
     }
 
-    /// Whether a short may have stopped at its limit. Tests lower that with the largest entry.
+    /// Whether a 16-bit count may have saturated. Tests that lower the largest entry lower this
+    /// limit too.
     fn is_saturated(&self, count: u16) -> bool {
         count / 2 >= self.largest_entry
     }

@@ -21,7 +21,7 @@ pub(super) struct Entry {
 #[derive(Default)]
 pub(super) struct Sums {
     pub(super) matrix: Matrix,
-    /// For each set U, what its cells weigh beyond their entries.
+    /// For each set U, the part of its cells' weight that is left out of their entries.
     pub(super) weights: Vec<u32>,
     /// The entries that were too large, each with its sum, which has no weight and may have saturated.
     pub(super) spills: Vec<(Entry, u16)>,

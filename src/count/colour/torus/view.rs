@@ -29,7 +29,8 @@ impl View<'_> {
         Colour { indexed: self.side(x, v), streamed: self.side(y, u) }
     }
 
-    /// The parity and the turned sets of each list, or the lines that they leave.
+    /// The parity and the turned sets of each of the four lists. With `left`, it gives the lines
+    /// that those sets leave to the light colour.
     fn lines(&self, left: bool) -> [(Parity, Vec<u32>); 4] {
         let Tile { n, x_parity, x, y, u, v, .. } = self.tile;
         let list = |parity: Parity, by: u32, numbers: &[usize], set: &dyn Fn(usize) -> u32| {

@@ -56,7 +56,8 @@ impl Necklace {
         self.images[0] <= self.images[1]
     }
 
-    /// As U beside `v`: how many pairs of necklaces the two stand for, unless another pair does.
+    /// With this necklace as U and `v` as V, how many pairs of necklaces they stand for by
+    /// symmetry. `None` if another pair stands for them.
     fn pairs_with(&self, v: &Necklace) -> Option<u32> {
         let keeping_v = self.images.iter().zip(&v.images).filter(|(_, image)| **image == v.key);
         let images: Vec<u32> = keeping_v.map(|(&image, _)| image).collect();
@@ -95,7 +96,8 @@ impl EvenClass {
             necklace.sets.iter().flat_map(|&set| [set << 1, mirror(n, set)]).collect()
         };
         let sets = self.necklaces.iter().flat_map(|necklace| &necklace.sets);
-        // Every X has the last row, so that the heavy colour's count at the last turn is needed.
+        // Every X is turned to have the last row. The heavy colour must then be counted at the last
+        // turn anyway, so closing the orbit costs no extra count.
         let x = by_shared_rows(
             n,
             Parity::Odd.lines(n),

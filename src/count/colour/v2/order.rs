@@ -9,8 +9,9 @@ use crate::count::colour::lines::{moment, packed, subsets_of};
 /// The rows of a set that its neighbours need not share.
 const OWN_ROWS: u32 = 3;
 
-/// One of each list of `images`, in the order of a greedy cover: again and again, those that can
-/// hold the *core* that the most of them can. A core is all but three rows, but at least one.
+/// Picks one set from each list of `images`, and orders them so that neighbours share a *core*: all
+/// but three of their rows, and at least one. It takes the core that the most lists can supply,
+/// then the same among the lists that are left, and so on.
 ///
 /// Each image is a subset of `lines`, of one size. Only cores that have `required` are used.
 pub(super) fn by_shared_rows(n: u32, lines: u32, required: u32, images: Vec<Vec<u32>>) -> Vec<u32> {
@@ -48,7 +49,7 @@ pub(super) fn by_shared_rows(n: u32, lines: u32, required: u32, images: Vec<Vec<
     ordered
 }
 
-/// The same for the rows that the light colour is left by each of `images`.
+/// The same, but it is the light colour's rows, which are the rest of `lines`, that share a core.
 pub(super) fn by_shared_light_rows(n: u32, lines: u32, mut images: Vec<Vec<u32>>) -> Vec<u32> {
     images.iter_mut().flatten().for_each(|image| *image ^= lines);
     by_shared_rows(n, lines, 0, images).into_iter().map(|light| light ^ lines).collect()

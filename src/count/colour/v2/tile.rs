@@ -35,8 +35,8 @@ pub(in crate::count::colour) struct Tile {
 }
 
 impl Tile {
-    /// For the rows `x` with each of `y`, the turns of the rows at which their cells count: those of
-    /// `x` whose next heavy row is in the arc.
+    /// For the rows `x` with each set of `y`, the turns of the rows at which their cells count.
+    /// They are the turns of `x`, up to its symmetries, at which the next heavy row is in the arc.
     pub(in crate::count::colour) fn row_turns(
         &self,
         x: RowSet,
@@ -82,7 +82,7 @@ impl Tile {
                 }
             }
         }
-        // Few sets U or X leave the prefixes' costs less shared.
+        // With few sets U or X, a prefix's fixed cost is shared by fewer cells.
         let (u, x) = (self.u.len() as u64 + (1 << (n / 2) >> 4), self.x.len() as u64);
         let lead = 2 * heavy - n;
         let effort = shapes * self.v.len() as u64 * u * (x + 12) / x * u64::from(100 + lead * lead);
@@ -99,7 +99,8 @@ impl Tile {
     }
 }
 
-/// Consecutive turns that give each turn of `lines` once, or else its mirror image.
+/// A range of turns that reaches each distinct turn of `lines` once. If its necklace is its own
+/// mirror image, the range reaches only one of each mirror pair.
 fn turns_up_to_mirror(n: u32, lines: u32) -> Range<u32> {
     let period = (1..n).find(|&by| turned(n, lines, by) == lines).unwrap_or(n);
     let follows_its_mirror =

@@ -29,7 +29,7 @@ pub(super) fn lane_at(position: usize) -> usize {
 #[derive(Default)]
 pub(in crate::count::colour::leaf) struct Layers {
     layers: Vec<Layer>,
-    /// Apart from the layers, so that sorting those moves little.
+    /// The layers' placements. They are kept apart so that sorting the layers moves little.
     leaves: Vec<Leaf>,
     /// Blocks of lanes. Each indexed row set has whole strips of them.
     blocks: usize,

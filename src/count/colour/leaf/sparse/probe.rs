@@ -61,7 +61,7 @@ impl Default for Prober {
     }
 }
 
-/// Made on the heap, where the pages that are never used cost nothing.
+/// An array of zeros, made on the heap so that the pages that are never used cost nothing.
 fn zeros<T: Clone + Default, const N: usize>() -> Box<[T; N]> {
     vec![T::default(); N].try_into().unwrap_or_else(|_| unreachable!("the length is N"))
 }
