@@ -121,7 +121,7 @@ fn another_program_is_timed_checked_and_stopped() {
             "bench 8 -j 1,2 --repeats 2 --max-time 1s --format json --program \"{program}\""
         ))
     };
-    let both = bench(&format!("other='{BINARY}' count {{n}} -j {{threads}}")).json();
+    let both = bench(&format!("other='{BINARY}' count {{N}} -j {{threads}}")).json();
     assert_eq!(column(&both, "series")[2..], ["other, 1 thread", "other, 2 threads"]);
     assert!(both["results"][3]["peak_memory_bytes"].as_u64().unwrap() > 1 << 20);
 
@@ -129,6 +129,7 @@ fn another_program_is_timed_checked_and_stopped() {
     bench("broken=sh -c 'echo 92; exit {n}'").fails(1, "exit status: 8");
     bench("missing=./nothing {n}").fails(2, "cannot start missing");
     bench("fixed=echo 92").fails(2, "{n}");
+    assert!(folder.run("bench --help").ok().contains("./other {N}'"));
     run("bench 30 --program 'a=echo {n}'").fails(2, "cannot be checked");
     bench("literal=echo {n} 92 $(touch made) >made").ok();
     assert!(!folder.path("made").exists());

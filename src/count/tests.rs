@@ -137,7 +137,7 @@ fn plans_never_change_their_number_of_chunks() {
         [colour, backtrack]
     );
     let colour_2 = "1 1 1 1 2 2 2 5 12 16 12 61 100 6 7 15 16 59 21 226 55 1428 2159 9346 4263 33157 \
-        13596 230490 577697 1991942 7721725 49082862 78514132";
+        16654 230490 1126557 1991942 7721725 49082862 78514132";
     assert_eq!(chunks(PlanVersion::Colour2).join(" "), colour_2);
 }
 

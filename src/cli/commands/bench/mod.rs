@@ -48,7 +48,7 @@ Examples:
   queens bench 18..20 --method colour --simd avx2,portable -j 1,8 --max-time 1m --chart time.svg
   queens bench 25..26 --work 1/5000 --export-json here.json
   queens bench --compare here.json there.json --chart both.svg
-  queens bench 17 -j 1 --program 'other=./other {n}'";
+  queens bench 17 -j 1 --program 'other=./other {N}'";
 
 /// Time sizes, methods, vector paths, thread counts and other programs, or compare saved runs
 #[derive(clap::Args)]
@@ -78,7 +78,7 @@ pub struct Args {
     #[arg(long, value_name = "I/K", conflicts_with = "program")]
     work: Option<Shard>,
 
-    /// Also time another counter, with no shell. {n} and {threads} are filled in, and its output must hold the right count
+    /// Also time another counter, with no shell. {N} and {threads} are filled in, and its output must hold the right count
     #[arg(long, value_name = "NAME=COMMAND")]
     program: Vec<Program>,
 

@@ -40,7 +40,9 @@ impl FromStr for Program {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let form = "write it as 'NAME=COMMAND {n}', with {n} where the board's size goes";
         let (name, command) = text.split_once('=').ok_or(form)?;
-        let words = shlex::split(command).ok_or("a quotation mark is never closed")?;
+        // The help has to write it in capitals, since clap takes the other for a line break.
+        let words = shlex::split(&command.replace("{N}", "{n}"))
+            .ok_or("a quotation mark is never closed")?;
         if name.trim().is_empty() || !words.iter().any(|word| word.contains("{n}")) {
             return Err(form);
         }
