@@ -42,14 +42,18 @@ fn cheapest(journal: &str) -> (&str, u64) {
     (line, field(line, 0))
 }
 
-/// Each folder has a finished journal for every size from 1 to the one that is named.
+/// Each folder has a finished journal for each of the sizes that are named.
 #[test]
 fn every_kept_result_adds_up_and_a_chunk_of_it_is_computed_the_same_today() {
     let scratch = tempfile::tempdir().unwrap();
-    for (folder, largest) in [("results/journals", 25), ("results/journals/backtrack", 21)] {
+    for (folder, sizes) in [
+        ("results/journals", 1..=25),
+        ("results/journals/backtrack", 1..=21),
+        ("results/journals/colour-2", 14..=23),
+    ] {
         let kept = journals_in(folder);
-        assert_eq!(kept.len(), largest);
-        for (n, path) in (1..).zip(kept) {
+        assert_eq!(kept.len(), sizes.clone().count());
+        for (n, path) in sizes.zip(kept) {
             let journals = Journals::read([&path], &strict()).unwrap();
             assert_eq!(journals.n(), n);
             let text = fs::read_to_string(&path).unwrap();
