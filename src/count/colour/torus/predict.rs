@@ -46,7 +46,9 @@ impl TorusWorker<'_> {
         seed: u64,
         stop: &Stop,
     ) -> Result<Prediction, Stopped> {
-        let turn_step = if tile.n.is_multiple_of(2) { TURN_STEP } else { 1 };
+        // A sample of the turns would often miss all the work of a shorter arc.
+        let has_many_turns = tile.n.is_multiple_of(2) && tile.arc.len() >= TURN_STEP as usize;
+        let turn_step = if has_many_turns { TURN_STEP } else { 1 };
         // Primes, so that the sample does not keep step with the joins.
         let batch_step = match tile.n {
             ..=25 => 5,
