@@ -30,6 +30,7 @@ impl Avx2 {
 unsafe impl Backend for Avx2 {
     type Vector = Register;
     type Basic = Self;
+    const SHUFFLES_ARE_CHEAP: bool = true;
 
     fn basic(self) -> Self {
         self
@@ -225,6 +226,12 @@ unsafe impl Vector for Register {
     fn split_bytes(self) -> [Self; 2] {
         // SAFETY: `self` proves AVX2.
         unsafe { [self & Self(_mm256_set1_epi16(255)), Self(_mm256_srli_epi16::<8>(self.0))] }
+    }
+
+    #[inline(always)]
+    fn shuffle_bytes(self, places: Self) -> Self {
+        // SAFETY: `self` proves AVX2.
+        Self(unsafe { _mm256_shuffle_epi8(self.0, places.0) })
     }
 
     #[inline(always)]

@@ -31,6 +31,7 @@ impl<const POPCOUNT: bool> Avx512<POPCOUNT> {
 unsafe impl<const POPCOUNT: bool> Backend for Avx512<POPCOUNT> {
     type Vector = Register<POPCOUNT>;
     type Basic = Avx512<false>;
+    const SHUFFLES_ARE_CHEAP: bool = !POPCOUNT;
 
     fn basic(self) -> Avx512<false> {
         Avx512(())
@@ -225,6 +226,12 @@ unsafe impl<const POPCOUNT: bool> Vector for Register<POPCOUNT> {
     fn split_bytes(self) -> [Self; 2] {
         // SAFETY: `self` proves AVX-512.
         unsafe { [self & Self(_mm512_set1_epi16(255)), Self(_mm512_srli_epi16::<8>(self.0))] }
+    }
+
+    #[inline(always)]
+    fn shuffle_bytes(self, places: Self) -> Self {
+        // SAFETY: `self` proves AVX-512.
+        Self(unsafe { _mm512_shuffle_epi8(self.0, places.0) })
     }
 
     #[inline(always)]

@@ -4,10 +4,15 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::{Block, Shuffle, Strip};
 
+/// Bytes in a *piece* of a register. Shuffles of bytes stay within one.
+pub(crate) const PIECE: usize = 16;
+/// From this place up, [`Vector::shuffle_bytes`] takes a zero.
+pub(crate) const NO_BYTE: u8 = 0x80;
+
 /// An instruction set.
 ///
 /// # Safety
-/// A value may exist only on a CPU that has the instructions. The constants must keep their defaults.
+/// A value may exist only on a CPU that has the instructions. The sizes must keep their defaults.
 pub(crate) unsafe trait Backend: Copy {
     /// One register.
     type Vector: Vector;
@@ -21,6 +26,8 @@ pub(crate) unsafe trait Backend: Copy {
     const BYTES: usize = 8 * Self::WORDS;
     /// Registers in a [`Block`].
     const PARTS: usize = Block::WORDS / Self::WORDS;
+    /// Whether [`Vector::shuffle_bytes`] costs much less than [`Vector::count_bits`].
+    const SHUFFLES_ARE_CHEAP: bool = false;
 
     /// Runs `kernel` compiled for this instruction set.
     ///
@@ -58,7 +65,7 @@ pub(crate) unsafe trait Backend: Copy {
         unsafe { self.read(from.as_ptr()) }
     }
 
-    /// Reads each 16-byte *piece* of a register from an address of its own, `from(piece)`.
+    /// Reads each piece of a register from an address of its own, `from(piece)`.
     ///
     /// # Safety
     /// Two words at each address must be readable and initialised.
@@ -142,6 +149,19 @@ pub(crate) unsafe trait Vector:
     /// Takes bytes from `self` and `other` by turns: from the low half of each 16-byte piece, and
     /// from the high half.
     fn zip_bytes(self, other: Self) -> [Self; 2];
+    /// Each byte of `places` names a byte in its own piece of `self`, or is at least [`NO_BYTE`].
+    #[inline(always)]
+    fn shuffle_bytes(self, places: Self) -> Self {
+        let [mut bytes, mut from] = [[0u8; size_of::<Block>()]; 2];
+        self.store(&mut bytes);
+        places.store(&mut from);
+        let shuffled: [u8; size_of::<Block>()] = std::array::from_fn(|at| match from[at] {
+            NO_BYTE.. => 0,
+            place => bytes[at / PIECE * PIECE + usize::from(place)],
+        });
+        // SAFETY: a register is no larger than a block, and any bits are one.
+        unsafe { shuffled.as_ptr().cast::<Self>().read_unaligned() }
+    }
 
     /// Adds three bits at each position, giving the sum and the carry.
     #[inline(always)]

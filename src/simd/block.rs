@@ -104,11 +104,22 @@ pub(crate) fn transpose_eight<B: Backend>(backend: B, rows: &mut [B::Vector; 8],
     swap_halves(backend, rows, 1, field);
 }
 
+/// Transposes the bits of the first four rows alone, for a third of the work. The high four bits of
+/// each byte are then unspecified.
 #[inline(always)]
-fn swap_halves<B: Backend>(backend: B, rows: &mut [B::Vector; 8], distance: usize, field: u32) {
+pub(crate) fn transpose_four<B: Backend>(backend: B, rows: &mut [B::Vector; 8]) {
+    swap_halves(backend, &mut rows[..4], 2, 1);
+    swap_halves(backend, &mut rows[..4], 1, 1);
+    for row in 0..4 {
+        rows[4 + row] = rows[row].shr_words(4);
+    }
+}
+
+#[inline(always)]
+fn swap_halves<B: Backend>(backend: B, rows: &mut [B::Vector], distance: usize, field: u32) {
     let shift = distance as u32 * field;
     let low_halves = backend.splat(u64::MAX / ((1 << shift) + 1));
-    for pair in 0..4 {
+    for pair in 0..rows.len() / 2 {
         let i = pair / distance * 2 * distance + pair % distance;
         let differing = (rows[i].shr_words(shift) ^ rows[i + distance]) & low_halves;
         rows[i] = rows[i] ^ differing.shl_words(shift);

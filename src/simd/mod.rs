@@ -20,8 +20,8 @@ mod tests;
 #[cfg(test)]
 mod wide;
 
-pub(crate) use backend::{Backend, Vector};
-pub(crate) use block::{AlignedWords, Block, Planes, transpose_eight};
+pub(crate) use backend::{Backend, NO_BYTE, PIECE, Vector};
+pub(crate) use block::{AlignedWords, Block, Planes, transpose_eight, transpose_four};
 #[cfg(not(debug_assertions))]
 pub(crate) use known::Known;
 pub(crate) use known::{Length, with_known};

@@ -73,6 +73,12 @@ impl Kernel for Operations {
             let zipped = |i: usize| [&f, &g][i % 2][i / 16 * 16 + 8 * half + i % 16 / 2];
             assert_eq!(bytes(x.zip_bytes(y)[half]), each_byte(&zipped));
         }
+        let places = each_byte(&|i| bytes(y)[i] & if bytes(y)[i] < NO_BYTE { 15 } else { 255 });
+        let shuffled = |i: usize| match places[i] {
+            NO_BYTE.. => 0,
+            place => bytes(x)[i / PIECE * PIECE + usize::from(place)],
+        };
+        assert_eq!(bytes(x.shuffle_bytes(backend.load(&places))), each_byte(&shuffled));
         assert_eq!(
             shorts(x.add_shorts(y)),
             each_short(&|i| shorts(x)[i].saturating_add(shorts(y)[i]))

@@ -13,6 +13,7 @@ pub(crate) struct Wide;
 unsafe impl Backend for Wide {
     type Vector = Register;
     type Basic = Self;
+    const SHUFFLES_ARE_CHEAP: bool = true;
 
     fn basic(self) -> Self {
         self

@@ -12,13 +12,13 @@
 use std::ops::Range;
 
 use super::bands::Band;
-use super::suffixes::Suffixes;
-use super::sweep::{AHEAD, Probes, Square};
+use super::probe::{AHEAD, Probes, Square};
+use super::suffixes::{Completion, Suffixes};
 use crate::count::Stopped;
 use crate::count::colour::lines::{members, packed, subsets_of};
 use crate::count::colour::share::Share;
 use crate::count::colour::side::Side;
-use crate::simd::{Backend, Block};
+use crate::simd::Backend;
 
 /// Prefixes in the order of the search.
 #[derive(Default)]
@@ -86,13 +86,6 @@ struct Target {
     weight: u32,
 }
 
-/// The suffixes on one set of columns, and the streamed column set that they make with a prefix.
-#[derive(Clone, Copy)]
-struct Completion {
-    suffixes: [u32; 2],
-    target: Target,
-}
-
 /// Lists batches. It keeps its buffers from one band to the next.
 #[derive(Default)]
 pub(super) struct Lister {
@@ -108,8 +101,10 @@ pub(super) struct Lister {
     /// The suffixes that complete a prefix to a target, in order of weight. Prefixes on the same
     /// columns have the same ones.
     completions: Vec<Completion>,
-    /// Indexed by a prefix's packed columns: its range of `completions`, once they are listed.
-    completions_of: Vec<Option<[u32; 2]>>,
+    /// A weight, and the range of `completions` that has it.
+    runs: Vec<(u32, Range<usize>)>,
+    /// Indexed by a prefix's packed columns: its range of `runs`, once they are listed.
+    runs_of: Vec<Option<[u32; 2]>>,
     batch: Batch,
 }
 
@@ -160,8 +155,9 @@ impl Lister {
             self.squares.extend(members(self.columns).map(square));
         }
         self.completions.clear();
-        self.completions_of.clear();
-        self.completions_of.resize(1 << side.width(), None);
+        self.runs.clear();
+        self.runs_of.clear();
+        self.runs_of.resize(1 << side.width(), None);
         let mut search = Search { side, band, first_columns: 0, most_probes, run };
         for first_columns in subsets_of(self.columns, band.first_queens) {
             search.first_columns = first_columns;
@@ -209,27 +205,18 @@ impl Lister {
     /// Adds a whole prefix to the batch, unless it has no probe.
     #[inline(always)]
     fn push<B: Backend>(&mut self, backend: B, band: &Band, columns: u32, held: u64) {
-        let [first, past] = match self.completions_of[columns as usize] {
+        let [first, past] = match self.runs_of[columns as usize] {
             Some(range) => range,
             None => self.list_completions(band, columns),
         };
-        let Self { batch, suffixes, completions, .. } = self;
-        let completions = &completions[first as usize..past as usize];
-        let (first_run, mut end) = (batch.runs.len(), batch.len());
-        let room = end + completions.len() * suffixes.most + Block::WORDS + AHEAD;
-        batch.probes.resize(batch.probes.len().max(room), 0);
-        for alike in completions.chunk_by(|a, b| a.target.weight == b.target.weight) {
-            let start = end;
-            for &Completion { suffixes: range, target } in alike {
-                end += suffixes.select(
-                    backend,
-                    range,
-                    held,
-                    target.first_row,
-                    &mut batch.probes[end..],
-                );
-            }
-            batch.runs.extend((end > start).then_some((alike[0].target.weight, start..end)));
+        let Self { batch, suffixes, completions, runs, .. } = self;
+        let first_run = batch.runs.len();
+        for (weight, alike) in &runs[first as usize..past as usize] {
+            let (alike, start) = (&completions[alike.clone()], batch.len());
+            let room = start + alike.len() * suffixes.most + AHEAD;
+            batch.probes.resize(batch.probes.len().max(room), 0);
+            let len = suffixes.select(backend, alike, held, &mut batch.probes[start..]);
+            batch.runs.extend((len > 0).then_some((*weight, start..start + len)));
         }
         if batch.runs.len() > first_run {
             let first_queen = batch.queens.len();
@@ -249,18 +236,25 @@ impl Lister {
         }
     }
 
-    /// Lists the completions of a prefix on `columns`, and gives their range.
+    /// Lists the completions of a prefix on `columns`, and gives their range of `runs`.
     #[inline(never)]
     fn list_completions(&mut self, band: &Band, columns: u32) -> [u32; 2] {
-        let first = self.completions.len();
+        let (format, mut found) = (self.suffixes.format(), Vec::new());
         for set in subsets_of(self.columns & !columns, band.suffix_queens() as u32) {
             let (target, suffixes) =
                 (self.targets[(set | columns) as usize], self.suffixes.range(set));
             if target.weight > 0 && suffixes[0] < suffixes[1] {
-                self.completions.push(Completion { suffixes, target });
+                let in_first_row = format.in_row(target.first_row);
+                found.push((target.weight, Completion { suffixes, in_first_row }));
             }
         }
-        self.completions[first..].sort_by_key(|completion| completion.target.weight);
-        *self.completions_of[columns as usize].insert([first as u32, self.completions.len() as u32])
+        found.sort_by_key(|&(weight, _)| weight);
+        let first_run = self.runs.len();
+        for alike in found.chunk_by(|a, b| a.0 == b.0) {
+            let first = self.completions.len();
+            self.completions.extend(alike.iter().map(|&(_, completion)| completion));
+            self.runs.push((alike[0].0, first..self.completions.len()));
+        }
+        *self.runs_of[columns as usize].insert([first_run as u32, self.runs.len() as u32])
     }
 }

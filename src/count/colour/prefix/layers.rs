@@ -1,37 +1,31 @@
 //! Laying out what a prefix leaves of a block, so that one AND tries a queen against all of it.
 //!
-//! A *layer* has eight placements of each lane, one to a bit, so a block takes as many layers as
-//! its largest group needs.
+//! A *layer* has eight placements in each byte, one to a bit. A [`Layout`] says how many layers a
+//! block takes, and which bytes each group has.
 //!
 //! ```text
-//! find where each group ends
+//! find where each group ends, and choose a layout
 //! for each layer: transpose its masks into a vector for each diagonal
 //!     for each square that the prefix leaves: note the placements that hold neither of its diagonals
 //! ```
 #![allow(unsafe_code)]
-#![expect(clippy::needless_range_loop, reason = "plain loops over registers unroll")]
 
 use super::bands::Band;
 use super::batch::Prefix;
 use super::index::{List, PADDING_WORDS};
-use super::sweep::{Ending, LAYERS, Square, Table};
+use super::layout::{Borrowed, Groups, LANES, Layout, SLOTS};
+use super::probe::{Format, Square};
+use super::sweep::{Ending, Sweep, Table};
 use crate::count::colour::side::Side;
-use crate::simd::{Backend, Block, Vector, transpose_eight};
+use crate::simd::{Backend, Block, Vector, transpose_eight, transpose_four};
 
-/// Placements of one lane in a layer.
-pub(super) const SLOTS: usize = 8;
-/// The most lanes in a block.
-const LANES: usize = size_of::<Block>();
 const _: () = assert!(SLOTS <= PADDING_WORDS);
 
 /// The buffers for one block and one prefix.
 pub(super) struct Layers {
-    /// Where each group ends in the list. The first entry is −1, so that every group starts one
-    /// past the entry before its own. The spare entries let a whole vector be stored.
-    ends: [u32; 1 + LANES + LANES / 4],
     /// Room for a register for each diagonal: the placements that hold it.
     by_diagonal: Box<[Block; 64]>,
-    table: Table,
+    table: Box<Table>,
     n: u32,
     /// Queens in a suffix.
     queens: usize,
@@ -39,14 +33,17 @@ pub(super) struct Layers {
 
 impl Default for Layers {
     fn default() -> Self {
-        Self {
-            ends: [u32::MAX; _],
-            by_diagonal: Box::new([Block::ZERO; _]),
-            table: Table::default(),
-            n: 0,
-            queens: 0,
-        }
+        Self { by_diagonal: Box::new([Block::ZERO; _]), table: Table::new(), n: 0, queens: 0 }
     }
+}
+
+/// What stays the same while a prefix is tried against one block.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    /// The placements, and at least [`SLOTS`] more words.
+    masks: &'a [u64],
+    /// The squares that the prefix leaves.
+    squares: &'a [Square],
 }
 
 impl Layers {
@@ -65,107 +62,93 @@ impl Layers {
         first_lane: usize,
         ending: &mut impl Ending,
     ) {
-        let largest = backend.enable(
+        let source = Source { masks: list.padded(), squares: prefix.squares };
+        let (mut groups, mut borrowed) = (Groups::default(), Borrowed::default());
+        backend.enable(
             #[inline(always)]
-            || self.find_ends(backend, list),
+            || find_groups(backend, list, &mut groups),
         );
-        for first in (0..largest).step_by(LAYERS * SLOTS) {
-            let slots = (largest - first).min(LAYERS * SLOTS);
-            for layer in 0..slots.div_ceil(SLOTS) {
-                let (first, half) = (first + layer * SLOTS, slots - layer * SLOTS <= SLOTS / 2);
-                let groups = |ends: &[u32], byte: usize| {
-                    [ends[byte].wrapping_add(1 + first as u32), ends[byte + 1]]
-                };
-                self.lay(backend, list.padded(), groups, half, prefix.squares, layer);
-            }
-            for probes in prefix.runs() {
-                self.table.sweep(
-                    backend,
-                    self.queens(),
-                    slots.div_ceil(SLOTS / 2),
-                    probes,
-                    first_lane,
-                    ending,
+        loop {
+            let cheapest = backend.enable(
+                #[inline(always)]
+                || groups.cheapest_layout(backend),
+            );
+            // If no layout holds them all, the largest takes what it can, and the rest comes next.
+            let number = cheapest.unwrap_or(Layout::all::<B>().len() - 1);
+            let layout = Layout::all::<B>()[number];
+            self.lay(backend, source, &groups, layout.own, 0);
+            if layout.spare > 0 {
+                backend.enable(
+                    #[inline(always)]
+                    || groups.borrow(backend, layout, &mut borrowed),
                 );
+                let first_spare = layout.own.div_ceil(SLOTS);
+                self.lay(backend, source, &borrowed.groups, layout.spare, first_spare);
             }
+            let (table, format, shuffles) = (&*self.table, self.format(), &borrowed.shuffles);
+            let sweep = Sweep { table, format, layout: number, shuffles };
+            prefix.runs().for_each(|probes| sweep.run(backend, probes, first_lane, ending));
+            if cheapest.is_some() {
+                return;
+            }
+            groups.advance::<B>(layout, &borrowed);
         }
     }
 
-    /// Fills `ends`, and gives the length of the largest group.
-    #[inline(always)]
-    fn find_ends<B: Backend>(&mut self, backend: B, list: List<'_>) -> usize {
-        let mut places = backend.load(&std::array::from_fn::<u32, 16, _>(|at| at as u32));
-        let (back, mut found) = (backend.splat_ints((B::INTS as u32).wrapping_neg()), 1);
-        for masks in list.padded()[..list.len().next_multiple_of(B::INTS)].chunks_exact(B::INTS) {
-            let [low, high] = [backend.load(masks), backend.load(&masks[B::WORDS..])];
-            let zeros = low.zero_words() | high.zero_words() << B::WORDS;
-            places.keep_ints(zeros).store(&mut self.ends[found..]);
-            found += zeros.count_ones() as usize;
-            places = places.sub_ints(back);
-        }
-        assert_eq!(found, 1 + B::BYTES);
-        let mut largest = 0;
-        for lane in 0..B::BYTES {
-            largest = self.ends[lane + 1].wrapping_sub(self.ends[lane]).max(largest);
-        }
-        largest as usize - 1
-    }
-
-    /// Fills one layer of the table with the first `len` of `masks`, in order. Whatever `len` is,
-    /// `masks` must be as long as a whole layer plus [`SLOTS`].
+    /// Fills as many layers as the first `len` of `masks` need, in order. `masks` must have
+    /// [`SLOTS`] words more.
     pub(super) fn lay_packed<B: Backend>(
         &mut self,
         backend: B,
         masks: &[u64],
         len: usize,
         squares: &[Square],
-        layer: usize,
     ) {
-        self.lay(
-            backend,
-            masks,
-            |_, byte| [(SLOTS * byte) as u32, len as u32],
-            false,
-            squares,
-            layer,
-        );
+        let mut groups = Groups { starts: [0; _], ends: [len as u32; _] };
+        for (layer, first) in (0..len).step_by(SLOTS * B::BYTES).enumerate() {
+            for byte in 0..B::BYTES {
+                groups.starts[byte] = (first + SLOTS * byte) as u32;
+            }
+            self.lay(backend, Source { masks, squares }, &groups, SLOTS, layer);
+        }
     }
 
     pub(super) fn table(&self) -> &Table {
         &self.table
     }
 
-    /// Queens in a probe. A suffix of fewer than three repeats its first.
-    pub(super) fn queens(&self) -> usize {
-        self.queens.max(3)
+    /// That of the band's probes.
+    pub(super) fn format(&self) -> Format {
+        Format::new(self.queens)
     }
 
-    /// Fills one layer of the table. `groups` gives each byte a start and an end in `masks`, and
-    /// the byte takes the first eight placements there. In a `half` layer it takes only four.
-    #[inline(always)]
+    /// Fills the table from the layer `first_layer` on, with so many `slots` of each group.
+    #[inline(never)]
     fn lay<B: Backend>(
         &mut self,
         backend: B,
-        masks: &[u64],
-        groups: impl Fn(&[u32], usize) -> [u32; 2],
-        half: bool,
-        squares: &[Square],
-        layer: usize,
+        Source { masks, squares }: Source<'_>,
+        groups: &Groups,
+        slots: usize,
+        first_layer: usize,
     ) {
         backend.enable(
             #[inline(always)]
             || {
-                let (mut starts, mut occupied, mut last) = ([0; LANES], [0u8; LANES], 0);
-                for byte in 0..B::BYTES {
-                    let [start, end] = groups(&self.ends, byte);
-                    starts[byte] = start.min(end);
-                    occupied[byte] = ((1u32 << (end - starts[byte]).min(SLOTS as u32)) - 1) as u8;
-                    last = starts[byte].max(last);
+                for (layer, first) in (first_layer..).zip((0..slots).step_by(SLOTS)) {
+                    let room = (slots - first).min(SLOTS) as u32;
+                    let (mut starts, mut occupied, mut last) = ([0; LANES], [0u8; LANES], 0);
+                    for byte in 0..B::BYTES {
+                        let end = groups.ends[byte];
+                        starts[byte] = end.min(groups.starts[byte] + first as u32);
+                        occupied[byte] = ((1u32 << (end - starts[byte]).min(room)) - 1) as u8;
+                        last = starts[byte].max(last);
+                    }
+                    assert!(last as usize + SLOTS <= masks.len());
+                    // SAFETY: that was just checked.
+                    unsafe { self.transpose(backend, masks, &starts, room < SLOTS as u32) };
+                    self.note_squares(backend, backend.load(&occupied), squares, layer);
                 }
-                assert!(last as usize + SLOTS <= masks.len());
-                // SAFETY: that was just checked.
-                unsafe { self.transpose(backend, masks, &starts, half) };
-                self.note_squares::<B>(backend.load(&occupied), squares, layer);
             },
         );
     }
@@ -206,28 +189,57 @@ impl Layers {
                 by_diagonal[byte][slot + row / 8] = rows[row];
             }
         }
-        for byte in 0..8 {
-            if byte % 4 * 8 < self.n as usize {
-                transpose_eight(backend, &mut by_diagonal[byte], 1);
+        for (byte, rows) in by_diagonal.iter_mut().enumerate() {
+            match (byte % 4 * 8 < self.n as usize, half) {
+                (false, _) => {}
+                (true, false) => transpose_eight(backend, rows, 1),
+                (true, true) => transpose_four(backend, rows),
             }
         }
     }
 
     /// Fills one layer of the table from `by_diagonal`.
     #[inline(always)]
-    fn note_squares<B: Backend>(&mut self, occupied: B::Vector, squares: &[Square], layer: usize) {
-        let by_diagonal = Self::by_diagonal::<B>(&mut self.by_diagonal).as_flattened();
-        for &Square { number, diagonals } in squares {
-            let [rising, falling] = diagonals.map(|diagonal| usize::from(diagonal) % 64);
-            self.table.set::<B>(
-                layer,
-                number,
-                occupied.and_not(by_diagonal[rising] | by_diagonal[falling]),
+    fn note_squares<B: Backend>(
+        &mut self,
+        backend: B,
+        occupied: B::Vector,
+        squares: &[Square],
+        layer: usize,
+    ) {
+        let (by_diagonal, table) = (self.by_diagonal.as_ptr().cast::<u64>(), &mut *self.table);
+        for square in squares {
+            let [rising, falling] = square.diagonals::<B>().map(
+                #[inline(always)]
+                // SAFETY: there is a register for each diagonal.
+                |words| unsafe { backend.read(by_diagonal.add(words)) },
             );
+            table.set::<B>(layer, square.number, occupied.and_not(rising | falling));
         }
         if self.queens == 0 {
             self.table.set::<B>(layer, 0, occupied);
         }
+    }
+}
+
+/// Finds where each group of `list` starts and ends.
+#[inline(always)]
+fn find_groups<B: Backend>(backend: B, list: List<'_>, groups: &mut Groups) {
+    // The first entry is −1, so that every group starts one past the entry before its own. The
+    // spare entries let a whole vector be stored.
+    let mut ends = [u32::MAX; 1 + LANES + LANES / 4];
+    let mut places = backend.load(&std::array::from_fn::<u32, 16, _>(|at| at as u32));
+    let (back, mut found) = (backend.splat_ints((B::INTS as u32).wrapping_neg()), 1);
+    for masks in list.padded()[..list.len().next_multiple_of(B::INTS)].chunks_exact(B::INTS) {
+        let [low, high] = [backend.load(masks), backend.load(&masks[B::WORDS..])];
+        let zeros = low.zero_words() | high.zero_words() << B::WORDS;
+        places.keep_ints(zeros).store(&mut ends[found..]);
+        found += zeros.count_ones() as usize;
+        places = places.sub_ints(back);
+    }
+    assert_eq!(found, 1 + B::BYTES);
+    for byte in 0..B::BYTES {
+        (groups.starts[byte], groups.ends[byte]) = (ends[byte].wrapping_add(1), ends[byte + 1]);
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! Each streamed placement is cut in two. Its *prefix* is all but a few of its queens, and attacks
 //! nearly every indexed placement. The few that it leaves are tried against all of its *suffixes*,
-//! a vector at a time. An indexed group has a *lane*, one byte of that vector.
+//! a vector at a time. An indexed group has a *lane*, one byte of that vector's counts.
 //!
 //! ```text
 //! for each panel of indexed groups, and each band of streamed row sets that share a prefix's rows:
@@ -19,8 +19,10 @@ mod bands;
 mod batch;
 mod index;
 mod layers;
+mod layout;
 mod matrix;
 mod packed;
+mod probe;
 mod suffixes;
 mod sweep;
 
@@ -30,7 +32,7 @@ use self::index::{Panel, Sieve};
 use self::layers::Layers;
 pub(super) use self::matrix::Matrix;
 use self::packed::{Job, Packed};
-use self::sweep::{Ending, Fill, Probe, Sum};
+use self::sweep::{Ending, Fill, Sum};
 use super::limits::Limits;
 use super::share::{Share, Whole};
 use super::side::Colour;
@@ -114,7 +116,7 @@ impl PrefixJoin {
     ) -> Result<(), Stopped> {
         let (Self { limits, panel, lister, layers, packed }, Colour { indexed, streamed }) =
             (self, colour);
-        assert!(streamed.groups() <= Probe::ROWS);
+        assert!(streamed.groups() <= probe::ROWS);
         let room = Room::new(colour);
         let fitting =
             |(number, &weight): (usize, &u32)| if room.fits_columns(number) { weight } else { 0 };

@@ -8,17 +8,22 @@
 //!     for each probe and layer: AND the table's entries, and mark the words that are not zero
 //!     queue the marked words
 //!     for each queued word: take one bit off, note its entry, and queue it again if it has more
-//!     add up those entries
+//!     add up those entries during the next span, once they have come from memory
 //! ```
+#![expect(clippy::needless_range_loop, reason = "plain loops over registers unroll")]
 
 use super::batch::{Batch, Prefix};
 use super::index::{List, Sieve, lane_of_byte};
-use super::layers::{Layers, SLOTS};
+use super::layers::Layers;
+use super::layout::SLOTS;
 use super::matrix::{LINE, Matrix};
-use super::sweep::{LAYERS, Probe, Table};
+use super::probe::Format;
+use super::sweep::Table;
 use crate::count::{Stop, Stopped};
 use crate::simd::{Backend, Block, Length, Vector, prefetch, with_known};
 
+/// The most layers that a probe is tried against at a time.
+const LAYERS: usize = 4;
 /// Words that are looked up at a time. It trades loop exits against room in L1.
 const SPAN: usize = 1024;
 /// The pairs of a span, all of which could be peaceful.
@@ -54,18 +59,27 @@ pub(super) struct Packed {
 struct Span {
     /// By probe and then by layer, the placements that are at peace with the probe.
     found: [u64; SPAN],
-    /// A bit for each of those words that is not zero.
-    marks: [u64; SPAN / 64],
+    /// A bit for each of those words that is not zero. The spare bytes let a whole word be written.
+    marks: [u8; SPAN / 8 + 8],
     /// The numbers of the words that are not zero. Each is queued once for every bit that it has.
     queue: Vec<u16>,
     /// For each of those, the entry of that bit.
     entries: Vec<u32>,
+    /// How many of those are still to be added up, and their weight.
+    pending: usize,
+    weight: u32,
 }
 
 impl Default for Packed {
     fn default() -> Self {
-        let span =
-            Span { found: [0; _], marks: [0; _], queue: vec![0; PAIRS], entries: vec![0; PAIRS] };
+        let span = Span {
+            found: [0; _],
+            marks: [0; _],
+            queue: vec![0; PAIRS],
+            entries: vec![0; PAIRS],
+            pending: 0,
+            weight: 0,
+        };
         Self {
             masks: Vec::new(),
             groups: Vec::new(),
@@ -91,6 +105,8 @@ impl Packed {
             (0..B::BYTES).map(|byte| sieve.first_lane() + lane_of_byte::<B>(byte))
         });
         self.entries = lanes.map(|lane| job.matrix.entry_in_first_row(lane) as u32).collect();
+        // A batch that was stopped may have left some.
+        self.span.pending = 0;
         let mut done = 0;
         let (mut cost, mut budget) = (0, job.batch.len() * sieves.len() / TRIAL);
         for prefix in job.batch.prefixes() {
@@ -108,6 +124,7 @@ impl Packed {
                 break;
             }
         }
+        *total += self.span.add_up(job.matrix);
         Ok(done)
     }
 
@@ -146,8 +163,8 @@ impl Packed {
         self.len += list.len() - B::BYTES;
     }
 
-    /// The sum of weight × entry over the peaceful pairs with the suffixes of `prefix`, and how many
-    /// those pairs are.
+    /// Finds the peaceful pairs with the suffixes of `prefix`. It gives the sum of weight × entry
+    /// over the spans that it has added up, and how many pairs it found.
     fn sum<B: Backend>(
         &mut self,
         backend: B,
@@ -159,37 +176,23 @@ impl Packed {
         for first in (0..self.len).step_by(LAYERS * layer_len) {
             let len = (self.len - first).min(LAYERS * layer_len);
             let count = len.div_ceil(layer_len);
-            for layer in 0..count {
-                let start = first + layer * layer_len;
-                layers.lay_packed(
-                    backend,
-                    &self.masks[start..],
-                    (self.len - start).min(layer_len),
-                    prefix.squares,
-                    layer,
-                );
-            }
-            let words = (count * B::WORDS).next_power_of_two();
+            layers.lay_packed(backend, &self.masks[first..], len, prefix.squares);
+            let words = words_of::<B>(count);
             for probes in prefix.runs() {
                 for span in probes.all().chunks(SPAN / words) {
-                    let (table, queens) = (layers.table(), layers.queens());
-                    with_known!(queens in [3 4 5] => with_known!(count in [1 2 3 4] => {
-                        self.span.find(backend, table, queens, count, span)
+                    let (table, format) = (layers.table(), layers.format());
+                    let squares = format.squares;
+                    with_known!(squares in [3 4 5] => with_known!(count in [1 2 3 4] => {
+                        self.span.find(backend, table, squares, count, span)
                     }));
-                    let (sum, found) = backend.enable(
+                    total += self.span.add_up(matrix);
+                    let places = (&self.groups[first..], &self.entries[..]);
+                    backend.enable(
                         #[inline(always)]
-                        || {
-                            self.span.settle(
-                                span,
-                                words,
-                                &self.groups[first..],
-                                &self.entries,
-                                matrix.entries(),
-                            )
-                        },
+                        || self.span.note_entries(span, format, words, places, matrix.entries()),
                     );
-                    total += u128::from(sum) * u128::from(probes.weight);
-                    pairs += found;
+                    self.span.weight = probes.weight;
+                    pairs += self.span.pending;
                 }
             }
         }
@@ -197,56 +200,69 @@ impl Packed {
     }
 }
 
+/// The words of a span that a probe takes for so many layers: a power of two, and whole bytes of marks.
+#[inline(always)]
+fn words_of<B: Backend>(layers: usize) -> usize {
+    (layers * B::WORDS).next_power_of_two().max(8)
+}
+
 impl Span {
-    /// Looks up `probes` in so many layers. Each takes a power of two of words.
+    /// Looks up `probes` in so many layers.
     #[inline(never)]
     fn find<B: Backend>(
         &mut self,
         backend: B,
         table: &Table,
-        queens: impl Length,
+        squares: impl Length,
         layers: impl Length,
         probes: &[u64],
     ) {
+        let Self { found, marks, .. } = self;
         backend.enable(
             #[inline(always)]
-            || {
-                let words = (layers.get() * B::WORDS).next_power_of_two();
-                let by_mark = self.found.as_chunks_mut::<64>().0.iter_mut().zip(&mut self.marks);
-                for ((found, marks), probes) in by_mark.zip(probes.chunks(64 / words)) {
-                    let mut nonzero = 0;
-                    for (number, (found, &probe)) in
-                        found.chunks_exact_mut(words).zip(probes).enumerate()
-                    {
-                        let mut zeros = 0;
-                        for layer in 0..layers.get() {
-                            let left = table.left_by(backend, queens, layer, probe);
-                            left.store(&mut found[layer * B::WORDS..]);
-                            zeros |= u64::from(left.zero_words()) << (layer * B::WORDS);
-                        }
-                        nonzero |=
-                            (zeros ^ ((1 << (layers.get() * B::WORDS)) - 1)) << (number * words);
+            move || {
+                let words = words_of::<B>(layers.get());
+                let probes = &probes[..probes.len().min(SPAN / words)];
+                for (number, probe) in probes.iter().enumerate() {
+                    // Every load comes before the first store, so the probe is decoded only once.
+                    let (mut left, mut zeros) = ([backend.splat(0); LAYERS], 0);
+                    for layer in 0..layers.get() {
+                        left[layer] = table.left_by(backend, squares, layer, probe);
                     }
-                    *marks = nonzero;
+                    for layer in 0..layers.get() {
+                        left[layer].store(&mut found[number * words + layer * B::WORDS..]);
+                        zeros |= u64::from(left[layer].zero_words()) << (layer * B::WORDS);
+                    }
+                    let nonzero = zeros ^ ((1 << (layers.get() * B::WORDS)) - 1);
+                    marks[number * words / 8..][..8].copy_from_slice(&nonzero.to_le_bytes());
                 }
             },
         );
     }
 
-    /// The sum of the entries of what was found, and how many they are. Each probe has so many `words`.
+    /// The sum of weight × entry over the pending entries.
+    fn add_up(&mut self, matrix: &Matrix) -> u128 {
+        let (pending, matrix) =
+            (&self.entries[..std::mem::take(&mut self.pending)], matrix.entries());
+        let sum: u64 = pending.iter().map(|&entry| u64::from(matrix[entry as usize])).sum();
+        u128::from(sum) * u128::from(self.weight)
+    }
+
+    /// Makes the entries of what was found pending, and starts to fetch them. Each probe has so
+    /// many `words`.
     #[inline(always)]
-    fn settle(
+    fn note_entries(
         &mut self,
         probes: &[u64],
+        format: Format,
         words: usize,
-        groups: &[u32],
-        lanes: &[u32],
+        (groups, lanes): (&[u32], &[u32]),
         matrix: &[u16],
-    ) -> (u64, usize) {
+    ) {
         let (queue, entries, mut len) = (&mut self.queue[..PAIRS], &mut self.entries[..PAIRS], 0);
-        for (first, &marks) in
-            (0..).step_by(64).zip(&self.marks[..(probes.len() * words).div_ceil(64)])
-        {
+        let marks = &self.marks.as_chunks().0[..(probes.len() * words).div_ceil(64)];
+        for (first, &marks) in (0..).step_by(64).zip(marks) {
+            let marks = u64::from_le_bytes(marks);
             let (mut rest, mut next) = (marks, len % (2 * SPAN));
             loop {
                 for word in &mut queue[next..][..BURST] {
@@ -270,7 +286,7 @@ impl Span {
                 let bits = u64::from_le(self.found[word]);
                 let lane = lanes
                     [groups[64 * (word & (words - 1)) + bits.trailing_zeros() as usize] as usize];
-                entries[at] = lane + Probe(probes[word >> shift]).row() as u32 * LINE as u32;
+                entries[at] = lane + format.row(probes[word >> shift]) as u32 * LINE as u32;
                 prefetch(matrix, entries[at] as usize);
                 let rest = bits & bits.wrapping_sub(1);
                 self.found[word] = rest.to_le();
@@ -280,6 +296,6 @@ impl Span {
             }
             start = end;
         }
-        (entries[..len].iter().map(|&entry| u64::from(matrix[entry as usize])).sum(), len)
+        self.pending = len;
     }
 }

@@ -1,19 +1,30 @@
 //! Every suffix of a band, by column set.
+#![allow(unsafe_code)]
 
 use super::bands::{Band, LONGEST_SUFFIX};
-use super::sweep::Probe;
+use super::probe::Format;
 use crate::count::colour::lines::{members, subsets_of};
 use crate::count::colour::side::Side;
 use crate::simd::{AlignedWords, Backend, Block, Vector};
+
+/// The suffixes on one set of columns, as they complete a prefix to a streamed column set.
+#[derive(Clone, Copy)]
+pub(super) struct Completion {
+    /// As [`Suffixes::range`] gives them.
+    pub(super) suffixes: [u32; 2],
+    /// The part of a probe that comes from that column set's first row of the matrix.
+    pub(super) in_first_row: u64,
+}
 
 /// The placements on a band's suffix rows. Each column set's are padded to whole vectors.
 #[derive(Default)]
 pub(super) struct Suffixes {
     /// The diagonals of each. Padding has all ones.
     masks: AlignedWords,
-    /// The [`Probe`] of each. Its matrix row is only the number of its row set, until `select` adds
+    /// The probe of each. Its matrix row is only the number of its row set, until `select` adds
     /// the first row of a column set.
     probes: AlignedWords,
+    format: Format,
     /// By packed column set, where its placements start and end.
     ranges: Vec<[u32; 2]>,
     /// The most that one column set has.
@@ -25,6 +36,8 @@ impl Suffixes {
     pub(super) fn list<B: Backend>(&mut self, backend: B, side: &Side, band: &Band, columns: u32) {
         let (queens, row_sets) =
             (band.suffix_queens(), band.suffix_rows.len().next_multiple_of(B::WORDS));
+        let format = Format::new(queens);
+        self.format = format;
         // The row sets lie along the vectors: by queen, then by half column, then by row set.
         let mut diagonals = vec![0; queens * 16 * row_sets];
         let (mut probes, mut vacant) = (vec![0; row_sets], vec![u64::MAX; row_sets]);
@@ -35,7 +48,7 @@ impl Suffixes {
                         side.diagonals(row, column);
                 }
             }
-            (probes[at], vacant[at]) = (Probe::in_rows(rows, row_set).0, 0);
+            (probes[at], vacant[at]) = (format.in_rows(rows, row_set), 0);
         }
         let orders = orders(queens);
         self.ranges.resize(1 << side.width(), [0; 2]);
@@ -54,7 +67,7 @@ impl Suffixes {
                     let mut len = len;
                     for order in &orders {
                         let columns = order.map(|nth| members[nth % LONGEST_SUFFIX]);
-                        let in_columns = backend.splat(Probe::in_columns(columns).0);
+                        let in_columns = backend.splat(format.in_columns(columns));
                         for at in (0..row_sets).step_by(B::WORDS) {
                             let (mut held, mut shared) =
                                 (backend.splat(0), backend.load(&vacant[at..]));
@@ -85,27 +98,36 @@ impl Suffixes {
         self.ranges[columns as usize]
     }
 
-    /// Writes a probe for each suffix in `range` that shares no diagonal with `held`, and says how
-    /// many there are. Their matrix rows start at `first_row`.
+    /// The format of the probes.
+    pub(super) fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Writes a probe for each suffix of `completions` that shares no diagonal with `held`, and says
+    /// how many there are. `selected` must have room for [`Self::most`] probes of each completion.
     #[inline(always)]
     pub(super) fn select<B: Backend>(
         &self,
         backend: B,
-        range: [u32; 2],
+        completions: &[Completion],
         held: u64,
-        first_row: u32,
         selected: &mut [u64],
     ) -> usize {
-        let [start, end] = range.map(|at| at as usize);
         // A side with no queens has an empty prefix. Bit 0 then makes the padding fail the test.
-        let (held, back) =
-            (backend.splat(held.max(1)), backend.splat(Probe::in_row(first_row).0.wrapping_neg()));
-        let mut len = 0;
-        let masks = self.masks[start..end].chunks_exact(B::WORDS);
-        for (masks, probes) in masks.zip(self.probes[start..end].chunks_exact(B::WORDS)) {
-            let peaceful = (backend.load(masks) & held).zero_words();
-            backend.load(probes).sub_words(back).keep_words(peaceful).store(&mut selected[len..]);
-            len += peaceful.count_ones() as usize;
+        let (held, mut len) = (backend.splat(held.max(1)), 0);
+        let (all_masks, all_probes) = (&self.masks[..], &self.probes[..self.masks.len()]);
+        for completion in completions {
+            let [start, end] = completion.suffixes.map(|at| at as usize);
+            let (masks, probes) = (&all_masks[start..end], &all_probes[start..end]);
+            assert!(len + masks.len() <= selected.len());
+            let back = backend.splat(completion.in_first_row.wrapping_neg());
+            for (masks, probes) in masks.chunks_exact(B::WORDS).zip(probes.chunks_exact(B::WORDS)) {
+                let peaceful = (backend.load(masks) & held).zero_words();
+                let kept = backend.load(probes).sub_words(back).keep_words(peaceful);
+                // SAFETY: no more has been kept than read, and there is room for all of `masks`.
+                unsafe { kept.write(selected.as_mut_ptr().add(len)) };
+                len += peaceful.count_ones() as usize;
+            }
         }
         len
     }
