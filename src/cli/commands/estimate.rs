@@ -77,8 +77,9 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor =
         Supervisor::new(console, puzzle::constrained(args.engine.options(), &puzzle), None)?;
     let label = format!("n = {}: sampling for about {}", args.n, units::duration(args.budget));
-    // A board that is too large gets its error and nothing else.
-    if puzzle.n() <= queens::MAX_COUNT_N {
+    // A board with too many free rows gets its error and nothing else.
+    let given_rows = puzzle.given().chunk_by(|a, b| a.row == b.row).count() as u32;
+    if puzzle.n() - given_rows <= MAX_COUNT_N {
         console.log(&label);
     }
     let late = "note: this will overrun its budget: every class of work needs a sample, and from n = 28 each can take many seconds";
