@@ -42,17 +42,21 @@ fn cheapest(journal: &str) -> (&str, u64) {
     (line, field(line, 0))
 }
 
-/// Each folder has a finished journal for each of the sizes that are named.
+/// Each folder has a finished journal for each of the sizes that are named. The next size may be
+/// under way.
 #[test]
 fn every_kept_result_adds_up_and_a_chunk_of_it_is_computed_the_same_today() {
     let scratch = tempfile::tempdir().unwrap();
     for (folder, sizes) in [
         ("results/journals", 1..=25),
         ("results/journals/backtrack", 1..=21),
-        ("results/journals/colour-2", 14..=23),
+        ("results/journals/colour-2", 14..=24),
     ] {
-        let kept = journals_in(folder);
-        assert_eq!(kept.len(), sizes.clone().count());
+        let mut kept = journals_in(folder);
+        for path in kept.split_off(sizes.clone().count()) {
+            let journals = Journals::read([&path], &strict()).unwrap();
+            assert!(journals.n() == sizes.end() + 1 && !journals.progress().is_complete());
+        }
         for (n, path) in sizes.zip(kept) {
             let journals = Journals::read([&path], &strict()).unwrap();
             assert_eq!(journals.n(), n);
