@@ -31,7 +31,7 @@ impl<const POPCOUNT: bool> Avx512<POPCOUNT> {
 unsafe impl<const POPCOUNT: bool> Backend for Avx512<POPCOUNT> {
     type Vector = Register<POPCOUNT>;
     type Basic = Avx512<false>;
-    const SHUFFLES_ARE_CHEAP: bool = !POPCOUNT;
+    const SHUFFLES_ARE_CHEAP: bool = true;
 
     fn basic(self) -> Avx512<false> {
         Avx512(())

@@ -26,7 +26,7 @@ pub(crate) unsafe trait Backend: Copy {
     const BYTES: usize = 8 * Self::WORDS;
     /// Registers in a [`Block`].
     const PARTS: usize = Block::WORDS / Self::WORDS;
-    /// Whether [`Vector::shuffle_bytes`] costs much less than [`Vector::count_bits`].
+    /// Whether [`Vector::shuffle_bytes`] is one quick instruction.
     const SHUFFLES_ARE_CHEAP: bool = false;
 
     /// Runs `kernel` compiled for this instruction set.
