@@ -50,7 +50,7 @@ fn every_kept_result_adds_up_and_a_chunk_of_it_is_computed_the_same_today() {
     for (folder, sizes) in [
         ("results/journals", 1..=25),
         ("results/journals/backtrack", 1..=21),
-        ("results/journals/colour-2", 14..=25),
+        ("results/journals/colour-2", 14..=26),
     ] {
         let mut kept = journals_in(folder);
         for path in kept.split_off(sizes.clone().count()) {
