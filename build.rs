@@ -3,6 +3,9 @@
 use std::path::Path;
 use std::process::Command;
 
+/// What a build is made from.
+const SOURCE: &[&str] = &["src", "Cargo.toml", "Cargo.lock"];
+
 fn main() {
     let rustc = std::env::var("RUSTC").unwrap_or_else(|_| "rustc".into());
     for (name, value) in [("RUSTC", output(&rustc, &["--version"])), ("COMMIT", commit())] {
@@ -21,11 +24,10 @@ fn commit() -> Option<String> {
         let hash = info.split('"').skip_while(|&word| word != "sha1").nth(2)?;
         (hash.to_owned(), info.contains("\"dirty\""))
     } else if Path::new(".git").exists() {
-        let log = output("git", &["rev-parse", "--git-path", "logs/HEAD"])?;
-        for watched in ["src", &log].into_iter().filter(|path| Path::new(path).exists()) {
-            println!("cargo::rerun-if-changed={watched}");
-        }
-        let changes = output("git", &["status", "--porcelain", "src", "Cargo.toml", "Cargo.lock"])?;
+        // Only a change to the source runs this again, since that recompiles every kernel. So a commit
+        // by itself does not: the build goes on naming the commit that its source was found at.
+        SOURCE.iter().for_each(|path| println!("cargo::rerun-if-changed={path}"));
+        let changes = output("git", &[&["status", "--porcelain"], SOURCE].concat())?;
         (output("git", &["rev-parse", "HEAD"])?, !changes.is_empty())
     } else {
         return None;

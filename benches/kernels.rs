@@ -3,28 +3,18 @@
 
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
 use queens::board::Square;
-use queens::internals::{Step, Workload};
 use queens::{Options, Simd};
 
-/// The joins on a nearly balanced class and on a lopsided one.
+/// The core join on parts of real chunks, which are also checked.
 fn colour(criterion: &mut Criterion) {
-    for (name, class) in [("n=22 class 6,6", 0), ("n=22 class 7,7", 1)] {
-        let (mut group, mut workload) = (criterion.benchmark_group(name), Workload::new(22, class));
-        let value = workload.run(Step::Plain, Simd::Auto);
+    for n in [25, 28] {
+        let mut group = criterion.benchmark_group(format!("parts of n={n}"));
         group.sample_size(10);
-        group.bench_function("Plain", |bencher| {
-            bencher.iter(|| workload.run(Step::Plain, Simd::Auto))
-        });
         for simd in Simd::available() {
-            assert_eq!(
-                [Step::Dense, Step::Sparse].map(|step| workload.run(step, simd)),
-                [value; 2]
-            );
-            for step in [Step::List, Step::ListAndTranspose, Step::Dense, Step::Sparse] {
-                group.bench_function(BenchmarkId::new(format!("{step:?}"), simd), |bencher| {
-                    bencher.iter(|| workload.run(step, simd))
-                });
-            }
+            let options = Options::new().threads(1).simd(simd);
+            group.bench_function(BenchmarkId::new("core join", simd), |bencher| {
+                bencher.iter(|| assert_eq!(queens::check_known_parts(n, &options).unwrap(), []))
+            });
         }
     }
 }

@@ -9,8 +9,8 @@ use std::{env, fs};
 
 use queens::{Error, Options, PlanVersion};
 
-/// The largest size under each step of the limits, and the largest that anyone would count.
-const SIZES: [u32; 7] = [16, 20, 22, 25, 28, 29, 30];
+/// The largest size under each step of the limits, and the largest boards.
+const SIZES: [u32; 9] = [16, 20, 22, 25, 28, 29, 30, 31, 32];
 
 fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let args: Vec<String> = env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
@@ -18,7 +18,7 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
         return measure(Duration::from_secs(seconds.parse()?), plan.parse()?, n.parse()?);
     }
     let (seconds, mut status) = (args.first().map_or("5", String::as_str), ExitCode::SUCCESS);
-    for plan in [PlanVersion::Colour1, PlanVersion::Colour2] {
+    for plan in [PlanVersion::Colour3, PlanVersion::Colour2, PlanVersion::Colour1] {
         for n in SIZES {
             if !Command::new(env::current_exe()?)
                 .args([seconds, &plan.to_string(), &n.to_string()])

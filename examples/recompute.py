@@ -10,14 +10,14 @@ import os
 import sys
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
-from itertools import combinations, islice, pairwise, permutations, product
+from functools import cache, partial
+from itertools import combinations, cycle, islice, pairwise, permutations, product
 from typing import TypeVar
 
 T = TypeVar("T")
 Square = tuple[int, int]
 Lines = frozenset[int]
-# A cell of colour/2 at one turn: its weight, the heavy rows X and Y, and their columns U and V.
+# A cell of colour/2 or colour/3 at one turn: its weight, the heavy rows X and Y, and their columns U and V.
 Cell = tuple[int, Lines, Lines, Lines, Lines]
 
 
@@ -110,7 +110,7 @@ def symmetric(n: int, symmetry: str, chunk: int) -> int:
     return (2 if n >= 2 else 1) * completions(queens)
 
 
-# What both colour plans use.
+# What every colour plan uses.
 
 
 def parities(n: int) -> tuple[Lines, Lines]:
@@ -197,6 +197,12 @@ def turn(n: int, lines: Lines, by: int) -> Lines:
     return frozenset((x - by) % n for x in lines)
 
 
+def turns_of(n: int, lines: Lines) -> range:
+    period = min(by for by in range(1, n + 1) if turn(n, lines, by) == lines)
+    firsts = [s for s in range(period) if turn(n, lines, s) == mirror(n, turn(n, lines, s - 1))]
+    return range(firsts[0], firsts[0] + period // 2) if firsts else range(period)
+
+
 def limits(n: int, k: int) -> tuple[int, int, int]:
     """For X, for Y, and for V if n is odd or else for the arcs."""
     if n <= 12:
@@ -261,11 +267,6 @@ def even_class(n: int, k: int) -> Iterator[Iterator[Cell]]:
     def key(lines: Lines) -> int:
         return min(names(lines))
 
-    def row_turns(X: Lines) -> range:
-        period = min(by for by in range(1, n + 1) if turn(n, X, by) == X)
-        firsts = [s for s in range(period) if turn(n, X, s) == mirror(n, turn(n, X, s - 1))]
-        return range(firsts[0], firsts[0] + period // 2) if firsts else range(period)
-
     def cells(K: int, xs: Sequence[Lines], ys: Sequence[Lines], arc: Sequence[int]) -> Iterator[Cell]:
         for U, V in product(odd_sets, (x for x in even_sets if names(x)[0] == K)):
             keeping = [name for name, of_v in zip(names(U), names(V)) if of_v == K]
@@ -273,7 +274,7 @@ def even_class(n: int, k: int) -> Iterator[Iterator[Cell]]:
                 continue
             weight = len(names(U)) // keeping.count(names(U)[0]) << (key(U) < K)
             for X, Y in product(xs, ys):
-                for i, j in product(row_turns(X), [0, 1]):
+                for i, j in product(turns_of(n, X), [0, 1]):
                     if min(row for row in X | Y if row >= i) in arc:
                         rows, columns = (turn(n, X, i), turn(n, Y, i)), (turn(n, U, j), turn(n, V, j))
                         yield weight << (key(X) < K and key(Y) < K), *rows, *columns
@@ -290,19 +291,141 @@ def even_class(n: int, k: int) -> Iterator[Iterator[Cell]]:
         yield from (cells(K, *runs) for runs in product(cut(xs, x_limit), cut(ys, y_limit), cut(range(n), arc_limit)))
 
 
+def rest(n: int, lines: Lines) -> Lines:
+    """The other lines of the same parity."""
+    evens, odds = parities(n)
+    return (evens if lines <= evens else odds) - lines
+
+
+def sum_of(n: int, chunk: int, chunks_of: Callable[[int, int], Iterator[Iterator[Cell]]]) -> tuple[int, int]:
+    """A chunk's number of heavy queens, and its sum of weight x ways."""
+    classes = [k for k in range((n + 1) // 2, n + 1) if (n % 2 or k % 2 == 0) and has_room(n, k)]
+    k, cells = next(islice(((k, cells) for k in classes for cells in chunks_of(n, k)), chunk, None))
+    light = partial(rest, n)
+    return k, sum(w * ways(X, U, Y, V) * ways(light(Y), light(U), light(X), light(V)) for w, X, Y, U, V in cells)
+
+
 def colour_2(n: int, chunk: int) -> int:
     if n < 4:
         return backtrack_1(n, [], 0)
-    evens, odds = parities(n)
-
-    def rest(lines: Lines) -> Lines:
-        return (evens if lines <= evens else odds) - lines
-
-    classes = [k for k in range((n + 1) // 2, n + 1) if (n % 2 or k % 2 == 0) and has_room(n, k)]
-    chunks = ((k, cells) for k in classes for cells in (odd_class if n % 2 else even_class)(n, k))
-    k, cells = next(islice(chunks, chunk, None))
-    total = sum(weight * ways(X, U, Y, V) * ways(rest(Y), rest(U), rest(X), rest(V)) for weight, X, Y, U, V in cells)
+    k, total = sum_of(n, chunk, odd_class if n % 2 else even_class)
     return total // 2 if 2 * k == n else total
+
+
+# Plan colour/3.
+
+
+def sizes(n: int, k: int) -> tuple[int, int, int]:
+    """The most sets X and Y in a star, and the third size."""
+    if n <= 12:
+        return 3, 5, 2
+    if n % 2:
+        return {23: (0, 48, 8), 25: (0, 48, 3), 31: (0, 32, 1)}.get(n, (0, 45, 1))
+    return 32, 16, 1 if n <= 26 or (n, k) == (28, 14) else 2 if n <= 30 else 8
+
+
+def stars(n: int, lines: Lines, items: list[list[Lines]], limit: int | None) -> list[list[Lines]]:
+    """Stars that have one set of each item."""
+    size = len(items[0][0])
+    if size < 2:
+        return [item[:1] for item in items]
+    middle = sum(lines) / len(lines)
+    hubs = sorted(subsets(lines, size - 2), key=lambda hub: sum((x - middle) ** 2 for x in hub))
+    found = []
+    while items:
+        hub = max(hubs, key=lambda hub: sum(any(hub <= x for x in item) for item in items))
+        least = [min((x for x in item if hub <= x), key=number) for item in items if any(hub <= x for x in item)]
+        found.append(sorted(least, key=number)[:limit])
+        items = [item for item in items if not set(item) & set(found[-1])]
+    return found
+
+
+def light_stars(n: int, lines: Lines, items: list[list[Lines]], limit: int) -> list[list[Lines]]:
+    flipped = stars(n, lines, [[lines - x for x in item] for item in items], limit)
+    return [[lines - x for x in star] for star in flipped]
+
+
+def small_even_class(n: int, k: int) -> Iterator[Iterator[Cell]]:
+    evens, odds = parities(n)
+    all_x = covered(n, odds, [{x} for x in subsets(odds, k // 2)])
+    all_y = covered_light(n, evens, [{y} for y in subsets(evens, k // 2)])
+    leaders = [x for at, x in enumerate(all_x) if odds - x not in all_x[:at]]
+    key = {image: at for at, x in enumerate(leaders) for y in (x, odds - x) for image in (y, mirror(n, y))}
+
+    def cells(keys: Sequence[int], xs: Sequence[Lines], ys: Sequence[Lines]) -> Iterator[Cell]:
+        for X, Y, U, K in product(xs, ys, (u for u in all_x if key[u] <= keys[-1]), keys):
+            yield 2 << (key[U] < keys[0]) + (max(key[X], key[Y]) < keys[0]), X, Y, U, mirror(n, leaders[K])
+
+    for keys in cut(range(len(leaders)), 12):
+        xs, ys = ([x for x in sets if key[x] <= keys[-1]] for sets in (all_x, all_y))
+        yield from (cells(keys, *runs) for runs in product(cut(xs, 35), cut(ys, 35)))
+
+
+def odd_star_class(n: int, k: int) -> Iterator[Iterator[Cell]]:
+    (evens, odds), (_, y_limit, v_limit) = parities(n), sizes(n, k)
+    pairs = [[x, mirror(n, x)] for x in subsets(evens, (k + 1) // 2) if number(x) <= number(mirror(n, x))]
+    odd = subsets(odds, k // 2)
+    y_stars = light_stars(n, evens, pairs, y_limit) if k % 2 else light_stars(n, odds, [[x] for x in odd], y_limit)
+    even = [x for star in (y_stars if k % 2 else stars(n, evens, pairs, None)) for x in star]
+    bundles: list[list[Lines]] = [[]]
+    for star in y_stars:
+        if len(bundles[-1]) + len(star) > y_limit:
+            bundles.append([])
+        bundles[-1] += star
+
+    def cells(xs: list[Lines], ys: list[Lines], part: Sequence[int]) -> Iterator[Cell]:
+        for X, Y, U, v in product(xs, ys, odd, part):
+            rows, V = Y if k % 2 else X, even[v]
+            yield 1 << sum([rows != mirror(n, rows), V != mirror(n, V), even.index(rows) < part[0]]), X, Y, U, V
+
+    for part in cut(range(len(even)), v_limit):
+        rows = even[: part[-1] + 1]
+        for bundle in bundles:
+            xs, ys = (odd, [y for y in bundle if y in rows]) if k % 2 else (rows, bundle)
+            if ys:
+                yield cells(xs, ys, part)
+
+
+def even_star_class(n: int, k: int) -> Iterator[Iterator[Cell]]:
+    (evens, odds), (x_limit, y_limit, parts) = parities(n), sizes(n, k)
+
+    @cache
+    def bracelet(lines: Lines) -> list[Lines]:
+        turns = {turn(n, image, by) for image in (lines, mirror(n, lines)) for by in range(n)}
+        return sorted((x for x in turns if x <= odds), key=number)
+
+    def dealt(found: list[list[Lines]], limit: int) -> list[list[Lines]]:
+        bundles: list[list[Lines]] = [[] for _ in range(-(-sum(map(len, found)) // limit))]
+        for star, bundle in zip(found, cycle(bundles + bundles[::-1])):
+            bundle += star
+        return bundles
+
+    def cells(new: list[list[Lines]], xs: list[Lines], ys: list[Lines], us: list[Lines], part: int) -> Iterator[Cell]:
+        V = turn(n, new[0][0], 1)
+        turns = [j + all(turn(n, V, by) != mirror(n, V) for by in range(n)) for j in turns_of(n, V)]
+        starts = [j for j in turns if j == turns[0] or j - 1 in V] + [turns[-1] + 1]
+        start, end = (starts[p * (len(starts) - 1) // parts] for p in (part, part + 1))
+        for X, Y, U, j in product(xs, ys, us, range(start, end)):
+            doublings = (bracelet(U) not in new) + (bracelet(X) not in new and bracelet(Y) not in new)
+            for i in turns_of(n, X):
+                rows, columns = (turn(n, X, i), turn(n, Y, i)), (turn(n, U, j), turn(n, V, j))
+                yield (len(new) if 2 * k == n else 2) << doublings, *rows, *columns
+
+    every = [bracelet(x) for x in subsets(odds, k // 2) if x == bracelet(x)[0]]
+    listed: list[list[Lines]] = []
+    for x in (x for star in stars(n, odds, every, x_limit) for x in star if bracelet(x) not in listed):
+        new = [bracelet(x)] + [bracelet(odds - x)] * (2 * k == n and bracelet(odds - x) != bracelet(x))
+        listed += new
+        us = [u for sets in listed for u in sets]
+        all_x = dealt(stars(n, odds, listed, x_limit), x_limit)
+        all_y = dealt(light_stars(n, evens, [[turn(n, u, 1)] for u in us], y_limit), y_limit)
+        yield from (cells(new, xs, ys, us, part) for xs, ys, part in product(all_x, all_y, range(parts)))
+
+
+def colour_3(n: int, chunk: int) -> int:
+    if n < 4 or n % 2 and 13 <= n <= 21:
+        return colour_2(n, chunk)
+    return sum_of(n, chunk, odd_star_class if n % 2 else small_even_class if 14 <= n <= 20 else even_star_class)[1]
 
 
 def main() -> None:
@@ -324,6 +447,7 @@ def main() -> None:
         "backtrack/1": backtrack,
         "colour/1": lambda chunk: colour_1(n, chunk),
         "colour/2": lambda chunk: colour_2(n, chunk),
+        "colour/3": lambda chunk: colour_3(n, chunk),
     }
     agree = True
     for chunk in map(int, sys.argv[2:]) if sys.argv[2:] else sorted(records):

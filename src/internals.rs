@@ -2,5 +2,4 @@
 //! is no part of the API.
 #![allow(missing_docs)]
 
-pub use crate::count::colour::leaf::bench::{Step, Workload};
 pub use crate::tasks::replay::Replay;

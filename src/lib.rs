@@ -46,6 +46,7 @@ pub use run::machine::cpu_name;
 pub use run::{CancelToken, Options};
 pub use tasks::{
     Audit, Check, ClassTotal, Count, Crosscheck, Estimate, Evidence, Gap, Interval, Journals,
-    RunWork, Selection, Share, Subtree, Suspect, WrongChunk, count, count_by_prefix, count_chunks,
-    count_shard, count_share, crosscheck, drop_records, estimate, solve,
+    RunWork, Selection, Share, Subtree, Suspect, WrongChunk, check_known_parts, count,
+    count_by_prefix, count_chunks, count_shard, count_share, crosscheck, drop_records, estimate,
+    solve,
 };

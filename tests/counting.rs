@@ -129,7 +129,7 @@ fn bad_arguments_get_one_clear_line() {
         (&format!("count --simd {lacking}"), "cannot run"),
         (&format!("table --format json --simd {lacking}"), "cannot run"),
         ("count 8 --method fast", "backtrack"),
-        ("count 8 --plan colour/3", "backtrack/1, colour/1 and colour/2"),
+        ("count 8 --plan colour/4", "backtrack/1, colour/1, colour/2 and colour/3"),
         ("count 8 --plan colour/2 --method backtrack", "another method"),
         ("count 8 --plan colour/2 --by-prefix", "only the backtrack method"),
         ("count 8 --plan colour/2 --given b4", "given queens"),
@@ -225,7 +225,7 @@ fn estimates_of_large_boards_are_near_the_truth() {
 #[test]
 fn the_self_test_covers_every_path() {
     let rows = run("self-test --format json").json();
-    assert_eq!(rows.as_array().unwrap().len(), 3 * Simd::available().len());
+    assert_eq!(rows.as_array().unwrap().len(), 4 * Simd::available().len());
     assert!(rows.as_array().unwrap().iter().all(|row| row["result"] == "ok"));
 }
 
@@ -234,6 +234,6 @@ fn an_estimate_of_large_boards_names_its_plan_and_its_dearest_chunk() {
     let estimate = run("estimate 24 --budget 1s --seed 1 --format json").json();
     let figure = |field: &str| estimate[field].as_f64().unwrap();
     let mean = figure("cpu_seconds") / figure("chunks");
-    assert!(estimate["plan"] == "colour/2" && figure("solutions_estimate") > 0.0);
+    assert!(estimate["plan"] == "colour/3" && figure("solutions_estimate") > 0.0);
     assert!((mean..100.0 * mean).contains(&figure("longest_chunk_seconds")), "{estimate}");
 }

@@ -41,6 +41,11 @@ fn the_specification_is_enough_to_recompute_chunks() {
         "8 --method colour",
         "10 --method colour",
         "11 --method colour",
+        "4 --plan colour/3",
+        "7 --plan colour/3",
+        "9 --plan colour/3",
+        "8 --plan colour/1",
+        "11 --plan colour/1",
         "3 --plan colour/2",
         "5 --plan colour/2",
         "8 --plan colour/2",
@@ -63,6 +68,8 @@ fn the_specification_is_enough_to_recompute_chunks() {
         ("15 --plan colour/1", "4 17"),
         ("12 --plan colour/2", "3 $(seq 40 9 99)"),
         ("13 --plan colour/2", "3"),
+        ("12 --plan colour/3", "$(seq 0 5 35)"),
+        ("14 --plan colour/3", "0 4"),
     ] {
         let recomputed = folder
             .script(&format!(

@@ -22,7 +22,7 @@ fn strict() -> Options {
 #[test]
 fn the_fixture_of_each_plan_opens_and_every_chunk_is_as_recorded() {
     let fixtures = journals_in("tests/fixtures");
-    assert_eq!(fixtures.len(), 8);
+    assert_eq!(fixtures.len(), 11);
     for path in fixtures {
         let journals = Journals::read([&path], &strict()).unwrap();
         assert_eq!(journals.audit(u64::MAX, 0, &strict()).unwrap().wrong, []);

@@ -305,7 +305,7 @@ fn a_wrong_value_is_caught_by_the_check_the_merge_and_the_audit() {
     let advice = folder.run("merge bad --output good").fails(1, "in bad but");
     let settled = folder.script(advice.split('`').nth(1).unwrap());
     assert!(settled.code == 1 && settled.err.starts_with("bad: chunk"), "{settled:?}");
-    assert!(folder.run("audit good --chunk 3").ok().contains("1 of 7 recorded chunks: all agree"));
+    assert!(folder.run("audit good --chunk 3").ok().contains("1 of 5 recorded chunks: all agree"));
     folder.run("audit good --chunk 3,7").fails(2, "chunk 7 is not recorded");
 
     let audit = folder.run("audit bad --sample all");
@@ -324,7 +324,7 @@ fn a_wrong_value_is_caught_by_the_check_the_merge_and_the_audit() {
 #[test]
 fn a_count_keeps_to_the_plan_that_it_was_begun_under() {
     let folder = Folder::new();
-    assert_eq!(folder.run("count 17 --format json").json()["plan"], "colour/2");
+    assert_eq!(folder.run("count 17 --format json").json()["plan"], "colour/3");
     folder
         .script("mkdir run; queens count 17 --plan COLOR/1 --shard 1/3 --checkpoint run/1.journal")
         .ok();

@@ -135,6 +135,10 @@ pub enum Error {
         runs: Box<[Run; 2]>,
     },
 
+    /// A check inside a chunk failed, so it was given no value.
+    #[error("this machine or this program computes wrongly: {0}")]
+    Fault(&'static str),
+
     /// An audit was asked for a chunk that no journal has.
     #[error("chunk {0} is not recorded")]
     NotRecorded(u64),

@@ -49,7 +49,7 @@ impl FromStr for Method {
 /// ```
 /// use queens::{Method, Options, PlanVersion};
 ///
-/// let plan: PlanVersion = "colour/2".parse()?;
+/// let plan: PlanVersion = "colour/3".parse()?;
 /// let count = queens::count(12, &Options::new().plan(plan))?;
 /// assert_eq!((count.solutions, count.method, count.plan), (14_200, Method::Colour, plan));
 /// # Ok::<(), queens::Error>(())
@@ -61,19 +61,22 @@ pub enum PlanVersion {
     Backtrack1,
     /// `colour/1`: boxes of cells.
     Colour1,
-    /// `colour/2`: boxes that suit the prefix join, and for even n go round the torus.
+    /// `colour/2`: boxes that for even n go round the torus.
     Colour2,
+    /// `colour/3`: boxes of stars, which suit the core join.
+    Colour3,
 }
 
 impl PlanVersion {
     /// Every plan of this release.
-    pub const ALL: &[PlanVersion] = &[Self::Backtrack1, Self::Colour1, Self::Colour2];
+    pub const ALL: &[PlanVersion] =
+        &[Self::Backtrack1, Self::Colour1, Self::Colour2, Self::Colour3];
 
     /// Its method, never [`Method::Auto`].
     pub fn method(self) -> Method {
         match self {
             Self::Backtrack1 => Method::Backtrack,
-            Self::Colour1 | Self::Colour2 => Method::Colour,
+            Self::Colour1 | Self::Colour2 | Self::Colour3 => Method::Colour,
         }
     }
 
@@ -84,16 +87,13 @@ impl PlanVersion {
         match method {
             Method::Backtrack => Self::Backtrack1,
             Method::Auto if is_constrained || n < COLOUR_FROM => Self::Backtrack1,
-            Method::Auto | Method::Colour if n >= COLOUR_2_FROM[n as usize % 2] => Self::Colour2,
-            Method::Auto | Method::Colour => Self::Colour1,
+            Method::Auto | Method::Colour => Self::Colour3,
         }
     }
 }
 
 /// The smallest board on which `colour` is the faster method.
 const COLOUR_FROM: u32 = 14;
-/// The smallest even board, and the smallest odd one, on which `colour/2` is the faster plan.
-const COLOUR_2_FROM: [u32; 2] = [22, 15];
 
 impl fmt::Display for PlanVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -101,6 +101,7 @@ impl fmt::Display for PlanVersion {
             Self::Backtrack1 => "backtrack/1",
             Self::Colour1 => "colour/1",
             Self::Colour2 => "colour/2",
+            Self::Colour3 => "colour/3",
         })
     }
 }
@@ -112,6 +113,7 @@ impl FromStr for PlanVersion {
     fn from_str(text: &str) -> Result<Self, Error> {
         let name = text.trim().to_lowercase().replace("color", "colour");
         let known = Self::ALL.iter().copied().find(|plan| plan.to_string() == name);
-        known.ok_or(Error::Unsupported("the plans are backtrack/1, colour/1 and colour/2"))
+        known
+            .ok_or(Error::Unsupported("the plans are backtrack/1, colour/1, colour/2 and colour/3"))
     }
 }

@@ -100,6 +100,12 @@ impl From<Error> for Failure {
                     shell::program()
                 ));
             }
+            Error::Fault(_) => {
+                let program = shell::program();
+                return Failure::Negative(format!(
+                    "{error}; `{program} self-test --large` tests the machine"
+                ));
+            }
             Error::Journal { problem: JournalProblem::Locked, path, .. } => {
                 let name = path.file_name().unwrap_or_default().display();
                 format!(

@@ -10,6 +10,6 @@ mod symmetric;
 mod tests;
 
 pub(crate) use plan::{
-    Chunk, ChunkClass, Plan, Prediction, Stop, Stopped, Worker, cpu_timed, thread_cpu_time,
+    Chunk, ChunkClass, Halt, Hardware, Plan, Prediction, Stop, Worker, cpu_timed,
 };
 pub(crate) use plan_id::PlanId;

@@ -40,11 +40,27 @@ pub(crate) trait Plan: Send + Sync {
     /// The most bytes that one worker needs.
     fn memory_per_thread(&self) -> u64;
 
-    /// The tuned code on one vector path, for one thread.
-    fn worker(&self, path: VectorPath) -> Box<dyn Worker + '_>;
+    /// The tuned code, for one thread.
+    fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_>;
 
     /// A chunk's value by plain scalar code that shares no search with the workers.
-    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped>;
+    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt>;
+}
+
+/// What one thread has to compute with.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hardware {
+    pub(crate) path: VectorPath,
+    /// The bytes of cache that it has to itself.
+    pub(crate) cache: usize,
+}
+
+#[cfg(test)]
+impl Hardware {
+    /// A core of a full server, on `path`.
+    pub(crate) fn on(path: VectorPath) -> Self {
+        Self { path, cache: 3 << 20 }
+    }
 }
 
 /// Chunks that are alike.
@@ -57,16 +73,16 @@ pub(crate) struct ChunkClass {
 /// Computes chunks, keeping its buffers from one to the next.
 pub(crate) trait Worker {
     /// The exact value of a chunk.
-    fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped>;
+    fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt>;
 
     /// Predicts a chunk from real work: all of it, or a share chosen by `seed` if that would be slow.
-    fn sample(&mut self, chunk: Chunk, seed: u64, stop: &Stop) -> Result<Prediction, Stopped> {
+    fn sample(&mut self, chunk: Chunk, seed: u64, stop: &Stop) -> Result<Prediction, Halt> {
         let _ = seed;
         self.sample_whole(chunk, stop)
     }
 
     /// Times the whole of a chunk.
-    fn sample_whole(&mut self, chunk: Chunk, stop: &Stop) -> Result<Prediction, Stopped> {
+    fn sample_whole(&mut self, chunk: Chunk, stop: &Stop) -> Result<Prediction, Halt> {
         let (value, time) = cpu_timed(|| self.value(chunk, stop));
         Ok(Prediction { cpu_seconds: time.as_secs_f64(), value: value? as f64, whole: true })
     }
@@ -85,9 +101,14 @@ pub(crate) struct Prediction {
 #[derive(Default)]
 pub(crate) struct Stop(AtomicBool);
 
-/// A worker gave up, and its chunk has no value.
+/// Why a chunk has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stopped;
+pub(crate) enum Halt {
+    /// The worker was told to give up.
+    Stopped,
+    /// A check on the way failed, so the machine or the program is at fault.
+    Fault(&'static str),
+}
 
 impl Stop {
     pub(crate) fn raise(&self) {
@@ -95,8 +116,8 @@ impl Stop {
     }
 
     #[inline(always)]
-    pub(crate) fn check(&self) -> Result<(), Stopped> {
-        if self.0.load(Ordering::Relaxed) { Err(Stopped) } else { Ok(()) }
+    pub(crate) fn check(&self) -> Result<(), Halt> {
+        if self.0.load(Ordering::Relaxed) { Err(Halt::Stopped) } else { Ok(()) }
     }
 }
 

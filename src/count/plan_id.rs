@@ -91,8 +91,7 @@ impl PlanId {
                     .expect("the id has been checked");
                 Box::new(backtrack::PuzzlePlan::new(&puzzle))
             }
-            (PlanVersion::Colour1, _) => Box::new(colour::leaf::LeafPlan::new(self.n)),
-            (PlanVersion::Colour2, _) => colour::torus::plan(self.n),
+            (version, _) => colour::plan(self.n, version),
         }
     }
 }

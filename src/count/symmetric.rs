@@ -7,9 +7,8 @@
 
 use std::time::Duration;
 
-use super::{Chunk, Plan, Stop, Stopped, Worker};
+use super::{Chunk, Halt, Hardware, Plan, Stop, Worker};
 use crate::base::{Square, Symmetry};
-use crate::simd::VectorPath;
 
 /// The plan of the solutions that one rotation leaves unchanged. `docs/journal.md` specifies its
 /// chunks, and journals depend on them.
@@ -50,11 +49,11 @@ impl Plan for SymmetricPlan {
         1 << 20
     }
 
-    fn worker(&self, _path: VectorPath) -> Box<dyn Worker + '_> {
+    fn worker(&self, _path: Hardware) -> Box<dyn Worker + '_> {
         Box::new(*self)
     }
 
-    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
+    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         let mut queens = Vec::new();
         let fits = self.opening(chunk).into_iter().all(|queen| self.push_orbit(&mut queens, queen));
         Ok(if fits { self.weight() * self.plain_completions(&mut queens, stop)? } else { 0 })
@@ -62,7 +61,7 @@ impl Plan for SymmetricPlan {
 }
 
 impl Worker for SymmetricPlan {
-    fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
+    fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         let place = |lines: Lines, Square { row, column }| match 2 * row + 1 == self.n {
             true => self.with(lines, row, column),
             false => self.with_images(lines, row, column),
@@ -109,7 +108,7 @@ impl SymmetricPlan {
 
 /// The plain search, which keeps a list of queens and compares each new one with them all.
 impl SymmetricPlan {
-    fn plain_completions(self, queens: &mut Vec<Square>, stop: &Stop) -> Result<u128, Stopped> {
+    fn plain_completions(self, queens: &mut Vec<Square>, stop: &Stop) -> Result<u128, Halt> {
         stop.check()?;
         let is_free = |&row: &u32| queens.iter().all(|queen| queen.row != row);
         let Some(row) = (0..self.n / 2).rev().find(is_free) else { return Ok(1) };
@@ -145,7 +144,7 @@ impl SymmetricPlan {
 impl SymmetricPlan {
     /// The ways to fill the first `rows` rows, and so their images. Below 2^64 for n ≤ 32, as it
     /// is at most 32 × 30 × … × 2.
-    fn completions(self, lines: Lines, rows: u32, stop: &Stop) -> Result<u64, Stopped> {
+    fn completions(self, lines: Lines, rows: u32, stop: &Stop) -> Result<u64, Halt> {
         let Some(row) = rows.checked_sub(1) else { return Ok(1) };
         if lines.rows >> row & 1 == 1 {
             return self.completions(lines, row, stop);

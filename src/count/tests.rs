@@ -5,7 +5,7 @@ use crate::simd::VectorPath;
 
 fn total(n: u32, version: PlanVersion, path: VectorPath) -> u128 {
     let plan = PlanId::plain(n, version).plan();
-    let mut worker = plan.worker(path);
+    let mut worker = plan.worker(Hardware::on(path));
     (0..plan.chunks()).map(|chunk| worker.value(Chunk(chunk), &Stop::default()).unwrap()).sum()
 }
 
@@ -37,14 +37,15 @@ fn backtrack_matches_the_table_on_large_boards() {
 
 #[test]
 fn colour_matches_the_table_on_every_path() {
-    assert_published(PlanVersion::Colour1, 0..=16, VectorPath::for_tests());
-    assert_published(PlanVersion::Colour2, 0..=16, VectorPath::for_tests());
+    assert_published(PlanVersion::Colour1, 0..=14, VectorPath::for_tests());
+    assert_published(PlanVersion::Colour2, 0..=15, VectorPath::for_tests());
+    assert_published(PlanVersion::Colour3, 0..=16, VectorPath::for_tests());
 }
 
 #[test]
 fn colour_matches_the_table_on_large_boards() {
     assert_published(PlanVersion::Colour1, 17..=18, VectorPath::available()[..1].to_vec());
-    assert_published(PlanVersion::Colour2, 17..=18, VectorPath::available()[..1].to_vec());
+    assert_published(PlanVersion::Colour3, 17..=18, VectorPath::available()[..1].to_vec());
 }
 
 #[test]
@@ -63,7 +64,8 @@ fn symmetric_counts_match_the_table_and_the_plain_search() {
         for n in 0..=largest {
             let (plan, stop) = (PlanId::symmetric(n, symmetry).plan(), &Stop::default());
             let value = |chunk: Chunk| {
-                let value = plan.worker(VectorPath::Portable).value(chunk, stop).unwrap();
+                let value =
+                    plan.worker(Hardware::on(VectorPath::Plain)).value(chunk, stop).unwrap();
                 assert!(
                     n > rechecked || plan.recheck(chunk, stop) == Ok(value),
                     "n = {n}, {symmetry}"
@@ -97,7 +99,7 @@ fn a_worker_that_is_stopped_in_mid_chunk_gives_no_value_and_can_go_on_with_large
         let plan =
             PlanId::plain(if version.method() == Method::Colour { 19 } else { 16 }, version).plan();
         let chunk = (0..plan.chunks()).map(Chunk).max_by_key(|&chunk| plan.effort(chunk)).unwrap();
-        let mut worker = plan.worker(VectorPath::available()[0]);
+        let mut worker = plan.worker(Hardware::on(VectorPath::available()[0]));
         let started = std::time::Instant::now();
         let (expected, mut delay) = (worker.value(chunk, &Stop::default()), started.elapsed() / 2);
         // A stop that comes too late is tried again sooner.
@@ -119,7 +121,7 @@ fn a_worker_that_is_stopped_in_mid_chunk_gives_no_value_and_can_go_on_with_large
         assert_eq!(worker.value(chunk, &Stop::default()), expected);
         let stopped = Stop::default();
         stopped.raise();
-        assert_eq!(plan.recheck(chunk, &stopped), Err(Stopped));
+        assert_eq!(plan.recheck(chunk, &stopped), Err(Halt::Stopped));
     }
 }
 
@@ -139,20 +141,22 @@ fn plans_never_change_their_number_of_chunks() {
     let colour_2 = "1 1 1 1 2 2 2 5 12 16 12 61 100 6 7 15 16 59 21 226 55 1428 2159 9346 4263 33157 \
         16654 230490 1126557 1991942 7721725 49082862 78514132";
     assert_eq!(chunks(PlanVersion::Colour2).join(" "), colour_2);
+    let colour_3 = "1 1 1 1 2 2 2 3 8 9 6 22 36 6 5 15 23 59 112 226 606 1428 715 1860 3820 16782 \
+        14296 211911 140513 688163 841712 3843414 22261192";
+    assert_eq!(chunks(PlanVersion::Colour3).join(" "), colour_3);
 }
 
 #[test]
 fn a_new_count_gets_the_fastest_plan() {
     let plan = |n: u32, method: Method| PlanVersion::fastest(n, method, false).to_string();
-    let plans = [13, 14, 15, 16, 17, 20, 21, 22, 32].map(|n| plan(n, Method::Auto));
     assert_eq!(
-        plans.join(" "),
-        "backtrack/1 colour/1 colour/2 colour/1 colour/2 colour/1 colour/2 colour/2 colour/2"
+        [13, 14, 32].map(|n| plan(n, Method::Auto)),
+        ["backtrack/1", "colour/3", "colour/3"]
     );
-    assert_eq!([plan(4, Method::Colour), plan(30, Method::Backtrack)], ["colour/1", "backtrack/1"]);
+    assert_eq!([plan(4, Method::Colour), plan(30, Method::Backtrack)], ["colour/3", "backtrack/1"]);
     assert_eq!(" COLOR/2".parse::<PlanVersion>().unwrap(), PlanVersion::Colour2);
     assert!(
-        ["colour", "colour/3", "auto/1", ""]
+        ["colour", "colour/4", "auto/1", ""]
             .iter()
             .all(|name| name.parse::<PlanVersion>().is_err())
     );

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use super::{CancelToken, Options, machine};
 use crate::base::{Error, MAX_THREADS};
-use crate::count::{Stop, Stopped};
+use crate::count::{Halt, Hardware, Stop};
 use crate::simd::VectorPath;
 
 /// How often the calling thread looks for cancellation.
@@ -63,6 +63,11 @@ impl Executor {
         self.at_most(jobs).threads.min(THREADS_PER_CPU * machine::cpus())
     }
 
+    /// What each thread has while so many `threads` run.
+    pub(crate) fn hardware(&self, threads: usize) -> Hardware {
+        Hardware { path: self.path, cache: machine::cache_per_thread(threads) }
+    }
+
     pub(crate) fn must_stop(&self) -> bool {
         self.cancel.is_cancelled()
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
@@ -72,12 +77,12 @@ impl Executor {
     /// of its jobs is stopped.
     ///
     /// `listen` runs on the calling thread. It gets each result, and `None` when a while passes
-    /// without one. Its error stops the workers.
+    /// without one. Its error stops the workers, as does a job's fault.
     pub(crate) fn run<State, T: Send>(
         &self,
         jobs: u64,
         new_state: impl Fn() -> State + Sync,
-        job: impl Fn(&mut State, u64, &Stop) -> Result<T, Stopped> + Sync,
+        job: impl Fn(&mut State, u64, &Stop) -> Result<T, Halt> + Sync,
         mut listen: impl FnMut(Option<T>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         if jobs == 0 || self.must_stop() {
@@ -90,7 +95,7 @@ impl Executor {
             .build()
             .map_err(|error| Error::ThreadStart { threads, reason: error.to_string() })?;
         let (next, stop) = (AtomicU64::new(0), Stop::default());
-        let work = |results: mpsc::Sender<T>| {
+        let work = |results: mpsc::Sender<Result<T, Error>>| {
             let _guard = StopOnPanic(&stop);
             let mut state = new_state();
             loop {
@@ -98,8 +103,12 @@ impl Executor {
                 if number >= jobs || stop.check().is_err() {
                     return;
                 }
-                if !job(&mut state, number, &stop).is_ok_and(|result| results.send(result).is_ok())
-                {
+                let result = match job(&mut state, number, &stop) {
+                    Ok(result) => Ok(result),
+                    Err(Halt::Fault(fault)) => Err(Error::Fault(fault)),
+                    Err(Halt::Stopped) => return,
+                };
+                if results.send(result).is_err() {
                     return;
                 }
             }
@@ -117,7 +126,7 @@ impl Executor {
                     Err(RecvTimeoutError::Timeout) => None,
                     Err(RecvTimeoutError::Disconnected) => return Ok(()),
                 };
-                listen(result).inspect_err(|_| stop.raise())?;
+                result.transpose().and_then(&mut listen).inspect_err(|_| stop.raise())?;
                 if self.must_stop() {
                     stop.raise();
                 }

@@ -53,9 +53,10 @@ impl Runner<'_> {
             threads,
             Progress { longest_chunk: plan.longest_chunk(), ..before },
         );
+        let hardware = executor.hardware(threads);
         executor.run(
             if before.is_complete() { 0 } else { queue.len() },
-            || (code == Code::Tuned).then(|| plan.worker(executor.path)),
+            || (code == Code::Tuned).then(|| plan.worker(hardware)),
             |worker, job, stop| {
                 let Some(chunk) = queue.get(job) else { return Ok(None) };
                 let (value, cpu_time) = cpu_timed(|| match worker {

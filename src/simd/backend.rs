@@ -1,51 +1,111 @@
 //! The operations that kernels are written against, once, for every instruction set.
 
+use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Block, Shuffle, Strip};
-
-/// Bytes in a *piece* of a register. Shuffles of bytes stay within one.
+/// Bytes in a *piece* of a register. Shuffles stay within one.
 pub(crate) const PIECE: usize = 16;
+/// Bytes in the widest register.
+pub(crate) const WIDEST: usize = 64;
+/// Words in the widest register.
+pub(crate) const WIDEST_WORDS: usize = WIDEST / 8;
 /// From this place up, [`Vector::shuffle_bytes`] takes a zero.
 pub(crate) const NO_BYTE: u8 = 0x80;
+
+/// The instructions that a back end's kernels are compiled with.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Features {
+    /// Those that every CPU of the architecture has.
+    Baseline,
+    #[cfg(target_arch = "x86_64")]
+    Ssse3,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+    #[cfg(target_arch = "x86_64")]
+    Avx512Popcount,
+}
+
+/// Evaluates `$body` in a function that is compiled for the instruction set of `$backend`, and is
+/// named after the function that it stands in. So each stage has its own line in a profile.
+///
+/// Whatever the body calls with vectors must be `#[inline(always)]`: code that is left out of line
+/// is still right, but makes a call for each vector operation. After `move` it takes what it uses by value,
+/// which keeps those in registers.
+macro_rules! vectorised {
+    ($backend:expr, move $body:expr) => {
+        $crate::simd::vectorised!(@ $backend, #[inline(always)] move || $body)
+    };
+    ($backend:expr, $body:expr) => {
+        $crate::simd::vectorised!(@ $backend, #[inline(always)] || $body)
+    };
+    (@ $backend:expr, $body:expr) => {
+        $crate::simd::vectorised!(@ $backend, $body,
+            Ssse3 ssse3 "ssse3,sse4.1,popcnt",
+            Avx2 avx2 "avx2,bmi1,bmi2,popcnt",
+            Avx512 avx512 "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt",
+            Avx512Popcount avx512_popcount
+                "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt,avx512bitalg,avx512vbmi,avx512vnni,gfni")
+    };
+    (@ $backend:expr, $body:expr, $($variant:ident $name:ident $features:literal),*) => {{
+        #[inline(always)]
+        #[allow(unsafe_code)]
+        fn stage<B: $crate::simd::Backend, R>(_proof: B, body: impl FnOnce() -> R) -> R {
+            #[inline(never)]
+            fn baseline<R>(body: impl FnOnce() -> R) -> R {
+                body()
+            }
+            $(
+                #[cfg(target_arch = "x86_64")]
+                if const { matches!(B::FEATURES, $crate::simd::Features::$variant) } {
+                    #[target_feature(enable = $features)]
+                    fn $name<R>(body: impl FnOnce() -> R) -> R {
+                        body()
+                    }
+                    // SAFETY: holding a back end proves that the CPU has its features.
+                    return unsafe { $name(body) };
+                }
+            )*
+            if const { matches!(B::FEATURES, $crate::simd::Features::Baseline) } {
+                return baseline(body);
+            }
+            unreachable!("each set of features has its function")
+        }
+        stage($backend, $body)
+    }};
+}
+pub(crate) use vectorised;
 
 /// An instruction set.
 ///
 /// # Safety
-/// A value may exist only on a CPU that has the instructions. The sizes must keep their defaults.
+/// A value may exist only on a CPU that has [`Self::FEATURES`]. The sizes must keep their defaults.
 pub(crate) unsafe trait Backend: Copy {
     /// One register.
     type Vector: Vector;
-    /// The same registers, for kernels that count no bits. They are then compiled only once.
-    type Basic: Backend;
-    /// 64-bit words in a register.
-    const WORDS: usize = size_of::<Self::Vector>() / 8;
-    /// 32-bit ints in a register.
-    const INTS: usize = 2 * Self::WORDS;
+    /// What [`vectorised!`] enables.
+    const FEATURES: Features;
+    /// How many of the low bits of a byte one instruction can count: 4 or 8.
+    const COUNTED_BITS: usize;
+    /// How many registers there are.
+    const REGISTERS: usize;
     /// Bytes in a register.
-    const BYTES: usize = 8 * Self::WORDS;
-    /// Registers in a [`Block`].
-    const PARTS: usize = Block::WORDS / Self::WORDS;
-    /// Whether [`Vector::shuffle_bytes`] is one quick instruction.
-    const SHUFFLES_ARE_CHEAP: bool = false;
-
-    /// Runs `kernel` compiled for this instruction set.
-    ///
-    /// The closure, and whatever it calls with vectors, must be `#[inline(always)]`: code that
-    /// is left out of line is still right, but makes a call for each vector operation.
-    fn enable<R>(self, kernel: impl FnOnce() -> R) -> R;
-
-    /// See [`Self::Basic`].
-    fn basic(self) -> Self::Basic;
-
-    /// `word` in every word.
-    fn splat(self, word: u64) -> Self::Vector;
+    const BYTES: usize = size_of::<Self::Vector>();
+    /// 16-bit shorts in a register.
+    const SHORTS: usize = Self::BYTES / 2;
+    /// 32-bit ints in a register.
+    const INTS: usize = Self::BYTES / 4;
+    /// 64-bit words in a register.
+    const WORDS: usize = Self::BYTES / 8;
+    /// Pieces in a register.
+    const PIECES: usize = Self::BYTES / PIECE;
 
     /// `int` in every int.
-    #[inline(always)]
-    fn splat_ints(self, int: u32) -> Self::Vector {
-        self.splat(u64::from(int) << 32 | u64::from(int))
-    }
+    fn splat(self, int: u32) -> Self::Vector;
+
+    /// `word` in every word.
+    fn splat_words(self, word: u64) -> Self::Vector;
 
     /// Reads a register from any address.
     ///
@@ -65,30 +125,75 @@ pub(crate) unsafe trait Backend: Copy {
         unsafe { self.read(from.as_ptr()) }
     }
 
+    /// Reads a piece from any address into every piece of a register.
+    ///
+    /// # Safety
+    /// The piece must be readable and initialised.
+    #[inline(always)]
+    unsafe fn splat_piece(self, from: *const u8) -> Self::Vector {
+        // SAFETY: the caller vouches for the piece.
+        unsafe { self.gather_pieces(|_| from) }
+    }
+
     /// Reads each piece of a register from an address of its own, `from(piece)`.
     ///
     /// # Safety
-    /// Two words at each address must be readable and initialised.
+    /// A piece at each address must be readable and initialised.
     #[inline(always)]
-    unsafe fn read_pieces(self, from: impl Fn(usize) -> *const u64) -> Self::Vector {
-        let mut pieces = [[0; 2]; Block::WORDS / 2];
-        for (number, piece) in pieces[..Self::WORDS / 2].iter_mut().enumerate() {
-            // SAFETY: the caller vouches for the words.
-            *piece = unsafe { from(number).cast::<[u64; 2]>().read() };
+    unsafe fn gather_pieces<T: Integer>(self, from: impl Fn(usize) -> *const T) -> Self::Vector {
+        let mut pieces = [[0u8; PIECE]; WIDEST / PIECE];
+        for (number, piece) in pieces[..Self::PIECES].iter_mut().enumerate() {
+            // SAFETY: the caller vouches for the piece.
+            *piece = unsafe { from(number).cast::<[u8; PIECE]>().read() };
         }
         self.load(pieces.as_flattened())
     }
 
-    /// The shorts of `strip`, rearranged.
+    /// Transposes two runs of eight ints. In each, bit i of byte d is bit d of int i.
     #[inline(always)]
-    fn shuffle(self, strip: &Strip, shuffle: &Shuffle) -> Strip {
-        shuffle.apply(strip)
+    fn transpose(self, ints: [&[u32; 8]; 2]) -> [[u8; 32]; 2] {
+        let mut bytes = [[0; 32]; 2];
+        for first in (0..2).step_by(Self::PIECES) {
+            // A piece has half of one run.
+            // SAFETY: four ints follow each of these.
+            let mut halves = unsafe {
+                [
+                    self.gather_pieces(|piece| ints[(first + piece) % 2].as_ptr()),
+                    self.gather_pieces(|piece| ints[(first + piece) % 2][4..].as_ptr()),
+                ]
+            };
+            for distance in [4, 2, 1] {
+                let [low, high] = self.swap_bits(halves, distance);
+                halves = low.zip_bytes(high);
+            }
+            for (half, vector) in halves.into_iter().enumerate() {
+                let mut pieces = [[0; PIECE]; WIDEST / PIECE];
+                vector.store(pieces.as_flattened_mut());
+                for (bytes, piece) in bytes[first..].iter_mut().zip(&pieces[..Self::PIECES]) {
+                    bytes[half * PIECE..][..PIECE].copy_from_slice(piece);
+                }
+            }
+        }
+        bytes
     }
 
-    /// One of the [`Self::PARTS`] registers of a block.
+    /// One round of a transposition. Of each 2 × `distance` bits, it swaps the high half of those in
+    /// `low` with the low half of those in `high`.
     #[inline(always)]
-    fn part(self, block: &Block, part: usize) -> Self::Vector {
-        self.load(&block.0[part * Self::WORDS..])
+    fn swap_bits(self, [low, high]: [Self::Vector; 2], distance: u32) -> [Self::Vector; 2] {
+        let low_halves = self.splat_words(u64::MAX / ((1 << distance) + 1));
+        let differing = (low.shr_words(distance) ^ high) & low_halves;
+        [low ^ differing.shl_words(distance), high ^ differing]
+    }
+
+    /// Keeps the low four bits of each byte in the even pieces, and the high four in the odd ones,
+    /// where they move down.
+    #[inline(always)]
+    fn nibbles_by_turns(self, bytes: Self::Vector) -> Self::Vector {
+        let kept = |piece: usize| {
+            from_fn::<u8, WIDEST, _>(|at| if at / PIECE % 2 == piece { 15 } else { 0 })
+        };
+        bytes & self.load(&kept(0)) | bytes.shr_words(4) & self.load(&kept(1))
     }
 }
 
@@ -104,13 +209,13 @@ pub(crate) unsafe trait Vector:
 {
     /// `self & !other`.
     fn and_not(self, other: Self) -> Self;
-    /// Whether no bit is set.
-    fn is_zero(self) -> bool;
 
     /// Shifts each word up by `bits`, which is under 64.
     fn shl_words(self, bits: u32) -> Self;
     /// Shifts each word down by `bits`, which is under 64.
     fn shr_words(self, bits: u32) -> Self;
+    /// Wrapping sum of each word.
+    fn add_words(self, other: Self) -> Self;
     /// Wrapping difference of each word.
     fn sub_words(self, other: Self) -> Self;
     /// Selects the words that are zero.
@@ -122,8 +227,12 @@ pub(crate) unsafe trait Vector:
     fn shl_ints(self) -> Self;
     /// Shifts each int down by one bit.
     fn shr_ints(self) -> Self;
+    /// Wrapping sum of each int.
+    fn add_ints(self, other: Self) -> Self;
     /// Wrapping difference of each int.
     fn sub_ints(self, other: Self) -> Self;
+    /// Selects the ints that are zero.
+    fn zero_ints(self) -> u32;
     /// Selects the ints that are non-zero in every one of `vectors`.
     fn nonzero_ints<const N: usize>(vectors: [Self; N]) -> u32;
     /// Moves the selected ints to the front, in order. The rest is unspecified.
@@ -131,44 +240,33 @@ pub(crate) unsafe trait Vector:
 
     /// Saturating sum of each short.
     fn add_shorts(self, other: Self) -> Self;
-    /// Adds to each int, wrapping, the products of its two shorts of `a` with those of `b`. No
-    /// short may reach 2^15.
-    fn add_products(self, a: Self, b: Self) -> Self;
+    /// Wrapping product of each short.
+    fn multiply_shorts(self, other: Self) -> Self;
+    /// In each int, the sum of the products of its two shorts with those of `other`. No short may
+    /// reach 2^15.
+    fn dot_shorts(self, other: Self) -> Self;
+    /// Takes shorts from `self` and `other` by turns: from the low half of each piece, and from
+    /// the high half.
+    fn zip_shorts(self, other: Self) -> [Self; 2];
 
     /// Sum of each byte. None may pass 255.
     fn add_bytes(self, other: Self) -> Self;
+    /// In each short, the sum of those of its two bytes for which `wanted` has 1 and not 0.
+    fn dot_bytes(self, wanted: Self) -> Self;
     /// The number of bits set in each byte.
     fn count_bits(self) -> Self;
-    /// The same, for bytes below 16.
+    /// The number of bits set in each byte, none of which is above 15.
     #[inline(always)]
     fn count_low_bits(self) -> Self {
         self.count_bits()
     }
     /// The even bytes and the odd ones, as shorts.
     fn split_bytes(self) -> [Self; 2];
-    /// Takes bytes from `self` and `other` by turns: from the low half of each 16-byte piece, and
-    /// from the high half.
+    /// Takes bytes from `self` and `other` by turns: from the low half of each piece, and from the
+    /// high half.
     fn zip_bytes(self, other: Self) -> [Self; 2];
     /// Each byte of `places` names a byte in its own piece of `self`, or is at least [`NO_BYTE`].
-    #[inline(always)]
-    fn shuffle_bytes(self, places: Self) -> Self {
-        let [mut bytes, mut from] = [[0u8; size_of::<Block>()]; 2];
-        self.store(&mut bytes);
-        places.store(&mut from);
-        let shuffled: [u8; size_of::<Block>()] = std::array::from_fn(|at| match from[at] {
-            NO_BYTE.. => 0,
-            place => bytes[at / PIECE * PIECE + usize::from(place)],
-        });
-        // SAFETY: a register is no larger than a block, and any bits are one.
-        unsafe { shuffled.as_ptr().cast::<Self>().read_unaligned() }
-    }
-
-    /// Adds three bits at each position, giving the sum and the carry.
-    #[inline(always)]
-    fn full_add(self, b: Self, c: Self) -> (Self, Self) {
-        let odd = b ^ c;
-        (self ^ odd, (b & c) | (self & odd))
-    }
+    fn shuffle_bytes(self, places: Self) -> Self;
 
     /// Writes the register to any address.
     ///
@@ -187,12 +285,6 @@ pub(crate) unsafe trait Vector:
         // SAFETY: the length was just checked.
         unsafe { self.write(to.as_mut_ptr()) }
     }
-
-    /// Overwrites one register's share of a block.
-    #[inline(always)]
-    fn store_part(self, block: &mut Block, part: usize) {
-        self.store(&mut block.0[part * size_of::<Self>() / 8..]);
-    }
 }
 
 /// Element types that registers may be copied over.
@@ -209,9 +301,27 @@ unsafe impl Integer for u32 {}
 // SAFETY: it is a plain integer.
 unsafe impl Integer for u64 {}
 
-/// For each number below 16, its bits that are set. It stands in for a vector popcount.
+/// For each number below 16, its bits that are set, in every piece. A shuffle of it stands in for a
+/// vector popcount.
 #[cfg(target_arch = "x86_64")]
-pub(super) const BITS_IN_NIBBLE: [u8; 16] = [0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4];
+pub(super) const BITS_IN_NIBBLE: [[u8; PIECE]; WIDEST / PIECE] =
+    [[0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4]; WIDEST / PIECE];
+
+/// Defines functions of a back end or of its register, each as an expression of intrinsics.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! intrinsics {
+    ($(fn $name:ident $([$($generics:tt)*])? ($($parameters:tt)*) -> $output:ty = $body:expr;)*) => {$(
+        #[inline(always)]
+        #[allow(unused_unsafe)]
+        fn $name $(<$($generics)*>)? ($($parameters)*) -> $output {
+            // SAFETY: holding a back end or its register proves that the CPU has its instructions.
+            // Each load or cast is of plain integers, and covers no more than its source.
+            unsafe { $body }
+        }
+    )*};
+}
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+pub(super) use intrinsics;
 
 /// Implements `&`, `|` and `^` for a register newtype from three intrinsics.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
@@ -225,19 +335,16 @@ macro_rules! bit_operators {
         impl $(<const $flag: bool>)? std::ops::$operator for $vector $(<$flag>)? {
             type Output = Self;
 
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                // SAFETY: holding a register proves that the CPU has its instructions.
-                Self(unsafe { $intrinsic(self.0, other.0) })
-            }
+            intrinsics! { fn $method(self, other: Self) -> Self = Self($intrinsic(self.0, other.0)); }
         }
     };
 }
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(super) use bit_operators;
 
-/// For each selection, the shuffle that moves the selected elements to the front, where an element
-/// is `size` of the shuffle's `WIDTH` units. It stands in for a compress instruction.
+/// For each selection, the shuffle that moves the selected elements to the front, where one is `size`
+/// of the shuffle's `WIDTH` units. It stands in for a compress instruction.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(super) const fn keep_shuffles<const SELECTIONS: usize, const WIDTH: usize>(
     size: usize,
 ) -> [[u8; WIDTH]; SELECTIONS] {

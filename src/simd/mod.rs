@@ -4,28 +4,28 @@
 //! binary runs at full speed on any CPU of its architecture.
 #![allow(unsafe_code)]
 
+mod aligned;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod backend;
-mod block;
 mod known;
 #[cfg(target_arch = "aarch64")]
 mod neon;
-mod portable;
-mod strip;
+mod plain;
+#[cfg(target_arch = "x86_64")]
+mod ssse3;
 #[cfg(test)]
 mod tests;
-#[cfg(test)]
-mod wide;
 
-pub(crate) use backend::{Backend, NO_BYTE, PIECE, Vector};
-pub(crate) use block::{AlignedWords, Block, Planes, transpose_eight, transpose_four};
+pub(crate) use aligned::{Aligned, CacheLine};
+pub(crate) use backend::{
+    Backend, Features, NO_BYTE, PIECE, Vector, WIDEST, WIDEST_WORDS, vectorised,
+};
 #[cfg(not(debug_assertions))]
 pub(crate) use known::Known;
 pub(crate) use known::{Length, with_known};
-pub(crate) use strip::{Line, Shuffle, Strip};
 
 use crate::base::{Error, Simd};
 
@@ -59,9 +59,15 @@ pub(crate) enum VectorPath {
     Avx2(avx2::Avx2),
     #[cfg(target_arch = "aarch64")]
     Neon(neon::Neon),
-    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Ssse3(ssse3::Ssse3),
+    Plain,
+    /// A model of `Avx512Popcount`.
     #[cfg(test)]
-    Wide,
+    WideBytes,
+    /// A model of `Avx512`.
+    #[cfg(test)]
+    WideNibbles,
 }
 
 impl VectorPath {
@@ -76,15 +82,17 @@ impl VectorPath {
             avx2::Avx2::detect().map(VectorPath::Avx2),
             #[cfg(target_arch = "aarch64")]
             neon::Neon::detect().map(VectorPath::Neon),
-            Some(VectorPath::Portable),
+            #[cfg(target_arch = "x86_64")]
+            ssse3::Ssse3::detect().map(VectorPath::Ssse3),
+            Some(VectorPath::Plain),
         ];
         detected.into_iter().flatten().collect()
     }
 
-    /// Every path of this CPU, and a model of the widest.
+    /// Every path of this CPU, and models of the widest.
     #[cfg(test)]
     pub(crate) fn for_tests() -> Vec<VectorPath> {
-        [VectorPath::available(), vec![VectorPath::Wide]].concat()
+        [VectorPath::available(), vec![VectorPath::WideBytes, VectorPath::WideNibbles]].concat()
     }
 
     /// The path that was asked for, if this CPU has it.
@@ -104,9 +112,7 @@ impl VectorPath {
             VectorPath::Avx2(_) => Simd::Avx2,
             #[cfg(target_arch = "aarch64")]
             VectorPath::Neon(_) => Simd::Neon,
-            VectorPath::Portable => Simd::Portable,
-            #[cfg(test)]
-            VectorPath::Wide => Simd::Portable,
+            _ => Simd::Portable,
         }
     }
 
@@ -121,22 +127,20 @@ impl VectorPath {
             VectorPath::Avx2(backend) => kernel.run(backend),
             #[cfg(target_arch = "aarch64")]
             VectorPath::Neon(backend) => kernel.run(backend),
-            VectorPath::Portable => kernel.run(portable::Portable),
+            #[cfg(target_arch = "x86_64")]
+            VectorPath::Ssse3(backend) => kernel.run(backend),
+            VectorPath::Plain => kernel.run(plain::Plain::<16, 8>),
             #[cfg(test)]
-            VectorPath::Wide => kernel.run(wide::Wide),
+            VectorPath::WideBytes => kernel.run(plain::Plain::<64, 8>),
+            #[cfg(test)]
+            VectorPath::WideNibbles => kernel.run(plain::Plain::<64, 4>),
         }
     }
 }
 
-/// Starts to bring `slice[index]` into the cache. An index out of range does no harm.
+/// Starts to bring `address` into the cache. Any address is harmless.
 #[inline(always)]
-pub(crate) fn prefetch<T>(slice: &[T], index: usize) {
-    prefetch_at(slice.as_ptr().wrapping_add(index));
-}
-
-/// The same for any address.
-#[inline(always)]
-pub(crate) fn prefetch_at<T>(address: *const T) {
+pub(crate) fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: every x86-64 has the instruction, and it cannot fault at any address.
     unsafe {

@@ -31,24 +31,21 @@ impl Kernel for Operations {
         let [x, y, z] = [a, b, c].map(|words| backend.load(&words));
         let (p, q) = (ints(x), ints(y));
 
-        assert_eq!(words(backend.splat(a[0])), each_word(&|_| a[0]));
-        assert_eq!(ints(backend.splat_ints(selection)), each_lane(&|_| selection));
+        assert_eq!(words(backend.splat_words(a[0])), each_word(&|_| a[0]));
+        assert_eq!(ints(backend.splat(selection)), each_lane(&|_| selection));
         assert_eq!(words(x & y | x ^ z), each_word(&|i| a[i] & b[i] | a[i] ^ c[i]));
         assert_eq!(words(x.and_not(y)), each_word(&|i| a[i] & !b[i]));
         assert_eq!(words(x.shl_words(bits)), each_word(&|i| a[i] << bits));
         assert_eq!(words(x.shr_words(bits)), each_word(&|i| a[i] >> bits));
         assert_eq!(words(x.sub_words(y)), each_word(&|i| a[i].wrapping_sub(b[i])));
         assert_eq!(x.zero_words(), selected(B::WORDS, &|i| a[i] == 0));
-        assert_eq!(x.is_zero(), a[..B::WORDS].iter().all(|&word| word == 0));
-        assert!(backend.splat(0).is_zero());
+        assert_eq!(words(x.add_words(y)), each_word(&|i| a[i].wrapping_add(b[i])));
+        assert_eq!(ints(x.add_ints(y)), each_lane(&|i| p[i].wrapping_add(q[i])));
+        assert_eq!(x.zero_ints(), selected(B::INTS, &|i| p[i] == 0));
         assert_eq!(ints(x.shl_ints()), each_lane(&|i| p[i] << 1));
         assert_eq!(ints(x.shr_ints()), each_lane(&|i| p[i] >> 1));
         assert_eq!(ints(x.sub_ints(y)), each_lane(&|i| p[i].wrapping_sub(q[i])));
         assert_eq!(Vector::nonzero_ints([x, y]), selected(B::INTS, &|i| p[i] != 0 && q[i] != 0));
-
-        let (sum, carry) = x.full_add(y, z);
-        assert_eq!(words(sum), each_word(&|i| a[i] ^ b[i] ^ c[i]));
-        assert_eq!(words(carry), each_word(&|i| a[i] & b[i] | a[i] & c[i] | b[i] & c[i]));
 
         let bytes = |vector: B::Vector| {
             let mut bytes = vec![0u8; B::BYTES];
@@ -64,7 +61,7 @@ impl Kernel for Operations {
         let each_short =
             |short: &dyn Fn(usize) -> u16| (0..B::BYTES / 2).map(short).collect::<Vec<_>>();
         let (f, g) = (bytes(x), bytes(y));
-        let [low_x, low_y] = [x, y].map(|vector| vector & backend.splat(0x0f0f_0f0f_0f0f_0f0f));
+        let [low_x, low_y] = [x, y].map(|vector| vector & backend.splat(0x0f0f_0f0f));
         assert_eq!(bytes(x.count_bits()), each_byte(&|i| f[i].count_ones() as u8));
         assert_eq!(bytes(low_x.count_low_bits()), each_byte(&|i| (f[i] % 16).count_ones() as u8));
         assert_eq!(bytes(low_x.add_bytes(low_y)), each_byte(&|i| f[i] % 16 + g[i] % 16));
@@ -72,6 +69,8 @@ impl Kernel for Operations {
             assert_eq!(shorts(x.split_bytes()[half]), each_short(&|i| f[2 * i + half].into()));
             let zipped = |i: usize| [&f, &g][i % 2][i / 16 * 16 + 8 * half + i % 16 / 2];
             assert_eq!(bytes(x.zip_bytes(y)[half]), each_byte(&zipped));
+            let zipped = |i: usize| shorts([x, y][i % 2])[i / 8 * 8 + 4 * half + i % 8 / 2];
+            assert_eq!(shorts(x.zip_shorts(y)[half]), each_short(&zipped));
         }
         let places = each_byte(&|i| bytes(y)[i] & if bytes(y)[i] < NO_BYTE { 15 } else { 255 });
         let shuffled = |i: usize| match places[i] {
@@ -83,20 +82,41 @@ impl Kernel for Operations {
             shorts(x.add_shorts(y)),
             each_short(&|i| shorts(x)[i].saturating_add(shorts(y)[i]))
         );
-        let [small_y, small_z] = [y, z].map(|vector| vector & backend.splat_ints(0x7fff_7fff));
+        let [small_y, small_z] = [y, z].map(|vector| vector & backend.splat(0x7fff_7fff));
         let product = |i: usize| u32::from(shorts(small_y)[i]) * u32::from(shorts(small_z)[i]);
-        let sum = |i: usize| p[i].wrapping_add(product(2 * i) + product(2 * i + 1));
-        assert_eq!(ints(x.add_products(small_y, small_z)), each_lane(&sum));
-        // SAFETY: two words follow each of these.
-        let pieces = unsafe { backend.read_pieces(|piece| a[5 - piece..].as_ptr()) };
-        assert_eq!(words(pieces), each_word(&|i| a[5 - i / 2 + i % 2]));
-
-        let strip = Strip(from_fn(|i| (c[i / 4] >> (i % 4 * 16)) as u16));
-        let source =
-            |i: usize| (selection >> i & 1 == 1).then_some((b[0] >> (4 * i)) as usize % 16);
         assert_eq!(
-            backend.shuffle(&strip, &Shuffle::new(source)).0,
-            from_fn(|i| source(i).map_or(0, |from| strip.0[from]))
+            ints(small_y.dot_shorts(small_z)),
+            each_lane(&|i| product(2 * i) + product(2 * i + 1))
+        );
+        assert_eq!(
+            shorts(x.multiply_shorts(y)),
+            each_short(&|i| shorts(x)[i].wrapping_mul(shorts(y)[i]))
+        );
+        let wanted = |i: usize| u16::from(f[i] * (g[i] & 1));
+        let ones = y & backend.splat(0x0101_0101);
+        assert_eq!(shorts(x.dot_bytes(ones)), each_short(&|i| wanted(2 * i) + wanted(2 * i + 1)));
+        assert_eq!(
+            bytes(backend.nibbles_by_turns(x)),
+            each_byte(&|i| f[i] >> (i / PIECE % 2 * 4) & 15)
+        );
+        // SAFETY: two words follow each of these.
+        let (pieces, piece) = unsafe {
+            (
+                backend.gather_pieces(|piece| a[5 - piece..].as_ptr()),
+                backend.splat_piece(a[3..].as_ptr().cast()),
+            )
+        };
+        assert_eq!(words(pieces), each_word(&|i| a[5 - i / 2 + i % 2]));
+        assert_eq!(words(piece), each_word(&|i| a[3 + i % 2]));
+
+        let runs: [[u32; 8]; 2] =
+            from_fn(|run| from_fn(|i| (c[4 * run + i / 2] >> (i % 2 * 32)) as u32));
+        let column = |run: usize, bit: usize| {
+            (0..8).map(|i| (runs[run][i] >> bit & 1) << i).sum::<u32>() as u8
+        };
+        assert_eq!(
+            backend.transpose([&runs[0], &runs[1]]),
+            from_fn(|run| from_fn(|bit| column(run, bit)))
         );
 
         let kept = |len: usize| (0..len).filter(move |i| selection >> i & 1 == 1);
@@ -108,21 +128,6 @@ impl Kernel for Operations {
             ints(x.keep_ints(selection % (1 << B::INTS)))
                 .starts_with(&kept(B::INTS).map(|i| p[i]).collect::<Vec<_>>())
         );
-    }
-}
-
-struct Transpose(Vec<u64>);
-
-impl Kernel for Transpose {
-    type Output = Planes;
-
-    fn run<B: Backend>(self, backend: B) -> Planes {
-        let mut planes = Planes::ZERO;
-        for (word, staged) in self.0.chunks(64).enumerate() {
-            planes.stage(word, staged.iter().copied());
-        }
-        planes.transpose(backend);
-        planes
     }
 }
 
@@ -140,23 +145,6 @@ proptest! {
     fn every_operation_has_its_scalar_meaning(words in prop::collection::vec(word(), 24), selection: u32, bits in 0..64u32) {
         for path in VectorPath::for_tests() {
             path.dispatch(Operations(from_fn(|i| from_fn(|j| words[8 * i + j])), selection, bits));
-        }
-    }
-}
-
-#[test]
-fn a_transpose_moves_every_bit_to_its_place() {
-    let staged: Vec<u64> =
-        (1..=512u64).map(|i| i.pow(3).wrapping_mul(0x9e37_79b9_7f4a_7c15)).collect();
-    for path in VectorPath::for_tests() {
-        let planes = path.dispatch(Transpose(staged.clone()));
-        for (position, word) in staged.iter().enumerate() {
-            assert!(
-                (0..64)
-                    .all(|bit| planes.0[bit].0[position / 64] >> (position % 64) & 1
-                        == word >> bit & 1),
-                "{path:?}"
-            );
         }
     }
 }

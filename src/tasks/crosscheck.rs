@@ -27,7 +27,7 @@ pub struct Crosscheck {
     pub cpu_time: Duration,
 }
 
-/// Computes another program's unit by the join that `colour/2` counts with. That checks the code
+/// Computes another program's unit by the join that counts at that size. That checks the code
 /// against outside data at sizes where a whole count takes core-years.
 ///
 /// Of `options` it uses the vector path, the threads, the time limit, the token and the progress callback.

@@ -21,7 +21,7 @@ pub use self::drop::{Suspect, drop_records};
 pub use self::estimate::{Estimate, Interval, estimate};
 pub use self::evidence::{ClassTotal, Evidence, RunWork};
 pub use self::journals::{Gap, Journals};
-pub use self::parts::{Share, count_chunks, count_share};
+pub use self::parts::{Share, check_known_parts, count_chunks, count_share};
 pub use self::solve::solve;
 pub use self::subtrees::{Subtree, count_by_prefix};
 pub use self::verdict::{Check, Count};

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::evidence::digest;
 use crate::base::{Error, PlanVersion, Progress, Shard};
+use crate::count::colour::KnownParts;
 use crate::count::{Chunk, Plan};
 use crate::run::{Code, Executor, Options, Queue, Runner, ShardMap};
 
@@ -74,6 +75,21 @@ pub fn count_chunks(n: u32, chunks: &[u64], options: &Options) -> Result<Vec<(u6
     }
     let queue = Queue::listed(chunks.iter().copied().map(Chunk).collect());
     Ok(compute(&*plan, &queue, executor, options)?.0)
+}
+
+/// Has every thread compute some parts of a board from n = 23 to 32, and compares them with what the
+/// plain code of an audit gave. It returns each value that differs, with the known one.
+///
+/// # Errors
+/// As for [`count()`](crate::count()), and [`Error::Unsupported`] for any other size.
+pub fn check_known_parts(n: u32, options: &Options) -> Result<Vec<(u128, u128)>, Error> {
+    let (parts, executor) = (KnownParts::new(n)?, &Executor::new(options)?);
+    let threads = executor.threads_for(u64::MAX);
+    let queue =
+        Queue::listed((0..parts.chunks()).flat_map(|part| vec![Chunk(part); threads]).collect());
+    let values = compute(&parts, &queue, executor, options)?.0.into_iter();
+    let beside_known = values.map(|(part, value)| (value, parts.values[part as usize]));
+    Ok(beside_known.filter(|(value, known)| value != known).collect())
 }
 
 /// Each chunk of `queue` with its value, and what they took.

@@ -15,7 +15,7 @@ pub struct Engine {
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     method: MethodName,
 
-    /// Plan: backtrack/1, colour/1 or colour/2 [default: that of the journal, or else the fastest]
+    /// Plan: backtrack/1, colour/1, colour/2 or colour/3 [default: that of the journal, or else the fastest]
     #[arg(long, value_name = "NAME/VERSION")]
     plan: Option<PlanVersion>,
 
@@ -49,11 +49,6 @@ pub struct Threads {
 }
 
 impl Threads {
-    /// The number, if one was given.
-    pub fn get(&self) -> Option<usize> {
-        self.threads
-    }
-
     /// The library's options for this flag.
     pub fn options(&self) -> Options {
         self.threads.into_iter().fold(Options::new(), Options::threads)

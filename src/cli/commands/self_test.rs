@@ -1,6 +1,7 @@
 //! `queens self-test`.
 
 use std::io::{self, Write};
+use std::ops::RangeInclusive;
 
 use queens::{Method, Options, PlanVersion, Simd, published, reference};
 use serde::Serialize;
@@ -14,23 +15,17 @@ use crate::cli::terminal::Console;
 
 /// The plain reference and `backtrack` count up to this size.
 const REFERENCE_MAX: u32 = 13;
-/// `colour` goes on to this one, where all of its joins are at work.
+/// `colour` goes on to this one, where both of its joins have been at work.
 const COLOUR_MAX: u32 = 17;
 
-/// Chunks of `colour/2` that `--large` computes: the board's size, the chunk and its value. The
-/// tuned code and the plain code of `audit` have both given each.
-const KNOWN_CHUNKS: &[(u32, u64, u128)] = &[
-    (27, 142_451, 1_214_640_365_024),
-    (28, 579_969, 1_303_836_220_254),
-    (30, 3_215_381, 330_279_914_534),
-    (30, 3_645_702, 355_325_606_016),
-];
+/// The sizes that `--large` computes known parts of.
+const LARGE: RangeInclusive<u32> = 23..=32;
 
 /// Show the CPU, and check every plan on every vector path that it has
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  queens self-test\n  queens self-test --large")]
 pub struct Args {
-    /// Also have every thread compute known chunks of n = 27, 28 and 30, which qualifies a node in about a minute
+    /// Also have every thread compute known parts of every board from n = 23 to 32, which qualifies a node in about a minute
     #[arg(long)]
     large: bool,
 
@@ -60,7 +55,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         Format::Text | Format::Markdown => writeln!(io::stdout(), "{machine}\n"),
         Format::Json | Format::Csv => Ok(()),
     };
-    let columns = [("method", 9), ("simd", 8), ("sizes", 5), ("result", 6), ("plan", 11)];
+    let columns = [("method", 9), ("simd", 8), ("sizes", 6), ("result", 6), ("plan", 11)];
     let (mut table, mut faults) = (Table::array(io::stdout(), format, &columns), Vec::new());
     let mut add = |plan: PlanVersion, simd: Simd, sizes: String, found: Vec<String>| {
         let result = if found.is_empty() { "ok" } else { "FAILED" };
@@ -99,21 +94,18 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             );
         }
     }
-    let threads = args.threads.get().unwrap_or(machine.threads);
-    for &(n, chunk, known) in KNOWN_CHUNKS.iter().filter(|_| args.large) {
-        let compute = |options: &Options| {
-            queens::count_chunks(
-                n,
-                &vec![chunk; threads],
-                &options.clone().plan(PlanVersion::Colour2),
-            )
-        };
-        let values =
-            supervisor.watch(&format!("n = {n}"), compute)?.into_iter().map(|(_, value)| value);
-        let wrong = values
-            .filter(|&value| value != known)
-            .map(|value| format!("{value} for chunk {chunk} of n = {n}"));
-        add(PlanVersion::Colour2, Simd::available()[0], n.to_string(), wrong.collect());
+    for simd in Simd::available().into_iter().filter(|_| args.large) {
+        let mut wrong = Vec::new();
+        for n in LARGE {
+            let check =
+                |options: &Options| queens::check_known_parts(n, &options.clone().simd(simd));
+            let found = supervisor.watch(&format!("n = {n}"), check)?.into_iter();
+            wrong
+                .extend(found.map(|(value, known)| {
+                    format!("{value} for a part of n = {n} that is {known}")
+                }));
+        }
+        add(PlanVersion::Colour3, simd, format!("{}..{}", LARGE.start(), LARGE.end()), wrong);
     }
 
     let verdict =

@@ -11,8 +11,8 @@
 #![allow(unsafe_code)]
 
 use crate::base::MAX_COUNT_N;
-use crate::count::{Stop, Stopped};
-use crate::simd::{Backend, Kernel, Vector};
+use crate::count::{Halt, Stop};
+use crate::simd::{Backend, Kernel, Vector, vectorised};
 
 /// Boards in a batch. More share the cost of choosing a stack; fewer keep the stacks in L1.
 const BATCH: usize = 128;
@@ -47,15 +47,9 @@ pub(super) struct Search<'a> {
 }
 
 impl Kernel for Search<'_> {
-    type Output = Result<u128, Stopped>;
+    type Output = Result<u128, Halt>;
 
     fn run<B: Backend>(self, backend: B) -> Self::Output {
-        self.count(backend.basic())
-    }
-}
-
-impl Search<'_> {
-    fn count<B: Backend>(self, backend: B) -> Result<u128, Stopped> {
         let Self { stacks: Stacks(stacks), allowed, stop } = self;
         let n = allowed.len();
         if n < 2 {
@@ -69,35 +63,32 @@ impl Search<'_> {
         }
         stacks[0].len = usize::from(allowed[0] != 0);
 
-        backend.enable(
-            #[inline(always)]
-            move || {
-                // The stacks above `first` are empty for good, so it cannot wait for a full batch.
-                let (mut first, mut row, mut total) = (0, 0, 0);
-                while first < n - 1 {
-                    stop.check()?;
-                    let Some([parents, children]) = stacks[row..].first_chunk_mut() else { break };
-                    match n - 1 - row {
-                        1 => step::<B, 1>(backend, parents, children, &allowed[row + 1..]),
-                        2 => step::<B, 2>(backend, parents, children, &allowed[row + 1..]),
-                        _ => step::<B, LOOKAHEAD>(backend, parents, children, &allowed[row + 1..]),
-                    }
-                    if row == n - 2 {
-                        // A board with a free square in the last row is one solution.
-                        total += std::mem::take(&mut children.len) as u128;
-                    }
-                    row += 1;
-                    while row > first && stacks[row].len < BATCH {
-                        row -= 1;
-                    }
-                    while row == first && first < n - 1 && stacks[first].len == 0 {
-                        first += 1;
-                        row = first;
-                    }
+        vectorised!(backend, {
+            // The stacks above `first` are empty for good, so it cannot wait for a full batch.
+            let (mut first, mut row, mut total) = (0, 0, 0);
+            while first < n - 1 {
+                stop.check()?;
+                let Some([parents, children]) = stacks[row..].first_chunk_mut() else { break };
+                match n - 1 - row {
+                    1 => step::<B, 1>(backend, parents, children, &allowed[row + 1..]),
+                    2 => step::<B, 2>(backend, parents, children, &allowed[row + 1..]),
+                    _ => step::<B, LOOKAHEAD>(backend, parents, children, &allowed[row + 1..]),
                 }
-                Ok(total)
-            },
-        )
+                if row == n - 2 {
+                    // A board with a free square in the last row is one solution.
+                    total += std::mem::take(&mut children.len) as u128;
+                }
+                row += 1;
+                while row > first && stacks[row].len < BATCH {
+                    row -= 1;
+                }
+                while row == first && first < n - 1 && stacks[first].len == 0 {
+                    first += 1;
+                    row = first;
+                }
+            }
+            Ok(total)
+        })
     }
 }
 
@@ -117,9 +108,9 @@ fn step<B: Backend, const ROWS: usize>(
     }
     let mut masks = [backend.splat(0); ROWS];
     for (mask, &row) in masks.iter_mut().zip(allowed) {
-        *mask = backend.splat_ints(row);
+        *mask = backend.splat(row);
     }
-    let one = backend.splat_ints(1);
+    let one = backend.splat(1);
     let (from, to) =
         (parents.fields.as_mut_ptr().cast::<u32>(), children.fields.as_mut_ptr().cast::<u32>());
     let (mut kept, mut pushed) = (start, children.len);

@@ -13,7 +13,7 @@ use self::kernel::{Search, Stacks};
 pub(crate) use self::puzzle::PuzzlePlan;
 pub(crate) use self::v1::BacktrackPlan;
 use self::v1::{CUT, cut};
-use super::{Chunk, Plan, Prediction, Stop, Stopped, Worker, cpu_timed};
+use super::{Chunk, Halt, Hardware, Plan, Prediction, Stop, Worker, cpu_timed};
 use crate::simd::VectorPath;
 
 /// A sample is a chunk cut further, by one row for each free row past this many.
@@ -39,11 +39,11 @@ impl Plan for BacktrackPlan {
         1 << 20
     }
 
-    fn worker(&self, path: VectorPath) -> Box<dyn Worker + '_> {
+    fn worker(&self, Hardware { path, .. }: Hardware) -> Box<dyn Worker + '_> {
         Box::new(BacktrackWorker { plan: self, path, stacks: Stacks::default() })
     }
 
-    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
+    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         let (allowed, weight) = self.squares(chunk);
         Ok(weight * plain::count(&allowed, stop)?)
     }
@@ -56,18 +56,18 @@ struct BacktrackWorker<'a> {
 }
 
 impl BacktrackWorker<'_> {
-    fn count(&mut self, allowed: &[u32], stop: &Stop) -> Result<u128, Stopped> {
+    fn count(&mut self, allowed: &[u32], stop: &Stop) -> Result<u128, Halt> {
         self.path.dispatch(Search { stacks: &mut self.stacks, allowed, stop })
     }
 }
 
 impl Worker for BacktrackWorker<'_> {
-    fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
+    fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         let (allowed, weight) = self.plan.squares(chunk);
         Ok(weight * self.count(&allowed, stop)?)
     }
 
-    fn sample(&mut self, chunk: Chunk, seed: u64, stop: &Stop) -> Result<Prediction, Stopped> {
+    fn sample(&mut self, chunk: Chunk, seed: u64, stop: &Stop) -> Result<Prediction, Halt> {
         let (mut allowed, weight) = self.plan.squares(chunk);
         let (rows, cuts) = (&self.plan.open_rows, self.plan.cuts as usize);
         let further =

@@ -1,20 +1,16 @@
 //! The scalar search that audits and tests hold the kernel to.
 
-use crate::count::{Stop, Stopped};
+use crate::count::{Halt, Stop};
 
 /// A search with fewer rows than this left is too short to look for a stop.
 const WATCHED_ROWS: usize = 10;
 
 /// The ways to put a peaceful queen on one of the `allowed` squares of each row.
-pub(super) fn count(allowed: &[u32], stop: &Stop) -> Result<u128, Stopped> {
+pub(super) fn count(allowed: &[u32], stop: &Stop) -> Result<u128, Halt> {
     completions(allowed, [0; 3], stop)
 }
 
-fn completions(
-    allowed: &[u32],
-    [down, left, right]: [u32; 3],
-    stop: &Stop,
-) -> Result<u128, Stopped> {
+fn completions(allowed: &[u32], [down, left, right]: [u32; 3], stop: &Stop) -> Result<u128, Halt> {
     let Some((row, below)) = allowed.split_first() else { return Ok(1) };
     if below.len() >= WATCHED_ROWS {
         stop.check()?;

@@ -7,7 +7,7 @@ use super::v1::prefixes;
 use crate::base::MAX_COUNT_N;
 use crate::board::compact::{CompactBoard, OpenSquares, may_be_filled};
 use crate::board::{Puzzle, Remainder, Square, allowed_squares};
-use crate::count::{Chunk, Plan, Stop, Stopped, Worker};
+use crate::count::{Chunk, Halt, Hardware, Plan, Stop, Worker};
 use crate::simd::VectorPath;
 
 /// The share of open squares from which the vector kernel is used, if the board is small enough.
@@ -67,11 +67,11 @@ impl Plan for PuzzlePlan {
         1 << 20
     }
 
-    fn worker(&self, path: VectorPath) -> Box<dyn Worker + '_> {
+    fn worker(&self, Hardware { path, .. }: Hardware) -> Box<dyn Worker + '_> {
         Box::new(PuzzleWorker { plan: self, path, stacks: Stacks::default() })
     }
 
-    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
+    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         self.prefix(chunk).map_or(Ok(0), |(board, prefix)| {
             plain_count(&board.remainder, &mut queens(board, prefix), stop)
         })
@@ -79,7 +79,7 @@ impl Plan for PuzzlePlan {
 }
 
 /// The ways to go on from `queens`, row by row, comparing each new one with them all.
-fn plain_count(board: &Remainder, queens: &mut Vec<Square>, stop: &Stop) -> Result<u128, Stopped> {
+fn plain_count(board: &Remainder, queens: &mut Vec<Square>, stop: &Stop) -> Result<u128, Halt> {
     stop.check()?;
     let Some(&row) = board.rows.get(queens.len()) else { return Ok(1) };
     let mut total = 0;
@@ -100,7 +100,7 @@ struct PuzzleWorker<'a> {
 }
 
 impl Worker for PuzzleWorker<'_> {
-    fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
+    fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         let Some((board, prefix)) = self.plan.prefix(chunk) else { return Ok(0) };
         let Some(mut allowed) = self.plan.allowed.clone() else {
             return tightest_first(
@@ -124,7 +124,7 @@ fn tightest_first(
     open: &OpenSquares,
     unfilled: usize,
     stop: &Stop,
-) -> Result<u128, Stopped> {
+) -> Result<u128, Halt> {
     if !may_be_filled(open, unfilled) {
         return Ok(0);
     } else if unfilled <= 1 {

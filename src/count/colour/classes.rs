@@ -1,50 +1,78 @@
-//! Numbering the chunks of a plan that has classes: those of each class in turn.
+//! What every plan of the method has in common: classes of chunks, numbered in turn.
 
 use std::ops::Range;
 
+use super::lines::least_moment;
+use super::tile::Tile;
 use crate::count::{Chunk, ChunkClass};
 
-/// Classes, each with the numbers of its chunks.
-pub(super) struct Classes<Class>(Vec<(Class, Range<u64>)>);
+/// The cells whose colours have given numbers of queens.
+pub(super) trait Class: Send + Sync {
+    /// The queens of the colour that its name has first.
+    fn queens(&self) -> u32;
 
-impl<Class> Classes<Class> {
-    /// `chunks` says how many a class has.
-    pub(super) fn new(
-        classes: impl IntoIterator<Item = Class>,
-        chunks: impl Fn(&Class) -> u64,
-    ) -> Self {
+    /// How many chunks it has.
+    fn chunks(&self) -> u64;
+
+    /// The cells of its chunk number `chunk`.
+    fn tile(&self, chunk: u64) -> Tile;
+
+    /// Roughly what one of its tiles costs. Shards are dealt by it, so it can never change.
+    fn effort(&self, tile: &Tile) -> u64;
+}
+
+/// The numbers of heavy queens that a board can have, by the moment bound.
+pub(super) fn heavy_queens(n: u32) -> impl Iterator<Item = u32> {
+    let has_room =
+        move |&heavy: &u32| 2 * (least_moment(heavy) + least_moment(n - heavy)) <= least_moment(n);
+    (n.div_ceil(2)..=n).filter(move |heavy| n % 2 == 1 || heavy % 2 == 0).filter(has_room)
+}
+
+/// The classes of one board, each with the numbers of its chunks.
+pub(super) struct Classes(Vec<(Box<dyn Class>, Range<u64>)>);
+
+impl FromIterator<Box<dyn Class>> for Classes {
+    fn from_iter<I: IntoIterator<Item = Box<dyn Class>>>(classes: I) -> Self {
         let mut end = 0;
-        let numbered = |class: Class| {
+        let numbered = |class: Box<dyn Class>| {
             let start = end;
-            end += chunks(&class);
+            end += class.chunks();
             (class, start..end)
         };
         Self(classes.into_iter().map(numbered).collect())
     }
+}
 
+impl Classes {
     /// How many chunks there are.
     pub(super) fn chunks(&self) -> u64 {
         self.0.last().map_or(0, |(_, chunks)| chunks.end)
     }
 
-    /// The chunks of each class of a board of size `n`, named by the `queens` of one colour and those of the other.
-    pub(super) fn named(&self, n: u32, queens: impl Fn(&Class) -> u32) -> Vec<ChunkClass> {
-        let named = |(class, chunks): &(Class, Range<u64>)| ChunkClass {
-            name: format!("{}+{}", queens(class), n - queens(class)),
+    /// The chunks of each class of a board of size `n`, named by the queens of the two colours.
+    pub(super) fn named(&self, n: u32) -> Vec<ChunkClass> {
+        let named = |(class, chunks): &(Box<dyn Class>, Range<u64>)| ChunkClass {
+            name: format!("{}+{}", class.queens(), n - class.queens()),
             chunks: chunks.clone(),
         };
         self.0.iter().map(named).collect()
     }
 
-    /// The chunks of each class.
-    #[cfg(test)]
-    pub(super) fn ranges(&self) -> Vec<Range<u64>> {
-        self.0.iter().map(|(_, chunks)| chunks.clone()).collect()
+    /// The cells of a chunk.
+    pub(super) fn tile(&self, chunk: Chunk) -> Tile {
+        let (class, chunk) = self.find(chunk);
+        class.tile(chunk)
+    }
+
+    /// Roughly what a chunk costs.
+    pub(super) fn effort(&self, chunk: Chunk) -> u64 {
+        let (class, chunk) = self.find(chunk);
+        class.effort(&class.tile(chunk))
     }
 
     /// A chunk's class, and its number there.
-    pub(super) fn find(&self, chunk: Chunk) -> (&Class, u64) {
+    fn find(&self, chunk: Chunk) -> (&dyn Class, u64) {
         let (class, chunks) = &self.0[self.0.partition_point(|(_, chunks)| chunks.end <= chunk.0)];
-        (class, chunk.0 - chunks.start)
+        (&**class, chunk.0 - chunks.start)
     }
 }

@@ -1,48 +1,49 @@
-//! The sizes at which the prefix join and the torus cut their work. No count depends on them, and
-//! tests lower them so that small boards take the branches of large ones.
+//! The sizes at which the join and the torus cut their work. No count depends on them, and tests
+//! lower them so that small boards take the branches of large ones.
 
 /// Every such size.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Limits {
-    /// Bytes for the counts of a slab. A larger slab has larger bands and more lanes.
-    pub(super) slab_bytes: usize,
-    /// Row sets on each side of a slab, below 256. More lanes share a batch, but crowd the cache.
-    pub(super) slab_rows: usize,
-    /// Placements after which a panel is closed. Each panel lists the batches anew.
-    pub(super) panel: usize,
-    /// Probes after which a batch is closed. A long one comes back to each row of the matrix more
-    /// often, but is itself read from further away.
+    /// Bytes for two neighbouring levels. More make longer lists, which pays while they stay in the cache.
+    pub(super) level_bytes: usize,
+    /// Cores that are made before they are used. More share the cost of a batch, and crowd L1.
     pub(super) batch: usize,
-    /// How many probes a band must have for each extra placement that it filters. Fixing the
-    /// columns of a prefix's first queens spares the cache, but repeats the first filters.
-    pub(super) probes_per_filtered: usize,
-    /// The fewest probes for each prefix with suffixes of three queens, and of four. With fewer,
-    /// the suffixes take one queen more: that shares the layers' cost, but needs more layers.
-    pub(super) fewest_probes: [usize; 2],
-    /// The packed ending is tried where the heavy colour has at least this many more queens than
-    /// the light one.
-    pub(super) packed_lead: u32,
-    /// What a peaceful pair costs that ending, as a number of probes of the lanes ending.
-    pub(super) pair_cost: usize,
-    /// How many probes' products are added up in 32 bits before the sums are widened.
-    pub(super) run: usize,
-    /// The greatest entry that the heavy colour is summed against. A greater one is spilled.
-    pub(super) entry: u16,
+    /// Vectors of cores that are counted at once, if the registers allow.
+    pub(super) vectors: usize,
+    /// Bytes for the matrices of passes that share levels.
+    pub(super) matrix_bytes: usize,
+    /// Bytes for one colour's counts at one cut. More let more stars share levels.
+    pub(super) slab_bytes: usize,
+    /// Bytes for one colour's counts. A stretch that needs more is joined in parts.
+    pub(super) count_bytes: usize,
+    /// Bits of a count that are kept in a short, at most 15. The rest is its *spill*.
+    pub(super) short_bits: u32,
+    /// A matrix entry from this up may have saturated, so its group is joined again in halves.
+    pub(super) saturated: u16,
+}
+
+/// The most bytes for levels or for matrices, however large the cache is.
+const MOST_LEVEL_BYTES: usize = 16 << 20;
+
+impl Limits {
+    /// The limits for a board of size `n`, on a thread that has so many bytes of `cache` to itself.
+    pub(super) fn new(n: u32, cache: usize) -> Self {
+        Self {
+            level_bytes: (cache / 2).min(MOST_LEVEL_BYTES),
+            batch: 512,
+            vectors: usize::MAX,
+            matrix_bytes: (cache / 4).min(MOST_LEVEL_BYTES),
+            slab_bytes: 64 << 20,
+            // From n = 31 most counts may spill, which doubles their room.
+            count_bytes: if n < 31 { 320 << 20 } else { 160 << 20 },
+            short_bits: 15,
+            saturated: u16::MAX,
+        }
+    }
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self {
-            slab_bytes: 400 << 20,
-            slab_rows: 64,
-            panel: 8 << 20,
-            batch: 1 << 20,
-            probes_per_filtered: 100,
-            fewest_probes: [250, 130],
-            packed_lead: 4,
-            pair_cost: 2,
-            run: 1024,
-            entry: i16::MAX as u16,
-        }
+        Self::new(0, MOST_LEVEL_BYTES)
     }
 }

@@ -1,4 +1,4 @@
-//! Sets of rows and of columns, and the diagonals through a square. All count from 0.
+//! Sets of rows and of columns, which count from 0.
 
 /// Whether a set holds even or odd lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,9 +8,26 @@ pub(super) enum Parity {
 }
 
 impl Parity {
+    pub(super) const BOTH: [Self; 2] = [Self::Even, Self::Odd];
+
     /// Every line of this parity on a board of size `n`, as a bitmask.
     pub(super) fn lines(self, n: u32) -> u32 {
         (0x5555_5555 << self as u32) & ((1u64 << n) - 1) as u32
+    }
+
+    /// How many lines of this parity a board of size `n` has.
+    pub(super) fn width(self, n: u32) -> u32 {
+        self.lines(n).count_ones()
+    }
+
+    /// The lines of this parity that a [`packed`] set stands for.
+    pub(super) fn unpack(self, mut set: u32) -> u32 {
+        for (shift, keep) in
+            [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)]
+        {
+            set = (set | set << shift) & keep;
+        }
+        set << self as u32
     }
 
     /// The parity that a line of this one has after moving by `lines`.
@@ -49,6 +66,11 @@ pub(super) fn turned(n: u32, lines: u32, by: u32) -> u32 {
     (twice >> by & ((1 << n) - 1)) as u32
 }
 
+/// `lines` on an endless board, with those before `cut` moved on by `n`. `cut` is at most `n`.
+pub(super) fn lifted(n: u32, lines: u32, cut: u32) -> u64 {
+    u64::from(turned(n, lines, cut)) << cut
+}
+
 /// Lines of one parity, as a bit for each half line number.
 pub(super) fn packed(lines: u32) -> u32 {
     let mut bits = (lines | lines >> 1) & Parity::Even.lines(32);
@@ -85,18 +107,4 @@ pub(super) fn moment(n: u32, lines: u32) -> u32 {
 /// colour and direction have squares that add up to at least (k³ − k)/3 whole squares.
 pub(super) fn least_moment(queens: u32) -> u32 {
     4 * (queens.pow(3) - queens) / 3
-}
-
-/// The two diagonals through a square, numbered among those of its colour: one below 32, and
-/// one from 32 up.
-#[inline(always)]
-pub(super) fn diagonals(n: u32, row: u32, column: u32) -> [u32; 2] {
-    [(row + column) / 2, 32 + (row + n - 1 - column) / 2]
-}
-
-/// [`diagonals`] as a mask.
-#[inline(always)]
-pub(super) fn diagonal_mask(n: u32, row: u32, column: u32) -> u64 {
-    let [rising, falling] = diagonals(n, row, column);
-    1 << rising | 1 << falling
 }

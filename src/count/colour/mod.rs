@@ -6,36 +6,40 @@
 //! Cherepanov (2026).
 //!
 //! Each colour is in turn two *sub-lattices*, which share no row or column, so its ways are the
-//! pairs of *placements*, one on each, with no diagonal in common. A *join* counts those pairs a
-//! vector at a time. `docs/methods.md` tells it at more length.
+//! pairs of *placements*, one on each, with no diagonal in common. `docs/methods.md` tells it at
+//! more length.
 //!
-//! | Plan | What it means | How it is computed |
-//! |---|---|---|
-//! | `colour/1` | [`v1`] | [`leaf`] |
-//! | `colour/2` | [`v2`] | [`torus`], by the [`prefix`] join |
-//! | Other programs' units | [`peers`] | By the same join |
+//! | Part | Job |
+//! |---|---|
+//! | [`v1`], [`v2`], [`v3`] | What each plan means: the [`tile`]s of its chunks |
+//! | [`torus`] | The value of a tile, from the counts of the core [`join`] |
+//! | [`prefix`] | The value of a tile of a small board, by another join |
+//! | [`plain`] | The value of a tile by scalar search, for audits |
+//! | [`peers`] | Other programs' units, by the same join |
 
 mod classes;
-mod family;
-pub(crate) mod leaf;
+mod join;
+mod known;
 mod limits;
 mod lines;
 pub(crate) mod peers;
 mod plain;
+mod plan;
 mod prefix;
-mod share;
-mod side;
 mod spread;
-pub(crate) mod torus;
+mod stars;
+#[cfg(test)]
+mod tests;
+mod tile;
+mod torus;
 mod v1;
 mod v2;
+mod v3;
 
-/// The size of part that splits `len` things evenly into the fewest parts of at most `most`.
-fn evenly(len: usize, most: usize) -> usize {
-    len.div_ceil(len.div_ceil(most))
-}
+pub(crate) use known::KnownParts;
+pub(super) use plan::plan;
 
-/// The most bytes that a worker of either plan needs. The limits on what it holds at once keep it
+/// The most bytes that a worker needs. The limits on what it holds at once keep it
 /// within these, as `benches/memory.rs` measures.
 fn memory_per_thread(n: u32) -> u64 {
     let mebibytes = match n {

@@ -12,58 +12,42 @@
 
 use std::ops::Range;
 
-use super::lines::turned;
-use super::{v1, v2};
-use crate::count::{Stop, Stopped};
+use super::lines::{ColumnSet, turned};
+use super::tile::{Choice, Tile};
+use crate::count::{Halt, Stop};
 
 /// Placements that are listed at a time, to bound memory.
 const BATCH: usize = 1 << 18;
 /// Row sets on each side of a block of units. More share each search, and need more memory.
 const BLOCK: usize = 8;
 
-/// The sum over the cells of `tile` of weight × black ways × white ways.
-pub(super) fn v1_value(tile: &v1::Tile, stop: &Stop) -> Result<u128, Stopped> {
-    let [evens, odds] = parities(tile.n);
-    let colour = |flip_even: u32, flip_odd: u32| {
-        Columns::new(
-            tile.even_columns.iter().map(|columns| columns.set.0 ^ flip_even).collect(),
-            tile.odd_columns.iter().map(|columns| columns.set.0 ^ flip_odd).collect(),
-        )
-    };
-    let (black, white) = (colour(0, 0), colour(evens, odds));
-    let mut total = 0;
-    for (a, even_rows) in tile.even_rows.iter().map(|rows| rows.set.0).enumerate() {
-        for (b, odd_rows) in tile.odd_rows.iter().map(|rows| rows.set.0).enumerate() {
-            let black = black.ways(&[even_rows], odd_rows, stop)?;
-            let white = white.ways(&[odd_rows ^ odds], even_rows ^ evens, stop)?;
-            for (cell, (black, white)) in black.into_iter().zip(white).enumerate() {
-                let (d, c) = (cell / tile.even_columns.len(), cell % tile.even_columns.len());
-                total += tile.weight([a, b, c, d]) * u128::from(black) * u128::from(white);
-            }
-        }
-    }
-    Ok(total)
-}
-
 /// The sum over the cells of `tile` and their turns of weight × heavy ways × light ways.
-pub(super) fn v2_sum(tile: &v2::Tile, stop: &Stop) -> Result<u128, Stopped> {
+pub(super) fn sum(tile: &Tile, stop: &Stop) -> Result<u128, Halt> {
     let (n, [evens, odds]) = (tile.n, parities(tile.n));
     let mut total = 0;
-    for column_turn in tile.column_turns() {
+    // A turn by two lines only puts the sets U in another order, so it need only turn V.
+    for last_turn in 0..2 {
+        let turns = tile.column_turns().filter(|turn| turn % 2 == last_turn);
+        let turned_by = |turn: u32| {
+            tile.v
+                .iter()
+                .map(move |v| Choice { set: ColumnSet(turned(n, v.set.0, turn - last_turn)), ..*v })
+        };
+        let v: Vec<Choice<ColumnSet>> = turns.flat_map(turned_by).collect();
         let colour = |flip_even: u32, flip_odd: u32| {
             Columns::new(
-                tile.v.iter().map(|v| turned(n, v.set.0 ^ flip_even, column_turn)).collect(),
-                tile.u.iter().map(|u| turned(n, u.set.0 ^ flip_odd, column_turn)).collect(),
+                v.iter().map(|v| turned(n, v.set.0 ^ flip_even, last_turn)).collect(),
+                tile.u.iter().map(|u| turned(n, u.set.0 ^ flip_odd, last_turn)).collect(),
             )
         };
+        if v.is_empty() {
+            continue;
+        }
         let colours = [colour(0, 0), colour(evens, odds)];
         for x in tile.x.chunks(BLOCK) {
             for y in tile.y.chunks(BLOCK) {
-                total += block_sum(
-                    &v2::Tile { x: x.to_vec(), y: y.to_vec(), ..tile.clone() },
-                    &colours,
-                    stop,
-                )?;
+                let block = Tile { x: x.to_vec(), y: y.to_vec(), v: v.clone(), ..tile.clone() };
+                total += block_sum(&block, &colours, stop)?;
             }
         }
     }
@@ -80,8 +64,8 @@ struct Unit {
     known: [(Option<u32>, Vec<u64>); 2],
 }
 
-/// The same for a tile of few units, at the one turn of the columns that `colours` have.
-fn block_sum(tile: &v2::Tile, colours: &[Columns; 2], stop: &Stop) -> Result<u128, Stopped> {
+/// The sum of a tile of few units, with the columns as `colours` have them.
+fn block_sum(tile: &Tile, colours: &[Columns; 2], stop: &Stop) -> Result<u128, Halt> {
     let (n, [evens, odds]) = (tile.n, parities(tile.n));
     let [x_lines, y_lines] = if tile.x_parity as u32 == 0 { [evens, odds] } else { [odds, evens] };
     let mut units = Vec::new();
@@ -94,7 +78,7 @@ fn block_sum(tile: &v2::Tile, colours: &[Columns; 2], stop: &Stop) -> Result<u12
         }));
     }
     let mut total = 0;
-    for turn in 0..n {
+    for turn in 0..n.max(1) {
         let mut units: Vec<&mut Unit> =
             units.iter_mut().filter(|unit| unit.turns.contains(&turn)).collect();
         for (colour, columns) in colours.iter().enumerate() {
@@ -118,8 +102,8 @@ fn block_sum(tile: &v2::Tile, colours: &[Columns; 2], stop: &Stop) -> Result<u12
         }
         for Unit { sets: [x, y], known: [(_, heavy), (_, light)], .. } in units {
             let columns = tile.u.iter().flat_map(|u| tile.v.iter().map(move |v| [u, v]));
-            for (columns, (&heavy, &light)) in columns.zip(heavy.iter().zip(&*light)) {
-                let weight = v2::Tile::weight([&tile.x[*x], &tile.y[*y]], columns);
+            for ([u, v], (&heavy, &light)) in columns.zip(heavy.iter().zip(&*light)) {
+                let weight = tile.x[*x].weight_with(&tile.y[*y]) * u.weight_with(v);
                 total += u128::from(weight) * (u128::from(heavy) * u128::from(light));
             }
         }
@@ -187,7 +171,7 @@ impl Columns {
         with_even: &[u32],
         with_odd: u32,
         stop: &Stop,
-    ) -> Result<Vec<u64>, Stopped> {
+    ) -> Result<Vec<u64>, Halt> {
         let groups = with_even.len() * self.even.len();
         let mut search =
             Search { table: &self.table, groups, ways: vec![0; self.odd_sets * groups], stop };
@@ -228,7 +212,7 @@ impl Search<'_> {
         (taken, held): (u32, u64),
         listed: &[Listed],
         spare: &mut [Vec<Listed>],
-    ) -> Result<(), Stopped> {
+    ) -> Result<(), Halt> {
         let (Some((&row, later_rows)), Some((left, spare))) =
             (rows.split_first(), spare.split_first_mut())
         else {

@@ -1,10 +1,12 @@
 //! What this process is running on.
 
+mod cache;
 mod identity;
 mod memory;
 
 use std::num::NonZero;
 
+pub(crate) use cache::cache_per_thread;
 pub use identity::cpu_name;
 pub(crate) use identity::new_run;
 pub(crate) use memory::Memory;

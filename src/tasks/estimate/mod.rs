@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 pub use self::stratified::Interval;
 use self::stratified::StratifiedSample;
 use crate::base::{Error, Method, PlanVersion, Progress, Shard, Simd};
-use crate::count::Stopped;
+use crate::count::Halt;
 use crate::run::machine::{self, Memory};
 use crate::run::{Executor, Options};
 
@@ -91,11 +91,12 @@ pub fn estimate(n: u32, budget: Duration, seed: u64, options: &Options) -> Resul
     let strata = plan.classes().into_iter().map(|class| class.chunks).collect();
     let sample = Mutex::new(StratifiedSample::new(strata, seed));
     let lock = || sample.lock().unwrap_or_else(PoisonError::into_inner);
+    let hardware = executor.hardware(samplers.threads);
     samplers.run(
         u64::MAX,
-        || plan.worker(executor.path),
+        || plan.worker(hardware),
         |worker, _, stop| {
-            let draw = lock().draw(started.elapsed() >= budget).ok_or(Stopped)?;
+            let draw = lock().draw(started.elapsed() >= budget).ok_or(Halt::Stopped)?;
             let prediction = worker.sample(draw.chunk, draw.seed, stop)?;
             lock().add(draw, prediction);
             Ok(())

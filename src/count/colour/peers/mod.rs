@@ -1,33 +1,34 @@
-//! The units of other counters, computed by the prefix join, so that their published sums check it.
+//! The units of other counters, computed by the core join, so that their published sums check it.
 //!
 //! A unit's cells are not a box. They are covered by boxes, in which the other cells weigh nothing.
 
-mod solver;
 #[cfg(test)]
 mod tests;
 mod weights;
 
 use std::time::Duration;
 
-use self::solver::Solver;
 use self::weights::Weights;
+use super::join::Lattices;
 use super::limits::Limits;
-use super::lines::{Parity, least_moment, mirror, subsets_of};
-use super::{evenly, memory_per_thread, plain};
+use super::lines::{ColumnSet, Parity, RowSet, least_moment, mirror, subsets_of};
+use super::tile::{Choice, Tile};
+use super::torus::{Solver, Strip};
+use super::{memory_per_thread, plain};
 use crate::base::{Error, Unit};
-use crate::count::{Chunk, Plan, Stop, Stopped, Worker};
-use crate::simd::VectorPath;
+use crate::count::{Chunk, Halt, Hardware, Plan, Stop, Worker};
 
-/// Row sets on each side of a box. More make the join faster, and add cells that weigh nothing.
-const ROW_SETS: usize = 24;
-/// Lanes of a box. More share the listing of prefixes, and need more memory.
-const LANES: usize = 384;
+/// Row sets on each side of a box. More make fuller stars, and add cells that weigh nothing.
+const ROW_SETS: usize = 64;
+/// Sets of even columns in a box. More make fewer and longer chunks.
+const COLUMN_SETS: usize = 16;
 
 /// A unit, cut into chunks. They are never journalled, so the cutting is free to change.
 pub(crate) struct UnitPlan {
     weights: Weights,
     /// For each chunk, its rows and its sets of even columns.
     chunks: Vec<(RowBox, Vec<u32>)>,
+    lattices: Lattices,
 }
 
 /// Sets of black rows: each even set with each odd one.
@@ -91,22 +92,22 @@ impl UnitPlan {
             let mut columns: Vec<u32> = subsets_of(Parity::Even.lines(n), even_queens).collect();
             // Columns that rank too low then fill whole chunks, which are skipped.
             columns.sort_by_cached_key(|&set| weights.rank(set));
-            for even in even.chunks(evenly(even.len(), ROW_SETS)) {
-                for odd in odd.chunks(evenly(odd.len(), ROW_SETS)) {
+            for even in even.chunks(ROW_SETS) {
+                for odd in odd.chunks(ROW_SETS) {
                     for rows in [1, 2, 4]
                         .into_iter()
                         .filter_map(|weight| RowBox::new(weights, even, odd, weight))
                     {
-                        let sets =
-                            evenly(columns.len(), LANES / rows.even.len().max(rows.odd.len()));
                         chunks.extend(
-                            columns.chunks(sets).map(|columns| (rows.clone(), columns.to_vec())),
+                            columns
+                                .chunks(COLUMN_SETS)
+                                .map(|columns| (rows.clone(), columns.to_vec())),
                         );
                     }
                 }
             }
         }
-        Ok(Self { weights, chunks })
+        Ok(Self { weights, chunks, lattices: Lattices::default() })
     }
 
     fn cells(&self, chunk: Chunk) -> Cells<'_> {
@@ -151,11 +152,15 @@ impl Plan for UnitPlan {
         memory_per_thread(self.weights.n)
     }
 
-    fn worker(&self, path: VectorPath) -> Box<dyn Worker + '_> {
-        Box::new(Solver::new(self, path, Limits::default()))
+    fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_> {
+        let limits = Limits::new(self.weights.n, hardware.cache);
+        Box::new(UnitWorker {
+            plan: self,
+            solver: Solver::new(hardware.path, limits, &self.lattices),
+        })
     }
 
-    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
+    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         let Cells { weights, rows, even_columns, odd_columns } = self.cells(chunk);
         let (evens, odds) = (Parity::Even.lines(weights.n), Parity::Odd.lines(weights.n));
         let [black, white] = [(0, 0), (evens, odds)].map(|(flip_even, flip_odd)| {
@@ -184,5 +189,48 @@ impl Plan for UnitPlan {
             }
         }
         Ok(total)
+    }
+}
+
+struct UnitWorker<'a> {
+    plan: &'a UnitPlan,
+    solver: Solver<'a>,
+}
+
+impl Worker for UnitWorker<'_> {
+    fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
+        let Cells { weights, rows, even_columns, odd_columns } = self.plan.cells(chunk);
+        if odd_columns.is_empty() {
+            return Ok(0);
+        }
+        // The solver need not be told which colour is heavy, so black takes that place.
+        let row_choices =
+            |sets: &[u32]| sets.iter().map(|&set| Choice::new(RowSet(set), 1)).collect();
+        let tile = Tile {
+            n: weights.n,
+            x_parity: Parity::Odd,
+            x: row_choices(&rows.odd),
+            y: row_choices(&rows.even),
+            u: odd_columns
+                .iter()
+                .map(|&(set, images)| Choice::new(ColumnSet(set), images))
+                .collect(),
+            v: even_columns.iter().map(|&set| Choice::new(ColumnSet(set), rows.weight)).collect(),
+            turns: None,
+            divisor: 1,
+        };
+        let ranks_with =
+            |even: &u32| odd_columns.iter().map(|(odd, _)| weights.rank(even | odd)).collect();
+        let column_ranks: Vec<Vec<u64>> = even_columns.iter().map(ranks_with).collect();
+        let product = |[x, y, v]: [usize; 3], [black, white]: [Strip<'_>; 2]| {
+            let Some(rank) = rows.rank(weights, rows.odd[x] | rows.even[y]) else { return 0 };
+            let weighted = |(u, &column_rank): (usize, &u64)| {
+                u128::from(
+                    black.get(u) * white.get(u) * u64::from(weights.of_columns(rank, column_rank)),
+                )
+            };
+            column_ranks[v].iter().enumerate().map(weighted).sum()
+        };
+        self.solver.sum(&tile, Some(&product), stop)
     }
 }

@@ -2,6 +2,7 @@ use std::collections::HashMap;
 
 use super::*;
 use crate::published;
+use crate::simd::VectorPath;
 
 /// A unit's sum, after holding each of its chunks to the plain code on every path.
 fn checked_sum(n: u32, unit: Unit) -> u128 {
@@ -9,13 +10,11 @@ fn checked_sum(n: u32, unit: Unit) -> u128 {
     let value = |chunk: Chunk| {
         let expected = plan.recheck(chunk, stop).unwrap();
         for path in VectorPath::for_tests() {
-            for entry in [1, Limits::default().entry] {
-                let mut solver = Solver::new(&plan, path, Limits { entry, ..Limits::default() });
-                assert_eq!(
-                    solver.value(chunk, stop),
-                    Ok(expected),
-                    "n = {n}, {unit:?} on {path:?}"
-                );
+            for short_bits in [1, Limits::default().short_bits] {
+                let solver =
+                    Solver::new(path, Limits { short_bits, ..Limits::default() }, &plan.lattices);
+                let found = UnitWorker { plan: &plan, solver }.value(chunk, stop);
+                assert_eq!(found, Ok(expected), "n = {n}, {unit:?} on {path:?}");
             }
         }
         expected
@@ -25,7 +24,7 @@ fn checked_sum(n: u32, unit: Unit) -> u128 {
 
 fn tuned_sum(n: u32, unit: Unit) -> u128 {
     let plan = UnitPlan::new(n, unit).unwrap();
-    let mut worker = plan.worker(VectorPath::available()[0]);
+    let mut worker = plan.worker(Hardware::on(VectorPath::available()[0]));
     (0..plan.chunks()).map(|chunk| worker.value(Chunk(chunk), &Stop::default()).unwrap()).sum()
 }
 

@@ -61,11 +61,6 @@ impl Weights {
         u32::from(column_rank >= row_rank) + u32::from(column_rank > row_rank)
     }
 
-    /// What `of_columns` gives for nearly every cell that counts.
-    pub(super) fn usual_of_columns(self) -> u32 {
-        self.of_columns(0, 1)
-    }
-
     /// ColorSplit's order on sets of lines, which their symmetries leave alone.
     pub(super) fn rank(self, lines: u32) -> u64 {
         let (n, evens, odds) = (self.n, Parity::Even.lines(self.n), Parity::Odd.lines(self.n));

@@ -3,10 +3,10 @@
 
 use std::cmp::Reverse;
 
-use crate::count::colour::limits::Limits;
+use super::limits::Limits;
+use super::room::Room;
+use super::side::Colour;
 use crate::count::colour::lines::{members, moment, subsets_of};
-use crate::count::colour::side::Colour;
-use crate::count::colour::spread::Room;
 
 /// The most queens in a suffix.
 pub(super) const LONGEST_SUFFIX: usize = 5;

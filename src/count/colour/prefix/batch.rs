@@ -13,12 +13,11 @@ use std::ops::Range;
 
 use super::bands::Band;
 use super::probe::{AHEAD, Probes, Square};
+use super::side::Side;
 use super::suffixes::{Completion, Suffixes};
-use crate::count::Stopped;
+use crate::count::Halt;
 use crate::count::colour::lines::{members, packed, subsets_of};
-use crate::count::colour::share::Share;
-use crate::count::colour::side::Side;
-use crate::simd::Backend;
+use crate::simd::{Backend, vectorised};
 
 /// Prefixes in the order of the search.
 #[derive(Default)]
@@ -116,7 +115,7 @@ struct Search<'a> {
     first_columns: u32,
     /// Probes after which the batch is run, even if it lacks prefixes.
     most_probes: usize,
-    run: &'a mut dyn FnMut(&Batch) -> Result<(), Stopped>,
+    run: &'a mut dyn FnMut(&Batch) -> Result<(), Halt>,
 }
 
 impl Lister {
@@ -142,9 +141,8 @@ impl Lister {
         side: &Side,
         band: &Band,
         most_probes: usize,
-        share: &mut dyn Share,
-        run: &mut dyn FnMut(&Batch) -> Result<(), Stopped>,
-    ) -> Result<(), Stopped> {
+        run: &mut dyn FnMut(&Batch) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
         self.suffixes.list(backend, side, band, self.columns);
         let rows = band.suffix_rows.iter().fold(0, |all, (_, rows)| all | rows);
         self.squares.clear();
@@ -161,12 +159,10 @@ impl Lister {
         let mut search = Search { side, band, first_columns: 0, most_probes, run };
         for first_columns in subsets_of(self.columns, band.first_queens) {
             search.first_columns = first_columns;
-            share.batch(&mut || {
-                self.queens.clear();
-                self.batch.clear();
-                self.place(backend, &mut search, 0, 0)?;
-                (search.run)(&self.batch)
-            })?;
+            self.queens.clear();
+            self.batch.clear();
+            self.place(backend, &mut search, 0, 0)?;
+            (search.run)(&self.batch)?;
         }
         Ok(())
     }
@@ -178,16 +174,13 @@ impl Lister {
         search: &mut Search<'_>,
         columns: u32,
         held: u64,
-    ) -> Result<(), Stopped> {
+    ) -> Result<(), Halt> {
         let Some(&row) = search.band.prefix_rows.get(self.queens.len()) else {
             if self.batch.len() >= search.most_probes {
                 (search.run)(&self.batch)?;
                 self.batch.clear();
             }
-            backend.enable(
-                #[inline(always)]
-                || self.push(backend, search.band, columns, held),
-            );
+            vectorised!(backend, self.push(backend, search.band, columns, held));
             return Ok(());
         };
         let first = search.first_columns & !columns;

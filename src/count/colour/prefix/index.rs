@@ -6,18 +6,17 @@
 
 use std::ops::Range;
 
-use crate::count::colour::family::Family;
-use crate::count::colour::limits::Limits;
-use crate::count::colour::side::Colour;
-use crate::count::colour::spread::Room;
-use crate::count::{Stop, Stopped};
-use crate::simd::{self, AlignedWords, Backend, Vector};
+use super::family::Family;
+use super::room::Room;
+use super::side::Side;
+use crate::count::{Halt, Stop};
+use crate::simd::{Aligned, Backend, Vector, WIDEST_WORDS, vectorised};
 
 /// What follows each group.
 const END_OF_GROUP: u64 = 0;
 /// What follows a list, for vectors to read past its end. Every queen attacks it.
 const PADDING: [u64; PADDING_WORDS] = [u64::MAX; _];
-pub(super) const PADDING_WORDS: usize = 2 * simd::Block::WORDS;
+pub(super) const PADDING_WORDS: usize = 2 * WIDEST_WORDS;
 
 /// The lane that a byte of a vector stands for. The even bytes have the first half of the lanes and
 /// the odd bytes the second, so that widening each to 16 bits puts the lanes in order.
@@ -26,7 +25,7 @@ pub(super) fn lane_of_byte<B: Backend>(byte: usize) -> usize {
     byte % 2 * (B::BYTES / 2) + byte / 2
 }
 
-/// Some lanes of an indexed side, in blocks of one vector.
+/// The lanes of an indexed side, in blocks of one vector.
 #[derive(Default)]
 pub(super) struct Panel {
     family: Family,
@@ -60,39 +59,34 @@ impl<'a> List<'a> {
 }
 
 impl Panel {
-    /// Lists the indexed groups from lane `first` on until the panel is full, and says which
-    /// lane is next. A block that does not fit is left with some lanes empty, for the next panel.
+    /// Lists the indexed groups that have room for their queens.
     pub(super) fn list<B: Backend>(
         &mut self,
         backend: B,
-        colour: &Colour,
+        side: &Side,
         room: &Room,
-        first: usize,
-        limits: &Limits,
         stop: &Stop,
-    ) -> Result<usize, Stopped> {
+    ) -> Result<(), Halt> {
         self.masks.clear();
         self.blocks.clear();
-        let mut groups = vec![Vec::new(); B::BYTES];
-        let (side, mut lane, mut placements, mut selected) = (&colour.indexed, first, 0, None);
-        while lane < side.groups() && placements < limits.panel {
+        let (mut groups, mut selected) = (vec![Vec::new(); B::BYTES], None);
+        for lane in 0..side.groups() {
             stop.check()?;
             let (row_set, column_set) = (lane / side.columns.len(), lane % side.columns.len());
             let place = lane % B::BYTES;
-            let group = &mut groups[place];
             if room.fits_group(row_set, column_set) {
                 if selected.replace(row_set) != Some(row_set) {
                     self.family.select(side, side.rows[row_set]);
                 }
-                group.extend_from_slice(self.family.group(backend, side.columns[column_set]).masks);
-                debug_assert!(!group.contains(&END_OF_GROUP));
+                groups[place]
+                    .extend_from_slice(self.family.group(backend, side.columns[column_set]));
+                debug_assert!(!groups[place].contains(&END_OF_GROUP));
             }
-            (lane, placements) = (lane + 1, placements + group.len());
-            if lane % B::BYTES == 0 || lane == side.groups() || placements >= limits.panel {
-                self.push::<B>(lane - 1 - place, &mut groups);
+            if place + 1 == B::BYTES || lane + 1 == side.groups() {
+                self.push::<B>(lane - place, &mut groups);
             }
         }
-        Ok(lane)
+        Ok(())
     }
 
     fn push<B: Backend>(&mut self, first_lane: usize, groups: &mut [Vec<u64>]) {
@@ -128,7 +122,7 @@ pub(super) struct Sieve<'a> {
 struct Level {
     /// The diagonals of its queen.
     queen: u64,
-    masks: AlignedWords,
+    masks: Aligned<u64>,
     len: usize,
 }
 
@@ -173,22 +167,19 @@ impl<'a> Sieve<'a> {
 /// Copies what `queen` does not attack of `list`, with padding, and gives its length.
 fn filter<B: Backend>(backend: B, list: List<'_>, queen: u64, kept: &mut [u64]) -> usize {
     assert!(queen != 0 && kept.len() >= list.padded.len());
-    backend.enable(
-        #[inline(always)]
-        || {
-            let (queen, mut len) = (backend.splat(queen), 0);
-            let whole = list.len().next_multiple_of(2 * B::WORDS);
-            for masks in list.padded[..whole].chunks_exact(2 * B::WORDS) {
-                for masks in [backend.load(masks), backend.load(&masks[B::WORDS..])] {
-                    let peaceful = (masks & queen).zero_words();
-                    debug_assert!(len + B::WORDS <= kept.len());
-                    // SAFETY: no more has been kept than read, and `kept` is as long as the list.
-                    unsafe { masks.keep_words(peaceful).write(kept.as_mut_ptr().add(len)) };
-                    len += peaceful.count_ones() as usize;
-                }
+    vectorised!(backend, {
+        let (queen, mut len) = (backend.splat_words(queen), 0);
+        let whole = list.len().next_multiple_of(2 * B::WORDS);
+        for masks in list.padded[..whole].chunks_exact(2 * B::WORDS) {
+            for masks in [backend.load(masks), backend.load(&masks[B::WORDS..])] {
+                let peaceful = (masks & queen).zero_words();
+                debug_assert!(len + B::WORDS <= kept.len());
+                // SAFETY: no more has been kept than read, and `kept` is as long as the list.
+                unsafe { masks.keep_words(peaceful).write(kept.as_mut_ptr().add(len)) };
+                len += peaceful.count_ones() as usize;
             }
-            kept[len..][..PADDING_WORDS].copy_from_slice(&PADDING);
-            len
-        },
-    )
+        }
+        kept[len..][..PADDING_WORDS].copy_from_slice(&PADDING);
+        len
+    })
 }

@@ -1,6 +1,6 @@
 //! Laying out what a prefix leaves of a block, so that one AND tries a queen against all of it.
 //!
-//! A *layer* has eight placements in each byte, one to a bit. A [`Layout`] says how many layers a
+//! A *layer* has eight placements in each byte, one to a bit. A layout says how many layers a
 //! block takes, and which bytes each group has.
 //!
 //! ```text
@@ -13,18 +13,19 @@
 use super::bands::Band;
 use super::batch::Prefix;
 use super::index::{List, PADDING_WORDS};
-use super::layout::{Borrowed, Groups, LANES, Layout, SLOTS};
+use super::layout::{Borrowed, Groups, LANES, LAYOUTS, SLOTS};
 use super::probe::{Format, Square};
+use super::side::Side;
 use super::sweep::{Ending, Sweep, Table};
-use crate::count::colour::side::Side;
-use crate::simd::{Backend, Block, Vector, transpose_eight, transpose_four};
+use super::transpose::{transpose_eight, transpose_four};
+use crate::simd::{Backend, CacheLine, Vector, vectorised};
 
 const _: () = assert!(SLOTS <= PADDING_WORDS);
 
 /// The buffers for one block and one prefix.
 pub(super) struct Layers {
     /// Room for a register for each diagonal: the placements that hold it.
-    by_diagonal: Box<[Block; 64]>,
+    by_diagonal: Box<[CacheLine; 64]>,
     table: Box<Table>,
     n: u32,
     /// Queens in a suffix.
@@ -33,7 +34,7 @@ pub(super) struct Layers {
 
 impl Default for Layers {
     fn default() -> Self {
-        Self { by_diagonal: Box::new([Block::ZERO; _]), table: Table::new(), n: 0, queens: 0 }
+        Self { by_diagonal: Box::new([CacheLine::ZERO; _]), table: Table::new(), n: 0, queens: 0 }
     }
 }
 
@@ -64,24 +65,15 @@ impl Layers {
     ) {
         let source = Source { masks: list.padded(), squares: prefix.squares };
         let (mut groups, mut borrowed) = (Groups::default(), Borrowed::default());
-        backend.enable(
-            #[inline(always)]
-            || find_groups(backend, list, &mut groups),
-        );
+        vectorised!(backend, find_groups(backend, list, &mut groups));
         loop {
-            let cheapest = backend.enable(
-                #[inline(always)]
-                || groups.cheapest_layout(backend),
-            );
+            let cheapest = vectorised!(backend, groups.cheapest_layout(backend));
             // If no layout holds them all, the largest takes what it can, and the rest comes next.
-            let number = cheapest.unwrap_or(Layout::all::<B>().len() - 1);
-            let layout = Layout::all::<B>()[number];
+            let number = cheapest.unwrap_or(LAYOUTS.len() - 1);
+            let layout = LAYOUTS[number];
             self.lay(backend, source, &groups, layout.own, 0);
             if layout.spare > 0 {
-                backend.enable(
-                    #[inline(always)]
-                    || groups.borrow(backend, layout, &mut borrowed),
-                );
+                vectorised!(backend, groups.borrow(backend, layout, &mut borrowed));
                 let first_spare = layout.own.div_ceil(SLOTS);
                 self.lay(backend, source, &borrowed.groups, layout.spare, first_spare);
             }
@@ -132,32 +124,29 @@ impl Layers {
         slots: usize,
         first_layer: usize,
     ) {
-        backend.enable(
-            #[inline(always)]
-            || {
-                for (layer, first) in (first_layer..).zip((0..slots).step_by(SLOTS)) {
-                    let room = (slots - first).min(SLOTS) as u32;
-                    let (mut starts, mut occupied, mut last) = ([0; LANES], [0u8; LANES], 0);
-                    for byte in 0..B::BYTES {
-                        let end = groups.ends[byte];
-                        starts[byte] = end.min(groups.starts[byte] + first as u32);
-                        occupied[byte] = ((1u32 << (end - starts[byte]).min(room)) - 1) as u8;
-                        last = starts[byte].max(last);
-                    }
-                    assert!(last as usize + SLOTS <= masks.len());
-                    // SAFETY: that was just checked.
-                    unsafe { self.transpose(backend, masks, &starts, room < SLOTS as u32) };
-                    self.note_squares(backend, backend.load(&occupied), squares, layer);
+        vectorised!(backend, {
+            for (layer, first) in (first_layer..).zip((0..slots).step_by(SLOTS)) {
+                let room = (slots - first).min(SLOTS) as u32;
+                let (mut starts, mut occupied, mut last) = ([0; LANES], [0u8; LANES], 0);
+                for byte in 0..B::BYTES {
+                    let end = groups.ends[byte];
+                    starts[byte] = end.min(groups.starts[byte] + first as u32);
+                    occupied[byte] = ((1u32 << (end - starts[byte]).min(room)) - 1) as u8;
+                    last = starts[byte].max(last);
                 }
-            },
-        );
+                assert!(last as usize + SLOTS <= masks.len());
+                // SAFETY: that was just checked.
+                unsafe { self.transpose(backend, masks, &starts, room < SLOTS as u32) };
+                self.note_squares(backend, backend.load(&occupied), squares, layer);
+            }
+        });
     }
 
     /// The placements that hold each diagonal: for each byte of a mask, a register for each bit.
     #[inline(always)]
-    fn by_diagonal<B: Backend>(by_diagonal: &mut [Block; 64]) -> &mut [[B::Vector; 8]; 8] {
-        const { assert!(size_of::<B::Vector>() <= size_of::<Block>()) };
-        // SAFETY: a register is no larger than a block, and any bits are one.
+    fn by_diagonal<B: Backend>(by_diagonal: &mut [CacheLine; 64]) -> &mut [[B::Vector; 8]; 8] {
+        const { assert!(size_of::<B::Vector>() <= size_of::<CacheLine>()) };
+        // SAFETY: a register is no larger than a cache line, and any bits are one.
         unsafe { &mut *by_diagonal.as_mut_ptr().cast() }
     }
 
@@ -181,7 +170,7 @@ impl Layers {
                 let at = |piece: usize| starts[16 * piece + row] as usize + slot;
                 debug_assert!((0..B::WORDS / 2).all(|piece| at(piece) + 2 <= masks.len()));
                 // SAFETY: the caller vouches for the slots.
-                rows[row] = unsafe { backend.read_pieces(|piece| masks.as_ptr().add(at(piece))) };
+                rows[row] = unsafe { backend.gather_pieces(|piece| masks.as_ptr().add(at(piece))) };
             }
             let rows = zip_rows(zip_rows(zip_rows(zip_rows(rows))));
             for row in 0..16 {
@@ -192,7 +181,7 @@ impl Layers {
         for (byte, rows) in by_diagonal.iter_mut().enumerate() {
             match (byte % 4 * 8 < self.n as usize, half) {
                 (false, _) => {}
-                (true, false) => transpose_eight(backend, rows, 1),
+                (true, false) => transpose_eight(backend, rows),
                 (true, true) => transpose_four(backend, rows),
             }
         }
@@ -229,7 +218,7 @@ fn find_groups<B: Backend>(backend: B, list: List<'_>, groups: &mut Groups) {
     // spare entries let a whole vector be stored.
     let mut ends = [u32::MAX; 1 + LANES + LANES / 4];
     let mut places = backend.load(&std::array::from_fn::<u32, 16, _>(|at| at as u32));
-    let (back, mut found) = (backend.splat_ints((B::INTS as u32).wrapping_neg()), 1);
+    let (back, mut found) = (backend.splat((B::INTS as u32).wrapping_neg()), 1);
     for masks in list.padded()[..list.len().next_multiple_of(B::INTS)].chunks_exact(B::INTS) {
         let [low, high] = [backend.load(masks), backend.load(&masks[B::WORDS..])];
         let zeros = low.zero_words() | high.zero_words() << B::WORDS;

@@ -11,12 +11,12 @@
 //! ```
 #![expect(clippy::needless_range_loop, reason = "plain loops over lanes become vector code")]
 
-use crate::simd::{Backend, Block, NO_BYTE, PIECE, Vector};
+use crate::simd::{Backend, NO_BYTE, PIECE, Vector, WIDEST};
 
 /// Placements of one byte in a layer. The last own layer, or the last spare one, may have half.
 pub(super) const SLOTS: usize = 8;
 /// The most lanes in a block.
-pub(super) const LANES: usize = size_of::<Block>();
+pub(super) const LANES: usize = WIDEST;
 /// The most layers of any layout.
 pub(super) const LAYERS: usize = 8;
 /// The most bytes that a group borrows. Each costs every probe a shuffle.
@@ -42,7 +42,7 @@ const fn layout(own: usize, spare: usize, shuffles: usize) -> Layout {
 
 /// Cheapest first. Each is compiled by itself, so these are the ten that served samples of n = 22
 /// to 30 best.
-const BORROWING: [Layout; 10] = [
+pub(super) const LAYOUTS: [Layout; 10] = [
     layout(4, 0, 0),
     layout(8, 0, 0),
     layout(4, 8, 3),
@@ -55,27 +55,7 @@ const BORROWING: [Layout; 10] = [
     layout(40, 20, 4),
 ];
 
-/// The same for a back end on which the shuffles would cost as much as the layers that they save.
-const OWN_ONLY: [Layout; 10] = [
-    layout(4, 0, 0),
-    layout(8, 0, 0),
-    layout(12, 0, 0),
-    layout(16, 0, 0),
-    layout(20, 0, 0),
-    layout(24, 0, 0),
-    layout(28, 0, 0),
-    layout(32, 0, 0),
-    layout(40, 0, 0),
-    layout(48, 0, 0),
-];
-
 impl Layout {
-    /// Those that a back end uses, cheapest first.
-    #[inline(always)]
-    pub(super) fn all<B: Backend>() -> &'static [Layout; 10] {
-        if B::SHUFFLES_ARE_CHEAP { &BORROWING } else { &OWN_ONLY }
-    }
-
     /// The most placements that one lane can have.
     #[inline(always)]
     pub(super) fn largest_group(self) -> usize {
@@ -116,13 +96,11 @@ impl Groups {
     #[inline(always)]
     pub(super) fn cheapest_layout<B: Backend>(&self, backend: B) -> Option<usize> {
         let sizes = self.sizes(backend);
-        for (number, &layout) in Layout::all::<B>().iter().enumerate() {
-            let mut too_many = above(backend, sizes, layout.largest_group());
-            if B::SHUFFLES_ARE_CHEAP {
-                let wanted = running_totals(backend, spare_bytes(backend, sizes, layout));
-                too_many = too_many | above(backend, wanted, PIECE);
-            }
-            if too_many.is_zero() {
+        for (number, &layout) in LAYOUTS.iter().enumerate() {
+            let wanted = running_totals(backend, spare_bytes(backend, sizes, layout));
+            let too_many =
+                above(backend, sizes, layout.largest_group()) | above(backend, wanted, PIECE);
+            if too_many.zero_ints().count_ones() as usize == B::INTS {
                 return Some(number);
             }
         }
@@ -178,7 +156,7 @@ impl Groups {
 
 #[inline(always)]
 fn splat_bytes<B: Backend>(backend: B, byte: u8) -> B::Vector {
-    backend.splat(u64::from_ne_bytes([byte; 8]))
+    backend.splat_words(u64::from_ne_bytes([byte; 8]))
 }
 
 /// Sets the high bit of each byte that is above `limit`, and no other. None is above [`TOO_LARGE`].
@@ -243,7 +221,7 @@ mod tests {
             let (all, mut laid) = (groups, vec![Vec::new(); B::BYTES]);
             loop {
                 let cheapest = groups.cheapest_layout(backend);
-                let layout = Layout::all::<B>()[cheapest.unwrap_or(9)];
+                let layout = LAYOUTS[cheapest.unwrap_or(9)];
                 groups.borrow(backend, layout, &mut borrowed);
                 for (lane, laid) in laid.iter_mut().enumerate() {
                     laid.extend(first(&groups, lane, layout.own));

@@ -1,11 +1,12 @@
-//! The prefix join: the peaceful pairs between every streamed group and every indexed one.
+//! The prefix join, for small boards, where the core join's lists are too short. It finds the peaceful
+//! pairs between every streamed group and every indexed one.
 //!
 //! Each streamed placement is cut in two. Its *prefix* is all but a few of its queens, and attacks
 //! nearly every indexed placement. The few that it leaves are tried against all of its *suffixes*,
 //! a vector at a time. An indexed group has a *lane*, one byte of that vector's counts.
 //!
 //! ```text
-//! for each panel of indexed groups, and each band of streamed row sets that share a prefix's rows:
+//! for each band of streamed row sets that share a prefix's rows:
 //!     for each batch of prefixes, with the suffixes that each leaves:
 //!         for each block of lanes, and each prefix:
 //!             keep the block's placements that the prefix does not attack
@@ -17,31 +18,39 @@
 
 mod bands;
 mod batch;
+mod family;
 mod index;
 mod layers;
 mod layout;
+mod limits;
 mod matrix;
 mod packed;
 mod probe;
+mod room;
+mod side;
+mod solver;
 mod suffixes;
 mod sweep;
+#[cfg(test)]
+mod tests;
+mod transpose;
 
 use self::bands::Band;
 use self::batch::{Batch, Lister, Prefix};
 use self::index::{Panel, Sieve};
 use self::layers::Layers;
-pub(super) use self::matrix::Matrix;
+pub(super) use self::limits::Limits;
+use self::matrix::Matrix;
 use self::packed::{Job, Packed};
+use self::room::Room;
+use self::side::Colour;
+pub(super) use self::solver::Solver;
 use self::sweep::{Ending, Fill, Sum};
-use super::limits::Limits;
-use super::share::{Share, Whole};
-use super::side::Colour;
-use super::spread::Room;
-use crate::count::{Stop, Stopped};
+use crate::count::{Halt, Stop};
 use crate::simd::Backend;
 
 /// The buffers of the prefix join.
-pub(super) struct PrefixJoin {
+struct PrefixJoin {
     limits: Limits,
     panel: Panel,
     lister: Lister,
@@ -50,7 +59,7 @@ pub(super) struct PrefixJoin {
 }
 
 impl PrefixJoin {
-    pub(super) fn new(limits: Limits) -> Self {
+    fn new(limits: Limits) -> Self {
         Self {
             limits,
             panel: Panel::default(),
@@ -61,48 +70,33 @@ impl PrefixJoin {
     }
 
     /// Makes `matrix` the ways of each cell of `colour`, or `u16::MAX` where they reach that.
-    pub(super) fn fill<B: Backend>(
+    fn fill<B: Backend>(
         &mut self,
         backend: B,
         colour: &Colour,
         matrix: &mut Matrix,
-        share: &mut dyn Share,
         stop: &Stop,
-    ) -> Result<(), Stopped> {
+    ) -> Result<(), Halt> {
         matrix.reshape(colour.streamed.groups(), colour.indexed.groups());
         matrix.clear();
         let weights = vec![1; colour.streamed.columns.len()];
-        self.join(backend, colour, &weights, &mut Fill(matrix), share, stop)
+        self.join(backend, colour, &weights, &mut Fill(matrix), stop)
     }
 
     /// The sum over the cells of `colour` of ways × entry of `matrix` × weight of the streamed column
     /// set. Every entry is below 2^15, and every weight zero or a power of two.
-    pub(super) fn sum<B: Backend>(
+    fn sum<B: Backend>(
         &mut self,
         backend: B,
         colour: &Colour,
         matrix: &Matrix,
         weights: &[u32],
-        share: &mut dyn Share,
         stop: &Stop,
-    ) -> Result<u128, Stopped> {
+    ) -> Result<u128, Halt> {
         assert_eq!(matrix.shape(), (colour.streamed.groups(), colour.indexed.groups()));
         let mut sum = Sum::new(matrix, self.limits.run);
-        self.join(backend, colour, weights, &mut sum, share, stop)?;
+        self.join(backend, colour, weights, &mut sum, stop)?;
         Ok(sum.total)
-    }
-
-    /// The ways of the one cell of `colour`, however many they are.
-    pub(super) fn ways<B: Backend>(
-        &mut self,
-        backend: B,
-        colour: &Colour,
-        stop: &Stop,
-    ) -> Result<u64, Stopped> {
-        let mut one = Matrix::default();
-        one.reshape(1, 1);
-        one.set(0, 0, 1);
-        Ok(self.sum(backend, colour, &one, &[1], &mut Whole, stop)? as u64)
     }
 
     fn join<B: Backend>(
@@ -111,9 +105,8 @@ impl PrefixJoin {
         colour: &Colour,
         weights: &[u32],
         ending: &mut impl Ending,
-        share: &mut dyn Share,
         stop: &Stop,
-    ) -> Result<(), Stopped> {
+    ) -> Result<(), Halt> {
         let (Self { limits, panel, lister, layers, packed }, Colour { indexed, streamed }) =
             (self, colour);
         assert!(streamed.groups() <= probe::ROWS);
@@ -126,33 +119,25 @@ impl PrefixJoin {
         lister.select(streamed, &weights);
         let is_lopsided =
             2 * (indexed.queens() + streamed.queens()) >= streamed.n + limits.packed_lead;
-        let mut next_lane = 0;
-        while next_lane < indexed.groups() && !bands.is_empty() {
-            next_lane = panel.list(backend, colour, &room, next_lane, limits, stop)?;
-            let mut sieves: Vec<Sieve> = panel.blocks().map(Sieve::new).collect();
-            for band in &bands {
-                layers.select(streamed, band);
-                let mut run = |batch: &Batch| {
-                    let mut done = 0;
-                    if let Some((matrix, total)) = ending.as_sum().filter(|_| is_lopsided) {
-                        let job = Job { batch, matrix, pair_cost: limits.pair_cost, stop };
-                        done =
-                            packed.add_while_it_pays(backend, &job, &mut sieves, layers, total)?;
-                    }
-                    for sieve in &mut sieves {
-                        sweep_block(
-                            backend,
-                            batch.prefixes().skip(done),
-                            sieve,
-                            layers,
-                            ending,
-                            stop,
-                        )?;
-                    }
-                    Ok(())
-                };
-                lister.for_each_batch(backend, streamed, band, limits.batch, share, &mut run)?;
-            }
+        if bands.is_empty() {
+            return Ok(());
+        }
+        panel.list(backend, indexed, &room, stop)?;
+        let mut sieves: Vec<Sieve> = panel.blocks().map(Sieve::new).collect();
+        for band in &bands {
+            layers.select(streamed, band);
+            let mut run = |batch: &Batch| {
+                let mut done = 0;
+                if let Some((matrix, total)) = ending.as_sum().filter(|_| is_lopsided) {
+                    let job = Job { batch, matrix, pair_cost: limits.pair_cost, stop };
+                    done = packed.add_while_it_pays(backend, &job, &mut sieves, layers, total)?;
+                }
+                for sieve in &mut sieves {
+                    sweep_block(backend, batch.prefixes().skip(done), sieve, layers, ending, stop)?;
+                }
+                Ok(())
+            };
+            lister.for_each_batch(backend, streamed, band, limits.batch, &mut run)?;
         }
         Ok(())
     }
@@ -166,7 +151,7 @@ fn sweep_block<'a, B: Backend>(
     layers: &mut Layers,
     ending: &mut impl Ending,
     stop: &Stop,
-) -> Result<(), Stopped> {
+) -> Result<(), Halt> {
     let first_lane = sieve.first_lane();
     for prefix in prefixes {
         stop.check()?;

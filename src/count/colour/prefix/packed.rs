@@ -19,8 +19,8 @@ use super::layout::SLOTS;
 use super::matrix::{LINE, Matrix};
 use super::probe::Format;
 use super::sweep::Table;
-use crate::count::{Stop, Stopped};
-use crate::simd::{Backend, Block, Length, Vector, prefetch, with_known};
+use crate::count::{Halt, Stop};
+use crate::simd::{Backend, Length, Vector, WIDEST_WORDS, prefetch, vectorised, with_known};
 
 /// The most layers that a probe is tried against at a time.
 const LAYERS: usize = 4;
@@ -39,7 +39,7 @@ const TRIAL: usize = 32;
 pub(super) struct Job<'a> {
     pub(super) batch: &'a Batch,
     pub(super) matrix: &'a Matrix,
-    /// See [`Limits::pair_cost`](crate::count::colour::limits::Limits::pair_cost).
+    /// See [`Limits::pair_cost`](super::limits::Limits::pair_cost).
     pub(super) pair_cost: usize,
     pub(super) stop: &'a Stop,
 }
@@ -100,7 +100,7 @@ impl Packed {
         sieves: &mut [Sieve<'_>],
         layers: &mut Layers,
         total: &mut u128,
-    ) -> Result<usize, Stopped> {
+    ) -> Result<usize, Halt> {
         let lanes = sieves.iter().flat_map(|sieve| {
             (0..B::BYTES).map(|byte| sieve.first_lane() + lane_of_byte::<B>(byte))
         });
@@ -131,35 +131,32 @@ impl Packed {
     /// Adds what is left of the block of this number.
     fn push<B: Backend>(&mut self, backend: B, block: usize, list: List<'_>) {
         // Whole layers are read, whatever they hold.
-        let room = self.masks.len().max(self.len + list.len() + LAYERS * Block::BITS);
+        let room = self.masks.len().max(self.len + list.len() + LAYERS * 64 * WIDEST_WORDS);
         self.masks.resize(room, 0);
         self.groups.resize(room, 0);
         let (kept_masks, groups, start) = (&mut self.masks[..], &mut self.groups[..], self.len);
-        backend.enable(
-            #[inline(always)]
-            move || {
-                let places = backend.load(&std::array::from_fn::<u32, 16, _>(|at| at as u32));
-                let (mut len, mut group) = (start, block * B::BYTES);
-                for masks in
-                    list.padded()[..list.len().next_multiple_of(B::INTS)].chunks_exact(B::INTS)
-                {
-                    let [low, high] = [backend.load(masks), backend.load(&masks[B::WORDS..])];
-                    let [in_low, in_high] = [
-                        low.zero_words() ^ ((1 << B::WORDS) - 1),
-                        high.zero_words() ^ ((1 << B::WORDS) - 1),
-                    ];
-                    low.keep_words(in_low).store(&mut kept_masks[len..]);
-                    high.keep_words(in_high)
-                        .store(&mut kept_masks[len + in_low.count_ones() as usize..]);
-                    // A placement moves up by one place for each group that has ended before it.
-                    let kept = in_low | in_high << B::WORDS;
-                    let before = places.sub_ints(backend.splat_ints(group as u32));
-                    places.keep_ints(kept).sub_ints(before).store(&mut groups[len..]);
-                    len += kept.count_ones() as usize;
-                    group += B::INTS - kept.count_ones() as usize;
-                }
-            },
-        );
+        vectorised!(backend, move {
+            let places = backend.load(&std::array::from_fn::<u32, 16, _>(|at| at as u32));
+            let (mut len, mut group) = (start, block * B::BYTES);
+            for masks in
+                list.padded()[..list.len().next_multiple_of(B::INTS)].chunks_exact(B::INTS)
+            {
+                let [low, high] = [backend.load(masks), backend.load(&masks[B::WORDS..])];
+                let [in_low, in_high] = [
+                    low.zero_words() ^ ((1 << B::WORDS) - 1),
+                    high.zero_words() ^ ((1 << B::WORDS) - 1),
+                ];
+                low.keep_words(in_low).store(&mut kept_masks[len..]);
+                high.keep_words(in_high)
+                    .store(&mut kept_masks[len + in_low.count_ones() as usize..]);
+                // A placement moves up by one place for each group that has ended before it.
+                let kept = in_low | in_high << B::WORDS;
+                let before = places.sub_ints(backend.splat(group as u32));
+                places.keep_ints(kept).sub_ints(before).store(&mut groups[len..]);
+                len += kept.count_ones() as usize;
+                group += B::INTS - kept.count_ones() as usize;
+            }
+        });
         self.len += list.len() - B::BYTES;
     }
 
@@ -187,9 +184,9 @@ impl Packed {
                     }));
                     total += self.span.add_up(matrix);
                     let places = (&self.groups[first..], &self.entries[..]);
-                    backend.enable(
-                        #[inline(always)]
-                        || self.span.note_entries(span, format, words, places, matrix.entries()),
+                    vectorised!(
+                        backend,
+                        self.span.note_entries(span, format, words, places, matrix.entries())
                     );
                     self.span.weight = probes.weight;
                     pairs += self.span.pending;
@@ -218,26 +215,23 @@ impl Span {
         probes: &[u64],
     ) {
         let Self { found, marks, .. } = self;
-        backend.enable(
-            #[inline(always)]
-            move || {
-                let words = words_of::<B>(layers.get());
-                let probes = &probes[..probes.len().min(SPAN / words)];
-                for (number, probe) in probes.iter().enumerate() {
-                    // Every load comes before the first store, so the probe is decoded only once.
-                    let (mut left, mut zeros) = ([backend.splat(0); LAYERS], 0);
-                    for layer in 0..layers.get() {
-                        left[layer] = table.left_by(backend, squares, layer, probe);
-                    }
-                    for layer in 0..layers.get() {
-                        left[layer].store(&mut found[number * words + layer * B::WORDS..]);
-                        zeros |= u64::from(left[layer].zero_words()) << (layer * B::WORDS);
-                    }
-                    let nonzero = zeros ^ ((1 << (layers.get() * B::WORDS)) - 1);
-                    marks[number * words / 8..][..8].copy_from_slice(&nonzero.to_le_bytes());
+        vectorised!(backend, move {
+            let words = words_of::<B>(layers.get());
+            let probes = &probes[..probes.len().min(SPAN / words)];
+            for (number, probe) in probes.iter().enumerate() {
+                // Every load comes before the first store, so the probe is decoded only once.
+                let (mut left, mut zeros) = ([backend.splat(0); LAYERS], 0);
+                for layer in 0..layers.get() {
+                    left[layer] = table.left_by(backend, squares, layer, probe);
                 }
-            },
-        );
+                for layer in 0..layers.get() {
+                    left[layer].store(&mut found[number * words + layer * B::WORDS..]);
+                    zeros |= u64::from(left[layer].zero_words()) << (layer * B::WORDS);
+                }
+                let nonzero = zeros ^ ((1 << (layers.get() * B::WORDS)) - 1);
+                marks[number * words / 8..][..8].copy_from_slice(&nonzero.to_le_bytes());
+            }
+        });
     }
 
     /// The sum of weight × entry over the pending entries.
@@ -287,7 +281,7 @@ impl Span {
                 let lane = lanes
                     [groups[64 * (word & (words - 1)) + bits.trailing_zeros() as usize] as usize];
                 entries[at] = lane + format.row(probes[word >> shift]) as u32 * LINE as u32;
-                prefetch(matrix, entries[at] as usize);
+                prefetch(matrix.as_ptr().wrapping_add(entries[at] as usize));
                 let rest = bits & bits.wrapping_sub(1);
                 self.found[word] = rest.to_le();
                 // A full queue wraps to its first word, which is done with.

@@ -2,9 +2,9 @@
 #![allow(unsafe_code)]
 
 use super::bands::LONGEST_SUFFIX;
-use crate::count::colour::lines::{diagonals, members};
-use crate::count::colour::side::Side;
-use crate::simd::{Backend, Line};
+use super::side::{Side, diagonals};
+use crate::count::colour::lines::members;
+use crate::simd::{Backend, WIDEST};
 
 /// How many probes ahead the matrix is fetched. Fewer wait for memory; more crowd L1.
 pub(super) const AHEAD: usize = 32;
@@ -32,7 +32,7 @@ impl Format {
     /// Where there is room, the high half of the word is the row's offset in bytes, ready for use.
     #[inline(always)]
     fn row_shift(self) -> u32 {
-        (8 * self.squares as u32).max(32 + size_of::<Line>().ilog2())
+        (8 * self.squares as u32).max(32 + WIDEST.ilog2())
     }
 
     /// The part that comes from a row of the matrix.
@@ -68,7 +68,7 @@ impl Format {
         // SAFETY: a word is two plain ints.
         let halves: &[u32; 2] = unsafe { &*std::ptr::from_ref(probe).cast() };
         let high = halves[usize::from(cfg!(target_endian = "little"))] as usize;
-        if self.squares <= 4 { high } else { (high >> 8) * size_of::<Line>() }
+        if self.squares <= 4 { high } else { (high >> 8) * WIDEST }
     }
 }
 

@@ -3,9 +3,9 @@
 
 use super::bands::{Band, LONGEST_SUFFIX};
 use super::probe::Format;
+use super::side::Side;
 use crate::count::colour::lines::{members, subsets_of};
-use crate::count::colour::side::Side;
-use crate::simd::{AlignedWords, Backend, Block, Vector};
+use crate::simd::{Aligned, Backend, Vector, WIDEST_WORDS, vectorised};
 
 /// The suffixes on one set of columns, as they complete a prefix to a streamed column set.
 #[derive(Clone, Copy)]
@@ -20,10 +20,10 @@ pub(super) struct Completion {
 #[derive(Default)]
 pub(super) struct Suffixes {
     /// The diagonals of each. Padding has all ones.
-    masks: AlignedWords,
+    masks: Aligned<u64>,
     /// The probe of each. Its matrix row is only the number of its row set, until `select` adds
     /// the first row of a column set.
-    probes: AlignedWords,
+    probes: Aligned<u64>,
     format: Format,
     /// By packed column set, where its placements start and end.
     ranges: Vec<[u32; 2]>,
@@ -55,39 +55,36 @@ impl Suffixes {
         self.most = 0;
         let mut len = 0;
         for set in subsets_of(columns, queens as u32) {
-            let room = len + orders.len() * row_sets + 2 * Block::WORDS;
+            let room = len + orders.len() * row_sets + 2 * WIDEST_WORDS;
             self.masks.grow_to(room);
             self.probes.grow_to(room);
             let (start, mut members) = (len, members(set));
             let members = [(); LONGEST_SUFFIX].map(|()| members.next().unwrap_or(0) as usize);
             let (kept_masks, kept_probes) = (&mut self.masks[..], &mut self.probes[..]);
-            len = backend.enable(
-                #[inline(always)]
-                || {
-                    let mut len = len;
-                    for order in &orders {
-                        let columns = order.map(|nth| members[nth % LONGEST_SUFFIX]);
-                        let in_columns = backend.splat(format.in_columns(columns));
-                        for at in (0..row_sets).step_by(B::WORDS) {
-                            let (mut held, mut shared) =
-                                (backend.splat(0), backend.load(&vacant[at..]));
-                            for (queen, &column) in columns[..queens].iter().enumerate() {
-                                let mask = backend
-                                    .load(&diagonals[(16 * queen + column) * row_sets + at..]);
-                                (held, shared) = (held | mask, shared | held & mask);
-                            }
-                            let peaceful = shared.zero_words();
-                            held.keep_words(peaceful).store(&mut kept_masks[len..]);
-                            (backend.load(&probes[at..]) | in_columns)
-                                .keep_words(peaceful)
-                                .store(&mut kept_probes[len..]);
-                            len += peaceful.count_ones() as usize;
+            len = vectorised!(backend, {
+                let mut len = len;
+                for order in &orders {
+                    let columns = order.map(|nth| members[nth % LONGEST_SUFFIX]);
+                    let in_columns = backend.splat_words(format.in_columns(columns));
+                    for at in (0..row_sets).step_by(B::WORDS) {
+                        let (mut held, mut shared) =
+                            (backend.splat(0), backend.load(&vacant[at..]));
+                        for (queen, &column) in columns[..queens].iter().enumerate() {
+                            let mask =
+                                backend.load(&diagonals[(16 * queen + column) * row_sets + at..]);
+                            (held, shared) = (held | mask, shared | held & mask);
                         }
+                        let peaceful = shared.zero_words();
+                        held.keep_words(peaceful).store(&mut kept_masks[len..]);
+                        (backend.load(&probes[at..]) | in_columns)
+                            .keep_words(peaceful)
+                            .store(&mut kept_probes[len..]);
+                        len += peaceful.count_ones() as usize;
                     }
-                    backend.splat(u64::MAX).store(&mut kept_masks[len..]);
-                    len.next_multiple_of(B::WORDS)
-                },
-            );
+                }
+                backend.splat_words(u64::MAX).store(&mut kept_masks[len..]);
+                len.next_multiple_of(B::WORDS)
+            });
             self.ranges[set as usize] = [start as u32, len as u32];
             self.most = self.most.max(len - start);
         }
@@ -114,13 +111,13 @@ impl Suffixes {
         selected: &mut [u64],
     ) -> usize {
         // A side with no queens has an empty prefix. Bit 0 then makes the padding fail the test.
-        let (held, mut len) = (backend.splat(held.max(1)), 0);
+        let (held, mut len) = (backend.splat_words(held.max(1)), 0);
         let (all_masks, all_probes) = (&self.masks[..], &self.probes[..self.masks.len()]);
         for completion in completions {
             let [start, end] = completion.suffixes.map(|at| at as usize);
             let (masks, probes) = (&all_masks[start..end], &all_probes[start..end]);
             assert!(len + masks.len() <= selected.len());
-            let back = backend.splat(completion.in_first_row.wrapping_neg());
+            let back = backend.splat_words(completion.in_first_row.wrapping_neg());
             for (masks, probes) in masks.chunks_exact(B::WORDS).zip(probes.chunks_exact(B::WORDS)) {
                 let peaceful = (backend.load(masks) & held).zero_words();
                 let kept = backend.load(probes).sub_words(back).keep_words(peaceful);

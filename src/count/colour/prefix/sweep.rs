@@ -8,20 +8,22 @@
 //! ```
 #![allow(unsafe_code)]
 
-use super::layout::{LANES, LAYERS, Layout, SHUFFLES, SLOTS};
+use super::layout::{LANES, LAYERS, LAYOUTS, Layout, SHUFFLES, SLOTS};
 use super::matrix::{LINE, Matrix};
 use super::probe::{AHEAD, Format, Probes, Square, square_of};
-use crate::simd::{Backend, Block, Length, Line, Vector, prefetch_at, with_known};
+use crate::simd::{
+    Backend, CacheLine, Length, Vector, WIDEST_WORDS, prefetch, vectorised, with_known,
+};
 
 /// Registers from one layer's entries to the next's. The spare ones spread them over L1's sets.
 const STRIDE: usize = Square::MOST + 34;
 
 /// For each layer and square, the placements that a queen there leaves.
-pub(super) struct Table([Block; LAYERS * STRIDE]);
+pub(super) struct Table([CacheLine; LAYERS * STRIDE]);
 
 impl Table {
     pub(super) fn new() -> Box<Self> {
-        Box::new(Self([Block::ZERO; _]))
+        Box::new(Self([CacheLine::ZERO; _]))
     }
 
     /// Sets the entry for a queen on the square of this number.
@@ -29,7 +31,7 @@ impl Table {
     pub(super) fn set<B: Backend>(&mut self, layer: usize, square: u8, left: B::Vector) {
         let entry = layer % LAYERS * STRIDE + usize::from(square);
         debug_assert!(entry < self.0.len());
-        // SAFETY: the table has a block for each square and layer, and a register is no larger.
+        // SAFETY: the table has a cache line for each square and layer, and a register is no larger.
         unsafe { left.write(self.0.as_mut_ptr().cast::<u8>().add(entry * B::BYTES)) };
     }
 
@@ -42,11 +44,11 @@ impl Table {
         layer: usize,
         probe: &u64,
     ) -> B::Vector {
-        let mut left = backend.splat(u64::MAX);
+        let mut left = backend.splat_words(u64::MAX);
         for queen in 0..squares.get() {
             let entry = layer % LAYERS * STRIDE + square_of(probe, queen);
             debug_assert!(entry < self.0.len());
-            // SAFETY: the table has a block for each square and layer, and a register is no larger.
+            // SAFETY: the table has a cache line for each square and layer, and a register is no larger.
             left =
                 left & unsafe { backend.read(self.0.as_ptr().cast::<u8>().add(entry * B::BYTES)) };
         }
@@ -100,7 +102,7 @@ impl<B: Backend, Squares: Length, LayoutNumber: Length> Counter<'_, B, Squares, 
 
     #[inline(always)]
     fn layout(self) -> Layout {
-        Layout::all::<B>()[self.layout.get()]
+        LAYOUTS[self.layout.get()]
     }
 
     /// The counts of the first half of the block's lanes, and of the second, widened to 16 bits.
@@ -161,7 +163,7 @@ impl Entries {
         let rows = matrix.shape().0;
         let start = |lane: usize| {
             assert!(
-                (lane / LINE + 1) * rows <= matrix.lines().len()
+                (lane / LINE + 1) * rows <= matrix.entries().len() / LINE
                     && lane % LINE + B::BYTES / 2 <= LINE
             );
             matrix.entry_in_first_row(lane)
@@ -176,16 +178,16 @@ impl Entries {
     #[inline(always)]
     fn of<B: Backend>(
         self,
-        lines: *const Line,
+        lines: *const u16,
         format: Format,
         [probe, later]: [&u64; 2],
     ) -> [*const u16; 2] {
         debug_assert!(format.row(*probe) < self.rows);
         let at = |probe: &u64, half: usize| {
-            let first = lines.cast::<u16>().wrapping_add(self.halves[half]);
+            let first = lines.wrapping_add(self.halves[half]);
             first.wrapping_byte_add(format.row_offset(probe))
         };
-        (0..B::BYTES.div_ceil(LINE)).for_each(|half| prefetch_at(at(later, half)));
+        (0..B::BYTES.div_ceil(LINE)).for_each(|half| prefetch(at(later, half)));
         [at(probe, 0), at(probe, 1)]
     }
 }
@@ -202,19 +204,16 @@ impl Ending for Fill<'_> {
         first_lane: usize,
     ) {
         let (entries, lines) =
-            (Entries::new::<B>(self.0, first_lane), self.0.lines_mut().as_mut_ptr());
-        counter.backend.enable(
-            #[inline(always)]
-            move || {
-                for (probe, later) in probes.padded.iter().zip(&probes.padded[AHEAD..]) {
-                    let at = entries.of::<B>(lines, counter.format(), [probe, later]);
-                    for (at, counts) in at.into_iter().zip(counter.count(probe)) {
-                        // SAFETY: the row is in the matrix, and `Entries::new` checked the lanes.
-                        unsafe { counter.backend.read(at).add_shorts(counts).write(at.cast_mut()) };
-                    }
+            (Entries::new::<B>(self.0, first_lane), self.0.entries_mut().as_mut_ptr());
+        vectorised!(counter.backend, move {
+            for (probe, later) in probes.padded.iter().zip(&probes.padded[AHEAD..]) {
+                let at = entries.of::<B>(lines, counter.format(), [probe, later]);
+                for (at, counts) in at.into_iter().zip(counter.count(probe)) {
+                    // SAFETY: the row is in the matrix, and `Entries::new` checked the lanes.
+                    unsafe { counter.backend.read(at).add_shorts(counts).write(at.cast_mut()) };
                 }
-            },
-        );
+            }
+        });
     }
 }
 
@@ -247,31 +246,28 @@ impl Ending for Sum<'_> {
         let (backend, entries) = (counter.backend, Entries::new::<B>(self.matrix, first_lane));
         // A probe adds two products to each sum, each of a lane's count and an entry below 2^15.
         let run = self.run.min((1 << (32 - 15)) / (2 * counter.layout().largest_group()));
-        let lines = self.matrix.lines().as_ptr();
-        let total = backend.enable(
-            #[inline(always)]
-            move || {
-                let (mut total, mut rest) = (0, probes.padded);
-                while rest.len() > AHEAD {
-                    let (len, mut sums) = (run.min(rest.len() - AHEAD), [backend.splat(0); 2]);
-                    for (probe, later) in rest[..len].iter().zip(&rest[AHEAD..]) {
-                        let at = entries.of::<B>(lines, counter.format(), [probe, later]);
-                        let counts = counter.count(probe);
-                        for half in 0..2 {
-                            // SAFETY: the row is in the matrix, and `Entries::new` checked the lanes.
-                            sums[half] = sums[half]
-                                .add_products(counts[half], unsafe { backend.read(at[half]) });
-                        }
+        let lines = self.matrix.entries().as_ptr();
+        let total = vectorised!(backend, move {
+            let (mut total, mut rest) = (0, probes.padded);
+            while rest.len() > AHEAD {
+                let (len, mut sums) = (run.min(rest.len() - AHEAD), [backend.splat(0); 2]);
+                for (probe, later) in rest[..len].iter().zip(&rest[AHEAD..]) {
+                    let at = entries.of::<B>(lines, counter.format(), [probe, later]);
+                    let counts = counter.count(probe);
+                    for half in 0..2 {
+                        // SAFETY: the row is in the matrix, and `Entries::new` checked the lanes.
+                        let entries = unsafe { backend.read(at[half]) };
+                        sums[half] = sums[half].add_ints(counts[half].dot_shorts(entries));
                     }
-                    let mut ints = [0u32; 4 * Block::WORDS];
-                    sums[0].store(&mut ints);
-                    sums[1].store(&mut ints[B::INTS..]);
-                    total += ints[..2 * B::INTS].iter().map(|&int| u64::from(int)).sum::<u64>();
-                    rest = &rest[len..];
                 }
-                total
-            },
-        );
+                let mut ints = [0u32; 4 * WIDEST_WORDS];
+                sums[0].store(&mut ints);
+                sums[1].store(&mut ints[B::INTS..]);
+                total += ints[..2 * B::INTS].iter().map(|&int| u64::from(int)).sum::<u64>();
+                rest = &rest[len..];
+            }
+            total
+        });
         self.total += u128::from(total) * u128::from(probes.weight);
     }
 }

@@ -1,126 +1,200 @@
-//! Computing plan `colour/2`.
+//! The tuned value of a tile.
 //!
 //! A colour's ways depend only on the shape of its rows and columns. When the top row of an even
 //! board goes round to the bottom, the colour that does not own it only slides up, and keeps its
-//! count. So the n² turns of a cell need k² counts of a colour with k queens. [`solver`] goes round
-//! the rows, and [`columns`] round the columns.
+//! count. So the n² turns of a cell need k² counts of a colour with k queens. A tile that does not
+//! turn has one cut each way, and the same code serves.
+//!
+//! ```text
+//! cover the row sets with stars                                          (stars.rs)
+//! for each slab of the sets X:
+//!     list the shapes that each colour's rows take                       (shapes.rs)
+//!     for each set V, and each cut of the columns:
+//!         where a colour's stretch has ended, count it for the next one  (stretch.rs)
+//!         for each X, Y and turn of the rows: multiply the counts over U (units.rs)
+//! ```
 
-mod columns;
-mod lights;
-mod predict;
-mod solver;
-mod spills;
-mod sums;
+mod counts;
+mod shapes;
+mod stars;
+mod stretch;
 #[cfg(test)]
 mod tests;
-mod view;
+mod units;
 
+use std::ops::Range;
 use std::time::Duration;
 
-use self::solver::Solver;
+pub(super) use self::counts::Strip;
+use self::shapes::{Rows, Shapes};
+use self::stars::{Star, stars};
+use self::stretch::Stretch;
+use self::units::Units;
+use super::join::{Join, Lattices};
 use super::limits::Limits;
-use super::share::{Share, Whole};
-use super::v2::{self, Chunks, Tile};
-use super::{memory_per_thread, plain};
-use crate::count::backtrack::BacktrackPlan;
-use crate::count::{Chunk, ChunkClass, Plan, Prediction, Stop, Stopped, Worker};
+use super::lines::{members, moment};
+use super::tile::Tile;
+use crate::count::{Halt, Stop, cpu_timed};
 use crate::simd::{Backend, Kernel, VectorPath};
 
-/// The largest board whose chunks are quick enough to be sampled whole.
-const SAMPLED_WHOLE: u32 = 23;
-
-/// Plan `colour/2`.
-pub(in crate::count) fn plan(n: u32) -> Box<dyn Plan> {
-    if n < v2::SMALLEST {
-        // It has one chunk at these sizes, which is the whole count.
-        return Box::new(BacktrackPlan::new(n, &[]));
-    }
-    Box::new(TorusPlan { n, chunks: v2::chunks(n) })
-}
-
-struct TorusPlan {
-    n: u32,
-    chunks: Chunks,
-}
-
-impl Plan for TorusPlan {
-    fn chunks(&self) -> u64 {
-        self.chunks.chunks()
-    }
-
-    fn classes(&self) -> Vec<ChunkClass> {
-        self.chunks.named(self.n, |class| class.heavy())
-    }
-
-    fn longest_chunk(&self) -> Duration {
-        Duration::from_secs(match self.n {
-            ..=23 => 1,
-            24..=25 => 5,
-            27 => 15,
-            26..=29 => 60,
-            30 => 300,
-            31 => 3600,
-            _ => 10_000,
-        })
-    }
-
-    fn effort(&self, chunk: Chunk) -> u64 {
-        self.chunks.tile(chunk).effort()
-    }
-
-    fn memory_per_thread(&self) -> u64 {
-        memory_per_thread(self.n)
-    }
-
-    fn worker(&self, path: VectorPath) -> Box<dyn Worker + '_> {
-        Box::new(TorusWorker { chunks: &self.chunks, path, solver: Solver::new(Limits::default()) })
-    }
-
-    fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
-        let tile = self.chunks.tile(chunk);
-        Ok(plain::v2_sum(&tile, stop)? / u128::from(tile.divisor))
-    }
-}
-
-struct TorusWorker<'a> {
-    chunks: &'a Chunks,
+/// The buffers for a tile, kept from one to the next.
+pub(super) struct Solver<'a> {
     path: VectorPath,
-    solver: Solver,
+    limits: Limits,
+    lattices: &'a Lattices,
+    join: Join,
+    /// Of the heavy colour, and of the light one.
+    stretches: [Stretch; 2],
+    /// With one, only a share of the work is done, and sums mean nothing.
+    pub(super) sample: Option<Sample>,
 }
 
-/// A tile's sum of weight × ways.
-struct Solve<'a> {
-    solver: &'a mut Solver,
+/// Every so many joins and multiplications of a tile.
+pub(super) struct Sample {
+    pub(super) step: u64,
+    /// How many have come up, done or not.
+    pub(super) seen: u64,
+    /// The CPU time of those that were done.
+    pub(super) time: Duration,
+}
+
+/// What every part of a tile's work needs.
+struct Context<'a> {
+    n: u32,
+    limits: Limits,
+    lattices: &'a Lattices,
+    stop: &'a Stop,
+    join: &'a mut Join,
+    sample: &'a mut Option<Sample>,
+}
+
+impl Context<'_> {
+    /// Does `work`, unless a sample passes over it.
+    fn share(&mut self, work: impl FnOnce(&mut Self) -> Result<(), Halt>) -> Result<(), Halt> {
+        self.stop.check()?;
+        let Some(sample) = self.sample else { return work(self) };
+        sample.seen += 1;
+        if !sample.seen.is_multiple_of(sample.step) {
+            return Ok(());
+        }
+        let (done, time) = cpu_timed(|| work(self));
+        self.sample.iter_mut().for_each(|sample| sample.time += time);
+        done
+    }
+}
+
+/// Adds up two strips in place of their product. It is given the numbers of their X, Y and V.
+pub(super) type Product<'a> = &'a dyn Fn([usize; 3], [Strip<'_>; 2]) -> u128;
+
+impl<'a> Solver<'a> {
+    pub(super) fn new(path: VectorPath, limits: Limits, lattices: &'a Lattices) -> Self {
+        Self {
+            path,
+            limits,
+            lattices,
+            join: Join::new(limits),
+            stretches: Default::default(),
+            sample: None,
+        }
+    }
+
+    /// Roughly the bytes that it has had to find room for so far.
+    pub(super) fn footprint(&self) -> usize {
+        self.join.footprint()
+            + self.lattices.footprint()
+            + self.stretches.iter().map(Stretch::footprint).sum::<usize>()
+    }
+
+    /// The sum over the cells of `tile` and their turns of weight × ways, or else of weight × `product`.
+    pub(super) fn sum(
+        &mut self,
+        tile: &Tile,
+        product: Option<Product<'_>>,
+        stop: &Stop,
+    ) -> Result<u128, Halt> {
+        let folded = tile.folded();
+        let tile = folded.as_ref().unwrap_or(tile);
+        self.path.dispatch(Solve { solver: self, tile, product, stop })
+    }
+}
+
+/// Some stars of a tile's sets X, whose counts are in memory at once.
+struct Slab {
+    /// The numbers of its sets in the tile.
+    x: Vec<usize>,
+    /// They have the positions of their sets in `x`.
+    stars: Vec<Star>,
+}
+
+/// Deals `stars` to slabs of about so many `sets`, keeping those whose hubs begin alike together.
+fn slabs(n: u32, mut stars: Vec<Star>, sets: usize) -> Vec<Slab> {
+    stars.sort_by_cached_key(|star| {
+        let mut rows: Vec<(u32, u32)> =
+            members(star.hub).map(|row| (moment(n, 1 << row), row)).collect();
+        rows.sort_unstable();
+        rows
+    });
+    let all: usize = stars.iter().map(|star| star.sets.len()).sum();
+    let (sets, mut slabs) = (all.div_ceil(all.div_ceil(sets)), Vec::<Slab>::new());
+    for Star { hub, sets: numbers } in stars {
+        if slabs.last().is_none_or(|slab| slab.x.len() + numbers.len() / 2 > sets) {
+            slabs.push(Slab { x: Vec::new(), stars: Vec::new() });
+        }
+        let last = slabs.len() - 1;
+        let Slab { x, stars } = &mut slabs[last];
+        stars.push(Star { hub, sets: (x.len()..x.len() + numbers.len()).collect() });
+        x.extend(numbers);
+    }
+    slabs
+}
+
+struct Solve<'a, 'plan> {
+    solver: &'a mut Solver<'plan>,
     tile: &'a Tile,
-    share: &'a mut dyn Share,
+    product: Option<Product<'a>>,
     stop: &'a Stop,
 }
 
-impl Kernel for Solve<'_> {
-    type Output = Result<u128, Stopped>;
+impl Kernel for Solve<'_, '_> {
+    type Output = Result<u128, Halt>;
 
     fn run<B: Backend>(self, backend: B) -> Self::Output {
-        self.solver.sum(backend, self.tile, self.share, self.stop)
-    }
-}
-
-impl TorusWorker<'_> {
-    fn sum(&mut self, tile: &Tile, share: &mut dyn Share, stop: &Stop) -> Result<u128, Stopped> {
-        self.path.dispatch(Solve { solver: &mut self.solver, tile, share, stop })
-    }
-}
-
-impl Worker for TorusWorker<'_> {
-    fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Stopped> {
-        let tile = self.chunks.tile(chunk);
-        Ok(self.sum(&tile, &mut Whole, stop)? / u128::from(tile.divisor))
-    }
-
-    fn sample(&mut self, chunk: Chunk, seed: u64, stop: &Stop) -> Result<Prediction, Stopped> {
-        let tile = self.chunks.tile(chunk);
-        if tile.n > SAMPLED_WHOLE {
-            return self.predict(&tile, seed, stop);
+        let Self {
+            solver: Solver { limits, lattices, join, stretches, sample, .. },
+            tile,
+            product,
+            stop,
+        } = self;
+        let (n, y_parity) = (tile.n, tile.x_parity.moved(1));
+        let context = &mut Context { n, limits: *limits, lattices, stop, join, sample };
+        let x: Vec<u32> = tile.x.iter().map(|x| x.set.0).collect();
+        let light_y: Vec<u32> = tile.y.iter().map(|y| y.set.0 ^ y_parity.lines(n)).collect();
+        let light_stars = stars(n, y_parity, &light_y, B::PIECES);
+        let shapes = tile.turns.as_ref().map_or(1, |turns| turns.arc.len().div_ceil(2));
+        let sets = (limits.slab_bytes / (2 * shapes * tile.y.len() * tile.u.len())).max(1);
+        let mut total = 0;
+        for slab in slabs(n, stars(n, tile.x_parity, &x, B::PIECES), sets) {
+            let turns: Vec<Vec<Range<u32>>> =
+                slab.x.iter().map(|&x| tile.row_turns(tile.x[x].set, &tile.y).collect()).collect();
+            let heavy = Rows {
+                n,
+                indexed: tile.y.iter().map(|y| y.set.0).collect(),
+                streamed: slab.x.iter().map(|&at| x[at]).collect(),
+                stars: &slab.stars,
+                turns: if tile.turns.is_some() { n } else { 1 },
+                counted: &|y, x| turns[x][y].clone(),
+            };
+            let light = Rows {
+                indexed: heavy.streamed.iter().map(|x| x ^ tile.x_parity.lines(n)).collect(),
+                streamed: light_y.clone(),
+                stars: &light_stars,
+                counted: &|x, y| turns[x][y].clone(),
+                ..heavy
+            };
+            let shapes = &[Shapes::new::<B>(&heavy), Shapes::new::<B>(&light)];
+            let units = Units { tile, x: &slab.x, turns: &turns, shapes };
+            total += units.sum(backend, context, stretches, product)?;
         }
-        self.sample_whole(chunk, stop)
+        Ok(total)
     }
 }

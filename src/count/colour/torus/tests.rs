@@ -1,327 +1,273 @@
-use std::ops::Range;
-
 use proptest::prelude::*;
 
-use super::columns::Shapes;
-use super::view::View;
 use super::*;
-use crate::count::colour::lines::{ColumnSet, Parity, RowSet, members, moment, turned};
-use crate::count::colour::prefix::{Matrix, PrefixJoin};
-use crate::count::colour::side::Colour;
-use crate::count::colour::v2::Lengths;
+use crate::count::Chunk;
+use crate::count::colour::classes::Classes;
+use crate::count::colour::known::past_sixteen_bits;
+use crate::count::colour::lines::{ColumnSet, Parity, RowSet, subsets_of, turned};
+use crate::count::colour::plan::value;
+use crate::count::colour::tile::{Choice, Turns};
+use crate::count::colour::{plain, v1, v2, v3};
 use crate::published;
 use crate::testing::seeded;
 
-fn tuned(tile: &Tile, limits: Limits, path: VectorPath) -> u128 {
-    let solver = &mut Solver::new(limits);
-    path.dispatch(Solve { solver, tile, share: &mut Whole, stop: &Stop::default() }).unwrap()
+fn tuned(tile: &Tile, limits: Limits, path: VectorPath) -> Result<u128, Halt> {
+    Solver::new(path, limits, &Lattices::default()).sum(tile, None, &Stop::default())
 }
 
-/// Holds the tuned code, on every path and under each of `limits`, to the plain sum of `tile`.
-fn assert_agrees(tile: &Tile, limits: &[Limits]) -> u128 {
-    let expected = plain::v2_sum(tile, &Stop::default()).unwrap();
-    for path in VectorPath::for_tests() {
-        for &limits in limits {
-            assert_eq!(tuned(tile, limits, path), expected, "{path:?}, {limits:?}, {tile:?}");
-        }
-    }
-    expected
-}
-
-fn tiles(chunks: &Chunks) -> impl Iterator<Item = Tile> {
-    (0..chunks.chunks()).map(|chunk| chunks.tile(Chunk(chunk)))
-}
-
-/// The count from each tile's sum, every one of which must divide exactly.
-fn total(chunks: &Chunks, mut sum: impl FnMut(&Tile) -> u128) -> u128 {
-    let value = |tile: Tile| {
-        let (sum, divisor) = (sum(&tile), u128::from(tile.divisor));
-        assert_eq!(sum % divisor, 0);
-        sum / divisor
+/// Holds the tuned code, on every path and under each of `limits`, to the plain sum of each of
+/// `tiles`, and adds up their values. Each solver keeps its buffers from one tile to the next.
+fn agreed_total(tiles: impl Iterator<Item = Tile>, limits: &[Limits]) -> u128 {
+    let (lattices, stop, mut total) = (&Lattices::default(), &Stop::default(), 0);
+    let on_each_path = |&limits| {
+        VectorPath::for_tests().into_iter().map(move |path| Solver::new(path, limits, lattices))
     };
-    tiles(chunks).map(value).sum()
+    let mut solvers: Vec<Solver<'_>> = limits.iter().flat_map(on_each_path).collect();
+    for tile in tiles {
+        let expected = plain::sum(&tile, stop).unwrap();
+        for solver in &mut solvers {
+            assert_eq!(
+                solver.sum(&tile, None, stop),
+                Ok(expected),
+                "{:?}, {:?}, {tile:?}",
+                solver.path,
+                solver.limits
+            );
+        }
+        total += value(&tile, expected).unwrap();
+    }
+    total
+}
+
+fn tiles(classes: &Classes) -> impl Iterator<Item = Tile> {
+    (0..classes.chunks()).map(|chunk| classes.tile(Chunk(chunk)))
 }
 
 /// Each limit lowered alone, so that a small board takes the branches of a large one, and then all.
 fn lowered() -> Vec<Limits> {
     let usual = Limits::default();
-    let all = Limits {
-        slab_bytes: 1,
-        slab_rows: 2,
-        panel: 9,
-        batch: 2,
-        probes_per_filtered: 0,
-        fewest_probes: [1 << 30, 0],
-        packed_lead: 0,
-        pair_cost: 1,
-        run: 1,
-        entry: 3,
-    };
     vec![
-        Limits { slab_bytes: 1, ..usual },
-        Limits { slab_rows: 2, ..usual },
-        Limits { panel: 9, ..usual },
-        Limits { batch: 2, probes_per_filtered: 0, fewest_probes: [0; 2], ..usual },
-        Limits { fewest_probes: [1 << 30; 2], ..usual },
-        Limits { packed_lead: 0, pair_cost: 0, ..usual },
-        Limits { packed_lead: 0, pair_cost: 0, fewest_probes: [1 << 30; 2], ..usual },
-        Limits { packed_lead: 99, ..usual },
-        Limits { run: 1, ..usual },
-        Limits { entry: 1, ..usual },
-        Limits { entry: 6, ..usual },
-        all,
+        Limits { level_bytes: 2000, ..usual },
+        Limits { level_bytes: 30, ..usual },
+        Limits { batch: 1, vectors: 2, ..usual },
+        Limits { matrix_bytes: 1, slab_bytes: 1, ..usual },
+        Limits { count_bytes: 1, ..usual },
+        Limits { short_bits: 1, ..usual },
+        Limits { saturated: 3, ..usual },
+        Limits {
+            level_bytes: 100,
+            batch: 1,
+            vectors: 2,
+            matrix_bytes: 1,
+            slab_bytes: 1,
+            count_bytes: 1,
+            short_bits: 2,
+            saturated: 9,
+        },
     ]
 }
 
 #[test]
-fn every_chunk_of_small_boards_agrees_with_the_plain_search() {
-    for n in v2::SMALLEST..=14 {
-        let found = total(&v2::chunks(n), |tile| assert_agrees(tile, &[Limits::default()]));
-        assert_eq!(found, published::get(n).unwrap().solutions);
+fn every_chunk_of_each_plan_agrees_with_the_plain_search() {
+    for n in 0..=12 {
+        let mut plans = vec![v1::classes(n)];
+        plans.extend((n >= 4).then(|| [v2::classes(n), v3::classes(n)]).into_iter().flatten());
+        for classes in plans {
+            assert_eq!(
+                agreed_total(tiles(&classes), &[Limits::default()]),
+                published::get(n).unwrap().solutions
+            );
+        }
     }
 }
 
 #[test]
 fn no_limit_changes_a_chunk() {
     for n in [9, 10] {
-        let found = total(&v2::chunks(n), |tile| assert_agrees(tile, &lowered()));
-        assert_eq!(found, published::get(n).unwrap().solutions);
+        assert_eq!(
+            agreed_total(tiles(&v3::classes(n)), &lowered()),
+            published::get(n).unwrap().solutions
+        );
+    }
+}
+
+/// The cells with so many `sets` X, the last of their size, and one Y and one V. U is whole.
+fn tile_with_stars(n: u32, size: u32, sets: usize, [y, v]: [u32; 2], turns: Option<Turns>) -> Tile {
+    let odd: Vec<u32> = subsets_of(Parity::Odd.lines(n), size).collect();
+    Tile {
+        n,
+        x_parity: Parity::Odd,
+        x: odd[odd.len() - sets..].iter().map(|&set| Choice::new(RowSet(set), 1)).collect(),
+        y: vec![Choice::new(RowSet(y), 1)],
+        u: odd.iter().map(|&set| Choice::new(ColumnSet(set), 2)).collect(),
+        v: vec![Choice::new(ColumnSet(v), 1)],
+        turns,
+        divisor: 1,
+    }
+}
+
+/// These have enough queens for roots of several rows, and for lists of several vectors.
+#[test]
+fn no_limit_changes_a_tile_with_more_queens() {
+    let turns = Turns { arc: 3..7, columns: 2..7 };
+    let tiles = [
+        tile_with_stars(19, 6, 12, [0x5_4115, 0x5_1055 | 0x100], None),
+        tile_with_stars(18, 5, 3, [0x1_4111, 0x1_1405 | 0x10], Some(turns)),
+    ];
+    for mut tile in tiles {
+        let size = tile.x[0].set.0.count_ones() + tile.n % 2;
+        for set in [&mut tile.y[0].set.0, &mut tile.v[0].set.0] {
+            *set = subsets_of(Parity::Even.lines(tile.n), size).find(|found| found >= set).unwrap();
+        }
+        assert!(agreed_total([tile].into_iter(), &lowered()) > 0);
+    }
+}
+
+/// Stars of every size, as far as two vectors of the widest path, with rows that lie over 16 apart.
+#[test]
+fn wide_stars_agree_with_the_plain_search_on_large_boards() {
+    let (n, stop, lattices) = (32, &Stop::default(), &Lattices::default());
+    for sets in [1, 7, 9, 17, 25, 40, 70] {
+        // Only the heavy colour's counts are compared, so it can have few queens.
+        let mut tile = tile_with_stars(
+            n,
+            3,
+            sets,
+            [0x0040_1001, 0x0100_0101],
+            Some(Turns { arc: 0..n, columns: 0..1 }),
+        );
+        tile.u.truncate(40);
+        let rows = Rows {
+            n,
+            indexed: vec![tile.y[0].set.0],
+            streamed: tile.x.iter().map(|x| x.set.0).collect(),
+            stars: &[],
+            turns: n,
+            counted: &|_, _| 0..n,
+        };
+        let odd: Vec<u32> = tile.u.iter().map(|u| u.set.0).collect();
+        let columns = plain::Columns::new(vec![tile.v[0].set.0], odd.clone());
+        let ways = |x: &u32, turn: u32| {
+            columns.ways(&[turned(n, rows.indexed[0], turn)], turned(n, *x, turn), stop).unwrap()
+        };
+        let expected: Vec<Vec<u64>> =
+            rows.streamed.iter().flat_map(|x| (0..n).map(|turn| ways(x, turn))).collect();
+        for path in VectorPath::for_tests() {
+            let columns = stretch::Columns {
+                even: tile.v[0].set.0,
+                odd: odd.iter().map(|&set| (set, 1)).collect(),
+            };
+            assert!(
+                path.dispatch(OneColour(&rows, columns, lattices)) == expected,
+                "{sets} sets on {path:?}"
+            );
+        }
+    }
+}
+
+/// The counts of one indexed set with each streamed one at each turn, and the columns as they stand.
+struct OneColour<'a>(&'a Rows<'a>, stretch::Columns, &'a Lattices);
+
+impl Kernel for OneColour<'_> {
+    type Output = Vec<Vec<u64>>;
+
+    fn run<B: Backend>(self, backend: B) -> Self::Output {
+        let (Self(rows, columns, lattices), limits) = (self, Limits::default());
+        let parity = Parity::Even.moved(rows.streamed[0].trailing_zeros());
+        let stars = &stars(rows.n, parity, &rows.streamed, B::PIECES);
+        let shapes = Shapes::new::<B>(&Rows {
+            indexed: rows.indexed.clone(),
+            streamed: rows.streamed.clone(),
+            stars,
+            ..*rows
+        });
+        let (join, stop, mut stretch) =
+            (&mut Join::new(limits), &Stop::default(), Stretch::default());
+        let context = &mut Context { n: rows.n, limits, lattices, stop, join, sample: &mut None };
+        stretch.count(backend, context, &shapes, &columns, 0..1).unwrap();
+        let counts =
+            |&slot: &u32| (0..columns.odd.len()).map(|u| stretch.strip(slot, 0).get(u)).collect();
+        (0..rows.streamed.len()).flat_map(|set| shapes.slots_of(0, set)).map(counts).collect()
+    }
+}
+
+/// The tuned ways of one cell of one colour, after holding them to the plain ones.
+fn agreed_ways(n: u32, [indexed, streamed, even, odd]: [u32; 4], lattices: &Lattices) -> u64 {
+    let expected = plain::Columns::new(vec![even], vec![odd])
+        .ways(&[indexed], streamed, &Stop::default())
+        .unwrap();
+    let rows = Rows {
+        n,
+        indexed: vec![indexed],
+        streamed: vec![streamed],
+        stars: &[],
+        turns: 1,
+        counted: &|_, _| 0..1,
+    };
+    let columns = stretch::Columns { even, odd: vec![(odd, 1)] };
+    let found = VectorPath::available()[0].dispatch(OneColour(&rows, columns, lattices));
+    assert_eq!(found[0], expected, "n = {n}: {indexed:x} {streamed:x} {even:x} {odd:x}");
+    expected[0]
+}
+
+/// In a lopsided class nearly every product is zero, so each colour is compared by itself, on
+/// lines that leave it much room.
+#[test]
+fn a_colour_of_any_size_agrees_with_the_plain_search_on_large_boards() {
+    let lattices = &Lattices::default();
+    for (n, most) in [(26, 10), (29, 10), (32, 8)] {
+        let mut with_ways = 0;
+        for size in 2..=most {
+            let roomy = |parity: Parity, rank: usize| {
+                let mut sets: Vec<u32> = subsets_of(parity.lines(n), size).collect();
+                sets.sort_by_key(|&set| moment(n, set));
+                sets[sets.len() * rank / 20]
+            };
+            let lines =
+                [(Parity::Even, 19), (Parity::Odd, 18), (Parity::Even, 17), (Parity::Odd, 16)];
+            with_ways += u32::from(
+                agreed_ways(n, lines.map(|(parity, rank)| roomy(parity, rank)), lattices) > 0,
+            );
+        }
+        assert!(with_ways >= 6, "n = {n}");
     }
 }
 
 #[test]
-fn no_limit_changes_a_part_of_a_chunk_with_more_queens() {
-    for (n, class) in [(17, 1), (16, 0), (18, 1)] {
-        let chunks = v2::chunks(n);
-        let tile = part_with_solutions(&chunks, &chunks.ranges()[class], 2);
-        assert!(assert_agrees(&tile, &lowered()) > 0, "n = {n}");
-    }
+fn counts_past_sixteen_bits_are_exact_on_large_boards() {
+    let (tile, [even, odd]) = (past_sixteen_bits(), Parity::BOTH.map(|parity| parity.lines(32)));
+    let light = [
+        tile.x[0].set.0 ^ odd,
+        tile.y[0].set.0 ^ even,
+        tile.v[0].set.0 ^ even,
+        tile.u[0].set.0 ^ odd,
+    ];
+    assert!(agreed_ways(32, light, &Lattices::default()) > u16::MAX.into());
+}
+
+#[test]
+fn a_count_that_no_spill_can_hold_is_a_fault_on_large_boards() {
+    let mut tile = past_sixteen_bits();
+    tile.turns = None;
+    let found =
+        tuned(&tile, Limits { short_bits: 1, ..Limits::default() }, VectorPath::available()[0]);
+    assert_eq!(found, Err(Halt::Fault("a colour has too many ways in one cell")));
 }
 
 proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn any_cutting_into_chunks_gives_the_count(n in 4..=14u32, x in 1..6usize, y in 1..9usize, third in 1..=16usize) {
-        let chunks = v2::chunks_with(n, |_| Lengths { x, y, third });
-        let (path, solver) = (VectorPath::available()[0], &mut Solver::new(Limits::default()));
-        let sum = |tile: &Tile| path.dispatch(Solve { solver, tile, share: &mut Whole, stop: &Stop::default() }).unwrap();
-        prop_assert_eq!(total(&chunks, sum), published::get(n).unwrap().solutions);
-    }
-}
-
-#[test]
-fn each_arc_agrees_with_the_plain_search() {
-    for (n, arc) in [(8, 1), (10, 3), (12, 5)] {
-        let chunks = v2::chunks_with(n, |_| Lengths { x: 3, y: 7, third: arc });
-        let found = total(&chunks, |tile| assert_agrees(tile, &[Limits::default()]));
-        assert_eq!(found, published::get(n).unwrap().solutions);
-    }
-}
-
-/// Tiles from all over a class.
-fn scattered(chunks: &Chunks, class: &Range<u64>) -> impl Iterator<Item = Tile> {
-    let (start, len) = (class.start, class.end - class.start);
-    (1..41).map(move |step| chunks.tile(Chunk(start + len * (step * 25 % 41) / 41)))
-}
-
-/// Part of some chunk of a class: so many sets X and Y, as many sets or necklaces U, and for even n
-/// the turns that end at one row.
-fn part_with_solutions(chunks: &Chunks, class: &Range<u64>, sets: usize) -> Tile {
-    let part = |mut tile: Tile| {
-        let (n, turning) = (tile.n, tile.n.is_multiple_of(2));
-        tile.x.truncate(sets);
-        tile.y.truncate(sets);
-        let necklaces: Vec<_> =
-            tile.u.chunk_by(|a, b| turning && b.set.0 == turned(n, a.set.0, 2)).collect();
-        tile.u = necklaces[necklaces.len() * 2 / 3..]
-            .iter()
-            .take(sets)
-            .copied()
-            .flatten()
-            .copied()
-            .collect();
-        if turning {
-            let row =
-                members(tile.x[0].set.0 | tile.y[0].set.0).find(|row| tile.arc.contains(row))?;
-            tile.arc = row..row + 1;
+    fn any_cutting_into_chunks_gives_the_count(n in 4..=14u32, x in 1..9usize, y in 1..9usize, third in 1..=9usize) {
+        let plans = [
+            v2::classes_with(n, |_| v2::Lengths { x, y, third }),
+            v3::classes_with(n, |_| v3::Sizes { x, y, v: third }),
+        ];
+        let lattices = &Lattices::default();
+        let mut solver = Solver::new(VectorPath::available()[0], Limits::default(), lattices);
+        for classes in plans {
+            let value = |tile: Tile| value(&tile, solver.sum(&tile, None, &Stop::default())?);
+            prop_assert_eq!(tiles(&classes).map(value).sum::<Result<u128, Halt>>(), Ok(published::get(n).unwrap().solutions));
         }
-        Some(tile)
-    };
-    let has_solutions =
-        |tile: &Tile| tuned(tile, Limits::default(), VectorPath::available()[0]) > 0;
-    scattered(chunks, class).filter_map(part).find(has_solutions).unwrap()
-}
-
-#[test]
-fn parts_of_chunks_of_large_boards_agree_with_the_plain_search() {
-    for n in 26..=32 {
-        let chunks = v2::chunks(n);
-        let tile = part_with_solutions(&chunks, &chunks.ranges()[0], 1);
-        assert_eq!(
-            Ok(tuned(&tile, Limits::default(), VectorPath::available()[0])),
-            plain::v2_sum(&tile, &Stop::default()),
-            "n = {n}"
-        );
-    }
-}
-
-/// The ways of the first cell of a colour: added up, and in a matrix.
-struct Ways<'a>(&'a Colour, Limits);
-
-impl Kernel for Ways<'_> {
-    type Output = (u64, u16);
-
-    fn run<B: Backend>(self, backend: B) -> (u64, u16) {
-        let (mut join, mut matrix, stop) =
-            (PrefixJoin::new(self.1), Matrix::default(), &Stop::default());
-        let ways = join.ways(backend, self.0, stop).unwrap();
-        if self.0.streamed.queens() > 8 {
-            // No light colour has so many.
-            return (ways, ways.min(u16::MAX.into()) as u16);
-        }
-        join.fill(backend, self.0, &mut matrix, &mut Whole, stop).unwrap();
-        let mut row = vec![0; matrix.padded_lanes()];
-        matrix.read_row(0, &mut row);
-        (ways, row[0])
-    }
-}
-
-/// Holds each ending of the join to the plain ways of the one cell of `colour`.
-fn assert_ways_agree(colour: &Colour) -> u64 {
-    let Colour { indexed, streamed } = colour;
-    let plain = plain::Columns::new(vec![indexed.columns[0].0], vec![streamed.columns[0].0]);
-    let expected =
-        plain.ways(&[indexed.rows[0].0], streamed.rows[0].0, &Stop::default()).unwrap()[0];
-    for packed_lead in [0, 99] {
-        let found = VectorPath::available()[0]
-            .dispatch(Ways(colour, Limits { packed_lead, pair_cost: 0, ..Limits::default() }));
-        assert_eq!(found, (expected, expected.min(u16::MAX.into()) as u16), "{colour:?}");
-    }
-    expected
-}
-
-/// In a lopsided class nearly every product is zero, so each colour is compared by itself, in the
-/// cell where the heavy one has the most room. The plain code is too slow past 22 heavy queens.
-#[test]
-fn cells_of_every_class_of_large_boards_agree_with_the_plain_search() {
-    for n in 26..=32 {
-        let (chunks, mut with_ways) = (v2::chunks(n), 0);
-        for class in chunks.ranges() {
-            let roomiest =
-                |sets: Vec<u32>| (0..sets.len()).max_by_key(|&at| moment(n, sets[at])).unwrap();
-            let cell = |tile: Tile| {
-                let [x, y] = [&tile.x, &tile.y]
-                    .map(|rows| roomiest(rows.iter().map(|rows| rows.set.0).collect()));
-                let [u, v] = [&tile.u, &tile.v]
-                    .map(|columns| roomiest(columns.iter().map(|columns| columns.set.0).collect()));
-                let shapes = &Shapes { u: vec![u], v: vec![v] };
-                let view =
-                    View { tile: &tile, x: &[x], y: &[y], shapes, row_turn: 0, column_turn: 0 };
-                let lines = [tile.x[x].set.0, tile.y[y].set.0, tile.u[u].set.0, tile.v[v].set.0];
-                (
-                    lines.map(|lines| moment(n, lines)).iter().sum::<u32>(),
-                    view.heavy(),
-                    view.light(),
-                )
-            };
-            let (_, heavy, light) =
-                scattered(&chunks, &class).map(cell).max_by_key(|cell| cell.0).unwrap();
-            assert_ways_agree(&light);
-            if heavy.indexed.queens() + heavy.streamed.queens() <= 22 {
-                with_ways += u32::from(assert_ways_agree(&heavy) > 0);
-            }
-        }
-        assert!(with_ways >= 3, "n = {n}");
-    }
-}
-
-/// The tile of n = 32 with one unit and two necklaces, at the turns that end at its first heavy row.
-fn one_orbit([x, y, u, v]: [u32; 4]) -> Tile {
-    fn choice<Set>(set: Set) -> v2::Choice<Set> {
-        v2::Choice { set, weight: 1, below: false }
-    }
-    let necklace =
-        |set: u32| (0..16).map(|by| choice(ColumnSet(turned(32, set, 2 * by)))).collect();
-    let (arc, [x, y]) =
-        (0..(x | y).trailing_zeros() + 1, [x, y].map(|rows| vec![choice(RowSet(rows))]));
-    Tile { n: 32, x_parity: Parity::Odd, x, y, u: necklace(u), v: necklace(v), arc, divisor: 1 }
-}
-
-/// These cells were found by hill climbing.
-#[test]
-fn counts_past_sixteen_bits_are_exact_on_large_boards() {
-    let colours = |tile: &Tile, row_turn: u32| {
-        let view = View {
-            tile,
-            x: &[0],
-            y: &[0],
-            shapes: &Shapes { u: vec![0], v: vec![0] },
-            row_turn,
-            column_turn: 0,
-        };
-        [view.light(), view.heavy()].map(|colour| assert_ways_agree(&colour))
-    };
-    let tile = one_orbit([0x02a8_0aa0, 0x0151_5500, 0x0a2a_0a20, 0x0405_5444]);
-    assert!(colours(&tile, 0)[0] > u64::from(u16::MAX));
-
-    // Here one heavy count is multiplied by a sum of light ones that passes 16 bits.
-    let tile = one_orbit([0x02a8_0aa0, 0x0151_5500, 0x8a2a_0820, 0x0405_5444]);
-    let ([first, heavy], [second, _]) = (colours(&tile, 0), colours(&tile, 1));
-    assert!(heavy > 0 && first + second > u64::from(u16::MAX));
-    assert_eq!(
-        Ok(tuned(&tile, Limits::default(), VectorPath::available()[0])),
-        plain::v2_sum(&tile, &Stop::default())
-    );
-}
-
-#[test]
-fn the_largest_entries_add_up_exactly_on_large_boards() {
-    struct AgainstLargest(Colour);
-    impl Kernel for AgainstLargest {
-        type Output = [u128; 2];
-
-        fn run<B: Backend>(self, backend: B) -> [u128; 2] {
-            let (rows, lanes) = (self.0.streamed.groups(), self.0.indexed.groups());
-            [1, Limits::default().entry].map(|entry| {
-                let mut matrix = Matrix::default();
-                matrix.reshape(rows, lanes);
-                (0..rows * lanes).for_each(|cell| matrix.set(cell / lanes, cell % lanes, entry));
-                let (mut join, weights) =
-                    (PrefixJoin::new(Limits::default()), vec![1; self.0.streamed.columns.len()]);
-                join.sum(backend, &self.0, &matrix, &weights, &mut Whole, &Stop::default()).unwrap()
-            })
-        }
-    }
-    // Five queens on each sub-lattice of a wide board leave many peaceful pairs to each probe.
-    let chunks = v2::chunks(31);
-    let tile = &chunks.tile(Chunk(chunks.ranges()[5].end - 1));
-    let shapes = &Shapes { u: (0..tile.u.len()).collect(), v: vec![0, 1] };
-    let colour =
-        View { tile, x: &[0], y: &[0, 1, 2, 3, 4, 5], shapes, row_turn: 0, column_turn: 0 }.light();
-    for path in VectorPath::available() {
-        let [ways, largest] = path.dispatch(AgainstLargest(colour.clone()));
-        assert!(ways > 1 << 20 && largest == ways * u128::from(Limits::default().entry), "{ways}");
-    }
-}
-
-#[test]
-fn a_prediction_is_right_on_average_on_large_boards() {
-    for n in [19, 20] {
-        let chunks = v2::chunks(n);
-        let mut worker = TorusWorker {
-            chunks: &chunks,
-            path: VectorPath::available()[0],
-            solver: Solver::new(Limits::default()),
-        };
-        let (chunk, stop) = (Chunk(chunks.ranges()[0].end - 1), &Stop::default());
-        let (tile, value) = (chunks.tile(chunk), worker.value(chunk, stop).unwrap() as f64);
-        let predicted = |seed: u64| {
-            worker
-                .predict_value(&tile, seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 24, stop)
-                .unwrap()
-        };
-        let mean = (0..600).map(predicted).sum::<f64>() / 600.0;
-        assert!((mean / value - 1.0).abs() < 0.2, "n = {n}: {mean} for {value}");
     }
 }

@@ -6,10 +6,12 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
+use super::effort::effort;
 use super::order::{by_shared_light_rows, by_shared_rows};
 use super::runs::{Lengths, Numbering, Place};
-use super::{Choice, Class, Tile};
+use crate::count::colour::classes::Class;
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet, mirror, subsets_of, turned};
+use crate::count::colour::tile::{Choice, Tile, Turns};
 
 /// The sets of even lines that are turns of one another.
 struct Necklace {
@@ -135,7 +137,7 @@ impl EvenClass {
 }
 
 impl Class for EvenClass {
-    fn heavy(&self) -> u32 {
+    fn queens(&self) -> u32 {
         self.heavy
     }
 
@@ -146,7 +148,7 @@ impl Class for EvenClass {
     fn tile(&self, chunk: u64) -> Tile {
         let Place { v, x, y, arc } = self.numbering.place(chunk);
         let v = &self.necklaces[self.keys[v]];
-        let column = |set: u32, weight: u32| Choice { set: ColumnSet(set), weight, below: false };
+        let column = |set: u32, weight: u32| Choice::new(ColumnSet(set), weight);
         let mut u = Vec::new();
         for necklace in &self.necklaces {
             let Some(pairs) = necklace.pairs_with(v) else { continue };
@@ -159,9 +161,17 @@ impl Class for EvenClass {
             x: self.row_run(0, v.key, x),
             y: self.row_run(1, v.key, y),
             u,
-            v: v.sets.iter().map(|&set| column(set, 1)).collect(),
-            arc: arc.start as u32..arc.end as u32,
+            v: vec![column(v.sets[0], 1)],
+            // These give each set of V's necklace, as it stands and turned by one.
+            turns: Some(Turns {
+                arc: arc.start as u32..arc.end as u32,
+                columns: 1..2 * v.sets.len() as u32 + 1,
+            }),
             divisor: if 2 * self.heavy == self.n { 2 } else { 1 },
         }
+    }
+
+    fn effort(&self, tile: &Tile) -> u64 {
+        effort(tile)
     }
 }

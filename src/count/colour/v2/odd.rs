@@ -6,10 +6,12 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::effort::effort;
 use super::order::{by_shared_light_rows, by_shared_rows};
 use super::runs::{Lengths, Numbering, Place, Runs};
-use super::{Choice, Class, Tile};
+use crate::count::colour::classes::Class;
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet, mirror, subsets_of};
+use crate::count::colour::tile::{Choice, Tile};
 
 pub(super) struct OddClass {
     n: u32,
@@ -65,7 +67,7 @@ fn x_parity(heavy: u32) -> Parity {
 }
 
 impl Class for OddClass {
-    fn heavy(&self) -> u32 {
+    fn queens(&self) -> u32 {
         self.heavy
     }
 
@@ -85,11 +87,11 @@ impl Class for OddClass {
                     Parity::Even => (even[at], images(even[at]) << u32::from(at < v.start)),
                     Parity::Odd => (odd[at], 1),
                 };
-                Choice { set: RowSet(set), weight, below: false }
+                Choice::new(RowSet(set), weight)
             };
             run.map(choice).collect()
         };
-        let column = |set: u32, weight: u32| Choice { set: ColumnSet(set), weight, below: false };
+        let column = |set: u32, weight: u32| Choice::new(ColumnSet(set), weight);
         Tile {
             n,
             x_parity,
@@ -97,8 +99,12 @@ impl Class for OddClass {
             y: rows(x_parity.moved(1), y),
             u: subsets_of(Parity::Odd.lines(n), self.heavy / 2).map(|set| column(set, 1)).collect(),
             v: even[v.clone()].iter().map(|&set| column(set, images(set))).collect(),
-            arc: 0..n,
+            turns: None,
             divisor: 1,
         }
+    }
+
+    fn effort(&self, tile: &Tile) -> u64 {
+        effort(tile)
     }
 }

@@ -1,5 +1,4 @@
-//! Putting row sets in an order where neighbours have most of their rows in common, which is what
-//! the prefix join gains from.
+//! Putting row sets in an order where neighbours have most of their rows in common.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -14,7 +13,12 @@ const OWN_ROWS: u32 = 3;
 /// then the same among the lists that are left, and so on.
 ///
 /// Each image is a subset of `lines`, of one size. Only cores that have `required` are used.
-pub(super) fn by_shared_rows(n: u32, lines: u32, required: u32, images: Vec<Vec<u32>>) -> Vec<u32> {
+pub(in crate::count::colour) fn by_shared_rows(
+    n: u32,
+    lines: u32,
+    required: u32,
+    images: Vec<Vec<u32>>,
+) -> Vec<u32> {
     let size = images[0][0].count_ones();
     let core_size = size.saturating_sub(OWN_ROWS).max(size.min(1)) - required.count_ones();
     let cores_in = |lines: u32| {
@@ -50,7 +54,11 @@ pub(super) fn by_shared_rows(n: u32, lines: u32, required: u32, images: Vec<Vec<
 }
 
 /// The same, but it is the light colour's rows, which are the rest of `lines`, that share a core.
-pub(super) fn by_shared_light_rows(n: u32, lines: u32, mut images: Vec<Vec<u32>>) -> Vec<u32> {
+pub(in crate::count::colour) fn by_shared_light_rows(
+    n: u32,
+    lines: u32,
+    mut images: Vec<Vec<u32>>,
+) -> Vec<u32> {
     images.iter_mut().flatten().for_each(|image| *image ^= lines);
     by_shared_rows(n, lines, 0, images).into_iter().map(|light| light ^ lines).collect()
 }

@@ -46,14 +46,18 @@ impl Lengths {
 
 /// `0..len` in the fewest nearly equal runs that a limit allows.
 #[derive(Clone, Copy)]
-pub(super) struct Runs {
+pub(in crate::count::colour) struct Runs {
     len: usize,
     pub(super) count: usize,
 }
 
 impl Runs {
-    pub(super) fn new(len: usize, limit: usize) -> Self {
+    pub(in crate::count::colour) fn new(len: usize, limit: usize) -> Self {
         Self { len, count: len.div_ceil(limit) }
+    }
+
+    pub(in crate::count::colour) fn all(self) -> impl Iterator<Item = Range<usize>> {
+        (0..self.count).map(move |run| self.get(run))
     }
 
     pub(super) fn get(self, run: usize) -> Range<usize> {

@@ -1,0 +1,72 @@
+//! Passes, and how their lanes lie in vectors.
+
+use crate::simd::{Backend, PIECE, WIDEST};
+
+/// Lanes in a piece of a vector. Each has a byte for each of its two rows.
+pub(in crate::count::colour) const PIECE_LANES: usize = PIECE / 2;
+
+/// One row set of a star.
+#[derive(Clone, Copy)]
+pub(in crate::count::colour) struct Lane {
+    /// The two rows that it does not share, the upper first.
+    pub(in crate::count::colour) rows: [u8; 2],
+    /// Where its counts are kept.
+    pub(in crate::count::colour) slot: u32,
+}
+
+/// A star, with its rows where one cut of the torus puts them.
+pub(in crate::count::colour) struct Pass {
+    /// The rows that its lanes share, in the order that they get their queens.
+    pub(in crate::count::colour) hub: Vec<u8>,
+    pub(in crate::count::colour) blocks: Vec<Block>,
+    /// The widest spread of the colour's rows in any of its lanes.
+    pub(in crate::count::colour) spread: u32,
+}
+
+/// The lanes of one vector. If they need only a half or a quarter of its pieces, they have two or
+/// four *copies*, which take different cores. Piece p has copy p % copies of the eight lanes from
+/// p / copies × 8.
+pub(in crate::count::colour) struct Block {
+    /// The slot of each lane.
+    pub(in crate::count::colour) slots: Vec<u32>,
+    pub(in crate::count::colour) copies: usize,
+    /// The first of the 16 rows of one parity that hold all of the lanes' own.
+    pub(super) first_row: u8,
+    /// For each byte of the vector, its row among those.
+    pub(super) places: [u8; WIDEST],
+}
+
+impl Block {
+    /// Cuts `lanes` into blocks.
+    pub(in crate::count::colour) fn all<B: Backend>(lanes: &mut [Lane]) -> Vec<Block> {
+        lanes.sort_unstable_by_key(|lane| lane.rows);
+        let (mut blocks, mut left) = (Vec::new(), lanes);
+        while let Some(&Lane { rows: [first_row, _], .. }) = left.first() {
+            let mut taken = 0;
+            for at in 0..left.len() {
+                let is_near = usize::from(left[at].rows[1] - first_row) < 2 * PIECE;
+                if is_near && taken < B::PIECES * PIECE_LANES {
+                    left[taken..=at].rotate_right(1);
+                    taken += 1;
+                }
+            }
+            let lanes;
+            (lanes, left) = left.split_at_mut(taken);
+            let copies = B::PIECES / taken.div_ceil(PIECE_LANES).next_power_of_two();
+            let mut places = [0; WIDEST];
+            for (piece, places) in places[..B::BYTES].chunks_mut(PIECE).enumerate() {
+                let lanes = lanes.iter().skip(piece / copies * PIECE_LANES);
+                for (places, lane) in places.as_chunks_mut().0.iter_mut().zip(lanes) {
+                    *places = lane.rows.map(|row| (row - first_row) / 2);
+                }
+            }
+            blocks.push(Block {
+                slots: lanes.iter().map(|lane| lane.slot).collect(),
+                copies,
+                first_row,
+                places,
+            });
+        }
+        blocks
+    }
+}

@@ -1,0 +1,132 @@
+//! Going round the rows: which shapes one colour's rows take, and the passes that count them.
+//!
+//! The board is endless here. To turn a set, the circle of lines is cut at some place, and the lines
+//! before the cut are *lifted* by n. A colour's ways change only when the cut passes one of its lines.
+
+use std::ops::Range;
+
+use super::stars::Star;
+use crate::count::colour::join::{Block, Lane, Pass};
+use crate::count::colour::lines::{lifted, members, turned};
+use crate::count::colour::spread::Moments;
+use crate::simd::Backend;
+
+/// One indexed row set, lifted one way, and the passes that go with it.
+pub(super) struct Shape {
+    pub(super) rows: u64,
+    /// In order of their hubs.
+    pub(super) passes: Vec<Pass>,
+}
+
+/// Every shape of one colour of a tile. Each lane of a pass has a *slot* for its counts.
+pub(super) struct Shapes {
+    pub(super) shapes: Vec<Shape>,
+    pub(super) slots: usize,
+    /// The slot of each indexed set, each streamed set and each turn at which they count.
+    slot_of: Vec<u32>,
+    streamed_sets: usize,
+    turns: usize,
+}
+
+/// The row sets of one colour of a tile.
+pub(super) struct Rows<'a> {
+    pub(super) n: u32,
+    pub(super) indexed: Vec<u32>,
+    pub(super) streamed: Vec<u32>,
+    /// A cover of the streamed sets.
+    pub(super) stars: &'a [Star],
+    /// How many turns the rows have: n on the torus, and otherwise 1.
+    pub(super) turns: u32,
+    /// For the numbers of an indexed and a streamed set, the turns at which they count.
+    pub(super) counted: &'a dyn Fn(usize, usize) -> Range<u32>,
+}
+
+impl Shapes {
+    pub(super) fn new<B: Backend>(rows: &Rows<'_>) -> Self {
+        let &Rows { n, stars, turns, .. } = rows;
+        let mut all = Self {
+            shapes: Vec::new(),
+            slots: 0,
+            slot_of: vec![0; rows.indexed.len() * rows.streamed.len() * turns as usize],
+            streamed_sets: rows.streamed.len(),
+            turns: turns as usize,
+        };
+        for (at, &indexed) in rows.indexed.iter().enumerate() {
+            // Starting just after an indexed row keeps any shape from being split in two.
+            let first = (indexed.trailing_zeros() + 1) % turns;
+            let indexed = turned(n, indexed, first);
+            for cuts in between(indexed, 0..turns) {
+                let mut shape = Shape { rows: lifted(n, indexed, cuts.start), passes: Vec::new() };
+                for Star { hub, sets } in stars {
+                    for cuts in between(turned(n, *hub, first), cuts.clone()) {
+                        let hub_rows = lifted(n, turned(n, *hub, first), cuts.start);
+                        let mut lanes = Vec::new();
+                        for &set in sets {
+                            let own = turned(n, rows.streamed[set] ^ hub, first);
+                            let (counted, slots) =
+                                ((rows.counted)(at, set), all.first_turn(at, set));
+                            for cuts in between(own, cuts.clone()) {
+                                let (own, slot) = (lifted(n, own, cuts.start), all.slots as u32);
+                                let turns = cuts.map(|cut| (cut + first) % turns);
+                                if turns.clone().any(|turn| counted.contains(&turn)) {
+                                    turns
+                                        .for_each(|turn| all.slot_of[slots + turn as usize] = slot);
+                                    lanes.push((own, slot));
+                                    all.slots += 1;
+                                }
+                            }
+                        }
+                        shape.add_pass::<B>(hub_rows, &lanes);
+                    }
+                }
+                shape.order_hubs();
+                all.shapes.extend((!shape.passes.is_empty()).then_some(shape));
+            }
+        }
+        all
+    }
+
+    fn first_turn(&self, indexed: usize, streamed: usize) -> usize {
+        (indexed * self.streamed_sets + streamed) * self.turns
+    }
+
+    /// The slot of these two sets at each turn. Only those of the turns that count mean anything.
+    #[inline(always)]
+    pub(super) fn slots_of(&self, indexed: usize, streamed: usize) -> &[u32] {
+        &self.slot_of[self.first_turn(indexed, streamed)..][..self.turns]
+    }
+}
+
+/// Splits `cuts` wherever one of `lines` comes between two of them.
+fn between(lines: u32, mut cuts: Range<u32>) -> impl Iterator<Item = Range<u32>> {
+    std::iter::from_fn(move || {
+        let start = cuts.next()?;
+        cuts.start = cuts.end.min(start + (lines >> start).trailing_zeros() + 1);
+        Some(start..cuts.start)
+    })
+}
+
+impl Shape {
+    /// Adds the pass with the rows `hub`, unless it has no `lanes`. Each is its own rows and its slot.
+    fn add_pass<B: Backend>(&mut self, hub: u64, lanes: &[(u64, u32)]) {
+        let shared = Moments::of(self.rows | hub);
+        let spreads = lanes.iter().map(|&(own, _)| (shared + Moments::of(own)).spread());
+        let Some(spread) = spreads.max() else { return };
+        let lane = |&(own, slot): &(u64, u32)| {
+            let rows = [own.trailing_zeros() % 64, own.checked_ilog2().unwrap_or(0)];
+            Lane { rows: rows.map(|row| row as u8), slot }
+        };
+        let blocks = Block::all::<B>(&mut lanes.iter().map(lane).collect::<Vec<Lane>>());
+        self.passes.push(Pass { hub: members(hub).map(|row| row as u8).collect(), blocks, spread });
+    }
+
+    /// Central rows come first, since their queens attack the most. Passes that then begin alike are
+    /// made neighbours, to share those levels.
+    fn order_hubs(&mut self) {
+        let twice_centre = 2 * members(self.rows).sum::<u32>() / self.rows.count_ones().max(1);
+        for pass in &mut self.passes {
+            pass.hub.sort_by_key(|&row| twice_centre.abs_diff(2 * u32::from(row)));
+        }
+        self.passes.sort_by(|a, b| a.hub.cmp(&b.hub));
+    }
+}

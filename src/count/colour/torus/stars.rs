@@ -1,0 +1,76 @@
+//! The stars that a tile's row sets are joined in. No count depends on them.
+
+use std::collections::HashMap;
+
+use crate::base::random;
+use crate::count::colour::join::PIECE_LANES;
+use crate::count::colour::lines::{Parity, packed};
+use crate::count::colour::stars::cover;
+
+/// Moves that are tried for each set. More leave fewer lanes empty, and take longer.
+const MOVES: usize = 50;
+/// What making a star's cores costs, against the last two queens of one full vector.
+const CORES: f32 = 1.0;
+/// The part of a vector's cost that does not shrink with its lanes.
+const FIXED: f32 = 0.25;
+/// A pull on each set towards a fuller piece of a vector, without which no piece would ever empty.
+const PULL: f32 = 0.12;
+/// The most that a move may add to the cost at first. It falls to nothing by the last.
+const HEAT: f32 = 0.15;
+
+/// Row sets that share all but two rows.
+pub(super) struct Star {
+    /// Those rows.
+    pub(super) hub: u32,
+    /// The positions of the sets in their list.
+    pub(super) sets: Vec<usize>,
+}
+
+/// Covers `sets` of rows with stars, for vectors of so many `pieces`.
+///
+/// A greedy cover ends in many thin stars. But most sets fit several of its hubs, so annealing can
+/// move them about until the thinnest stars are gone and the others fill their pieces.
+pub(super) fn stars(n: u32, parity: Parity, sets: &[u32], pieces: usize) -> Vec<Star> {
+    let items: Vec<Vec<u32>> = sets.iter().map(|&set| vec![packed(set)]).collect();
+    let greedy = cover(parity.width(n), &items, usize::MAX);
+    let numbers: HashMap<u32, usize> = items.iter().map(|item| item[0]).zip(0..).collect();
+    let mut sizes: Vec<usize> = greedy.iter().map(|star| star.sets.len()).collect();
+    let mut homes = vec![0; sets.len()];
+    for (home, star) in greedy.iter().enumerate() {
+        star.sets.iter().for_each(|set| homes[numbers[set]] = home);
+    }
+    let hubs_in = |set: u32| (0..greedy.len()).filter(|&at| greedy[at].hub & !set == 0).collect();
+    let choices = items.iter().map(|item| hubs_in(item[0])).enumerate();
+    let movable: Vec<(usize, Vec<usize>)> =
+        choices.filter(|(_, homes): &(_, Vec<_>)| homes.len() > 1).collect();
+
+    let costs: Vec<f32> = (0..=sets.len().min(128) + 1).map(|size| cost(size, pieces)).collect();
+    let moves = MOVES * movable.len();
+    for done in 0..moves {
+        let [first, second, chance, _] =
+            [0, 16, 32, 48].map(|shift| (random(0, done as u64) >> shift) as u16 as usize);
+        let (set, choices) = &movable[(first * movable.len()) >> 16];
+        let (from, to) = (homes[*set], choices[(second * choices.len()) >> 16]);
+        let rise =
+            costs[sizes[from] - 1] - costs[sizes[from]] + costs[sizes[to] + 1] - costs[sizes[to]];
+        if rise < HEAT * (chance as f32 / 65536.0) * (1.0 - done as f32 / moves as f32) {
+            (homes[*set], sizes[from]) = (to, sizes[from] - 1);
+            sizes[to] += 1;
+        }
+    }
+
+    let mut stars: Vec<Star> =
+        greedy.iter().map(|star| Star { hub: parity.unpack(star.hub), sets: Vec::new() }).collect();
+    homes.iter().enumerate().for_each(|(set, &home)| stars[home].sets.push(set));
+    stars.retain(|star| !star.sets.is_empty());
+    stars
+}
+
+/// Roughly what a star of so many sets costs.
+fn cost(size: usize, pieces: usize) -> f32 {
+    let Some(last) = size.checked_sub(1) else { return 0.0 };
+    let (whole, rest) = (last / PIECE_LANES / pieces, last / PIECE_LANES % pieces + 1);
+    let last_vector = FIXED + (1.0 - FIXED) * rest.next_power_of_two() as f32 / pieces as f32;
+    let empty = (PIECE_LANES as f32).sqrt() - ((last % PIECE_LANES + 1) as f32).sqrt();
+    CORES + whole as f32 + last_vector - PULL * empty
+}

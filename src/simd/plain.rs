@@ -1,0 +1,148 @@
+//! Registers of any width in plain integers. One of 16 bytes is the portable path of any CPU. Tests
+//! also take 64 bytes, which runs the kernels in AVX-512's shapes on machines that lack it.
+
+use std::array::from_fn;
+use std::ops::{BitAnd, BitOr, BitXor};
+
+use super::backend::{Backend, Features, NO_BYTE, PIECE, Vector};
+
+/// The back end that needs nothing of the CPU, with registers of so many `BYTES`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Plain<const BYTES: usize, const COUNTED_BITS: usize>;
+
+// SAFETY: it needs no instruction that a CPU could lack.
+unsafe impl<const BYTES: usize, const COUNTED_BITS: usize> Backend for Plain<BYTES, COUNTED_BITS> {
+    type Vector = Register<BYTES>;
+    const FEATURES: Features = Features::Baseline;
+    const COUNTED_BITS: usize = COUNTED_BITS;
+    const REGISTERS: usize = 16;
+
+    #[inline(always)]
+    fn splat(self, int: u32) -> Register<BYTES> {
+        Register::from_ints(|_| int)
+    }
+
+    #[inline(always)]
+    fn splat_words(self, word: u64) -> Register<BYTES> {
+        Register::from_words(|_| word)
+    }
+}
+
+/// So many bytes.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Register<const BYTES: usize>([u8; BYTES]);
+
+/// Defines how to read one element of a register, and how to make a register of such elements.
+macro_rules! elements {
+    ($($element:ty: $one:ident $all:ident,)*) => {$(
+        #[inline(always)]
+        fn $one(&self, at: usize) -> $element {
+            <$element>::from_ne_bytes(self.0.as_chunks().0[at])
+        }
+
+        #[inline(always)]
+        fn $all(element: impl Fn(usize) -> $element) -> Self {
+            let mut bytes = [0; BYTES];
+            for (at, place) in bytes.as_chunks_mut().0.iter_mut().enumerate() {
+                *place = element(at).to_ne_bytes();
+            }
+            Self(bytes)
+        }
+    )*};
+}
+
+impl<const BYTES: usize> Register<BYTES> {
+    elements! {
+        u16: short from_shorts,
+        u32: int from_ints,
+        u64: word from_words,
+    }
+
+    /// Moves the selected elements of so many bytes to the front.
+    #[inline(always)]
+    fn keep<const SIZE: usize>(self, selection: u32) -> Self {
+        let (mut kept, mut len) = (self, 0);
+        for (at, element) in self.0.as_chunks::<SIZE>().0.iter().enumerate() {
+            kept.0.as_chunks_mut().0[len] = *element;
+            len += (selection >> at & 1) as usize;
+        }
+        kept
+    }
+}
+
+/// Defines functions that are always inlined, each as one expression.
+macro_rules! inlined {
+    ($(fn $name:ident $([$($generics:tt)*])? ($($parameters:tt)*) -> $output:ty = $body:expr;)*) => {$(
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        fn $name $(<$($generics)*>)? ($($parameters)*) -> $output {
+            $body
+        }
+    )*};
+}
+
+impl<const BYTES: usize> BitAnd for Register<BYTES> {
+    type Output = Self;
+    inlined! { fn bitand(self, other: Self) -> Self = Self::from_words(|at| self.word(at) & other.word(at)); }
+}
+
+impl<const BYTES: usize> BitOr for Register<BYTES> {
+    type Output = Self;
+    inlined! { fn bitor(self, other: Self) -> Self = Self::from_words(|at| self.word(at) | other.word(at)); }
+}
+
+impl<const BYTES: usize> BitXor for Register<BYTES> {
+    type Output = Self;
+    inlined! { fn bitxor(self, other: Self) -> Self = Self::from_words(|at| self.word(at) ^ other.word(at)); }
+}
+
+// SAFETY: it wraps plain bits of a register's size, and `tests.rs` checks its selections.
+unsafe impl<const BYTES: usize> Vector for Register<BYTES> {
+    inlined! {
+        fn and_not(self, other: Self) -> Self = Self::from_words(|at| self.word(at) & !other.word(at));
+
+        fn shl_words(self, bits: u32) -> Self = Self::from_words(|at| self.word(at) << bits);
+        fn shr_words(self, bits: u32) -> Self = Self::from_words(|at| self.word(at) >> bits);
+        fn add_words(self, other: Self) -> Self = Self::from_words(|at| self.word(at).wrapping_add(other.word(at)));
+        fn sub_words(self, other: Self) -> Self = Self::from_words(|at| self.word(at).wrapping_sub(other.word(at)));
+        fn zero_words(self) -> u32 = (0..BYTES / 8).map(|at| u32::from(self.word(at) == 0) << at).sum();
+        fn keep_words(self, selection: u32) -> Self = self.keep::<8>(selection);
+
+        fn shl_ints(self) -> Self = Self::from_ints(|at| self.int(at) << 1);
+        fn shr_ints(self) -> Self = Self::from_ints(|at| self.int(at) >> 1);
+        fn add_ints(self, other: Self) -> Self = Self::from_ints(|at| self.int(at).wrapping_add(other.int(at)));
+        fn sub_ints(self, other: Self) -> Self = Self::from_ints(|at| self.int(at).wrapping_sub(other.int(at)));
+        fn zero_ints(self) -> u32 = (0..BYTES / 4).map(|at| u32::from(self.int(at) == 0) << at).sum();
+        fn nonzero_ints[const N: usize](vectors: [Self; N]) -> u32 =
+            vectors.iter().fold((1 << (BYTES / 4)) - 1, |all, vector| all & !vector.zero_ints());
+        fn keep_ints(self, selection: u32) -> Self = self.keep::<4>(selection);
+
+        fn add_shorts(self, other: Self) -> Self =
+            Self::from_shorts(|at| self.short(at).saturating_add(other.short(at)));
+        fn multiply_shorts(self, other: Self) -> Self =
+            Self::from_shorts(|at| self.short(at).wrapping_mul(other.short(at)));
+        fn dot_shorts(self, other: Self) -> Self = {
+            debug_assert!((0..BYTES / 2).all(|at| (self.short(at) | other.short(at)) < 1 << 15));
+            let product = |at: usize| u32::from(self.short(at)) * u32::from(other.short(at));
+            Self::from_ints(|at| product(2 * at) + product(2 * at + 1))
+        };
+        fn zip_shorts(self, other: Self) -> [Self; 2] = [0, 4].map(|first| {
+            Self::from_shorts(|at| if at % 2 == 0 { self } else { other }.short(at / 8 * 8 + first + at % 8 / 2))
+        });
+
+        fn add_bytes(self, other: Self) -> Self = Self(from_fn(|at| self.0[at] + other.0[at]));
+        fn dot_bytes(self, wanted: Self) -> Self = Self::from_shorts(|at| {
+            let [first, second] = (self.short(at) & (wanted.short(at) * 255)).to_ne_bytes();
+            u16::from(first) + u16::from(second)
+        });
+        fn count_bits(self) -> Self = Self(from_fn(|at| self.0[at].count_ones() as u8));
+        fn split_bytes(self) -> [Self; 2] = [0, 1].map(|odd| Self::from_shorts(|at| self.0[2 * at + odd].into()));
+        fn zip_bytes(self, other: Self) -> [Self; 2] = [0, PIECE / 2].map(|first| {
+            Self(from_fn(|at| if at % 2 == 0 { self } else { other }.0[at / PIECE * PIECE + first + at % PIECE / 2]))
+        });
+        fn shuffle_bytes(self, places: Self) -> Self = Self(from_fn(|at| match places.0[at] {
+            NO_BYTE.. => 0,
+            place => self.0[at / PIECE * PIECE + usize::from(place) % PIECE],
+        }));
+    }
+}

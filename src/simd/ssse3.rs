@@ -1,0 +1,95 @@
+//! 128-bit registers with a byte shuffle: the portable path of x86-64 CPUs from Nehalem on.
+
+use std::arch::x86_64::*;
+use std::mem::transmute;
+
+use super::backend::{
+    BITS_IN_NIBBLE, Backend, Features, Vector, bit_operators, intrinsics, keep_shuffles,
+};
+
+/// Proof that the CPU has SSSE3, SSE4.1 and a scalar popcount.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Ssse3(());
+
+impl Ssse3 {
+    pub(super) fn detect() -> Option<Self> {
+        let present = is_x86_feature_detected!("ssse3")
+            && is_x86_feature_detected!("sse4.1")
+            && is_x86_feature_detected!("popcnt");
+        present.then_some(Self(()))
+    }
+}
+
+// SAFETY: only `detect` makes one.
+unsafe impl Backend for Ssse3 {
+    type Vector = Register;
+    const FEATURES: Features = Features::Ssse3;
+    const COUNTED_BITS: usize = 4;
+    const REGISTERS: usize = 16;
+
+    intrinsics! {
+        fn splat(self, int: u32) -> Register = Register(_mm_set1_epi32(int as i32));
+        fn splat_words(self, word: u64) -> Register = Register(_mm_set1_epi64x(word as i64));
+    }
+}
+
+/// A 128-bit register.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(crate) struct Register(__m128i);
+
+bit_operators!(Register, _mm_and_si128, _mm_or_si128, _mm_xor_si128);
+
+static KEEP_WORDS: [[u8; 16]; 4] = keep_shuffles(8);
+static KEEP_INTS: [[u8; 16]; 16] = keep_shuffles(4);
+
+// SAFETY: it wraps plain bits of a register's size, and `tests.rs` checks its selections.
+unsafe impl Vector for Register {
+    intrinsics! {
+        fn and_not(self, other: Self) -> Self = Self(_mm_andnot_si128(other.0, self.0));
+
+        fn shl_words(self, bits: u32) -> Self = Self(_mm_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)));
+        fn shr_words(self, bits: u32) -> Self = Self(_mm_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)));
+        fn add_words(self, other: Self) -> Self = Self(_mm_add_epi64(self.0, other.0));
+        fn sub_words(self, other: Self) -> Self = Self(_mm_sub_epi64(self.0, other.0));
+        fn zero_words(self) -> u32 =
+            _mm_movemask_pd(_mm_castsi128_pd(_mm_cmpeq_epi64(self.0, _mm_setzero_si128()))) as u32;
+        fn keep_words(self, selection: u32) -> Self =
+            self.shuffle_bytes(transmute::<[u8; 16], Self>(KEEP_WORDS[selection as usize & 3]));
+
+        fn shl_ints(self) -> Self = Self(_mm_slli_epi32::<1>(self.0));
+        fn shr_ints(self) -> Self = Self(_mm_srli_epi32::<1>(self.0));
+        fn add_ints(self, other: Self) -> Self = Self(_mm_add_epi32(self.0, other.0));
+        fn sub_ints(self, other: Self) -> Self = Self(_mm_sub_epi32(self.0, other.0));
+        fn zero_ints(self) -> u32 =
+            _mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(self.0, _mm_setzero_si128()))) as u32;
+        fn nonzero_ints[const N: usize](vectors: [Self; N]) -> u32 = {
+            let mut least = vectors[0].0;
+            for vector in &vectors[1..] {
+                least = _mm_min_epu32(least, vector.0);
+            }
+            Self(least).zero_ints() ^ 0xf
+        };
+        fn keep_ints(self, selection: u32) -> Self =
+            self.shuffle_bytes(transmute::<[u8; 16], Self>(KEEP_INTS[selection as usize & 15]));
+
+        fn add_shorts(self, other: Self) -> Self = Self(_mm_adds_epu16(self.0, other.0));
+        fn multiply_shorts(self, other: Self) -> Self = Self(_mm_mullo_epi16(self.0, other.0));
+        fn dot_shorts(self, other: Self) -> Self = Self(_mm_madd_epi16(self.0, other.0));
+        fn zip_shorts(self, other: Self) -> [Self; 2] =
+            [Self(_mm_unpacklo_epi16(self.0, other.0)), Self(_mm_unpackhi_epi16(self.0, other.0))];
+
+        fn add_bytes(self, other: Self) -> Self = Self(_mm_add_epi8(self.0, other.0));
+        fn dot_bytes(self, wanted: Self) -> Self = Self(_mm_maddubs_epi16(self.0, wanted.0));
+        fn count_bits(self) -> Self = {
+            let (low, high) = (Self(_mm_set1_epi8(15)), Self(_mm_srli_epi16::<4>(self.0)));
+            (self & low).count_low_bits().add_bytes((high & low).count_low_bits())
+        };
+        fn count_low_bits(self) -> Self = transmute::<[u8; 16], Self>(BITS_IN_NIBBLE[0]).shuffle_bytes(self);
+        fn split_bytes(self) -> [Self; 2] =
+            [self & Self(_mm_set1_epi16(255)), Self(_mm_srli_epi16::<8>(self.0))];
+        fn zip_bytes(self, other: Self) -> [Self; 2] =
+            [Self(_mm_unpacklo_epi8(self.0, other.0)), Self(_mm_unpackhi_epi8(self.0, other.0))];
+        fn shuffle_bytes(self, places: Self) -> Self = Self(_mm_shuffle_epi8(self.0, places.0));
+    }
+}
