@@ -14,6 +14,7 @@
 //! | count, with progress, cancellation and a checkpoint | [`count()`], [`Options`] |
 //! | predict what a count will cost | [`estimate()`] |
 //! | spread a count over machines, then add up and audit it | [`count_shard`], [`Journals`] |
+//! | watch the runs that share a folder, and fold its files | [`Journals::campaign`], [`Journals::fold`] |
 //! | defend a count that nobody has published | [`Options::again`], [`Journals::evidence`], [`crosscheck()`] |
 //! | complete a board that has given queens or blocked squares | [`solve()`], [`board::Puzzle`] |
 //! | construct, list, trace or check solutions | [`board`] |
@@ -38,15 +39,15 @@ mod testing;
 
 pub use base::{
     Error, JournalProblem, MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS, Method, PlanVersion,
-    Progress, Run, RunId, Shard, Simd, Symmetry, Unit,
+    Progress, Run, RunId, Shard, Simd, Symmetry, Unit, Work,
 };
 pub use count::reference;
-pub use journal::Damage;
-pub use run::machine::cpu_name;
+pub use journal::{Damage, Stray};
+pub use run::machine::{cpu_name, host_name};
 pub use run::{CancelToken, Options};
 pub use tasks::{
-    Audit, Check, ClassTotal, Count, Crosscheck, Estimate, Evidence, Gap, Interval, Journals,
-    RunWork, Selection, Share, Subtree, Suspect, WrongChunk, check_known_parts, count,
-    count_by_prefix, count_chunks, count_shard, count_share, crosscheck, drop_records, estimate,
-    solve,
+    Audit, Campaign, Change, Check, ClassTotal, Count, Crosscheck, Estimate, Evidence, Folded, Gap,
+    HostStatus, Interval, Journals, PastAudit, PastDispute, RunState, RunStatus, RunWork,
+    Selection, Share, Subtree, Suspect, WrongChunk, check_known_parts, count, count_by_prefix,
+    count_chunks, count_shard, count_share, crosscheck, drop_records, estimate, solve,
 };

@@ -75,6 +75,10 @@ pub enum Error {
         threads_that_fit: usize,
     },
 
+    /// The records of some journals need more memory than this process may use.
+    #[error("there is not enough memory for more than {0} records, at about 50 bytes each")]
+    TooManyRecords(usize),
+
     /// The system would not start the threads.
     #[error("cannot start {threads} threads: {reason}")]
     #[non_exhaustive]
@@ -133,7 +137,19 @@ pub enum Error {
         paths: Box<[PathBuf; 2]>,
         /// The run that computed each.
         runs: Box<[Run; 2]>,
+        /// Every chunk that is disputed.
+        chunks: Box<[u64]>,
+        /// The files and folders to read, to meet the dispute again.
+        sources: Box<[PathBuf]>,
     },
+
+    /// This host has been shown to compute wrongly, so its records would not be believed.
+    #[error("{} has computed a chunk of this count wrongly, so its work no longer counts", .0.escape_debug())]
+    Distrusted(String),
+
+    /// A run, a host or a chunk that was named for dropping has no such record.
+    #[error("{0}")]
+    NoMatch(String),
 
     /// A check inside a chunk failed, so it was given no value.
     #[error("this machine or this program computes wrongly: {0}")]
@@ -209,9 +225,30 @@ pub enum JournalProblem {
         plan: Option<PlanVersion>,
     },
 
+    /// Another count's journal has been joined to it, from this line on.
+    #[error("line {0} starts the journal of another count")]
+    Joined(u64),
+
     /// Another run holds its lock.
     #[error("another process is writing to this journal")]
     Locked,
+
+    /// A second writer could not be kept out, for this reason.
+    #[error("it cannot be locked against a second writer: {0}")]
+    Unlockable(String),
+
+    /// It is a folder with no journal of the count.
+    #[error("this directory has no *.journal file of that count")]
+    NoJournal,
+
+    /// It is a folder that has journals of the board under these plans, and none was chosen.
+    #[error("it has journals of this board under several plans")]
+    SeveralPlans(Vec<PlanVersion>),
+
+    /// It is in a folder, could not be read for this reason, and may hold a drop or a record that
+    /// disagrees.
+    #[error("there is no total, since this file could change it and cannot be read: {0}")]
+    MayMatter(String),
 
     /// Its values cannot be those of any count.
     #[error("the journal's values add up to more than 2^127")]

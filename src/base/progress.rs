@@ -10,7 +10,7 @@ pub struct Progress {
     pub chunks_done: u64,
     /// Chunks in all.
     pub chunks_total: u64,
-    /// Time by the clock.
+    /// Time by the clock, without any pauses of the process.
     pub elapsed: Duration,
     /// CPU time spent on the finished chunks.
     pub cpu_time: Duration,
@@ -21,6 +21,8 @@ pub struct Progress {
     /// Roughly the CPU time of the plan's dearest chunks, by a rule of thumb. A run must last this
     /// long to be sure of finishing any. [`estimate`](crate::estimate()) measures it.
     pub longest_chunk: Duration,
+    /// The threads that the call computes on.
+    pub threads: usize,
 }
 
 impl Progress {

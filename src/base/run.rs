@@ -1,9 +1,11 @@
 //! Who computed a record.
 
 use std::fmt;
+use std::hash::{BuildHasher, RandomState};
 use std::str::FromStr;
+use std::time::SystemTime;
 
-use super::Error;
+use super::{Error, Shard};
 
 /// The random name of a run, written as twelve hexadecimal digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,6 +15,12 @@ impl RunId {
     /// Stands for every run that wrote journal format 1, which does not tell them apart.
     pub const FORMAT_1: RunId = RunId(0);
     const DIGITS: usize = 12;
+
+    /// A new id.
+    pub fn random() -> Self {
+        // The standard library keys each hasher from the system's random source.
+        Self::from_bits(RandomState::new().hash_one(SystemTime::now()))
+    }
 
     /// An id from some random bits.
     pub(crate) fn from_bits(bits: u64) -> Self {
@@ -50,26 +58,89 @@ pub struct Run {
     pub commit: Option<String>,
     /// The machine's name.
     pub host: Option<String>,
+    /// What tells its host from others once the name has been removed, as `SCOPE-NUMBER`. Only
+    /// aliases of one scope can be compared.
+    pub alias: Option<String>,
     /// The CPU's name.
     pub cpu: Option<String>,
     /// The vector path, or `plain` for an audit.
     pub simd: Option<String>,
     /// When it began, in UTC, as `2026-12-26T09:30:00Z`.
     pub started: Option<String>,
+    /// What it was started for.
+    pub work: Option<Work>,
+    /// Its shard, of the count or of an audit's chunks.
+    pub shard: Option<Shard>,
+    /// The threads that it computed on.
+    pub threads: Option<u32>,
+    /// The size and the seed of its sample, if it is an audit of one.
+    pub sample: Option<(u64, u64)>,
+}
+
+/// What a run is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Work {
+    /// Computing chunks that have no record.
+    Count,
+    /// Computing chunks that no second run has confirmed.
+    Again,
+    /// Computing chunks by the plain code.
+    Audit,
+}
+
+impl Work {
+    pub(crate) const ALL: [Work; 3] = [Work::Count, Work::Again, Work::Audit];
+    /// Roughly how many times as long as a count an audit takes for a chunk of a large board.
+    pub const AUDIT_SLOWNESS: u32 = 50;
+
+    /// Its word in a journal.
+    pub fn name(self) -> &'static str {
+        match self {
+            Work::Count => "count",
+            Work::Again => "again",
+            Work::Audit => "audit",
+        }
+    }
+}
+
+/// How a run ended, if it lived to say so.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Ending {
+    Stopped,
+    Finished,
 }
 
 impl Run {
     /// A run of which only the id is known.
     pub(crate) fn undescribed(id: RunId) -> Self {
-        Self { id, release: None, commit: None, host: None, cpu: None, simd: None, started: None }
+        let (release, commit, host, alias, cpu, simd, started, work, shard, threads, sample) =
+            Default::default();
+        Self { id, release, commit, host, alias, cpu, simd, started, work, shard, threads, sample }
     }
 
-    /// Each fact, under its name in a journal.
-    pub(crate) fn facts_mut(&mut self) -> [(&'static str, &mut Option<String>); 6] {
+    /// Whether `other` is known to have run on a different host.
+    pub fn is_apart_from(&self, other: &Run) -> bool {
+        let aliases = [self, other].map(|run| run.alias.as_deref()?.split_once('-'));
+        match (self.host.as_ref().zip(other.host.as_ref()), aliases) {
+            (Some((a, b)), _) => !a.eq_ignore_ascii_case(b),
+            (None, [Some(a), Some(b)]) => a.0 == b.0 && a.1 != b.1,
+            _ => false,
+        }
+    }
+
+    /// The name of its host, or else the alias.
+    pub fn host_or_alias(&self) -> Option<&str> {
+        self.host.as_deref().or(self.alias.as_deref())
+    }
+
+    /// Each fact that is text, under its name in a journal.
+    pub(crate) fn facts_mut(&mut self) -> [(&'static str, &mut Option<String>); 7] {
         [
             ("release", &mut self.release),
             ("commit", &mut self.commit),
             ("host", &mut self.host),
+            ("alias", &mut self.alias),
             ("cpu", &mut self.cpu),
             ("simd", &mut self.simd),
             ("start", &mut self.started),
@@ -84,6 +155,6 @@ impl fmt::Display for Run {
             return f.write_str("a run of format 1");
         }
         write!(f, "run {}", self.id)?;
-        self.host.iter().try_for_each(|host| write!(f, " on {}", host.escape_debug()))
+        self.host_or_alias().iter().try_for_each(|host| write!(f, " on {}", host.escape_debug()))
     }
 }

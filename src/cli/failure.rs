@@ -11,6 +11,9 @@ use super::args::parse;
 use super::output::{shell, units};
 use super::terminal::warn;
 
+/// The most chunks that one printed command names.
+const MOST_CHUNKS: usize = 1000;
+
 /// What a command returns.
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -93,12 +96,50 @@ impl From<Error> for Failure {
                     shell::path(saved_in)
                 ));
             }
-            Error::Disagreement { chunk, paths, .. } => {
-                let files = shell::paths(&paths[usize::from(paths[0] == paths[1])..]);
+            Error::Disagreement { chunks, sources, .. } => {
+                let mut sources = sources.to_vec();
+                sources.dedup();
+                let more = if chunks.len() > 1 {
+                    format!(", one of {} disputed chunks", chunks.len())
+                } else {
+                    String::new()
+                };
+                let (program, files, chunks) = (
+                    shell::program(),
+                    shell::paths(&sources),
+                    shell::list(chunks.iter().take(MOST_CHUNKS)),
+                );
                 return Failure::Negative(format!(
-                    "{error}; `{} audit {files} --chunk {chunk}` shows which is wrong",
-                    shell::program()
+                    "{error}{more}; `{program} audit {files} --chunk {chunks}` shows which is wrong, on a machine that you trust"
                 ));
+            }
+            Error::Distrusted(_) => {
+                return Failure::Negative(format!(
+                    "{error}; run this on another machine. Once it is repaired, give it a new name with QUEENS_HOST"
+                ));
+            }
+            Error::TooManyRecords(_) => "raise the limit on memory".to_owned(),
+            Error::Journal { problem: JournalProblem::Joined(line), path, .. } => {
+                let (path, rest) = (
+                    shell::path(path),
+                    shell::path(&path.with_extension(format!("from-{line}.journal"))),
+                );
+                return Failure::Unusable(format!(
+                    "{error}; this gives each count a file of its own:\n  tail -n +{line} {path} > {rest} && sed -i.joined '{line},$d' {path}"
+                ));
+            }
+            Error::Journal { problem: JournalProblem::MayMatter(_), path, .. } => {
+                let aside = shell::path(&path.with_added_extension("aside"));
+                format!(
+                    "mend or restore it. If it is not of this count, move it aside:\n  mv {} {aside}",
+                    shell::path(path)
+                )
+            }
+            Error::Journal { problem: JournalProblem::SeveralPlans(plans), .. } => {
+                format!(
+                    "choose one with --plan {}",
+                    plans.iter().map(ToString::to_string).collect::<Vec<_>>().join(" or ")
+                )
             }
             Error::Fault(_) => {
                 let program = shell::program();
@@ -137,6 +178,9 @@ impl From<Error> for Failure {
                 }
                 JournalProblem::DamagedHeader => {
                     "copy line 1 from any other journal of the same count"
+                }
+                JournalProblem::Unlockable(_) => {
+                    "give --checkpoint a folder, which needs no lock, and put this journal in it"
                 }
                 JournalProblem::Utf16 => "convert it, as with `iconv -f UTF-16 -t UTF-8`",
                 JournalProblem::Newer(_) => "upgrade queens to read it",

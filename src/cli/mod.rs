@@ -1,6 +1,7 @@
 //! The command line: arguments in, text out. All the work is the library's.
 
 mod args;
+mod checks;
 mod commands;
 mod failure;
 mod input;

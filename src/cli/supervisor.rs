@@ -15,6 +15,8 @@ use super::terminal::Console;
 /// The options of a command, which may make many calls to the library.
 pub struct Supervisor {
     pub console: Console,
+    /// The command that resumes the work.
+    pub resume: shell::Command,
     options: Options,
     started: Instant,
     time_limit: Option<Duration>,
@@ -36,7 +38,15 @@ impl Supervisor {
         flag::register(consts::SIGXFSZ, Arc::default()).map_err(failed)?;
         let cancelled = CancelToken::from(cancelled);
         let options = console.reporting_damage(options.cancel_token(cancelled.clone()));
-        Ok(Self { console, options, started: Instant::now(), time_limit, idle, cancelled })
+        Ok(Self {
+            console,
+            resume: shell::Command::this(),
+            options,
+            started: Instant::now(),
+            time_limit,
+            idle,
+            cancelled,
+        })
     }
 
     /// Calls the library with the command's options, so that a signal cancels the call.
@@ -46,7 +56,7 @@ impl Supervisor {
         work(&left.into_iter().fold(self.options.clone(), Options::time_limit))
     }
 
-    /// The same, with its progress shown under `label`.
+    /// Calls the library, and shows its progress under `label`.
     pub fn watch<T>(
         &self,
         label: &str,
@@ -55,7 +65,7 @@ impl Supervisor {
         self.call(|options| self.console.watch(label, false, options, work))
     }
 
-    /// The same for a count of size `n`, with advice if it is stopped.
+    /// Has the library count a board of size `n`, with advice if it is stopped.
     pub fn count<T>(
         &self,
         n: u32,
@@ -65,7 +75,13 @@ impl Supervisor {
         let label = format!("n = {n}");
         self.call(|options| self.console.watch(&label, !saved, options, work)).map_err(|error| {
             let advice = match &error {
-                Error::Displaced { .. } => return error.into(),
+                Error::Displaced { saved_in, .. } => {
+                    let checkpoint = format!("--checkpoint {}", shell::path(saved_in));
+                    format!(
+                        "To resume, run:\n  {}",
+                        self.resume.replacing("--checkpoint", Some(&checkpoint))
+                    )
+                }
                 _ if !saved => {
                     "Nothing was saved: a count can resume only if it has a --checkpoint."
                         .to_owned()
@@ -76,13 +92,13 @@ impl Supervisor {
                 {
                     self.advice_without_progress(progress.longest_chunk)
                 }
-                _ => format!("To resume, run:\n  {}", shell::this_command()),
+                _ => format!("To resume, run:\n  {}", self.resume),
             };
             Failure::from(error).if_unfinished(|why| format!("{label}: {why}\n{advice}"))
         })
     }
 
-    /// What to do after a run that finished no chunk, where the dearest take about `longest`. The
+    /// What to do after a run that finished no chunk, where the slowest take about `longest`. The
     /// same command would never get any further.
     pub fn advice_without_progress(&self, longest: Duration) -> String {
         let spent = self.time_limit.filter(|&limit| self.started.elapsed() >= limit);
@@ -90,12 +106,12 @@ impl Supervisor {
             longest.saturating_mul(3).max(spent.unwrap_or_default().saturating_mul(4)),
         );
         let command = if spent.is_some() {
-            shell::this_command_with("--time-limit", &needed)
+            self.resume.replacing("--time-limit", Some(&format!("--time-limit {needed}")))
         } else {
-            shell::this_command()
+            self.resume.clone()
         };
         format!(
-            "No chunk was finished in this run. The dearest may take {}, so give a job at least {needed}. To resume, run:\n  {command}",
+            "No chunk was finished in this run. The slowest may take {}, so give a job at least {needed}. To resume, run:\n  {command}",
             units::flag_time(longest)
         )
     }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::symmetric::SymmetricPlan;
 use super::{Plan, backtrack, colour};
-use crate::base::{Error, MAX_COUNT_N, Method, PlanVersion, Square, Symmetry};
+use crate::base::{Error, JournalProblem, MAX_COUNT_N, Method, PlanVersion, Square, Symmetry};
 use crate::board::Puzzle;
 
 /// The most blocked squares, which keeps the header of a journal within its longest line.
@@ -71,6 +71,14 @@ impl PlanId {
     /// Whether `other` counts the same solutions, by whatever plan.
     pub(crate) fn has_board_of(&self, other: &PlanId) -> bool {
         *self == PlanId { version: self.version, ..other.clone() }
+    }
+
+    /// The problem of finding a journal of this count where `expected` was wanted.
+    pub(crate) fn is_not(&self, expected: &PlanId) -> JournalProblem {
+        let plan = self.has_board_of(expected).then_some(self.version);
+        let only_version = plan.is_some_and(|plan| plan.method() == expected.version.method());
+        let words = |id: &PlanId| if only_version { format!("{id:#}") } else { id.to_string() };
+        JournalProblem::OtherCount { found: words(self), expected: words(expected), plan }
     }
 
     /// Whether `backtrack/1` cuts it by the first two rows, and not by whole prefixes.

@@ -6,28 +6,47 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::file::{JournalFile, Opening};
-use super::line::{Dropped, Line, Record};
+use super::catalogue::{Catalogue, Contents};
+use super::file::{JournalFile, Opening, failure};
+use super::folder::{Claim, OwnFile, agree_on_plan, is_folder};
+use super::line::Line;
 use super::lock::Lock;
 use super::reader::refuse_special;
 use super::transfer::supply;
-use super::{Damage, Records};
-use crate::base::{Error, Run, Shard};
+use super::{Damage, Records, Stray};
+use crate::base::{Error, JournalProblem, Run, Shard, Work};
 use crate::count::PlanId;
 
 /// The most that a power cut loses of finished work. A killed process loses none of it, because
 /// each record goes to the system at once.
 const SYNC_INTERVAL: Duration = Duration::from_secs(2);
 
-/// Records, and the journal that holds them if there is one.
+/// Records, and the journal or the folder that holds them if there is one.
 pub(crate) struct Checkpoint<'a> {
     /// What is counted. A journal may have chosen the plan.
     pub(crate) id: PlanId,
     pub(crate) records: Records,
-    file: Option<JournalFile>,
-    lock: Option<Lock>,
+    /// The files of a folder that were passed over.
+    pub(crate) strays: Vec<Stray>,
+    store: Store,
     synced: Instant,
     on_restore: Box<dyn Fn(&Path) + 'a>,
+}
+
+enum Store {
+    Memory,
+    /// A journal that many runs write in turn.
+    File {
+        file: JournalFile,
+        _lock: Lock,
+    },
+    /// A folder, in which this run has a file of its own once it has begun.
+    Folder {
+        path: PathBuf,
+        has_count: bool,
+        claim: Option<Claim>,
+        own: Option<OwnFile>,
+    },
 }
 
 impl<'a> Checkpoint<'a> {
@@ -35,69 +54,107 @@ impl<'a> Checkpoint<'a> {
     pub(crate) fn in_memory(id: PlanId) -> Self {
         let mut records = Records::default();
         records.start_source(Path::new("memory"));
-        Self {
-            id,
-            records,
-            file: None,
-            lock: None,
-            synced: Instant::now(),
-            on_restore: Box::new(|_| ()),
-        }
+        let (strays, on_restore) = (Vec::new(), Box::new(|_: &Path| ()));
+        Self { id, records, strays, store: Store::Memory, synced: Instant::now(), on_restore }
     }
 
-    /// Locks and reads a journal. Records that disagree are all kept. `on_restore` hears whenever
-    /// the file has had to be written again.
+    /// Reads a folder, or locks and reads a journal, and also reads `others`. Records that disagree are all
+    /// kept. `on_restore` hears whenever the file has had to be written again.
     pub(crate) fn open(
         path: &Path,
+        others: &[PathBuf],
         opening: Opening<'_>,
         on_damage: &dyn Fn(&Damage),
         on_restore: impl Fn(&Path) + 'a,
     ) -> Result<Self, Error> {
-        refuse_special(path)?;
-        let (lock, mut records) = (Some(Lock::take(path)?), Records::default());
+        let opened = if is_folder(path) {
+            Self::in_folder(path, others, opening, on_damage)?
+        } else {
+            refuse_special(path).map_err(|problem| problem.at(path))?;
+            let (lock, mut records) = (Lock::take(path)?, Records::default());
+            records.start_source(path);
+            let file = JournalFile::open(path, opening, lock.is_held(), on_damage, |line| {
+                records.add(line)
+            })?;
+            let (id, own) = (file.headers.id().clone(), [path.to_owned()]);
+            let others: Vec<PathBuf> =
+                others.iter().filter(|&other| other != path).cloned().collect();
+            let mut catalogue = Catalogue::new(&others)?.with_notices_beside(&own);
+            let Contents { mut records, strays, .. } =
+                catalogue.read_into(records, &id, on_damage)?;
+            records.start_source(path);
+            records.sources = [&own, &others[..]].concat();
+            Self {
+                records,
+                strays,
+                store: Store::File { file, _lock: lock },
+                ..Self::in_memory(id)
+            }
+        };
+        Ok(Self { on_restore: Box::new(on_restore), ..opened })
+    }
+
+    fn in_folder(
+        path: &Path,
+        others: &[PathBuf],
+        opening: Opening<'_>,
+        on_damage: &dyn Fn(&Damage),
+    ) -> Result<Self, Error> {
+        std::fs::create_dir_all(path).map_err(|error| failure(path, error))?;
+        let mut catalogue = Catalogue::new(&[&[path.to_owned()], others].concat())?;
+        let (id, claim) = match opening {
+            Opening::Resume(id, allows) => agree_on_plan(path, &mut catalogue, id, allows)?,
+            Opening::Exactly(id) => (id.clone(), None),
+        };
+        let Contents { mut records, summaries, strays } = catalogue.read(&id, on_damage)?;
         records.start_source(path);
-        let file = JournalFile::open(path, opening, on_damage, |line| records.add(line))?;
-        records.settle();
-        let id = file.headers.id().clone();
-        Ok(Self {
-            id,
-            records,
-            file: Some(file),
-            lock,
-            synced: Instant::now(),
-            on_restore: Box::new(on_restore),
-        })
+        let has_count = summaries.iter().any(|summary| summary.symmetry == id.symmetry);
+        let store = Store::Folder { path: path.to_owned(), has_count, claim, own: None };
+        Ok(Self { records, strays, store, ..Self::in_memory(id) })
     }
 
-    /// Checks that records can be written. If they will belong to a shard, it notes which.
-    pub(crate) fn begin(&mut self, shard: Option<Shard>) -> Result<(), Error> {
-        let Some(file) = &mut self.file else { return Ok(()) };
-        file.check_writable()?;
-        file.append(shard.filter(|&shard| shard != file.shard).map(Line::Shard))
+    /// Whether it is a folder that has no journal of the count yet.
+    pub(crate) fn is_new_folder(&self) -> bool {
+        matches!(self.store, Store::Folder { has_count: false, .. })
     }
 
-    /// Adds a record of `run`. The line that describes a run is written only with its first record,
-    /// so that opening a finished journal leaves no trace in it.
-    pub(crate) fn add(&mut self, run: &Run, record: Record) -> Result<(), Error> {
-        if !self.records.runs.contains_key(&run.id) {
-            self.append(Line::Run(Box::new(run.clone())))?;
+    /// Checks that records can be written.
+    pub(crate) fn check_writable(&self) -> Result<(), Error> {
+        if let Store::File { file, .. } = &self.store { file.check_writable() } else { Ok(()) }
+    }
+
+    /// Notes the shard that a journal is for, which it keeps even if no run begins.
+    pub(crate) fn set_shard(&mut self, shard: Shard) -> Result<(), Error> {
+        match &mut self.store {
+            Store::File { file, .. } if file.shard != shard => file.append([Line::Shard(shard)]),
+            _ => Ok(()),
         }
-        self.append(Line::Record(record))
     }
 
-    /// Says that some records are no longer to be used.
-    pub(crate) fn drop_records(&mut self, dropped: Dropped) -> Result<(), Error> {
-        self.append(Line::Drop(dropped))
+    /// Starts to record `run`.
+    pub(crate) fn begin(&mut self, run: &Run) -> Result<(), Error> {
+        if let Store::Folder { path, claim, own, .. } = &mut self.store {
+            let (work, shard) =
+                (run.work.unwrap_or(Work::Count), run.shard.unwrap_or(Shard::WHOLE));
+            *own = Some(OwnFile::create(path, &self.id, work.name(), shard)?);
+            *claim = None;
+        }
+        self.append(Line::Run(Box::new(run.clone())))
     }
 
-    fn append(&mut self, line: Line) -> Result<(), Error> {
-        self.records.add(line.clone());
-        match &mut self.file {
+    /// Adds a line. In a folder, a run must have begun.
+    pub(crate) fn append(&mut self, line: Line) -> Result<(), Error> {
+        let kept = self.records.add(line.clone());
+        match &mut self.store {
             // What was copied over the journal may be someone's file, and must not be added to.
-            Some(file) if !file.has_its_length() => self.restore(),
-            Some(file) => file.append([line]),
-            None => Ok(()),
+            Store::File { file, .. } if !file.has_its_length() => self.restore()?,
+            Store::File { file, .. } => file.append([line])?,
+            Store::Folder { own: Some(own), .. } => {
+                own.append(line)?.into_iter().for_each(&self.on_restore)
+            }
+            Store::Folder { .. } | Store::Memory => {}
         }
+        kept
     }
 
     /// Syncs, unless it has just done so.
@@ -106,20 +163,43 @@ impl<'a> Checkpoint<'a> {
     }
 
     /// Makes sure that the journal's path has every record, on disk.
-    pub(crate) fn sync(&mut self) -> Result<(), Error> {
+    fn sync(&mut self) -> Result<(), Error> {
         self.synced = Instant::now();
-        let Some(file) = &mut self.file else { return Ok(()) };
-        let synced = file.sync();
-        // On NFS a file that was deleted elsewhere also fails to sync.
-        if file.is_intact() { synced } else { self.restore() }
+        match &mut self.store {
+            Store::File { file, .. } => {
+                let synced = file.sync();
+                // On NFS a file that was deleted elsewhere also fails to sync.
+                if file.is_intact() { synced } else { self.restore() }
+            }
+            Store::Folder { own: Some(own), .. } => {
+                own.sync().map(|path| path.into_iter().for_each(&self.on_restore))
+            }
+            Store::Folder { .. } | Store::Memory => Ok(()),
+        }
+    }
+
+    /// Syncs what has been added, and brings it into the answers of the records.
+    pub(crate) fn end(&mut self) -> Result<(), Error> {
+        let synced = self.sync();
+        if let Store::Folder { own, .. } = &mut self.store
+            && let Some(own) = own.take()
+        {
+            self.records.rename_source(&own.seal());
+        }
+        self.records.settle();
+        synced
     }
 
     /// Puts every record back at the journal's path, or beside whatever has taken its place.
     fn restore(&mut self) -> Result<(), Error> {
-        let Some(JournalFile { path, shard, .. }) = self.file.take() else { return Ok(()) };
+        // The lock goes too, since its file may be gone as well.
+        let store = std::mem::replace(&mut self.store, Store::Memory);
+        let Store::File { file: JournalFile { path, shard, .. }, _lock: lock } = store else {
+            return Ok(());
+        };
+        drop(lock);
         self.records.settle();
-        // The lock's file may be gone as well. If the folder cannot be made, the opening says why.
-        self.lock = None;
+        // If the folder cannot be made, the opening says why.
         let _ = path.parent().map(std::fs::create_dir_all);
         let Err(error) = self.reopen(&path, shard) else {
             (self.on_restore)(&path);
@@ -135,11 +215,13 @@ impl<'a> Checkpoint<'a> {
     }
 
     fn reopen(&mut self, path: &Path, shard: Shard) -> Result<(), Error> {
-        refuse_special(path)?;
-        self.lock = Some(Lock::take(path)?);
-        self.file = Some(supply(&self.records, &self.id, path, true)?);
-        self.begin(Some(shard))?;
-        self.file.iter_mut().try_for_each(JournalFile::sync)
+        refuse_special(path).map_err(|problem: JournalProblem| problem.at(path))?;
+        let lock = Lock::take(path)?;
+        let mut file = supply(&self.records, &self.id, path, lock.is_held())?;
+        file.append((file.shard != shard).then_some(Line::Shard(shard)))?;
+        file.sync()?;
+        self.store = Store::File { file, _lock: lock };
+        Ok(())
     }
 }
 

@@ -1,14 +1,15 @@
 //! A journal that is open for appending.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
+use super::folder::folder_of;
 use super::header::{FORMAT, Headers};
 use super::line::Line;
-use super::lock::is_at;
+use super::lock::{Obstacle, is_at};
 use super::reader::{Damage, Reader, refuse_special};
 use crate::base::{Error, JournalProblem, PlanVersion, Shard};
 use crate::count::PlanId;
@@ -16,15 +17,16 @@ use crate::count::PlanId;
 /// Which journal may be opened.
 #[derive(Clone, Copy)]
 pub(crate) enum Opening<'a> {
-    /// One that exists, of any count.
-    Any,
     /// A new one for this count, or one for the same board under a plan that the function allows.
     Resume(&'a PlanId, &'a dyn Fn(PlanVersion) -> bool),
     /// A new one for this count, or one for the very same.
     Exactly(&'a PlanId),
 }
 
-/// An open journal. Whoever opens it must hold its lock.
+/// So many bytes at a journal's start are watched for being overwritten.
+const WATCHED_BYTES: u64 = 4096;
+
+/// An open journal.
 pub(super) struct JournalFile {
     handle: Handle,
     pub(super) path: PathBuf,
@@ -36,7 +38,9 @@ pub(super) struct JournalFile {
     /// The bytes that it should have.
     len: u64,
     /// Why it cannot be written to, if it cannot. A finished journal need not be.
-    read_only: Option<ErrorKind>,
+    obstacle: Option<Obstacle>,
+    /// Its first bytes, when it was opened.
+    start: Vec<u8>,
     /// Whether the file system can tell that two openings are of one file. Some network mounts cannot.
     has_identity: bool,
     is_synced: bool,
@@ -44,39 +48,40 @@ pub(super) struct JournalFile {
 
 impl JournalFile {
     /// Opens or starts a journal, and gives `visit` its lines. A file that is refused is left as it was.
+    /// It is only read unless this process `is_alone` with it.
     pub(super) fn open(
         path: &Path,
         opening: Opening<'_>,
+        is_alone: Result<(), Obstacle>,
         on_damage: &dyn Fn(&Damage),
-        visit: impl FnMut(Line),
+        visit: impl FnMut(Line) -> Result<(), Error>,
     ) -> Result<Self, Error> {
-        refuse_special(path)?;
-        let may_create = !matches!(opening, Opening::Any);
-        let (file, read_only) =
-            match File::options().read(true).append(true).create(may_create).open(path) {
-                Ok(file) => (file, None),
-                Err(error) => {
-                    let kind = error.kind();
-                    (File::open(path).map_err(|_| failure(path, error))?, Some(kind))
-                }
-            };
-        let mut reader = Reader::start(&file, path, on_damage)?;
-        let (headers, summary) = match (reader.headers()?, opening) {
-            (Some(found), Opening::Resume(id, allows))
-                if !(found.id().has_board_of(id) && allows(found.id().version)) =>
-            {
-                return Err(found.is_not(id).at(path));
-            }
-            (Some(found), Opening::Exactly(id)) if found.id() != id => {
-                return Err(found.is_not(id).at(path));
-            }
-            (Some(found), _) => {
-                let summary = reader.read_rest(&found, visit)?;
-                (found, Some(summary))
-            }
-            (None, Opening::Any) => return Err(JournalProblem::Empty.at(path)),
-            (None, Opening::Resume(id, _) | Opening::Exactly(id)) => (Headers::of(id), None),
+        refuse_special(path).map_err(|problem| problem.at(path))?;
+        let appendable = || File::options().read(true).append(true).create(true).open(path);
+        let (file, obstacle) = match is_alone
+            .and_then(|()| appendable().map_err(|error| Obstacle::Io(error.kind())))
+        {
+            Ok(file) => (file, None),
+            Err(obstacle) => (File::open(path).map_err(|_| obstacle.at(path))?, Some(obstacle)),
         };
+        let mut reader =
+            Reader::start(&file, path, on_damage).map_err(|problem| problem.at(path))?;
+        let (headers, summary) =
+            match (reader.headers().map_err(|problem| problem.at(path))?, opening) {
+                (Some(found), Opening::Resume(id, allows))
+                    if !(found.id().has_board_of(id) && allows(found.id().version)) =>
+                {
+                    return Err(found.id().is_not(id).at(path));
+                }
+                (Some(found), Opening::Exactly(id)) if found.id() != id => {
+                    return Err(found.id().is_not(id).at(path));
+                }
+                (Some(found), _) => {
+                    let summary = reader.read_rest(&found, visit)?;
+                    (found, Some(summary))
+                }
+                (None, Opening::Resume(id, _) | Opening::Exactly(id)) => (Headers::of(id), None),
+            };
         let handle = Handle::from_file(file).map_err(|error| failure(path, error))?;
         let mut journal = Self {
             has_identity: Handle::from_path(path).is_ok_and(|there| is_at(&there, path)),
@@ -88,11 +93,13 @@ impl JournalFile {
             headers,
             shard: summary.as_ref().map_or(Shard::WHOLE, |found| found.shard),
             len: summary.as_ref().map_or(0, |found| found.kept_bytes),
-            read_only,
+            obstacle,
+            start: Vec::new(),
             is_synced: true,
         };
-        if read_only.is_none() {
+        if journal.obstacle.is_none() {
             journal.repair(summary.is_none_or(|found| found.ends_line))?;
+            journal.start = first_bytes(path).map_err(|error| failure(path, error))?;
         }
         Ok(journal)
     }
@@ -118,7 +125,7 @@ impl JournalFile {
 
     /// Fails if the file could only be opened for reading.
     pub(super) fn check_writable(&self) -> Result<(), Error> {
-        self.read_only.map_or(Ok(()), |kind| Err(failure(&self.path, kind.into())))
+        self.obstacle.as_ref().map_or(Ok(()), |obstacle| Err(obstacle.at(&self.path)))
     }
 
     /// Whether nothing else has made the file longer or shorter.
@@ -129,8 +136,10 @@ impl JournalFile {
     /// Whether its path still leads to all that was written.
     pub(super) fn is_intact(&self) -> bool {
         let has_all = self.path.metadata().is_ok_and(|there| there.len() == self.len);
-        self.read_only.is_some()
-            || (has_all && (!self.has_identity || is_at(&self.handle, &self.path)))
+        let is_same = || !self.has_identity || is_at(&self.handle, &self.path);
+        let starts_alike =
+            || first_bytes(&self.path).is_ok_and(|bytes| bytes.starts_with(&self.start));
+        self.obstacle.is_some() || (has_all && is_same() && starts_alike())
     }
 
     /// Appends lines in the present format, each after its header if the file lacks that. So a
@@ -184,8 +193,23 @@ impl JournalFile {
     }
 }
 
+impl Obstacle {
+    /// The error for the journal at `path`.
+    fn at(&self, path: &Path) -> Error {
+        match self {
+            Obstacle::Io(kind) => failure(path, (*kind).into()),
+            Obstacle::Unlockable(reason) => JournalProblem::Unlockable(reason.clone()).at(path),
+        }
+    }
+}
+
+fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(WATCHED_BYTES).read_to_end(&mut bytes).map(|_| bytes)
+}
+
 /// A full disk leaves a count unfinished. Any other trouble makes the file unusable.
-fn failure(path: &Path, source: io::Error) -> Error {
+pub(super) fn failure(path: &Path, source: io::Error) -> Error {
     match source.kind() {
         ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
             Error::Write { path: path.to_owned(), source }
@@ -195,8 +219,6 @@ fn failure(path: &Path, source: io::Error) -> Error {
 }
 
 /// Makes a new file's name survive a power cut, on the systems that let a folder be synced.
-fn sync_folder(path: &Path) {
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let _ = File::open(folder).and_then(|folder| folder.sync_all());
+pub(super) fn sync_folder(path: &Path) {
+    let _ = File::open(folder_of(path)).and_then(|folder| folder.sync_all());
 }

@@ -143,13 +143,16 @@ impl Headers {
         self.0.iter().position(|header| header.line.as_bytes() == line)
     }
 
-    /// The error for finding this count where `expected` was wanted.
-    pub(super) fn is_not(&self, expected: &PlanId) -> JournalProblem {
-        let plan = self.id().has_board_of(expected).then_some(self.id().version);
-        let only_version = plan.is_some_and(|plan| plan.method() == expected.version.method());
-        let words = |id: &PlanId| if only_version { format!("{id:#}") } else { id.to_string() };
-        JournalProblem::OtherCount { found: words(self.id()), expected: words(expected), plan }
+    /// Whether a journal of `id` holds lines of this count.
+    pub(super) fn has(&self, id: &PlanId) -> bool {
+        self.0.iter().any(|header| header.id == *id)
     }
+}
+
+/// Whether `line` is the sound header of some count.
+pub(super) fn is_header(line: &[u8]) -> bool {
+    line.starts_with(MAGIC.as_bytes())
+        && unseal(line).is_some_and(|(body, checksum)| crc32fast::hash(body) == checksum)
 }
 
 /// Whether `text` could be a header that a crash cut short. Such a file is overwritten, so text

@@ -1,19 +1,23 @@
 //! The lines after a journal's header. Each ends with a checksum, which is left out here.
 //!
 //! ```text
-//! run RUN release=0.1.0 commit=… host=… cpu=… simd=avx2 start=…
+//! run RUN release=0.1.0 commit=… host=… cpu=… simd=avx2 start=… work=count shard=2/3 threads=8
 //! shard 2/3
 //! CHUNK VALUE CPU-MICROSECONDS WALL-MICROSECONDS RUN
 //! audit CHUNK VALUE CPU-MICROSECONDS WALL-MICROSECONDS RUN
+//! mark RUN RECORDS WORKED-MICROSECONDS PAUSED-MICROSECONDS [finished|stopped]
 //! drop RUN [CHUNK]
+//! undo|redo TURN RUN [CHUNK]
+//! doubt RUN [CHUNK]
 //! ```
 
+use std::fmt;
 use std::time::Duration;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use super::header::{Header, Headers, number, unseal};
-use crate::base::{Run, RunId, Shard, Symmetry};
+use crate::base::{Ending, Run, RunId, Shard, Symmetry, Work};
 use crate::count::Chunk;
 
 /// What is percent-encoded in a run's facts, besides all that is not ASCII.
@@ -27,7 +31,7 @@ pub(crate) struct Record {
     pub(crate) chunk: Chunk,
     pub(crate) value: u128,
     pub(crate) cpu_micros: u64,
-    /// Time by the clock since its run's last record, so that these add up to the run's time.
+    /// Time by the clock since its run's last record, without pauses. These add up to the run's time at work.
     pub(crate) wall_micros: u64,
     pub(crate) run: RunId,
     /// Whether the plain code computed it.
@@ -40,26 +44,68 @@ impl Record {
     }
 
     /// Whether `other` is a copy of it, and so no further evidence.
-    pub(super) fn is_copy_of(&self, other: &Record) -> bool {
+    pub(crate) fn is_copy_of(&self, other: &Record) -> bool {
         (self.run, self.is_audit, self.value) == (other.run, other.is_audit, other.value)
     }
 }
 
-/// Records that are no longer to be used: those of a run, or its records of one chunk.
+/// How far a run had got at one of its records. Later marks sort later.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Mark {
+    pub(crate) records: u64,
+    pub(crate) worked_micros: u64,
+    /// The rest of the time since its start.
+    pub(crate) paused_micros: u64,
+    /// How it ended, if this is its last line.
+    pub(crate) ending: Option<Ending>,
+}
+
+/// The word for each ending.
+const ENDINGS: [(Ending, &str); 2] = [(Ending::Finished, "finished"), (Ending::Stopped, "stopped")];
+
+/// The records of a run, or its records of one chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Dropped {
+pub(crate) struct Scope {
     pub(crate) run: RunId,
     pub(crate) chunk: Option<Chunk>,
 }
 
+impl Scope {
+    /// The two that hold `record`. They need not say which count it is of, since a run computes only one.
+    pub(crate) fn around(record: &Record) -> [Scope; 2] {
+        [None, Some(record.chunk)].map(|chunk| Scope { run: record.run, chunk })
+    }
+
+    fn parse<'a>(mut words: impl Iterator<Item = &'a str>) -> Option<Self> {
+        let run = words.next()?.parse().ok()?;
+        let chunk =
+            words.next().map(|chunk| number(chunk).map(Chunk).ok_or(())).transpose().ok()?;
+        Some(Self { run, chunk })
+    }
+}
+
+impl fmt::Display for Scope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.run)?;
+        self.chunk.iter().try_for_each(|chunk| write!(f, " {chunk}"))
+    }
+}
+
 /// A sound line after the first.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Line {
+pub(crate) enum Line {
     Record(Record),
     Run(Box<Run>),
     /// The records that follow are from a run of this shard.
     Shard(Shard),
-    Drop(Dropped),
+    Mark(RunId, Mark),
+    /// Records are dropped at each odd turn, and brought back at each even one. The latest turn holds,
+    /// in whatever order the lines are read.
+    Drop(Scope, u32),
+    /// Records that count only beside another run's, since a damaged line may have spoken against them.
+    Doubt(Scope),
+    /// A chunk and a value that a damaged line seems to give. It is never written.
+    Trace(Chunk, Option<u128>),
     /// One of the [`Headers`], by its position there.
     Header(usize),
     /// A kind that a later release has added.
@@ -83,15 +129,20 @@ impl Line {
             (_, 1) => None,
             ("audit", _) => parse_record(words, header, true),
             ("run", _) => parse_run(words),
-            ("drop", _) => {
-                let run = words.next()?.parse().ok()?;
-                let chunk = words
-                    .next()
-                    .map(|chunk| number(chunk).map(Chunk).ok_or(()))
-                    .transpose()
-                    .ok()?;
-                Some(Line::Drop(Dropped { run, chunk }))
+            ("mark", _) => {
+                let (run, mut next) = (words.next()?.parse().ok()?, || number(words.next()?));
+                let (records, worked_micros, paused_micros) = (next()?, next()?, next()?);
+                let word = words.next();
+                let ending =
+                    ENDINGS.iter().find(|(_, name)| Some(*name) == word).map(|&(ending, _)| ending);
+                Some(Line::Mark(run, Mark { records, worked_micros, paused_micros, ending }))
             }
+            ("drop", _) => Some(Line::Drop(Scope::parse(words)?, 1)),
+            ("undo" | "redo", _) => {
+                let turn = number(words.next()?)?;
+                Some(Line::Drop(Scope::parse(words)?, turn))
+            }
+            ("doubt", _) => Scope::parse(words).map(Line::Doubt),
             _ => Some(Line::Unknown),
         }
     }
@@ -114,12 +165,24 @@ impl Line {
                             .map(|fact| format!(" {name}={}", utf8_percent_encode(fact, ENCODED))),
                     );
                 }
+                body.extend(run.work.map(|work| format!(" work={}", work.name())));
+                body.extend(run.shard.map(|shard| format!(" shard={shard}")));
+                body.extend(run.threads.map(|threads| format!(" threads={threads}")));
+                body.extend(run.sample.map(|(size, seed)| format!(" sample={size} seed={seed}")));
                 body
             }
+            Line::Mark(run, Mark { records, worked_micros, paused_micros, ending }) => {
+                let name = ENDINGS.iter().find(|(known, _)| Some(*known) == *ending);
+                let name = name.map_or(String::new(), |(_, name)| format!(" {name}"));
+                format!("mark {run} {records} {worked_micros} {paused_micros}{name}")
+            }
             Line::Shard(shard) => format!("shard {shard}"),
-            Line::Drop(Dropped { run, chunk: None }) => format!("drop {run}"),
-            Line::Drop(Dropped { run, chunk: Some(chunk) }) => format!("drop {run} {chunk}"),
-            Line::Header(_) | Line::Unknown => return None,
+            Line::Drop(scope, 1) => format!("drop {scope}"),
+            Line::Drop(scope, turn) => {
+                format!("{} {turn} {scope}", if turn % 2 == 0 { "undo" } else { "redo" })
+            }
+            Line::Doubt(scope) => format!("doubt {scope}"),
+            Line::Header(_) | Line::Trace(..) | Line::Unknown => return None,
         })
     }
 }
@@ -146,9 +209,14 @@ fn parse_record<'a>(
 
 fn parse_run<'a>(mut words: impl Iterator<Item = &'a str> + Clone) -> Option<Line> {
     let mut run = Run::undescribed(words.next()?.parse().ok()?);
+    let named =
+        |name: &str| words.clone().find_map(|word| word.strip_prefix(name)?.strip_prefix('='));
     for (name, fact) in run.facts_mut() {
-        let encoded = words.clone().find_map(|word| word.strip_prefix(name)?.strip_prefix('='));
-        *fact = encoded.map(|text| percent_decode_str(text).decode_utf8_lossy().into_owned());
+        *fact = named(name).map(|text| percent_decode_str(text).decode_utf8_lossy().into_owned());
     }
+    run.work = Work::ALL.into_iter().find(|work| named("work") == Some(work.name()));
+    (run.shard, run.threads) =
+        (named("shard").and_then(|shard| shard.parse().ok()), named("threads").and_then(number));
+    run.sample = named("sample").and_then(number).zip(named("seed").and_then(number));
     Some(Line::Run(Box::new(run)))
 }

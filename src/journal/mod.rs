@@ -1,23 +1,31 @@
 //! The journal: an append-only text file with a line for each finished chunk.
 //! `docs/journal.md` specifies it.
 
+mod catalogue;
 mod checkpoint;
+mod doubts;
 mod file;
+mod folder;
 mod header;
 mod line;
 mod lock;
 mod packed;
 mod reader;
 mod records;
+mod ruling;
 mod splitter;
 #[cfg(test)]
 mod tests;
 mod transfer;
 
+pub use catalogue::Stray;
+pub(crate) use catalogue::{Catalogue, Contents};
 pub(crate) use checkpoint::Checkpoint;
 pub(crate) use file::Opening;
-pub(crate) use line::{Dropped, Record};
+pub(crate) use folder::{Notice, folder_of, is_folder};
+pub(crate) use line::{Line, Mark, Record, Scope};
 pub use reader::Damage;
-pub(crate) use reader::{Summary, read_all};
+pub(crate) use reader::Summary;
 pub(crate) use records::{ChunkRecords, Records};
-pub(crate) use transfer::copy_records;
+pub(crate) use ruling::{Witness, other_hosts_against, ruling};
+pub(crate) use transfer::{add_lines, copy_records, leave_notice, write_folded};

@@ -1,16 +1,16 @@
 //! Reading journals, whatever has happened to them.
 
 use std::fmt;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use super::Records;
-use super::header::{Headers, may_be_torn_header};
+use super::doubts::Doubts;
+use super::header::{Headers, is_header, may_be_torn_header, unseal};
 use super::line::Line;
+use super::lock::Lock;
 use super::splitter::LineSplitter;
-use crate::base::{Error, JournalProblem, Shard};
-use crate::count::PlanId;
+use crate::base::{Error, JournalProblem, RunId, Shard, Symmetry};
 
 /// Blank lines that may come before the header. With more, a file is refused without reading it all.
 const LEADING_BLANKS: u64 = 100;
@@ -35,12 +35,21 @@ impl fmt::Display for Damage {
 }
 
 /// What a journal says apart from its records.
+#[derive(Debug)]
 pub(crate) struct Summary {
     pub(crate) path: PathBuf,
     /// The shard that it last worked on.
     pub(crate) shard: Shard,
-    /// How many CPUs its runs kept busy on average.
-    pub(crate) cpus: f64,
+    /// Whether it was named by itself, and not found in a folder.
+    pub(crate) is_named: bool,
+    /// That of the count in its first line.
+    pub(crate) symmetry: Option<Symmetry>,
+    /// Whether each line was sound and of a known kind, but for a torn last one.
+    pub(crate) is_understood: bool,
+    /// The run that it describes, if there is just one.
+    pub(crate) only_run: Option<RunId>,
+    /// Its length in bytes.
+    pub(super) bytes: u64,
     /// Whether it holds none of the count's own work, being an audit's log or a symmetric count's
     /// journal.
     pub(crate) is_aside: bool,
@@ -52,57 +61,22 @@ pub(crate) struct Summary {
     pub(super) ends_line: bool,
 }
 
-/// What the journals of one count hold, with any of its symmetric counts. Records that disagree are
-/// all kept.
-pub(crate) fn read_all(
-    paths: &[PathBuf],
-    on_damage: &dyn Fn(&Damage),
-) -> Result<(PlanId, Records, Vec<Summary>), Error> {
-    let headers = leading_headers(paths)?;
-    let (mut records, mut summaries) = (Records::default(), Vec::new());
-    for path in paths {
-        let mut reader = Reader::start(open(path)?, path, on_damage)?;
-        // Making headers means making a plan, which is too slow for thousands of files.
-        if headers.position(reader.first_line()).is_none() {
-            match reader.headers()? {
-                Some(other) => return Err(other.is_not(headers.id()).at(path)),
-                None => continue,
-            }
-        }
-        records.start_source(path);
-        summaries.push(reader.read_rest(&headers, |line| records.add(line))?);
+impl Summary {
+    /// Removes the journal, unless it has grown since it was read or a writer has locked it.
+    pub(crate) fn remove_if_unchanged(&self) -> bool {
+        let Ok(_lock) = Lock::take(&self.path) else { return false };
+        let is_unchanged = self.path.metadata().is_ok_and(|file| file.len() == self.bytes);
+        is_unchanged && fs::remove_file(&self.path).is_ok()
     }
-    records.settle();
-    Ok((headers.id().clone(), records, summaries))
-}
-
-/// The headers of the first journal that is not of a symmetric count, or else of the very first.
-fn leading_headers(paths: &[PathBuf]) -> Result<Headers, Error> {
-    let mut symmetric = None;
-    for path in paths {
-        match Reader::start(open(path)?, path, &|_| ())?.headers()? {
-            Some(headers) if headers.id().symmetry.is_none() => return Ok(headers),
-            headers => symmetric = symmetric.or(headers),
-        }
-    }
-    symmetric.ok_or_else(|| match paths.last() {
-        Some(path) => JournalProblem::Empty.at(path),
-        None => Error::Unsupported("no journals were named"),
-    })
-}
-
-fn open(path: &Path) -> Result<File, Error> {
-    refuse_special(path)?;
-    File::open(path).map_err(|error| JournalProblem::Io(error).at(path))
 }
 
 /// Fails if `path` is a folder, a device or a pipe.
-pub(super) fn refuse_special(path: &Path) -> Result<(), Error> {
+pub(super) fn refuse_special(path: &Path) -> Result<(), JournalProblem> {
     match fs::metadata(path) {
         Ok(metadata) if metadata.is_dir() => {
-            Err(JournalProblem::Io(io::ErrorKind::IsADirectory.into()).at(path))
+            Err(JournalProblem::Io(io::ErrorKind::IsADirectory.into()))
         }
-        Ok(metadata) if !metadata.is_file() => Err(JournalProblem::NotAFile.at(path)),
+        Ok(metadata) if !metadata.is_file() => Err(JournalProblem::NotAFile),
         _ => Ok(()),
     }
 }
@@ -119,9 +93,9 @@ impl<'a, R: Read> Reader<'a, R> {
         source: R,
         path: &'a Path,
         on_damage: &'a dyn Fn(&Damage),
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, JournalProblem> {
         let mut lines = LineSplitter::new(source);
-        while lines.advance().map_err(|error| JournalProblem::Io(error).at(path))?
+        while lines.advance().map_err(JournalProblem::Io)?
             && lines.text().is_empty()
             && lines.ended
             && lines.number < LEADING_BLANKS
@@ -129,12 +103,12 @@ impl<'a, R: Read> Reader<'a, R> {
         Ok(Self { lines, path, on_damage })
     }
 
-    fn first_line(&self) -> &[u8] {
+    pub(super) fn first_line(&self) -> &[u8] {
         self.lines.text()
     }
 
     /// What the first line says. `None` if the journal ends within it.
-    pub(super) fn headers(&mut self) -> Result<Option<Headers>, Error> {
+    pub(super) fn headers(&mut self) -> Result<Option<Headers>, JournalProblem> {
         match Headers::parse(self.first_line()) {
             Ok(headers) => Ok(Some(headers)),
             Err(JournalProblem::NotAJournal | JournalProblem::DamagedHeader)
@@ -147,53 +121,99 @@ impl<'a, R: Read> Reader<'a, R> {
                 }
                 Ok(None)
             }
-            Err(problem) => Err(problem.at(self.path)),
+            Err(problem) => Err(problem),
         }
+    }
+
+    /// Whether the file is text, of which no line could be a journal's.
+    pub(super) fn is_other_text(mut self) -> Result<bool, JournalProblem> {
+        loop {
+            let line = self.lines.text();
+            if line.contains(&0)
+                || str::from_utf8(line).is_err()
+                || unseal(line).is_some()
+                || self.lines.is_too_long()
+            {
+                return Ok(false);
+            }
+            if !self.lines.advance().map_err(JournalProblem::Io)? {
+                return Ok(true);
+            }
+        }
+    }
+
+    /// The number of a later line that is one of `headers`, if there is one.
+    pub(super) fn find(mut self, headers: &Headers) -> Result<Option<u64>, JournalProblem> {
+        while self.lines.advance().map_err(JournalProblem::Io)? {
+            // Every journal of a whole board may hold its symmetric counts.
+            if headers.position(self.lines.text()).is_some_and(|at| {
+                headers.0[at].id == *headers.id() && headers.id().symmetry.is_none()
+            }) {
+                return Ok(Some(self.lines.number));
+            }
+        }
+        Ok(None)
     }
 
     /// Gives `visit` each later line that is sound. The first line must be one of `headers`.
     pub(super) fn read_rest(
         mut self,
         headers: &Headers,
-        mut visit: impl FnMut(Line),
+        mut visit: impl FnMut(Line) -> Result<(), Error>,
     ) -> Result<Summary, Error> {
         let failed = |error: io::Error| JournalProblem::Io(error).at(self.path);
         let first = headers.position(self.first_line()).expect("the caller has checked it");
         let mut summary = Summary {
             path: self.path.to_owned(),
             shard: Shard::WHOLE,
-            cpus: 0.0,
+            is_named: true,
+            symmetry: headers.0[first].id.symmetry,
+            is_understood: true,
+            only_run: None,
+            bytes: 0,
             is_aside: headers.0[first].id != *headers.id(),
             has_header: (0..headers.0.len()).map(|position| position == first).collect(),
             kept_bytes: self.lines.bytes,
             ends_line: self.lines.ended,
         };
-        let (mut cpu_micros, mut wall_micros, mut has_audits) = (0.0, 0.0, false);
+        let (mut has_counts, mut has_audits, mut runs) = (false, false, 0);
+        let mut doubts = Doubts::default();
         while summary.ends_line && self.lines.advance().map_err(failed)? {
-            let line = Line::parse(self.lines.text(), headers);
+            let mut line = Line::parse(self.lines.text(), headers);
             self.lines.skip_rest().map_err(failed)?;
-            match &line {
+            match &mut line {
                 Some(Line::Record(record)) if record.is_audit => has_audits = true,
-                Some(Line::Record(record)) => {
-                    cpu_micros += record.cpu_micros as f64;
-                    wall_micros += record.wall_micros as f64;
-                }
+                Some(Line::Record(_)) => has_counts = true,
                 Some(Line::Shard(shard)) => summary.shard = *shard,
                 Some(Line::Header(position)) => summary.has_header[*position] = true,
-                Some(Line::Run(_) | Line::Drop(_) | Line::Unknown) => {}
+                Some(Line::Run(run)) => {
+                    // Earlier releases give a run's shard only by the line before it.
+                    run.shard =
+                        run.shard.or(Some(summary.shard).filter(|&shard| shard != Shard::WHOLE));
+                    (summary.only_run, runs) = ((runs == 0).then_some(run.id), runs + 1);
+                }
+                Some(Line::Unknown) => summary.is_understood = false,
+                Some(Line::Mark(..) | Line::Drop(..) | Line::Doubt(_) | Line::Trace(..)) => {}
                 None if self.lines.text().is_empty() => {}
+                None if is_header(self.lines.text()) => {
+                    return Err(JournalProblem::Joined(self.lines.number).at(self.path));
+                }
                 None => {
                     self.report_damage();
+                    doubts.damage(self.lines.text(), !self.lines.ended);
                     if !self.lines.ended {
                         break;
                     }
+                    summary.is_understood = false;
                 }
             }
-            line.into_iter().for_each(&mut visit);
+            line.iter().for_each(|line| doubts.pass(line));
+            line.into_iter().try_for_each(&mut visit)?;
             (summary.kept_bytes, summary.ends_line) = (self.lines.bytes, self.lines.ended);
         }
-        summary.cpus = cpu_micros / f64::max(wall_micros, 1.0);
-        summary.is_aside |= has_audits && cpu_micros == 0.0;
+        doubts.into_lines().into_iter().try_for_each(visit)?;
+        summary.bytes = self.lines.bytes;
+        summary.is_aside |= has_audits && !has_counts;
         Ok(summary)
     }
 

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::line::{Dropped, Line, Record};
+use super::line::{Line, Mark, Record, Scope};
 use super::packed::{PackedRecord, Packer, keys_of};
+use super::ruling::{Witness, other_hosts_against};
 use crate::base::{Error, JournalProblem, Progress, Run, RunId, Symmetry};
 use crate::count::Chunk;
 
@@ -13,16 +14,31 @@ use crate::count::Chunk;
 /// many settled ones. A larger number needs less spare memory, and more passes.
 const UNSETTLED_PART: usize = 16;
 
+/// What a call needs for each record beside the record itself, at most.
+const WORKING_BYTES: usize = 24;
+/// And what it needs however few there are.
+const SPARE_BYTES: usize = 8 << 20;
+
 /// Records, runs and drops. Answers leave out the records added since [`Records::settle`].
 #[derive(Debug, Default)]
 pub(crate) struct Records {
     /// In order, with no copies and nothing that is dropped.
     settled: Vec<PackedRecord>,
     unsettled: Vec<PackedRecord>,
+    /// The records that `drops` cover, in order and with no copies.
+    dropped: Vec<PackedRecord>,
     packer: Packer,
     paths: Vec<PathBuf>,
     pub(super) runs: BTreeMap<RunId, Run>,
-    pub(super) drops: BTreeSet<Dropped>,
+    pub(super) marks: BTreeSet<(RunId, Mark)>,
+    /// The latest [turn](Line::Drop) of each.
+    pub(super) drops: BTreeMap<Scope, u32>,
+    pub(super) doubts: BTreeSet<Scope>,
+    traces: BTreeSet<(Chunk, Option<u128>)>,
+    /// One run of each host that has been shown to be faulty, and every run of those hosts.
+    faulty: (Vec<Run>, BTreeSet<RunId>),
+    /// The files and folders that a later call must read to see what these records hold.
+    pub(crate) sources: Vec<PathBuf>,
 }
 
 /// The records of one chunk. There is at least one.
@@ -40,29 +56,114 @@ impl Records {
         self.paths.push(path.to_owned());
     }
 
+    /// Says what the latest of those is called now.
+    pub(super) fn rename_source(&mut self, path: &Path) {
+        self.paths.pop();
+        self.start_source(path);
+    }
+
     /// Takes what a line says. Copies are weeded out as they pile up, which bounds memory.
-    pub(super) fn add(&mut self, line: Line) {
+    pub(super) fn add(&mut self, line: Line) -> Result<(), Error> {
         match line {
             Line::Record(record) => {
                 self.unsettled.push(self.packer.pack(record, self.paths.len() - 1));
                 if self.unsettled.len() > self.settled.len() / UNSETTLED_PART + (1 << 16) {
-                    self.settle();
+                    self.make_room()?;
+                    self.sort_in();
                 }
             }
             Line::Run(run) => {
-                // A copy that was made for publishing may lack the host.
-                if self.runs.get(&run.id).is_none_or(|known| known.host.is_none()) {
+                // A copy that was made for publishing lacks the host, and a drop's notice has only the id.
+                let facts =
+                    |run: &Run| (run.host.is_some(), run.alias.is_some(), run.started.is_some());
+                if self.runs.get(&run.id).is_none_or(|known| facts(known) < facts(&run)) {
                     self.runs.insert(run.id, *run);
                 }
             }
-            Line::Drop(dropped) => drop(self.drops.insert(dropped)),
+            Line::Mark(run, mark) => drop(self.marks.insert((run, mark))),
+            Line::Drop(scope, turn) => drop(self.drops.insert(scope, turn.max(self.turn(scope)))),
+            Line::Doubt(scope) => drop(self.doubts.insert(scope)),
+            Line::Trace(chunk, value) => drop(self.traces.insert((chunk, value))),
             Line::Shard(_) | Line::Header(_) | Line::Unknown => {}
         }
+        Ok(())
+    }
+
+    /// Fails, where an allocation would end the process, unless there is memory to settle the latest
+    /// records, to take as many again, and to work with them all.
+    fn make_room(&mut self) -> Result<(), Error> {
+        let (more, all) = (2 * self.unsettled.len(), self.settled.len() + self.unsettled.len());
+        let mut spare = Vec::<u8>::new();
+        let room = self
+            .settled
+            .try_reserve_exact(more)
+            .and_then(|()| self.unsettled.try_reserve_exact(more / 8));
+        let room = room.and_then(|()| spare.try_reserve_exact(WORKING_BYTES * all + SPARE_BYTES));
+        std::hint::black_box(spare);
+        room.map_err(|_| Error::TooManyRecords(all))
     }
 
     /// Brings the latest records and drops into the answers.
     pub(crate) fn settle(&mut self) {
-        let Self { settled, unsettled, packer, drops, .. } = self;
+        self.unsettled.append(&mut self.dropped);
+        self.sort_in();
+        if !self.drops.is_empty() {
+            let mut settled = std::mem::take(&mut self.settled);
+            self.dropped = settled
+                .extract_if(.., |packed| self.is_dropped(&self.packer.unpack(packed).0))
+                .collect();
+            self.settled = settled;
+            self.find_faulty_hosts();
+        }
+    }
+
+    /// A host is faulty if a run of it has been dropped whole, and other hosts have overruled one
+    /// of that run's records.
+    fn find_faulty_hosts(&mut self) {
+        let mut hosts: Vec<Run> = Vec::new();
+        for wrong in self.dropped().filter(|record| self.turn(Scope::around(record)[0]) % 2 == 1) {
+            let Some(rest) = self
+                .get(wrong.symmetry, wrong.chunk)
+                .filter(|rest| rest.first().value != wrong.value)
+            else {
+                continue;
+            };
+            let (run, witnesses) = (self.run(wrong.run), rest.witnesses());
+            let is_overruled = !rest.is_disputed()
+                && other_hosts_against(&witnesses, rest.first().value, &run).is_some();
+            if is_overruled && hosts.iter().all(|known| !is_same_host(known, &run)) {
+                hosts.push(run);
+            }
+        }
+        let runs =
+            self.runs.values().filter(|run| hosts.iter().any(|host| is_same_host(host, run)));
+        let runs = runs.map(|run| run.id).collect();
+        self.faulty = (hosts, runs);
+    }
+
+    /// The hosts whose records count only beside another host's.
+    pub(crate) fn faulty_hosts(&self) -> &[Run] {
+        &self.faulty.0
+    }
+
+    /// How often `scope` has been dropped and brought back. It is dropped now if that is odd.
+    pub(crate) fn turn(&self, scope: Scope) -> u32 {
+        self.drops.get(&scope).copied().unwrap_or(0)
+    }
+
+    /// Whether a drop covers `record`.
+    pub(crate) fn is_dropped(&self, record: &Record) -> bool {
+        Scope::around(record).into_iter().any(|scope| self.turn(scope) % 2 == 1)
+    }
+
+    /// Whether any drop or doubt bears on the records, so that a part of them may give another answer.
+    pub(crate) fn has_objections(&self) -> bool {
+        !(self.drops.is_empty() && self.doubts.is_empty() && self.traces.is_empty())
+    }
+
+    /// Merges the latest records with the others, and weeds out copies.
+    fn sort_in(&mut self) {
+        let Self { settled, unsettled, packer, .. } = self;
         unsettled.sort_unstable();
         // Merging from the back needs no second list.
         let mut older = settled.len();
@@ -85,7 +186,7 @@ impl Records {
             let is_copy = settled[first_of_chunk..kept]
                 .iter()
                 .any(|other| record().is_copy_of(&packer.unpack(other).0));
-            if !is_copy && (drops.is_empty() || !is_dropped(drops, &record())) {
+            if !is_copy {
                 settled[kept] = packed;
                 kept += 1;
             }
@@ -120,7 +221,21 @@ impl Records {
 
     /// The error for two records of a chunk, each with its journal.
     pub(super) fn disagreement(&self, records: [(Record, &Path); 2]) -> Error {
+        let disputed = self
+            .disputed()
+            .filter(|first| first.symmetry == records[0].0.symmetry)
+            .map(|first| first.chunk.0);
+        let chunks: BTreeSet<u64> = disputed.chain([records[0].0.chunk.0]).collect();
         Error::Disagreement {
+            chunks: chunks.into_iter().collect(),
+            // A symmetric count is audited through its own journals.
+            sources: match self.sources.is_empty()
+                || records[0].0.symmetry.is_some()
+                    && self.settled.first().is_some_and(|first| first.key() < keys_of(None).end)
+            {
+                true => records.map(|(_, path)| path.to_owned()).into(),
+                false => self.sources.clone().into(),
+            },
             chunk: records[0].0.chunk.0,
             values: records.map(|(record, _)| record.value),
             paths: Box::new(records.map(|(_, path)| path.to_owned())),
@@ -128,9 +243,40 @@ impl Records {
         }
     }
 
+    /// One record of each chunk whose records disagree.
+    pub(crate) fn disputed(&self) -> impl Iterator<Item = Record> {
+        self.groups(0..self.settled.len())
+            .filter(|records| records.is_disputed())
+            .map(ChunkRecords::first)
+    }
+
     /// What is known of a run.
     pub(crate) fn run(&self, id: RunId) -> Run {
         self.runs.get(&id).cloned().unwrap_or(Run::undescribed(id))
+    }
+
+    /// What a line says of a run, if one does.
+    pub(crate) fn described(&self, id: RunId) -> Option<&Run> {
+        self.runs.get(&id)
+    }
+
+    /// Replaces each host's name by an alias. The aliases' scope stands for the runs that they were made
+    /// from, since another set of runs would number the hosts differently.
+    pub(crate) fn hide_hosts(&mut self) {
+        let named = self.runs.values().filter(|run| run.host.is_some());
+        let scope =
+            crc32fast::hash(named.map(|run| run.id.to_string()).collect::<String>().as_bytes());
+        let mut numbers = BTreeMap::new();
+        for run in self.runs.values_mut() {
+            if let Some(host) = run.host.take() {
+                let next = numbers.len() + 1;
+                run.alias = Some(format!(
+                    "{scope:08x}-{}",
+                    numbers.entry(host.to_ascii_lowercase()).or_insert(next)
+                ));
+            }
+        }
+        self.find_faulty_hosts();
     }
 
     /// The runs that a line describes.
@@ -140,7 +286,10 @@ impl Records {
 
     /// The runs that have been dropped whole.
     pub(crate) fn dropped_runs(&self) -> impl Iterator<Item = RunId> {
-        self.drops.iter().filter(|dropped| dropped.chunk.is_none()).map(|dropped| dropped.run)
+        self.drops
+            .iter()
+            .filter(|&(scope, turn)| scope.chunk.is_none() && turn % 2 == 1)
+            .map(|(scope, _)| scope.run)
     }
 
     /// Every record, of the symmetric counts too.
@@ -148,8 +297,27 @@ impl Records {
         self.settled.iter().map(|packed| self.packer.unpack(packed).0)
     }
 
-    /// The recorded chunks of the count with `symmetry`, by number.
+    /// Every record that has been dropped.
+    pub(crate) fn dropped(&self) -> impl ExactSizeIterator<Item = Record> {
+        self.dropped.iter().map(|packed| self.packer.unpack(packed).0)
+    }
+
+    /// The marks of a run, the earliest first.
+    pub(crate) fn marks(&self, run: RunId) -> impl DoubleEndedIterator<Item = Mark> {
+        let last = Mark { records: u64::MAX, ..Mark::default() };
+        self.marks.range((run, Mark::default())..(run, last)).map(|&(_, mark)| mark)
+    }
+
+    /// The chunks of the count with `symmetry` that are done, by number.
     pub(crate) fn chunks(
+        &self,
+        symmetry: Option<Symmetry>,
+    ) -> impl Iterator<Item = ChunkRecords<'_>> {
+        self.recorded(symmetry).filter(|records| records.is_done())
+    }
+
+    /// The chunks of the count with `symmetry` that have any record, by number.
+    pub(crate) fn recorded(
         &self,
         symmetry: Option<Symmetry>,
     ) -> impl Iterator<Item = ChunkRecords<'_>> {
@@ -179,12 +347,8 @@ impl Records {
     }
 }
 
-/// Whether any of `drops` covers `record`. A drop of one chunk does not say which count it is of,
-/// and need not, since a run computes only one.
-pub(super) fn is_dropped(drops: &BTreeSet<Dropped>, record: &Record) -> bool {
-    [None, Some(record.chunk)]
-        .into_iter()
-        .any(|chunk| drops.contains(&Dropped { run: record.run, chunk }))
+fn is_same_host(a: &Run, b: &Run) -> bool {
+    a.host_or_alias().zip(b.host_or_alias()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
 }
 
 impl<'a> ChunkRecords<'a> {
@@ -208,15 +372,48 @@ impl<'a> ChunkRecords<'a> {
         self.iter().find(|record| !record.is_audit).unwrap_or_else(|| self.with_path(0).0)
     }
 
-    /// Whether two different runs have computed it.
-    pub(crate) fn is_confirmed(self) -> bool {
-        let first = self.with_path(0).0;
-        self.iter().any(|record| record.run != first.run) && !self.is_disputed()
+    /// Each record with its run.
+    pub(crate) fn witnesses(self) -> Vec<Witness> {
+        self.iter().map(|record| (record, self.all.run(record.run))).collect()
     }
 
-    /// Whether the plain code has computed it.
+    /// Whether the tuned code has computed it, and its value is in no doubt. An audit only checks.
+    pub(crate) fn is_done(self) -> bool {
+        self.iter().any(|record| !record.is_audit) && !self.is_in_doubt()
+    }
+
+    /// Whether it rests on records that a damaged line may have spoken against, or on faulty hosts.
+    pub(crate) fn is_in_doubt(self) -> bool {
+        let Records { doubts, traces, faulty: (_, faulty), .. } = self.all;
+        if doubts.is_empty() && traces.is_empty() && faulty.is_empty() {
+            return false;
+        }
+        let is_doubted = |record: Record| {
+            faulty.contains(&record.run)
+                || Scope::around(&record).iter().any(|scope| doubts.contains(scope))
+        };
+        let first = self.first();
+        let mut traces = traces.range((first.chunk, None)..=(first.chunk, Some(u128::MAX)));
+        let is_contested =
+            first.symmetry.is_none() && traces.any(|&(_, value)| value != Some(first.value));
+        self.iter().all(is_doubted) || (is_contested && self.packed.len() == 1)
+    }
+
+    /// Whether two different runs agree on it.
+    pub(crate) fn is_confirmed(self) -> bool {
+        self.has_pair(|_, _| true)
+    }
+
+    /// Whether the plain code and the tuned code agree on it, in different runs.
     pub(crate) fn is_audited(self) -> bool {
-        self.iter().any(|record| record.is_audit) && !self.is_disputed()
+        self.has_pair(|a, b| a.is_audit != b.is_audit)
+    }
+
+    /// Whether it is undisputed, and has two records from different runs that pass `test`.
+    pub(crate) fn has_pair(self, test: impl Fn(&Record, &Record) -> bool) -> bool {
+        let has_partner =
+            |(at, a): (usize, Record)| self.iter().take(at).any(|b| a.run != b.run && test(&a, &b));
+        self.packed.len() > 1 && !self.is_disputed() && self.iter().enumerate().any(has_partner)
     }
 
     /// Whether the records disagree.

@@ -2,6 +2,7 @@
 //! Nothing here knows what a chunk is or how it is computed.
 
 mod cancel;
+mod clock;
 mod executor;
 pub(crate) mod machine;
 mod options;
@@ -12,5 +13,5 @@ mod tracker;
 pub use cancel::CancelToken;
 pub(crate) use executor::Executor;
 pub use options::Options;
-pub(crate) use runner::{Code, Runner};
+pub(crate) use runner::Runner;
 pub(crate) use schedule::{Queue, Scatter, ShardMap};

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::CancelToken;
 use crate::base::{Error, Method, PlanVersion, Progress, Simd, Square, Symmetry};
 use crate::count::PlanId;
-use crate::journal::{Checkpoint, Damage, Opening};
+use crate::journal::{Checkpoint, Damage, Opening, Stray};
 
 type Callback<T> = Arc<dyn Fn(&T) + Send + Sync>;
 
@@ -31,6 +31,7 @@ type Callback<T> = Arc<dyn Fn(&T) + Send + Sync>;
 pub struct Options {
     method: Method,
     plan: Option<PlanVersion>,
+    pub(crate) size: Option<u32>,
     pub(crate) simd: Simd,
     pub(crate) threads: Option<usize>,
     pub(crate) unique: bool,
@@ -40,10 +41,12 @@ pub struct Options {
     pub(crate) again: bool,
     pub(crate) hides_host: bool,
     pub(crate) checkpoint: Option<PathBuf>,
+    pub(crate) also_read: Vec<PathBuf>,
     pub(crate) time_limit: Option<Duration>,
     pub(crate) cancel: CancelToken,
     on_progress: Option<Callback<Progress>>,
     on_damage: Option<Callback<Damage>>,
+    on_stray: Option<Callback<Stray>>,
     on_restore: Option<Callback<Path>>,
 }
 
@@ -63,6 +66,11 @@ impl Options {
     /// and a new count gets the fastest.
     pub fn plan(self, plan: PlanVersion) -> Self {
         Self { plan: Some(plan), ..self }
+    }
+
+    /// Among the counts in a folder, has [`Journals`](crate::Journals) read only those of size `n`.
+    pub fn size(self, n: u32) -> Self {
+        Self { size: Some(n), ..self }
     }
 
     /// The vector path.
@@ -118,8 +126,17 @@ impl Options {
     }
 
     /// Records each finished chunk in the journal at `path`, and skips those that it already has.
+    ///
+    /// If `path` is a folder or ends in a slash, every journal of the count in it is read, and the call
+    /// writes a new one. That needs no lock, so any number of calls may share the folder.
     pub fn checkpoint(self, path: impl Into<PathBuf>) -> Self {
         Self { checkpoint: Some(path.into()), ..self }
+    }
+
+    /// Journals and folders that are read with the checkpoint, and never written. Their records and drops
+    /// count as its own do.
+    pub fn also_read(self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { also_read: paths.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// Ends each call with [`Error::Unfinished`] once it has run for this long.
@@ -143,14 +160,15 @@ impl Options {
         Self { on_damage: Some(Arc::new(callback)), ..self }
     }
 
-    /// Hears, with its path, when the checkpoint has been deleted, replaced or changed in mid-run,
-    /// and every record has been put back.
-    pub fn on_restore(self, callback: impl Fn(&Path) + Send + Sync + 'static) -> Self {
-        Self { on_restore: Some(Arc::new(callback)), ..self }
+    /// Hears of each file in a folder that is named like a journal, and cannot be read as one.
+    pub fn on_stray(self, callback: impl Fn(&Stray) + Send + Sync + 'static) -> Self {
+        Self { on_stray: Some(Arc::new(callback)), ..self }
     }
 
-    pub(crate) fn without_journal(&self) -> Self {
-        Self { checkpoint: None, again: false, ..self.clone() }
+    /// Hears when the checkpoint has been deleted, replaced or changed in mid-run, with the path at
+    /// which every record has been put back.
+    pub fn on_restore(self, callback: impl Fn(&Path) + Send + Sync + 'static) -> Self {
+        Self { on_restore: Some(Arc::new(callback)), ..self }
     }
 
     /// What these options count on a board of size `n`.
@@ -164,6 +182,11 @@ impl Options {
             return Err(Error::Unsupported("the plan is of another method than the one asked for"));
         }
         id.checked()
+    }
+
+    /// Whether `id` has just the given queens, the blocked squares and the symmetry of these options.
+    pub(crate) fn has_board(&self, id: &PlanId) -> bool {
+        self.plan_id(id.n).is_ok_and(|own| own.has_board_of(id))
     }
 
     /// Whether the method and the plan that were asked for, if any were, allow `plan`.
@@ -189,10 +212,21 @@ impl Options {
         self.on_damage.iter().for_each(|callback| callback(damage));
     }
 
-    /// Opens the journal at `path`, with these options' callbacks.
+    pub(crate) fn report_strays(&self, strays: &[Stray]) {
+        self.on_stray.iter().for_each(|callback| strays.iter().for_each(&**callback));
+    }
+
+    /// Opens the journal or the folder at `path`, with these options' callbacks.
     pub(crate) fn open(&self, path: &Path, opening: Opening<'_>) -> Result<Checkpoint<'_>, Error> {
         let on_restore = |path: &Path| self.on_restore.iter().for_each(|callback| callback(path));
-        Checkpoint::open(path, opening, &|damage| self.report_damage(damage), on_restore)
+        let opened = Checkpoint::open(
+            path,
+            &self.also_read,
+            opening,
+            &|damage| self.report_damage(damage),
+            on_restore,
+        );
+        opened.inspect(|checkpoint| self.report_strays(&checkpoint.strays))
     }
 }
 

@@ -1,21 +1,19 @@
 //! The one loop that computes a plan's chunks, whatever the plan.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::clock::WorkClock;
 use super::machine::{self, Memory};
 use super::tracker::Tracker;
 use super::{Executor, Options, Queue};
-use crate::base::{Error, Progress};
+use crate::base::{Ending, Error, Progress, Run, Shard, Work};
 use crate::count::{Chunk, Plan, cpu_timed};
-use crate::journal::{Checkpoint, Record, Records};
+use crate::journal::{Checkpoint, Line, Mark, Record, Records};
 
-/// Which of a plan's two programs computes its chunks.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Code {
-    Tuned,
-    /// The audit's.
-    Plain,
-}
+/// A run marks how far it has got after this much work, so that its recent pace can be told.
+const MARK_INTERVAL: Duration = Duration::from_secs(600);
+/// And after this much more of pauses, so that the time of its last record can be.
+const MARKED_PAUSE: Duration = Duration::from_secs(1);
 
 /// A chunk that has just been computed.
 #[derive(Clone, Copy)]
@@ -28,7 +26,8 @@ pub(crate) struct Computed {
 /// A plan, and what to compute it with.
 pub(crate) struct Runner<'a> {
     pub(crate) plan: &'a dyn Plan,
-    pub(crate) code: Code,
+    /// An audit takes the plain code, and the others the tuned.
+    pub(crate) work: Work,
     pub(crate) executor: &'a Executor,
     pub(crate) options: &'a Options,
 }
@@ -42,12 +41,28 @@ impl Runner<'_> {
         before: Progress,
         mut take: impl FnMut(Option<Computed>) -> Result<(), Error>,
     ) -> Result<Progress, Error> {
-        let Self { plan, code, executor, options } = *self;
-        let executor = executor.at_most(before.chunks_total - before.chunks_done);
-        let threads = executor.threads_for(queue.len());
-        if !before.is_complete() && !executor.must_stop() {
-            Memory::available().check(threads, plan.memory_per_thread())?;
+        self.run_on(self.threads(queue, &before)?, queue, before, |computed, _| take(computed))
+    }
+
+    /// The threads for the rest of `queue`, once they are known to fit in memory.
+    fn threads(&self, queue: &Queue, before: &Progress) -> Result<usize, Error> {
+        let threads =
+            self.executor.threads_for(queue.len().min(before.chunks_total - before.chunks_done));
+        if !before.is_complete() && !self.executor.must_stop() {
+            Memory::available().check(threads, self.plan.memory_per_thread())?;
         }
+        Ok(threads)
+    }
+
+    fn run_on(
+        &self,
+        threads: usize,
+        queue: &Queue,
+        before: Progress,
+        mut take: impl FnMut(Option<Computed>, &mut WorkClock) -> Result<(), Error>,
+    ) -> Result<Progress, Error> {
+        let Self { plan, work, executor, options } = *self;
+        let executor = executor.at_most(threads as u64);
         let mut tracker = Tracker::start(
             options,
             threads,
@@ -56,7 +71,7 @@ impl Runner<'_> {
         let hardware = executor.hardware(threads);
         executor.run(
             if before.is_complete() { 0 } else { queue.len() },
-            || (code == Code::Tuned).then(|| plan.worker(hardware)),
+            || (work != Work::Audit).then(|| plan.worker(hardware)),
             |worker, job, stop| {
                 let Some(chunk) = queue.get(job) else { return Ok(None) };
                 let (value, cpu_time) = cpu_timed(|| match worker {
@@ -72,7 +87,7 @@ impl Runner<'_> {
             },
             |result| {
                 let computed = result.flatten();
-                take(computed)?;
+                take(computed, &mut tracker.clock)?;
                 computed.iter().for_each(|computed| tracker.add(computed.cpu_time));
                 tracker.tick();
                 Ok(())
@@ -81,25 +96,41 @@ impl Runner<'_> {
         Ok(tracker.report())
     }
 
-    /// The same, recorded as a new run in `checkpoint`. After each record is saved, `inspect` sees
+    /// Computes `queue`, which is a `shard` of the count or of an audit's `sample`, as a new run in `checkpoint`. After each record is saved, `inspect` sees
     /// it beside the checkpoint's others, and may end the work with an error.
     pub(crate) fn record(
         &self,
         queue: &Queue,
+        (shard, sample): (Shard, Option<(u64, u64)>),
         before: Progress,
         checkpoint: &mut Checkpoint<'_>,
         inspect: impl Fn(&Records, &Record) -> Result<(), Error>,
     ) -> Result<Progress, Error> {
-        let is_audit = self.code == Code::Plain;
+        let (threads, is_audit) = (self.threads(queue, &before)?, self.work == Work::Audit);
+        if !before.is_complete() {
+            checkpoint.check_writable()?;
+        }
+        // A call that will compute nothing leaves no trace, unless that would leave a folder with no plan.
+        if before.is_complete() || (self.executor.must_stop() && !checkpoint.is_new_folder()) {
+            return self.run_on(threads, &Queue::listed(Vec::new()), before, |_, _| Ok(()));
+        }
         let simd =
             if is_audit { "plain".to_owned() } else { self.executor.path.simd().to_string() };
-        let (run, mut last_finish) =
-            (machine::new_run(simd, !self.options.hides_host), Instant::now());
-        let progress = self.run(queue, before, |computed| {
+        let run = machine::new_run(simd, !self.options.hides_host);
+        let run = Run {
+            work: Some(self.work),
+            shard: Some(shard),
+            threads: Some(threads as u32),
+            sample,
+            ..run
+        };
+        checkpoint.begin(&run)?;
+        let (symmetry, mut now, mut marked) =
+            (checkpoint.id.symmetry, Mark::default(), Mark::default());
+        let progress = self.run_on(threads, queue, before, |computed, clock| {
             if let Some(Computed { chunk, value, cpu_time }) = computed {
-                let since = std::mem::replace(&mut last_finish, Instant::now());
-                let (cpu_micros, wall_micros) = (micros(cpu_time), micros(last_finish - since));
-                let symmetry = checkpoint.id.symmetry;
+                let (cpu_micros, wall_micros) =
+                    (micros(cpu_time), micros(clock.worked()) - now.worked_micros);
                 let record = Record {
                     symmetry,
                     chunk,
@@ -109,14 +140,29 @@ impl Runner<'_> {
                     run: run.id,
                     is_audit,
                 };
-                checkpoint.add(&run, record)?;
+                checkpoint.append(Line::Record(record))?;
+                (now.records, now.worked_micros) =
+                    (now.records + 1, now.worked_micros + wall_micros);
+                now.paused_micros = micros(clock.paused());
+                if now.worked_micros >= marked.worked_micros + micros(MARK_INTERVAL)
+                    || now.paused_micros >= marked.paused_micros + micros(MARKED_PAUSE)
+                {
+                    marked = now;
+                    checkpoint.append(Line::Mark(run.id, now))?;
+                }
                 inspect(&checkpoint.records, &record)?;
             }
             checkpoint.sync_if_due()
         });
-        let synced = checkpoint.sync();
-        checkpoint.records.settle();
-        progress.and_then(|progress| synced.map(|()| progress))
+        let is_finished = progress.as_ref().is_ok_and(Progress::is_complete);
+        let ending = Some(if is_finished { Ending::Finished } else { Ending::Stopped });
+        // After a failed write, a further line would turn the torn one into a damaged one.
+        let ended = match progress {
+            Err(Error::Write { .. }) => Ok(()),
+            _ => checkpoint.append(Line::Mark(run.id, Mark { ending, ..now })),
+        };
+        let ended = ended.and(checkpoint.end());
+        progress.and_then(|progress| ended.map(|()| progress))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::Options;
+use super::clock::WorkClock;
 use crate::base::Progress;
 
 /// The least time between two reports.
@@ -11,20 +12,23 @@ const INTERVAL: Duration = Duration::from_millis(100);
 /// Keeps the progress of one call, and reports it.
 pub(super) struct Tracker<'a> {
     options: &'a Options,
-    threads: usize,
     /// What earlier calls had done.
     before: Progress,
     now: Progress,
-    started: Instant,
+    pub(super) clock: WorkClock,
     reported: Instant,
 }
 
 impl<'a> Tracker<'a> {
     pub(super) fn start(options: &'a Options, threads: usize, before: Progress) -> Self {
-        let started = Instant::now();
-        let before = Progress { chunks_before: before.chunks_done, ..before };
-        let mut tracker =
-            Self { options, threads, before, now: before, started, reported: started };
+        let before = Progress { chunks_before: before.chunks_done, threads, ..before };
+        let mut tracker = Self {
+            options,
+            before,
+            now: before,
+            clock: WorkClock::start(),
+            reported: Instant::now(),
+        };
         tracker.report();
         tracker
     }
@@ -44,12 +48,12 @@ impl<'a> Tracker<'a> {
 
     pub(super) fn report(&mut self) -> Progress {
         self.reported = Instant::now();
-        let elapsed = self.reported - self.started;
+        let elapsed = self.clock.worked();
         self.now.elapsed = self.before.elapsed.saturating_add(elapsed);
         // Only this call's pace is used, since earlier calls may have run on other machines. Each
         // thread is on average half way through a chunk.
         let done = self.now.chunks_done - self.before.chunks_done;
-        let under_way = if done == 0 { 0.0 } else { self.threads as f64 / 2.0 };
+        let under_way = if done == 0 { 0.0 } else { self.now.threads as f64 / 2.0 };
         let is_supported =
             self.now.supports_estimate(done, self.now.cpu_time - self.before.cpu_time);
         let remaining = self.now.remaining_at(done as f64 + under_way, elapsed);

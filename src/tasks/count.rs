@@ -1,11 +1,11 @@
 //! Counting a board, or one shard of it.
 
 use super::Count;
-use super::verdict::judge;
-use crate::base::{Error, JournalProblem, Progress, Shard};
+use super::verdict::{judge, refuse_strays};
+use crate::base::{Error, JournalProblem, Progress, Shard, Work};
 use crate::count::PlanId;
-use crate::journal::{Checkpoint, Opening, Records};
-use crate::run::{Code, Executor, Options, Queue, Runner, ShardMap};
+use crate::journal::{Catalogue, Checkpoint, Contents, Opening, Records, Stray, is_folder};
+use crate::run::{Executor, Options, Queue, Runner, ShardMap, machine};
 
 /// Counts the solutions on a board of size `n`, and checks the count. One that fails its check is
 /// still returned, as evidence: look at [`Count::check`].
@@ -23,7 +23,7 @@ use crate::run::{Code, Executor, Options, Queue, Runner, ShardMap};
 /// and an unusable journal are all found before any work starts.
 pub fn count(n: u32, options: &Options) -> Result<Count, Error> {
     let (id, executor) = (options.plan_id(n)?, Executor::new(options)?);
-    let Finished { id, records, progress } = compute(id, Shard::WHOLE, &executor, options)?;
+    let Finished { id, records, progress, .. } = compute_all(id, &executor, options)?;
     judge(&id, &records, &progress, &executor, options)
 }
 
@@ -47,6 +47,33 @@ pub(super) struct Finished {
     pub(super) progress: Progress,
     /// Every record of the journal, and every chunk computed.
     pub(super) records: Records,
+    strays: Vec<Stray>,
+}
+
+/// Computes what the whole count lacks, and fails unless the records then make a total.
+pub(super) fn compute_all(
+    id: PlanId,
+    executor: &Executor,
+    options: &Options,
+) -> Result<Finished, Error> {
+    let mut finished = compute(id, Shard::WHOLE, executor, options)?;
+    let has_worked = finished.progress.chunks_done > finished.progress.chunks_before;
+    if let Some(folder) = options.checkpoint.as_ref().filter(|path| has_worked && is_folder(path)) {
+        // Others may have added a drop, or a record that disagrees, in the meantime.
+        finished.records = Records::default();
+        let paths = [std::slice::from_ref(folder), &options.also_read].concat();
+        let Contents { records, strays, .. } =
+            Catalogue::new(&paths)?.read(&finished.id, &|_| ())?;
+        records.check()?;
+        finished.progress.chunks_done = records.chunks(finished.id.symmetry).count() as u64;
+        (finished.records, finished.strays) = (records, strays);
+    }
+    refuse_strays(&finished.strays)?;
+    if finished.progress.is_complete() {
+        Ok(finished)
+    } else {
+        Err(Error::Unfinished(finished.progress))
+    }
 }
 
 /// Computes the chunks of `shard` that the journal, if there is one, lacks or is to confirm.
@@ -69,7 +96,35 @@ pub(super) fn compute(
         }
         None => Checkpoint::in_memory(id),
     };
+    if let Some(folder) =
+        options.checkpoint.as_ref().filter(|_| options.again && checkpoint.is_new_folder())
+    {
+        return Err(JournalProblem::NoJournal.at(folder));
+    }
     checkpoint.records.check()?;
+    let mut progress = fill(&mut checkpoint, shard, options.again, executor, options)?;
+    if checkpoint.records.has_objections() {
+        // A value that differs from a damaged line's needs a second run.
+        let chunks_before = progress.chunks_before;
+        progress =
+            Progress { chunks_before, ..fill(&mut checkpoint, shard, false, executor, options)? };
+    }
+    Ok(Finished {
+        id: checkpoint.id,
+        progress,
+        records: checkpoint.records,
+        strays: checkpoint.strays,
+    })
+}
+
+/// Computes, as one run, the chunks of `shard` that are not done, or `again` those that are not confirmed.
+fn fill(
+    checkpoint: &mut Checkpoint<'_>,
+    shard: Shard,
+    again: bool,
+    executor: &Executor,
+    options: &Options,
+) -> Result<Progress, Error> {
     let (plan, symmetry) = (checkpoint.id.plan(), checkpoint.id.symmetry);
     let map = ShardMap::new(&*plan, shard);
     let sequence = map.sequence(shard);
@@ -77,13 +132,20 @@ pub(super) fn compute(
         (Progress { chunks_total: sequence.len(), ..Progress::default() }, Vec::new());
     for records in checkpoint.records.chunks(symmetry) {
         let chunk = records.first().chunk;
-        if map.owner(chunk) == shard && (!options.again || records.is_confirmed()) {
+        if map.owner(chunk) == shard && (!again || records.is_confirmed()) {
             records.add_to(&mut before);
             done.push(chunk);
         }
     }
     if !before.is_complete() {
-        checkpoint.begin(Some(shard))?;
+        let (host, faulty) = (machine::host_name(), checkpoint.records.faulty_hosts());
+        if faulty
+            .iter()
+            .any(|run| run.host.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(&host)))
+        {
+            return Err(Error::Distrusted(host));
+        }
+        checkpoint.set_shard(shard)?;
     }
     let queue = Queue::new(
         &*plan,
@@ -91,11 +153,10 @@ pub(super) fn compute(
         executor.threads_for(before.chunks_total - before.chunks_done),
         done,
     );
-    let runner = Runner { plan: &*plan, code: Code::Tuned, executor, options };
-    let progress = runner.record(&queue, before, &mut checkpoint, Records::check_latest)?;
+    let work = if again { Work::Again } else { Work::Count };
+    let runner = Runner { plan: &*plan, work, executor, options };
+    let progress =
+        runner.record(&queue, (shard, None), before, checkpoint, Records::check_latest)?;
     checkpoint.records.check()?;
-    if !progress.is_complete() {
-        return Err(Error::Unfinished(progress));
-    }
-    Ok(Finished { id: checkpoint.id, progress, records: checkpoint.records })
+    if progress.is_complete() { Ok(progress) } else { Err(Error::Unfinished(progress)) }
 }

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::Check;
-use crate::base::{Error, Progress, Shard, Simd, Unit};
+use crate::base::{Error, Progress, Shard, Simd, Unit, Work};
 use crate::count::Plan;
 use crate::count::colour::peers::UnitPlan;
 use crate::published;
-use crate::run::{Code, Executor, Options, Queue, Runner, ShardMap};
+use crate::run::{Executor, Options, Queue, Runner, ShardMap};
 
 /// The sum of one [`Unit`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,7 +48,7 @@ pub fn crosscheck(n: u32, unit: Unit, options: &Options) -> Result<Crosscheck, E
     let queue = Queue::new(plan, sequence, executor.threads_for(plan.chunks()), Vec::new());
     let (start, mut sum) = (Progress { chunks_total: plan.chunks(), ..Progress::default() }, 0);
     let progress =
-        Runner { plan, code: Code::Tuned, executor, options }.run(&queue, start, |computed| {
+        Runner { plan, work: Work::Count, executor, options }.run(&queue, start, |computed| {
             sum += computed.map_or(0, |computed| computed.value);
             Ok(())
         })?;

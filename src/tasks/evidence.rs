@@ -1,15 +1,16 @@
 //! What journals show of how a count was made, for someone who must judge it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
 use super::Journals;
+use super::audit::{Sample, wrong_chunks_bound};
 use super::verdict::symmetric_total;
 use crate::base::{Error, Run, RunId, Symmetry};
 use crate::count::{Chunk, ChunkClass};
-use crate::journal::ChunkRecords;
+use crate::journal::{ChunkRecords, Record, ruling};
 
 /// Who computed a count, and figures by which another count of the same plan can be compared.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,12 +19,49 @@ pub struct Evidence {
     /// The SHA-256, in hexadecimal, of a line `CHUNK VALUE` for each recorded chunk in order. Any
     /// correct run of the plan gives the same once it is finished.
     pub digest: String,
-    /// Each run, the earliest first.
+    /// Each run that has records, the earliest first.
     pub runs: Vec<RunWork>,
     /// Each class of the plan's chunks.
     pub classes: Vec<ClassTotal>,
     /// The symmetric counts that the journals have all of.
     pub symmetric: Vec<(Symmetry, u128)>,
+    /// The chunks that two different hosts agree on.
+    pub chunks_confirmed_by_other_host: u64,
+    /// The chunks that two runs agree on which differ in their CPU's model or their vector path.
+    pub chunks_confirmed_by_other_hardware: u64,
+    /// Each audit, with its shards and resumes taken as one.
+    pub audits: Vec<PastAudit>,
+    /// Each dropped record whose value is not the one in use.
+    pub disputes: Vec<PastDispute>,
+}
+
+/// The runs of the plain code that drew one sample.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PastAudit {
+    /// The size and the seed. `None` stands for all audits of named chunks, and of earlier releases.
+    pub sample: Option<(u64, u64)>,
+    /// Its records that are in use.
+    pub chunks_checked: u64,
+    /// With 95% confidence, fewer than this many chunks are wrong. `None` if it was no random sample of the
+    /// chunks that are done now, or if it found a wrong one.
+    pub bound: Option<u64>,
+}
+
+/// A value that was once recorded for a chunk, and is not the one in use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PastDispute {
+    /// The chunk's number.
+    pub chunk: u64,
+    /// The value that was dropped.
+    pub dropped_value: u128,
+    /// The run that computed that.
+    pub dropped_run: Run,
+    /// The value in use.
+    pub value: u128,
+    /// Two independent runs that agree on it. `None` if only the drop speaks for it.
+    pub witnesses: Option<[Run; 2]>,
 }
 
 /// What one run has added to some journals.
@@ -38,6 +76,10 @@ pub struct RunWork {
     pub cpu_time: Duration,
     /// Whether all of its records have been [dropped](crate::drop_records).
     pub dropped: bool,
+    /// Its records that are dropped.
+    pub chunks_dropped: u64,
+    /// Their CPU time.
+    pub cpu_time_dropped: Duration,
 }
 
 /// The part of a count that one class of chunks has.
@@ -70,7 +112,22 @@ impl Journals {
         let journalled = |symmetry: Symmetry| {
             Some((symmetry, symmetric_total(&self.records, self.id.n, symmetry)?))
         };
+        let confirmed_by = |differ: fn(&Run, &Run) -> bool| {
+            let run = |record: &Record| self.records.described(record.run);
+            let test =
+                |a: &Record, b: &Record| run(a).zip(run(b)).is_some_and(|(a, b)| differ(a, b));
+            self.chunks().filter(|records| records.has_pair(test)).count() as u64
+        };
+        let disputes = self.disputes();
         Ok(Evidence {
+            chunks_confirmed_by_other_host: confirmed_by(Run::is_apart_from),
+            chunks_confirmed_by_other_hardware: confirmed_by(|a, b| {
+                [(&a.cpu, &b.cpu), (&a.simd, &b.simd)]
+                    .iter()
+                    .any(|(a, b)| a.is_some() && b.is_some() && a != b)
+            }),
+            audits: self.audits(&disputes),
+            disputes,
             digest: digest(
                 self.chunks().map(ChunkRecords::first).map(|record| (record.chunk, record.value)),
             ),
@@ -84,11 +141,61 @@ impl Journals {
         })
     }
 
+    fn disputes(&self) -> Vec<PastDispute> {
+        let dispute = |dropped: Record| {
+            let rest = self.records.get(dropped.symmetry, dropped.chunk)?;
+            let witnesses =
+                Some(rest).filter(|rest| rest.first().value != dropped.value)?.witnesses();
+            Some(PastDispute {
+                chunk: dropped.chunk.0,
+                dropped_value: dropped.value,
+                dropped_run: self.records.run(dropped.run),
+                value: rest.first().value,
+                witnesses: ruling(&witnesses).map(|pair| pair.map(|at| witnesses[at].1.clone())),
+            })
+        };
+        self.records.dropped().filter_map(dispute).collect()
+    }
+
+    fn audits(&self, disputes: &[PastDispute]) -> Vec<PastAudit> {
+        let mut checked = HashMap::<Option<(u64, u64)>, Vec<Chunk>>::new();
+        for record in self.chunks().flat_map(ChunkRecords::iter).filter(|record| record.is_audit) {
+            checked
+                .entry(self.records.described(record.run).and_then(|run| run.sample))
+                .or_default()
+                .push(record.chunk);
+        }
+        let (recorded, symmetry) = (self.chunks().count() as u64, self.id.symmetry);
+        let audit = |(sample, mut chunks): (Option<(u64, u64)>, Vec<Chunk>)| {
+            chunks.dedup();
+            let found_wrong =
+                disputes.iter().any(|dispute| chunks.binary_search(&Chunk(dispute.chunk)).is_ok());
+            let bound = sample.filter(|_| !found_wrong).and_then(|(size, seed)| {
+                let is_audited = |chunk: &Chunk| {
+                    self.records.get(symmetry, *chunk).is_some_and(ChunkRecords::is_audited)
+                };
+                let at_random =
+                    Sample::draw(self, size, seed).at_random.into_iter().take_while(is_audited);
+                wrong_chunks_bound(at_random.count() as u64, recorded)
+            });
+            PastAudit { sample, chunks_checked: chunks.len() as u64, bound }
+        };
+        let mut audits: Vec<PastAudit> = checked.into_iter().map(audit).collect();
+        audits.sort_by_key(|audit| audit.sample);
+        audits
+    }
+
     fn runs(&self) -> Vec<RunWork> {
         let idle = |id: RunId| {
-            let run = self.records.run(id);
-            let run = Run { host: run.host.filter(|_| !self.hides_hosts), ..run };
-            RunWork { run, chunks: 0, cpu_time: Duration::ZERO, dropped: false }
+            let (chunks, cpu_time, dropped, chunks_dropped, cpu_time_dropped) = Default::default();
+            RunWork {
+                run: self.records.run(id),
+                chunks,
+                cpu_time,
+                dropped,
+                chunks_dropped,
+                cpu_time_dropped,
+            }
         };
         let mut runs: BTreeMap<RunId, RunWork> =
             self.records.described_runs().map(|run| (run.id, idle(run.id))).collect();
@@ -97,10 +204,18 @@ impl Journals {
             work.chunks += 1;
             work.cpu_time = work.cpu_time.saturating_add(record.cpu_time());
         }
+        for record in self.records.dropped() {
+            let work = runs.entry(record.run).or_insert_with(|| idle(record.run));
+            work.chunks_dropped += 1;
+            work.cpu_time_dropped = work.cpu_time_dropped.saturating_add(record.cpu_time());
+        }
         for id in self.records.dropped_runs() {
             runs.entry(id).or_insert_with(|| idle(id)).dropped = true;
         }
-        let mut runs: Vec<RunWork> = runs.into_values().collect();
+        let mut runs: Vec<RunWork> = runs
+            .into_values()
+            .filter(|work| work.chunks + work.chunks_dropped > 0 || work.dropped)
+            .collect();
         runs.sort_by(|a, b| a.run.started.cmp(&b.run.started));
         runs
     }

@@ -1,30 +1,32 @@
 //! The journals of one count, taken together.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::Count;
-use super::verdict::judge;
-use crate::base::{Error, Method, PlanVersion, Progress, Shard, Square, Symmetry};
+use super::verdict::{judge, refuse_strays};
+use crate::base::{
+    Error, JournalProblem, Method, PlanVersion, Progress, Shard, Square, Symmetry, Work,
+};
 use crate::count::PlanId;
-use crate::journal::{self, ChunkRecords, Records, Summary};
+use crate::journal::{self, Catalogue, ChunkRecords, Contents, Records, Stray, Summary};
 use crate::run::{Executor, Options, ShardMap};
 
 /// What some journals of one count hold between them.
 ///
 /// ```
-/// use queens::{Journals, Options, Shard};
+/// use queens::{Journals, Options, Selection, Shard};
 ///
 /// let folder = tempfile::tempdir()?;
-/// let paths = ["a", "b", "c"].map(|name| folder.path().join(name));
-/// for (index, path) in (1..).zip(&paths) {
+/// for index in 1..=3 {
 ///     // Each of these could run on a machine of its own.
-///     queens::count_shard(11, Shard::new(index, 3)?, &Options::new().checkpoint(path))?;
+///     queens::count_shard(11, Shard::new(index, 3)?, &Options::new().checkpoint(folder.path()))?;
 /// }
-/// let journals = Journals::read(&paths, &Options::new())?;
+/// let journals = Journals::read([folder.path()], &Options::new())?;
 /// assert_eq!(journals.count(&Options::new())?.solutions, 2680);
-/// assert!(journals.audit(5, 42, &Options::new())?.wrong.is_empty());
+/// let sample = Selection::Sample { size: 5, seed: 42 };
+/// assert!(journals.audit_shard(&sample, Shard::WHOLE, &Options::new())?.wrong.is_empty());
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]
@@ -32,11 +34,9 @@ pub struct Journals {
     pub(super) id: PlanId,
     pub(super) records: Records,
     /// A progress with nothing done.
-    start: Progress,
-    /// Each journal that runs of the count have written, with the shard that it last worked on.
-    shards: Vec<(PathBuf, Shard)>,
-    /// How many CPUs those runs had between them.
-    cpus: f64,
+    pub(super) start: Progress,
+    pub(super) summaries: Vec<Summary>,
+    pub(super) strays: Vec<Stray>,
     pub(super) hides_hosts: bool,
 }
 
@@ -46,7 +46,7 @@ pub struct Journals {
 pub struct Gap {
     /// The shard.
     pub shard: Shard,
-    /// A journal that has begun it, if any has.
+    /// A journal that has begun it, if one was named by itself.
     pub journal: Option<PathBuf>,
     /// Its chunks that no journal has.
     pub chunks_missing: u64,
@@ -56,11 +56,14 @@ impl Journals {
     /// Reads journals in any order, with any overlap. It is safe beside running counts. Journals of
     /// the same board's [symmetric counts](Options::symmetry) may be among them.
     ///
-    /// Damaged lines are left out, and go to [`Options::on_damage`]. The only other option that it
-    /// uses is [`Options::hide_host`], for [`Journals::append_to`] and [`Journals::evidence`].
+    /// A folder stands for its `*.journal` files. If it has several counts, a journal that is named beside
+    /// it chooses one, as do [`Options::size`] and [`Options::plan`].
+    ///
+    /// Damaged lines are left out, and go to [`Options::on_damage`], as files that are passed over go to
+    /// [`Options::on_stray`]. [`Options::hide_host`] applies to what is later written or shown.
     ///
     /// # Errors
-    /// [`Error::Journal`] if a file is no journal or is for another count than the first, and
+    /// [`Error::Journal`] if a named file is no journal or there is not just one count, and
     /// [`Error::Disagreement`] if two records of a chunk differ.
     pub fn read(
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
@@ -71,7 +74,7 @@ impl Journals {
         Ok(journals)
     }
 
-    /// The same, but records may disagree, so that [`Journals::audit_chunks`] can tell which is
+    /// Reads journals whose records may disagree, so that [`Journals::audit_shard`] can tell which is
     /// wrong. While they do, there is no count, evidence or merged journal.
     ///
     /// # Errors
@@ -80,26 +83,114 @@ impl Journals {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         options: &Options,
     ) -> Result<Self, Error> {
+        let (mut catalogue, counts) = Self::find(paths, options)?;
+        if let Some((other, path)) = counts.get(1) {
+            return Err(other.is_not(&counts[0].0).at(path));
+        }
+        let journals = Self::of(&mut catalogue, &counts[0].0, options)?;
+        options.report_strays(&journals.strays);
+        Ok(journals)
+    }
+
+    /// Reads each count that some folders have, by size. Records may disagree.
+    ///
+    /// # Errors
+    /// [`Error::Journal`].
+    pub fn read_each(
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        options: &Options,
+    ) -> Result<Vec<Self>, Error> {
+        let (catalogue, mut counts) = Self::find(paths, options)?;
+        let mut catalogue = catalogue.without_named();
+        counts.sort_by_key(|(id, _)| (id.n, id.version));
+        let each = counts.iter().map(|(id, _)| Self::of(&mut catalogue, id, options));
+        let each = each.collect::<Result<Vec<Self>, Error>>()?;
+        options.report_strays(&each[0].strays);
+        Ok(each)
+    }
+
+    /// The counts of `paths` that `options` allow, each with one of its journals. There is at least one.
+    fn find(
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        options: &Options,
+    ) -> Result<(Catalogue, Vec<(PlanId, PathBuf)>), Error> {
         let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        let (id, records, mut summaries) =
-            journal::read_all(&paths, &|damage| options.report_damage(damage))?;
-        summaries.retain(|summary| !summary.is_aside);
+        let catalogue = Catalogue::new(&paths)?;
+        let mut counts: Vec<_> = catalogue
+            .counts()
+            .into_iter()
+            .map(|(id, path)| (id.clone(), path.to_owned()))
+            .collect();
+        if counts.is_empty() {
+            return Err(catalogue.into_nothing());
+        }
+        counts.retain(|(id, _)| {
+            options.size.is_none_or(|n| n == id.n)
+                && (catalogue.has_named_files() || options.allows(id.version))
+        });
+        if options.size.is_some() && counts.iter().any(|(id, _)| options.has_board(id)) {
+            counts.retain(|(id, _)| options.has_board(id));
+        }
+        if counts.is_empty() {
+            Err(JournalProblem::NoJournal.at(&paths[0]))
+        } else {
+            Ok((catalogue, counts))
+        }
+    }
+
+    fn of(catalogue: &mut Catalogue, id: &PlanId, options: &Options) -> Result<Self, Error> {
+        let Contents { mut records, summaries, strays } =
+            catalogue.read(id, &|damage| options.report_damage(damage))?;
+        if options.hides_host {
+            records.hide_hosts();
+        }
         let plan = id.plan();
+        let start = Progress {
+            chunks_total: plan.chunks(),
+            longest_chunk: plan.longest_chunk(),
+            ..Progress::default()
+        };
         Ok(Self {
-            id,
+            id: id.clone(),
             records,
-            start: Progress {
-                chunks_total: plan.chunks(),
-                longest_chunk: plan.longest_chunk(),
-                ..Progress::default()
-            },
-            cpus: summaries.iter().map(|summary| summary.cpus).sum(),
-            shards: summaries
-                .into_iter()
-                .map(|Summary { path, shard, .. }| (path, shard))
-                .collect(),
+            start,
+            summaries,
+            strays,
             hides_hosts: options.hides_host,
         })
+    }
+
+    /// The journals that were read.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.summaries.iter().map(|summary| summary.path.as_path())
+    }
+
+    /// The files and folders that make a later call read this count: those that were named, and one of
+    /// its journals if they have other counts too.
+    pub fn sources(&self) -> &[PathBuf] {
+        &self.records.sources
+    }
+
+    /// Whether they have drops or damaged lines, so that one of them alone may seem to lack less.
+    pub fn has_objections(&self) -> bool {
+        self.records.has_objections()
+    }
+
+    /// The chunks that have records, but need another run's: a damaged line may have spoken against
+    /// them, or they are from [faulty hosts](Journals::faulty_hosts).
+    pub fn chunks_in_doubt(&self) -> u64 {
+        self.records.recorded(self.id.symmetry).filter(|records| records.is_in_doubt()).count()
+            as u64
+    }
+
+    /// The hosts that others have overruled, and of which a whole run has been dropped.
+    pub fn faulty_hosts(&self) -> impl Iterator<Item = &str> {
+        self.records.faulty_hosts().iter().filter_map(|run| run.host_or_alias())
+    }
+
+    /// The folders that the journals are in, each once.
+    pub(super) fn folders(&self) -> BTreeSet<&Path> {
+        self.sources().iter().map(|path| journal::folder_of(path)).collect()
     }
 
     /// Fails as [`Journals::read`] would, if records disagree.
@@ -155,26 +246,17 @@ impl Journals {
         self.chunks().filter(|records| records.is_confirmed()).count() as u64
     }
 
-    /// The chunks that the plain code of an audit has given the same value.
+    /// The chunks that the plain code and the tuned code agree on, in different runs.
     pub fn chunks_audited(&self) -> u64 {
         self.chunks().filter(|records| records.is_audited()).count() as u64
     }
 
-    /// How far the whole count has got. A chunk that was computed twice counts once. The time left
-    /// supposes that every journal's run goes on, side by side, at the pace that it had.
+    /// How far the whole count has got. A chunk that was computed twice counts once.
+    /// [`Journals::campaign`] has the time left.
     pub fn progress(&self) -> Progress {
         let mut progress = self.start;
         self.chunks().for_each(|records| records.add_to(&mut progress));
-        let remaining =
-            match Duration::try_from_secs_f64(progress.cpu_time.as_secs_f64() / self.cpus) {
-                _ if progress.is_complete() => Some(Duration::ZERO),
-                Ok(side_by_side)
-                    if progress.supports_estimate(progress.chunks_done, progress.cpu_time) =>
-                {
-                    progress.remaining_at(progress.chunks_done as f64, side_by_side)
-                }
-                _ => None,
-            };
+        let remaining = progress.is_complete().then_some(Duration::ZERO);
         Progress { remaining, chunks_before: progress.chunks_done, ..progress }
     }
 
@@ -190,41 +272,89 @@ impl Journals {
         if !progress.is_complete() {
             return Err(Error::Unfinished(progress));
         }
+        refuse_strays(&self.strays)?;
         judge(&self.id, &self.records, &progress, &executor, options)
     }
 
-    /// Shards that would supply every missing chunk, from the split that most of the journals use.
+    /// Shards that would supply every missing chunk. They are of the split that most of the named journals
+    /// use, or else of the latest run's.
     pub fn gaps(&self) -> Vec<Gap> {
+        let begun = self.summaries.iter().filter(|summary| summary.is_named && !summary.is_aside);
         let mut uses = HashMap::new();
-        for (_, shard) in &self.shards {
-            *uses.entry(shard.total()).or_insert(0) += 1;
-        }
-        let shards = self.shards.iter().map(|&(_, shard)| shard);
-        let split = shards
-            .max_by_key(|shard| (uses[&shard.total()], shard.total()))
-            .unwrap_or(Shard::WHOLE);
-        let map = ShardMap::new(&*self.id.plan(), split);
-        let mut missing = map.sizes();
-        for record in self.chunks().map(ChunkRecords::first) {
-            missing[map.owner(record.chunk).index() as usize - 1] -= 1;
-        }
+        begun.clone().for_each(|summary| *uses.entry(summary.shard.total()).or_insert(0) += 1);
+        let most_used = begun
+            .map(|summary| summary.shard)
+            .max_by_key(|shard| (uses[&shard.total()], shard.total()));
+        let counts = self.records.described_runs().filter(|run| run.work != Some(Work::Audit));
+        let latest = counts
+            .filter_map(|run| Some((&run.started, run.shard?)))
+            .max_by_key(|&(started, shard)| (started, shard.total()));
+        // Journals of format 1 describe no run.
+        let of_files =
+            || self.summaries.iter().map(|summary| summary.shard).max_by_key(|shard| shard.total());
+        self.gaps_in(
+            most_used.or(latest.map(|(_, shard)| shard)).or_else(of_files).unwrap_or(Shard::WHOLE),
+            false,
+        )
+    }
+
+    /// Of the split that `split` is one shard of, the shards that lack chunks. For counting `again`, they
+    /// lack those that are not confirmed too.
+    pub fn gaps_in(&self, split: Shard, again: bool) -> Vec<Gap> {
+        let begun = self.summaries.iter().filter(|summary| summary.is_named && !summary.is_aside);
         let begun: HashMap<Shard, &PathBuf> =
-            self.shards.iter().map(|(path, shard)| (*shard, path)).collect();
+            begun.map(|summary| (summary.shard, &summary.path)).collect();
         let gap = |(shard, chunks_missing)| Gap {
             shard,
             journal: begun.get(&shard).copied().cloned(),
             chunks_missing,
         };
-        split.siblings().zip(missing).filter(|&(_, missing)| missing > 0).map(gap).collect()
+        split
+            .siblings()
+            .zip(self.missing(split, again))
+            .filter(|&(_, missing)| missing > 0)
+            .map(gap)
+            .collect()
+    }
+
+    /// How many chunks each shard of `split` lacks.
+    pub(super) fn missing(&self, split: Shard, again: bool) -> Vec<u64> {
+        let done = || self.chunks().filter(|records| !again || records.is_confirmed());
+        if done().count() as u64 == self.start.chunks_total {
+            return vec![0; split.total() as usize];
+        }
+        let map = ShardMap::new(&*self.id.plan(), split);
+        let mut missing = map.sizes();
+        done().for_each(|records| {
+            missing[map.owner(records.first().chunk).index() as usize - 1] -= 1
+        });
+        missing
     }
 
     /// Gathers every record, run and drop in one journal. If that exists, it must be for the same count, and only
-    /// what it lacks is added, so it may be one of those that were read.
+    /// what it lacks is added, so it may be one of those that were read. After [`Options::hide_host`] it is
+    /// written anew, so that no host's name remains in it.
     ///
     /// # Errors
     /// As for [`Journals::read`], and [`Error::Write`].
     pub fn append_to(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.records.check()?;
-        journal::copy_records(&self.records, &self.id, path.as_ref(), !self.hides_hosts)
+        refuse_strays(&self.strays)?;
+        let path = path.as_ref();
+        let is_read = self.files().any(|file| same_file::is_same_file(file, path).unwrap_or(false));
+        if self.hides_hosts && !is_read && path.metadata().is_ok_and(|file| file.len() > 0) {
+            let paths = self.sources().iter().map(PathBuf::as_path).chain([path]);
+            return Self::read(paths, &Options::new().hide_host(true))?.rewrite(path);
+        }
+        if self.hides_hosts {
+            self.rewrite(path)
+        } else {
+            journal::copy_records(&self.records, &self.id, path, false)
+        }
+    }
+
+    /// Writes the journal at `path`, which is one of these if it exists, from nothing.
+    fn rewrite(&self, path: &Path) -> Result<(), Error> {
+        journal::copy_records(&self.records, &self.id, path, true)
     }
 }

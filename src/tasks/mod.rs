@@ -1,11 +1,13 @@
 //! The library's calls: each sets up a plan, has it run, and says what came of it.
 
 mod audit;
+mod campaign;
 mod count;
 mod crosscheck;
 mod drop;
 mod estimate;
 mod evidence;
+mod fold;
 mod journals;
 mod parts;
 #[cfg(feature = "internals")]
@@ -15,11 +17,13 @@ mod subtrees;
 mod verdict;
 
 pub use self::audit::{Audit, Selection, WrongChunk};
+pub use self::campaign::{Campaign, HostStatus, RunState, RunStatus};
 pub use self::count::{count, count_shard};
 pub use self::crosscheck::{Crosscheck, crosscheck};
-pub use self::drop::{Suspect, drop_records};
+pub use self::drop::{Change, Suspect, drop_records};
 pub use self::estimate::{Estimate, Interval, estimate};
-pub use self::evidence::{ClassTotal, Evidence, RunWork};
+pub use self::evidence::{ClassTotal, Evidence, PastAudit, PastDispute, RunWork};
+pub use self::fold::Folded;
 pub use self::journals::{Gap, Journals};
 pub use self::parts::{Share, check_known_parts, count_chunks, count_share};
 pub use self::solve::solve;

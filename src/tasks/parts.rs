@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use super::evidence::digest;
-use crate::base::{Error, PlanVersion, Progress, Shard};
+use crate::base::{Error, PlanVersion, Progress, Shard, Work};
 use crate::count::colour::KnownParts;
 use crate::count::{Chunk, Plan};
-use crate::run::{Code, Executor, Options, Queue, Runner, ShardMap};
+use crate::run::{Executor, Options, Queue, Runner, ShardMap};
 
 /// The fewest chunks for each of several threads that [`count_share`] computes. With fewer, much of
 /// the time would be spent waiting for the last one.
@@ -102,7 +102,7 @@ fn compute(
     let (start, mut values) =
         (Progress { chunks_total: queue.len(), ..Progress::default() }, Vec::new());
     let progress =
-        Runner { plan, code: Code::Tuned, executor, options }.run(queue, start, |computed| {
+        Runner { plan, work: Work::Count, executor, options }.run(queue, start, |computed| {
             values.extend(computed.map(|computed| (computed.chunk.0, computed.value)));
             Ok(())
         })?;

@@ -1,9 +1,9 @@
 //! A count by `backtrack`, with the share of each two-row subtree.
 
 use super::Count;
-use super::count::{Finished, compute};
+use super::count::{Finished, compute_all};
 use super::verdict::judge;
-use crate::base::{Error, PlanVersion, Shard};
+use crate::base::{Error, PlanVersion};
 use crate::count::backtrack::BacktrackPlan;
 use crate::journal::ChunkRecords;
 use crate::run::{Executor, Options};
@@ -46,7 +46,7 @@ pub fn count_by_prefix(n: u32, options: &Options) -> Result<(Count, Vec<Subtree>
         return Err(Error::Unsupported("there are no two-row subtrees without two free rows"));
     }
     let plan = BacktrackPlan::new(n, &id.given);
-    let Finished { id, records, progress } = compute(id, Shard::WHOLE, &executor, options)?;
+    let Finished { id, records, progress, .. } = compute_all(id, &executor, options)?;
     let count = judge(&id, &records, &progress, &executor, options)?;
 
     let openings = plan.openings().iter();

@@ -4,9 +4,11 @@ use std::fmt;
 use std::time::{Duration, Instant};
 
 use super::count::compute;
-use crate::base::{Error, Method, PlanVersion, Progress, Shard, Simd, Square, Symmetry};
+use crate::base::{
+    Error, JournalProblem, Method, PlanVersion, Progress, Shard, Simd, Square, Symmetry,
+};
 use crate::count::PlanId;
-use crate::journal::Records;
+use crate::journal::{Records, Stray};
 use crate::published::{self, Published};
 use crate::run::{Executor, Options};
 
@@ -34,7 +36,7 @@ pub struct Count {
     pub plan: PlanVersion,
     /// The vector path of this call, never [`Simd::Auto`].
     pub simd: Simd,
-    /// The threads that this call could use.
+    /// The threads that this call computed on, or 1 if it had nothing to compute.
     pub threads: usize,
     /// Time by the clock, with that of every run in its journal.
     pub elapsed: Duration,
@@ -53,7 +55,7 @@ pub enum Check {
     /// No count is published. Unless squares were given or blocked, it passed the check modulo 8: with the
     /// symmetric solutions, it makes a whole number of symmetry classes. That misses an error
     /// that is a multiple of 8, as nearly any in a chunk of a large board is. What guards against
-    /// those is [`Options::again`] and [`Journals::audit`](crate::Journals::audit).
+    /// those is [`Options::again`] and an [audit](crate::Journals::audit_shard).
     Unpublished,
 }
 
@@ -77,6 +79,15 @@ impl fmt::Display for Check {
     }
 }
 
+/// Fails if any of `strays` could change a total.
+pub(super) fn refuse_strays(strays: &[Stray]) -> Result<(), Error> {
+    let doubtful = strays.iter().find(|stray| stray.may_matter);
+    let Some(Stray { path, reason, joined_at, .. }) = doubtful else { return Ok(()) };
+    Err(joined_at
+        .map_or(JournalProblem::MayMatter(reason.clone()), JournalProblem::Joined)
+        .at(path))
+}
+
 /// Adds up a whole plan and checks the total.
 pub(super) fn judge(
     id: &PlanId,
@@ -96,7 +107,7 @@ pub(super) fn judge(
         method: id.version.method(),
         plan: id.version,
         simd: executor.path.simd(),
-        threads: executor.threads,
+        threads: progress.threads.max(1),
         elapsed: progress.elapsed,
         cpu_time: progress.cpu_time,
     };

@@ -1,5 +1,6 @@
 //! Flags that several commands share.
 
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use clap::ValueEnum;
@@ -66,7 +67,7 @@ pub struct Output {
 /// The `--time-limit` flag.
 #[derive(clap::Args)]
 pub struct TimeLimit {
-    /// Stop after this long and exit 3, such as 30s, 90m, 2h or 1d
+    /// Stop after this long and exit 3, such as 30s, 90m, 1d or 2:00:00
     #[arg(long, value_name = "TIME", value_parser = parse::duration, allow_hyphen_values = true)]
     pub time_limit: Option<Duration>,
 }
@@ -77,6 +78,25 @@ pub struct NoHost {
     /// Leave host names out of what is written, as for publishing it
     #[arg(long)]
     pub no_host: bool,
+}
+
+/// The flags that keep work in journals.
+#[derive(clap::Args)]
+pub struct Saving {
+    /// Record each finished chunk here, and resume from it: a folder (DIR/) that any number of runs may share, or one journal
+    #[arg(long, value_name = "DIR/|FILE")]
+    pub checkpoint: Option<PathBuf>,
+
+    /// Also take the records and drops of this journal or folder as done, without writing to it
+    #[arg(long, value_name = "PATH", requires = "checkpoint")]
+    with: Vec<PathBuf>,
+}
+
+impl Saving {
+    /// `options`, with these flags.
+    pub fn apply(&self, options: Options) -> Options {
+        self.checkpoint.iter().fold(options, Options::checkpoint).also_read(&self.with)
+    }
 }
 
 /// The `--limit` flag.

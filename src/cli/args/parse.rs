@@ -60,10 +60,48 @@ pub fn nonempty(sizes: RangeInclusive<u32>) -> Result<RangeInclusive<u32>, Strin
     Ok(sizes)
 }
 
-/// A length of time. It needs a unit, since Slurm would read a bare number as minutes and `sleep`
-/// as seconds.
+/// A length of time, with its unit or in Slurm's spelling. A bare number is refused, since Slurm would
+/// read it as minutes and `sleep` as seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    // In lower case, as `90M` would otherwise be 90 months.
-    humantime::parse_duration(&text.trim().to_lowercase())
-        .map_err(|_| "give a time with its unit, such as 30s, 90m, 2h or 1d".to_owned())
+    let text = text.trim();
+    let (days, clock) =
+        text.split_once('-').map_or((None, text), |(days, clock)| (Some(days), clock));
+    let number = |digits: &str| {
+        digits.parse::<u32>().ok().map(u64::from).filter(|_| !digits.starts_with('+'))
+    };
+    let parts: Option<Vec<u64>> = clock.split(':').map(number).collect();
+    let time = |days: u64, parts: &[u64]| {
+        let seconds: u64 = parts.iter().zip([3600, 60, 1]).map(|(part, unit)| part * unit).sum();
+        Ok(Duration::from_secs(days * 86_400 + seconds))
+    };
+    match (days.map(number), parts.as_deref()) {
+        (Some(Some(days)), Some(parts)) if parts.len() <= 3 => time(days, parts),
+        (None, Some(parts @ [_, _, _])) => time(0, parts),
+        (None, Some([a, b])) => Err(format!(
+            "it may be {a} hours and {b} minutes or, as Slurm reads it, {a} minutes and {b} seconds: write {a}:{b:02}:00 or 0:{a:02}:{b:02}"
+        )),
+        // In lower case, as `90M` would otherwise be 90 months.
+        _ => humantime::parse_duration(&text.to_lowercase()).map_err(|_| {
+            "give a time with its unit, such as 30s, 90m, 2h or 1d, or as 2:00:00 or 7-00:00:00"
+                .to_owned()
+        }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_are_read_as_slurm_spells_them_unless_that_is_ambiguous() {
+        let seconds = ["2:00:00", "7-00:00:00", "1-2", "1-2:03", " 0:01:30 ", "90M"]
+            .map(|text| duration(text).unwrap().as_secs());
+        assert_eq!(seconds, [7200, 604_800, 93_600, 93_780, 90, 5400]);
+        assert!(duration("2:00").unwrap_err().contains("write 2:00:00 or 0:02:00"));
+        assert!(
+            ["5", "-5", "1-", "1:2:3:4", "1-2:3:4:5", ""]
+                .iter()
+                .all(|text| duration(text).is_err())
+        );
+    }
 }

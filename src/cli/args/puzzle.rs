@@ -8,6 +8,7 @@ use queens::board::{self, Puzzle, Reading, Square};
 
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::text::Source;
+use crate::cli::output::shell;
 use crate::cli::terminal::Console;
 
 /// The ids of those flags, for commands whose own conflict with them.
@@ -37,6 +38,27 @@ impl PuzzleFlags {
     /// Whether any is given.
     pub fn is_any(&self) -> bool {
         !self.given.is_empty() || !self.blocked.is_empty() || self.given_file.is_some()
+    }
+
+    /// `command`, with the `puzzle` spelt out if it came from a pipe, which cannot be read twice. `n` is the
+    /// size that the command names.
+    pub fn without_pipes(
+        &self,
+        command: shell::Command,
+        puzzle: &Puzzle,
+        n: Option<u32>,
+    ) -> shell::Command {
+        if self
+            .given_file
+            .iter()
+            .all(|path| path.is_file() && !path.starts_with("/dev") && path.as_os_str() != "-")
+        {
+            return command;
+        }
+        let flags = ["--given", "--blocked", "--given-file", "--notation"];
+        let bare = flags.iter().fold(command, |command, flag| command.replacing(flag, None));
+        bare.and(n.is_none().then(|| puzzle.n().to_string()))
+            .and(shell::squares([puzzle.given(), puzzle.blocked()]))
     }
 
     /// The puzzle on a board of size `n`, or of the size that the file states.

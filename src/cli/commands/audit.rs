@@ -3,8 +3,11 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
-use queens::{Audit, Journals, Method, Options, PlanVersion, RunId, Selection, Shard};
+use queens::{
+    Audit, Journals, Method, Options, PlanVersion, RunId, Selection, Shard, Work, WrongChunk,
+};
 use serde::Serialize;
 
 use crate::cli::args::flags::{NoHost, Output, Seed, Threads, TimeLimit};
@@ -15,13 +18,10 @@ use crate::cli::output::{shell, units};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
-/// Roughly how many times as long as the tuned code the plain code takes.
-const PLAIN_SLOWNESS: u32 = 15;
-
 /// Recompute a sample of recorded chunks by independent scalar code
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  queens audit n24.journal --sample 100 --seed 7\n  queens audit run/ --sample 5000 --seed 7 --shard 3/64 --checkpoint audit-3.journal"
+    after_help = "Examples:\n  queens audit n24.journal --sample 100 --seed 7\n  queens audit q30/ --sample 5000 --seed 7 --shard 3/64 --checkpoint q30/"
 )]
 pub struct Args {
     #[command(flatten)]
@@ -35,8 +35,8 @@ pub struct Args {
     #[arg(long, value_name = "NUMBERS", value_delimiter = ',', conflicts_with_all = ["sample", "seed"], allow_negative_numbers = true)]
     chunk: Vec<u64>,
 
-    /// Keep each recomputed value in this journal, and resume from it. The seed is then 0 unless given
-    #[arg(long, value_name = "LOG")]
+    /// Keep each recomputed value in this folder or journal, and resume from it. The seed is then 0 unless given
+    #[arg(long, value_name = "DIR/|LOG")]
     checkpoint: Option<PathBuf>,
 
     /// Recompute only part I of K of the chunks. The seed is then 0 unless given
@@ -76,6 +76,7 @@ struct AuditRow {
     plan: AsText<PlanVersion>,
     chunks_chosen: u64,
     complete: bool,
+    chunks_disputed: usize,
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
@@ -89,16 +90,11 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         true => (Selection::Sample { size: args.sample, seed }, Some(seed)),
         false => (Selection::Chunks(args.chunk.clone()), None),
     };
-    let paths = args.journals.paths()?;
-    let journals = journals::advised(
-        &paths,
-        Journals::read_disputed(&paths, &console.reporting_damage(Options::new())),
-    )?;
+    let journals = args.journals.read_disputed(false, console)?;
     let progress = journals.progress();
-    if progress.chunks_done == 0 {
-        return Err(Failure::Unfinished(
-            "no chunk is recorded yet, so there is nothing to audit".to_owned(),
-        ));
+    if progress.chunks_done == 0 && args.chunk.is_empty() {
+        let why = "no chunk is recorded yet, so there is nothing to audit. An audit's own records only check a count's";
+        return Err(Failure::Unfinished(why.to_owned()));
     }
     let shard = args.shard.unwrap_or(Shard::WHOLE);
     let audit =
@@ -117,23 +113,25 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         given: units::squares(journals.given()),
         plan: AsText(journals.plan()),
         chunks_chosen: audit.chosen,
-        complete: audit.checked == audit.chosen,
+        complete: audit.chosen > 0 && audit.checked == audit.chosen,
+        chunks_disputed: audit.disputed.len(),
     };
     let text = summary(&journals, &audit, &row, shard);
     let written = Table::single(io::stdout(), args.output.format).row_or_text(&row, text);
 
-    let verdict = if !audit.wrong.is_empty() {
-        Err(Failure::Negative(findings(&audit, args.journals.named())))
-    } else if !row.complete {
-        let advice = match args.checkpoint {
-            None => {
-                "Nothing was saved: an audit can resume only if it has a --checkpoint.".to_owned()
-            }
-            Some(_) if audit.checked == audit.checked_before => {
-                supervisor.advice_without_progress(progress.longest_chunk * PLAIN_SLOWNESS)
-            }
-            Some(_) => format!("To resume, run:\n  {}", shell::this_command()),
-        };
+    let verdict = if !audit.wrong.is_empty() || !audit.disputed.is_empty() {
+        let log = args.checkpoint.iter().filter(|log| !journals.sources().contains(log));
+        let files: Vec<PathBuf> = journals.sources().iter().chain(log).cloned().collect();
+        Err(Failure::Negative(findings(&journals, &audit, &files)))
+    } else if audit.checked < audit.chosen {
+        let advice =
+            match args.checkpoint {
+                None => "Nothing was saved: an audit can resume only if it has a --checkpoint."
+                    .to_owned(),
+                Some(_) if audit.checked == audit.checked_before => supervisor
+                    .advice_without_progress(progress.longest_chunk * Work::AUDIT_SLOWNESS),
+                Some(_) => format!("To resume, run:\n  {}", supervisor.resume),
+            };
         Err(Failure::Unfinished(format!(
             "unfinished: {}\n{advice}",
             units::share(audit.checked, audit.chosen)
@@ -154,7 +152,11 @@ fn summary(journals: &Journals, audit: &Audit, row: &AuditRow, shard: Shard) -> 
     );
     text.extend(row.seed.map(|seed| format!(" (seed {seed})")));
     text += &match (row.chunks_wrong, audit.checked) {
+        _ if audit.chosen == 0 => format!(
+            ". Shard {shard} has nothing to check, since there are fewer chunks than shards."
+        ),
         (_, 0) => ".".to_owned(),
+        (0, _) if !audit.disputed.is_empty() => format!(": {} DISPUTED.", audit.disputed.len()),
         (0, _) if row.seed.is_some() && shard == Shard::WHOLE => {
             format!(": all agree.\n{}", meaning(audit))
         }
@@ -170,28 +172,86 @@ fn summary(journals: &Journals, audit: &Audit, row: &AuditRow, shard: Shard) -> 
     text
 }
 
-/// Each wrong record, and the command that drops the work of their runs from `files`.
-fn findings(audit: &Audit, files: &[PathBuf]) -> String {
-    let (mut text, mut flags) = (String::new(), BTreeSet::new());
-    for wrong in &audit.wrong {
-        let (path, chunk, run) = (wrong.path.display(), wrong.chunk, &wrong.run);
-        text += &format!(
-            "{path}: chunk {chunk} is recorded as {} by {run}, but is {}\n",
-            wrong.recorded, wrong.recomputed
-        );
-        flags.insert(if run.id == RunId::FORMAT_1 {
-            format!(" --chunk {chunk}")
-        } else {
-            format!(" --run {}", run.id)
+/// Each wrong or disputed record, and the commands for `files` that go on from there.
+fn findings(journals: &Journals, audit: &Audit, files: &[PathBuf]) -> String {
+    let (program, files) = (shell::program(), shell::paths(files));
+    let mut text = String::new();
+    for WrongChunk { path, chunk, recorded, recomputed, run, witnesses, .. } in &audit.wrong {
+        let [first, second] = witnesses.each_ref().map(|run| {
+            format!(
+                "the {} code in {run}",
+                if run.simd.as_deref() == Some("plain") { "plain" } else { "tuned" }
+            )
         });
+        text += &format!(
+            "{}: chunk {chunk} is recorded as {recorded} by {run}, but is {recomputed} by {first} and by {second}\n",
+            path.display()
+        );
     }
-    format!(
-        "{text}Distrust the other work of a machine that is wrong: `drop --host` drops all of it. \
-         After this command, a resume computes again just what was dropped:\n  {} drop {}{}",
-        shell::program(),
-        shell::paths(files),
-        String::from_iter(flags),
-    )
+    text.extend(audit.unsaved.iter().map(|why| {
+        format!("warning: these values could not be saved beside the journals: {why}\n")
+    }));
+    if !audit.wrong.is_empty() {
+        text += "Distrust the other work of a machine that is wrong. After this, a resume computes again just what was dropped:";
+        text.extend(
+            selectors(journals, audit)
+                .iter()
+                .map(|selector| format!("\n  {program} drop {files} {selector}")),
+        );
+    }
+    if !audit.disputed.is_empty() {
+        let chunks = shell::list(&audit.disputed);
+        text += &format!(
+            "{}These chunks are disputed, and no side has more independent support: {chunks}. \
+             Run this on a machine that has not computed them:\n  {program} audit {files} --chunk {chunks}",
+            if audit.wrong.is_empty() { "" } else { "\n" }
+        );
+    }
+    text
+}
+
+/// The flags of a `drop` for each kind of wrong record: all of a host that others have overruled, and
+/// otherwise its run.
+fn selectors(journals: &Journals, audit: &Audit) -> Vec<String> {
+    let runs = journals.campaign(SystemTime::now()).runs;
+    let (mut hosts, mut ids, mut chunks) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
+    let is_overruled = |WrongChunk { run, witnesses, .. }: &WrongChunk| {
+        let host = run.host_or_alias();
+        let has_more = runs.iter().any(|other| {
+            other.run.host_or_alias() == host
+                && other.run.id != run.id
+                && other.last_record.is_some()
+        });
+        has_more && witnesses.iter().all(|witness| witness.is_apart_from(run))
+    };
+    hosts.extend(
+        audit
+            .wrong
+            .iter()
+            .filter(|wrong| is_overruled(wrong))
+            .filter_map(|wrong| wrong.run.host_or_alias()),
+    );
+    for wrong in audit
+        .wrong
+        .iter()
+        .filter(|wrong| wrong.run.host_or_alias().is_none_or(|host| !hosts.contains(host)))
+    {
+        // Format 1 has one id for all of its runs.
+        if wrong.run.id == RunId::FORMAT_1 {
+            chunks.insert(wrong.chunk)
+        } else {
+            ids.insert(wrong.run.id)
+        };
+    }
+    let by_host = hosts.iter().map(|host| format!("--host {}", shell::quote(host)));
+    let mut selectors = Vec::new();
+    selectors.extend((!hosts.is_empty()).then(|| by_host.collect::<Vec<_>>().join(" ")));
+    selectors.extend((!ids.is_empty()).then(|| format!("--run {}", shell::list(&ids))));
+    selectors.extend(
+        (!chunks.is_empty())
+            .then(|| format!("--run {} --chunk {}", RunId::FORMAT_1, shell::list(&chunks))),
+    );
+    selectors
 }
 
 /// What a sample with no wrong chunk does and does not show.
@@ -199,15 +259,9 @@ fn meaning(audit: &Audit) -> String {
     if audit.checked == audit.recorded {
         return "Every recorded value is confirmed.".to_owned();
     }
-    if audit.checked_at_random == 0 {
+    let Some(wrong) = audit.bound() else {
         return "That is too few to say anything of the others.".to_owned();
-    }
-    // The fewest wrong chunks that a sample like this would miss at most one time in twenty.
-    let (mut wrong, mut missed) = (0, 1.0);
-    while missed > 0.05 {
-        missed *= 1.0 - audit.checked_at_random as f64 / (audit.recorded - wrong) as f64;
-        wrong += 1;
-    }
+    };
     format!(
         "With 95% confidence, fewer than {wrong} of the recorded chunks ({}%) are wrong.\n\
          It does not show that the total is right: a lone wrong chunk would have been missed {} of the time.",

@@ -1,13 +1,12 @@
 //! `queens count`.
 
 use std::io;
-use std::path::PathBuf;
 
 use clap::ArgGroup;
 use queens::{Count, Journals, MAX_COUNT_N, Options, Shard, Symmetry};
 use serde::Serialize;
 
-use crate::cli::args::flags::{Engine, NoHost, Output, TimeLimit};
+use crate::cli::args::flags::{Engine, NoHost, Output, Saving, TimeLimit};
 use crate::cli::args::parse;
 use crate::cli::args::puzzle::{self, PuzzleFlags};
 use crate::cli::failure::{Outcome, verdict_first};
@@ -21,8 +20,9 @@ use crate::cli::terminal::Console;
 /// Count the solutions on an N x N board
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  queens count 18\n  queens count 12 --unique\n  queens count 8 --given b4,d5\n  queens count 24 --checkpoint n24.journal --time-limit 8h",
-    group = ArgGroup::new("board").args(["n", "given_file"]).multiple(true)
+    after_help = "Examples:\n  queens count 18\n  queens count 12 --unique\n  queens count 8 --given b4,d5\n  queens count 24 --checkpoint q24/ --time-limit 8h",
+    group = ArgGroup::new("board").args(["n", "given_file"]).multiple(true),
+    mut_arg("checkpoint", |arg| arg.requires("board"))
 )]
 pub struct Args {
     /// Board size, 0 to 32, or to 10000 with at most 32 rows free. Without it, sizes are read from stdin until 0, -1 or the end
@@ -41,15 +41,14 @@ pub struct Args {
     #[arg(long, requires = "board", conflicts_with_all = ["unique", "shard"])]
     by_prefix: bool,
 
-    /// Record each finished chunk in this journal, and resume from it
-    #[arg(long, value_name = "FILE", requires = "board")]
-    checkpoint: Option<PathBuf>,
+    #[command(flatten)]
+    saving: Saving,
 
     /// Compute only shard I of K, counting from 1, for `merge` to add up
     #[arg(long, value_name = "I/K", requires = "checkpoint", allow_hyphen_values = true)]
     shard: Option<Shard>,
 
-    /// Compute a second time every chunk that the journal has not yet confirmed, and compare
+    /// Compute a second time every chunk that no second run has confirmed, and compare
     #[arg(long, requires = "checkpoint")]
     again: bool,
 
@@ -91,16 +90,20 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         args.engine.options().unique(args.unique).again(args.again).hide_host(args.host.no_host);
     let options = puzzle.iter().fold(options, puzzle::constrained);
     let options = args.symmetry.into_iter().fold(options, Options::symmetry);
-    let options = args.checkpoint.iter().fold(options, Options::checkpoint);
-    let supervisor = Supervisor::new(console, options, args.limit.time_limit)?;
+    let options = args.saving.apply(options);
+    let mut supervisor = Supervisor::new(console, options.clone(), args.limit.time_limit)?;
+    if let Some(puzzle) = &puzzle {
+        supervisor.resume = args.puzzle.without_pipes(supervisor.resume, puzzle, args.n);
+    }
+    let n = puzzle.map(|puzzle| puzzle.n()).or(args.n);
     let mut report = Table::single(io::stdout(), args.output.format);
     let mut print = |n: u32| {
-        let count =
-            supervisor.count(n, args.checkpoint.is_some(), |options| queens::count(n, options))?;
+        let count = supervisor
+            .count(n, args.saving.checkpoint.is_some(), |options| queens::count(n, options))?;
         let written = report.row_or_text(&CountRow::new(&count), answer(&count));
         conclude(&count, written, console)
     };
-    match (puzzle.map(|puzzle| puzzle.n()).or(args.n), args.shard) {
+    match (n, args.shard) {
         (Some(n), Some(shard)) => one_shard(n, shard, args, &supervisor),
         (Some(n), None) if args.by_prefix => by_prefix(n, args, &supervisor),
         (Some(n), None) => print(n),
@@ -115,10 +118,10 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             Ok(())
         }
     }?;
-    if let Some(path) = args.checkpoint.as_ref().filter(|_| args.again) {
-        let journal = Journals::read([path], &Options::new())?;
+    if let Some((path, n)) = args.saving.checkpoint.as_ref().zip(n).filter(|_| args.again) {
+        let journal = Journals::read([path], &options.size(n))?;
         let confirmed = units::share(journal.chunks_confirmed(), journal.progress().chunks_done);
-        console.note(format_args!("Two runs agree on {confirmed} of those that the journal has."));
+        console.note(format_args!("Two runs agree on {confirmed} of those that are done."));
     }
     Ok(())
 }
@@ -144,8 +147,9 @@ fn one_shard(n: u32, shard: Shard, args: &Args, supervisor: &Supervisor) -> Outc
 }
 
 fn by_prefix(n: u32, args: &Args, supervisor: &Supervisor) -> Outcome {
-    let (count, subtrees) = supervisor
-        .count(n, args.checkpoint.is_some(), |options| queens::count_by_prefix(n, options))?;
+    let (count, subtrees) = supervisor.count(n, args.saving.checkpoint.is_some(), |options| {
+        queens::count_by_prefix(n, options)
+    })?;
     if args.output.format == Format::Text {
         supervisor.console.note("first queen's column, second queen's column, weight, solutions:");
     }

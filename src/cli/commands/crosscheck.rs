@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::cli::args::flags::{Output, SimdName, Threads, TimeLimit};
 use crate::cli::args::parse;
+use crate::cli::checks::Keeping;
 use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::output::table::{AsText, Table};
 use crate::cli::output::units;
@@ -38,6 +39,8 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     simd: SimdName,
 
+    #[command(flatten)]
+    keeping: Keeping,
     #[command(flatten)]
     limit: TimeLimit,
     #[command(flatten)]
@@ -76,6 +79,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         (Some(rows), _) => (Unit::RowSet(rows), format!("n = {}, row set {rows:x}", args.n)),
         (None, chunk) => (Unit::ColorSplitChunk(chunk), format!("n = {}, chunk {chunk}", args.n)),
     };
+    args.keeping.prepare()?;
     let found = supervisor.watch(&label, |options| queens::crosscheck(args.n, unit, options))?;
     let row = CrosscheckRow {
         n: args.n,
@@ -99,6 +103,11 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             found.sum
         ))),
     };
+    let kept = args.keeping.keep(
+        format!("crosscheck of {label} on {}", found.simd),
+        found.published.map(|_| verdict.is_ok()),
+    );
+    let verdict = verdict.and_then(|words| kept.map(|()| words));
     let (elapsed, cpu_time) = (units::duration(found.elapsed), units::duration(found.cpu_time));
     console.note(format_args!(
         "{label}: {}; {elapsed}, {cpu_time} of CPU; {}",

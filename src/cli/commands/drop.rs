@@ -1,17 +1,18 @@
 //! `queens drop`.
 
+use std::io::{self, Write};
+
 use clap::ArgGroup;
-use queens::{Error, JournalProblem, Options, RunId, Suspect};
+use queens::{Error, RunId, Suspect};
 
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::input::journals::JournalFiles;
+use crate::cli::input::journals::{self, JournalFiles};
 use crate::cli::output::{shell, units};
-use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
 /// Set aside the records of a bad host, run or chunk, so that a resume computes just those again
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  queens drop run/ --host node17", group = ArgGroup::new("suspects").required(true).multiple(true))]
+#[command(after_help = "The selectors narrow one another.\n\nExamples:\n  queens drop q30/ --host node17 --dry-run\n  queens drop q30/ --run 337b12210005 --chunk 5\n  queens drop q30/ --host node17 --undo", group = ArgGroup::new("suspects").required(true).multiple(true))]
 pub struct Args {
     #[command(flatten)]
     journals: JournalFiles,
@@ -21,7 +22,7 @@ pub struct Args {
     run: Vec<RunId>,
 
     /// The records of every run so far on this host
-    #[arg(long, value_name = "NAME", group = "suspects")]
+    #[arg(long, value_name = "NAME", group = "suspects", allow_hyphen_values = true)]
     host: Vec<String>,
 
     /// The records of these chunks
@@ -33,42 +34,60 @@ pub struct Args {
         allow_negative_numbers = true
     )]
     chunk: Vec<u64>,
+
+    /// Bring those records back, if they have been dropped
+    #[arg(long)]
+    undo: bool,
+
+    /// Only say what it would do
+    #[arg(long)]
+    dry_run: bool,
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let supervisor = Supervisor::new(console, Options::new(), None)?;
     let mut suspects: Vec<Suspect> = args.run.iter().copied().map(Suspect::Run).collect();
     suspects.extend(args.host.iter().cloned().map(Suspect::Host));
     suspects.extend(args.chunk.iter().copied().map(Suspect::Chunk));
-    let mut total = 0;
-    for path in args.journals.paths()? {
-        let dropped =
-            match supervisor.call(|options| queens::drop_records(&path, &suspects, options)) {
-                Err(Error::Journal { problem: JournalProblem::Empty, .. }) => 0,
-                dropped => dropped?,
-            };
-        if dropped > 0 {
-            console.note(format_args!(
-                "{}: dropped {}",
-                path.display(),
-                units::plural(dropped, "record")
-            ));
-        }
-        total += dropped;
-        if supervisor.is_cancelled() {
-            return Err(Failure::Unfinished(
-                "interrupted; the same command does the other journals".to_owned(),
-            ));
-        }
+    let journals = args.journals.read_disputed(false, console)?;
+    let change =
+        if args.undo { journals.undropping(&suspects) } else { journals.dropping(&suspects) };
+    let change = change.map_err(|error| match error {
+        Error::NoMatch(why) => Failure::Unusable(format!(
+            "{why}, so nothing was changed; `{}` lists the runs and hosts",
+            journals::command("report", &journals)
+        )),
+        other => other.into(),
+    })?;
+    if !args.dry_run {
+        journals.apply(&change)?;
     }
-    let (program, files) = (shell::program(), shell::paths(args.journals.named()));
-    if total == 0 {
-        return Err(Failure::Unusable(format!(
-            "no record in use is of those; `{program} report {files}` lists the runs and hosts"
-        )));
+    let verb = match (args.dry_run, args.undo) {
+        (false, false) => "dropped",
+        (false, true) => "brought back",
+        (true, false) => "would drop",
+        (true, true) => "would bring back",
+    };
+    let mut text = format!(
+        "{}: {verb} {} of {}, {} of CPU",
+        journals::board(&journals),
+        units::plural(change.records, "record"),
+        units::plural(change.chunks, "chunk"),
+        units::duration(change.cpu_time)
+    );
+    if !change.unsettled.is_empty() {
+        let chunks = shell::list(&change.unsettled);
+        text += &format!(
+            ".\nThat includes the other side of these disputed chunks, which nothing shows to be right: {chunks}"
+        );
     }
+    // What a dry run says is its result.
+    if args.dry_run {
+        return Ok(writeln!(io::stdout(), "{text}")?);
+    }
+    let undo = if args.undo { "" } else { " The same command with --undo brings them back." };
     console.note(format_args!(
-        "`{program} merge {files}` prints the commands that supply any missing chunks."
+        "{text}.{undo}\n`{}` prints the total, or the commands that supply it.",
+        journals::command("merge", &journals)
     ));
     Ok(())
 }

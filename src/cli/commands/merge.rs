@@ -1,22 +1,25 @@
 //! `queens merge`.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use queens::{Gap, Journals, Options};
+use queens::{Method, PlanVersion};
+use serde::Serialize;
 
 use crate::cli::args::flags::{NoHost, Output, Threads};
 use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::input::journals::{self, JournalFiles};
-use crate::cli::output::table::Table;
+use crate::cli::output::table::{AsText, Format, Table};
 use crate::cli::output::verdict::{CountRow, answer, verdict};
-use crate::cli::output::{shell, units};
+use crate::cli::output::{advice, shell, units};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
 /// Add up the journals of one count, in any order and with any overlap
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  queens merge run/*.journal --output n24.journal")]
+#[command(
+    after_help = "Examples:\n  queens merge q24/\n  queens merge q24/ --output n24.journal --no-host\n  queens merge q24/ --fold"
+)]
 pub struct Args {
     #[command(flatten)]
     journals: JournalFiles,
@@ -24,6 +27,10 @@ pub struct Args {
     /// Also gather every record in this journal, even if chunks are missing. What it already holds counts too
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     save_to: Option<PathBuf>,
+
+    /// Only replace the folder's journals by one, but for those that runs are writing. It is safe beside them
+    #[arg(long, conflicts_with_all = ["save_to", "unique", "no_host", "format"])]
+    fold: bool,
 
     /// Give the count up to rotation and reflection
     #[arg(long)]
@@ -37,27 +44,62 @@ pub struct Args {
     output: Output,
 }
 
+/// A count that has no total yet, for scripts.
+#[derive(Serialize)]
+struct UnfinishedRow {
+    n: u32,
+    solutions: Option<String>,
+    complete: bool,
+    chunks_done: u64,
+    chunks_total: u64,
+    fraction_done: f64,
+    cpu_seconds: f64,
+    method: AsText<Method>,
+    given: Option<String>,
+    plan: AsText<PlanVersion>,
+}
+
 pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, args.threads.options().unique(args.unique), None)?;
-    let mut paths = args.journals.paths()?;
-    paths.extend(args.save_to.clone().filter(|path| path.exists() && !paths.contains(path)));
-    let journals = journals::advised(
-        &paths,
-        Journals::read(
-            &paths,
-            &console.reporting_damage(Options::new().hide_host(args.host.no_host)),
-        ),
-    )?;
+    if args.fold {
+        return fold(&args.journals, console);
+    }
+    let mut files = args.journals.clone();
+    files
+        .paths
+        .extend(args.save_to.clone().filter(|path| path.exists() && !files.paths.contains(path)));
+    let journals = files.read(args.host.no_host, console)?;
     if let Some(path) = &args.save_to {
         journals.append_to(path)?;
     }
     let progress = journals.progress();
     if !progress.is_complete() {
-        let commands = commands(&journals, paths[0].parent().unwrap_or(Path::new(""))).join("\n  ");
-        let done = units::progress(&progress);
-        return Err(Failure::Unfinished(format!(
-            "unfinished: {done}\nTo supply the missing chunks, run:\n  {commands}"
-        )));
+        let row = UnfinishedRow {
+            n: journals.n(),
+            solutions: None,
+            complete: false,
+            chunks_done: progress.chunks_done,
+            chunks_total: progress.chunks_total,
+            fraction_done: progress.fraction(),
+            cpu_seconds: progress.cpu_time.as_secs_f64(),
+            method: AsText(journals.method()),
+            given: units::squares(journals.given()),
+            plan: AsText(journals.plan()),
+        };
+        let written = if args.output.format == Format::Json {
+            Table::single(io::stdout(), Format::Json).row(&row)
+        } else {
+            Ok(())
+        };
+        let (commands, new) = advice::supply(&journals);
+        let merge = shell::Command::this().and(new.iter().map(|path| shell::path(path)));
+        let doubts =
+            advice::doubts(&journals).map_or(String::new(), |doubts| format!("\n{doubts}"));
+        let (done, commands) = (units::progress(&progress), commands.join("\n  "));
+        let message = format!(
+            "unfinished: {done}{doubts}\nTo supply the missing chunks, run:\n  {commands}\n  {merge}"
+        );
+        return verdict_first(Err(Failure::Unfinished(message)), written);
     }
 
     let title = journals::board(&journals);
@@ -74,43 +116,23 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     Ok(())
 }
 
-/// A command for each shard with missing chunks, and the merge to run after them. New journals go
-/// in `folder`.
-fn commands(journals: &Journals, folder: &Path) -> Vec<String> {
-    let mut count =
-        format!("{} count {} --plan {}", shell::program(), journals.n(), journals.plan());
-    for (flag, squares) in [("given", journals.given()), ("blocked", journals.blocked())] {
-        // The system limits the length of one argument, so a long list goes in several.
-        count.extend(
-            squares
-                .chunks(5000)
-                .filter_map(units::squares)
-                .map(|squares| format!(" --{flag} {squares}")),
-        );
-    }
-    count.extend(journals.symmetry().map(|symmetry| format!(" --symmetry {symmetry}")));
-    let mut merge = shell::this_command();
-    let mut commands = Vec::new();
-    for Gap { shard, journal, .. } in journals.gaps() {
-        let journal = journal.unwrap_or_else(|| {
-            let turn = journals.symmetry().map_or(String::new(), |symmetry| format!("-{symmetry}"));
-            let stem =
-                format!("n{:02}{turn}-shard-{}-of-{}", journals.n(), shard.index(), shard.total());
-            let mut path = folder.join(format!("{stem}.journal"));
-            if Journals::read([&path], &Options::new())
-                .is_ok_and(|there| there.plan() != journals.plan())
-            {
-                path = folder.join(format!(
-                    "{stem}-{}.journal",
-                    journals.plan().to_string().replace('/', "-")
-                ));
-            }
-            merge += &format!(" {}", shell::path(&path));
-            path
+/// Folds each count of one folder.
+fn fold(files: &JournalFiles, console: Console) -> Outcome {
+    let folder = match &files.paths[..] {
+        [folder] if folder.is_dir() => folder,
+        _ => return Err(Failure::Unusable("--fold takes one folder".to_owned())),
+    };
+    for journals in files.read_each(console)? {
+        let (folded, title) = (journals.fold(folder)?, journals::title(&journals));
+        let kept = units::plural(folded.kept as u64, "journal");
+        console.note(match folded.journal {
+            Some(path) => format!(
+                "{title}: folded {} journals into {}, and left {kept}",
+                folded.removed,
+                path.display()
+            ),
+            None => format!("{title}: nothing to fold, with {kept}"),
         });
-        let shard = if shard.total() == 1 { String::new() } else { format!(" --shard {shard}") };
-        commands.push(format!("{count}{shard} --checkpoint {}", shell::path(&journal)));
     }
-    commands.push(merge);
-    commands
+    Ok(())
 }

@@ -7,6 +7,7 @@ use queens::{Method, Options, PlanVersion, Simd, published, reference};
 use serde::Serialize;
 
 use crate::cli::args::flags::{Output, Threads};
+use crate::cli::checks::Keeping;
 use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::output::machine::Machine;
 use crate::cli::output::table::{AsText, Format, Table};
@@ -23,12 +24,16 @@ const LARGE: RangeInclusive<u32> = 23..=32;
 
 /// Show the CPU, and check every plan on every vector path that it has
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  queens self-test\n  queens self-test --large")]
+#[command(
+    after_help = "Examples:\n  queens self-test\n  queens self-test --large --checkpoint q30/"
+)]
 pub struct Args {
     /// Also have every thread compute known parts of every board from n = 23 to 32, which qualifies a node in about a minute
     #[arg(long)]
     large: bool,
 
+    #[command(flatten)]
+    keeping: Keeping,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
@@ -49,6 +54,7 @@ struct TestRow<'a> {
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, args.threads.options(), None)?;
+    args.keeping.prepare()?;
     let (format, machine) = (args.output.format, Machine::this());
     // The tests go on if the reader has gone, since the exit status is their answer.
     let mut written = match format {
@@ -110,7 +116,11 @@ pub fn run(args: &Args, console: Console) -> Outcome {
 
     let verdict =
         if faults.is_empty() { Ok(()) } else { Err(Failure::Negative(faults.join("\n"))) };
-    verdict_first(verdict, written.and_then(|()| table.finish()))?;
+    let kept = args.keeping.keep(
+        format!("self-test{}", if args.large { " --large" } else { "" }),
+        Some(verdict.is_ok()),
+    );
+    verdict_first(verdict.and(kept), written.and_then(|()| table.finish()))?;
     console.note("Every method and path agrees with the plain reference and the published table.");
     Ok(())
 }

@@ -1,10 +1,10 @@
 //! `queens table`.
 
 use std::ops::RangeInclusive;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use queens::{MAX_COUNT_N, Options, published};
+use queens::{Count, Error, Journals, MAX_COUNT_N, Options, published};
 use serde::Serialize;
 
 use crate::cli::args::flags::{Engine, NoHost, Output, TimeLimit};
@@ -33,7 +33,7 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["checkpoint", "time_limit"])]
     published: bool,
 
-    /// Keep a journal nNN.journal for each size in this folder, and resume from them
+    /// Keep the journals in this folder, with each size gathered in nNN.journal, and resume from them
     #[arg(long, value_name = "DIR")]
     checkpoint: Option<PathBuf>,
 
@@ -81,11 +81,11 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let mut wrong = Ok(());
     let mut rows = 0;
     let outcome = sizes.into_iter().try_for_each(|n| {
-        let journal =
-            args.checkpoint.as_ref().map(|folder| folder.join(format!("n{n:02}.journal")));
-        let count = supervisor.count(n, journal.is_some(), |options| {
-            queens::count(n, &journal.iter().fold(options.clone(), Options::checkpoint))
-        })?;
+        let count =
+            supervisor.count(n, args.checkpoint.is_some(), |options| match &args.checkpoint {
+                Some(folder) => count_in(folder, n, options),
+                None => queens::count(n, options),
+            })?;
         rows += 1;
         if wrong.is_ok() {
             wrong = verdict(&count).map(drop);
@@ -96,6 +96,22 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let written = if is_begun { report.finish() } else { Ok(()) };
     // A wrong count matters more than whatever ended the table.
     verdict_first(wrong.and(outcome), written)
+}
+
+/// Counts size `n` in `folder`, and gathers its records there in `nNN.journal`.
+fn count_in(folder: &Path, n: u32, options: &Options) -> Result<Count, Error> {
+    let (count, path) = (
+        queens::count(n, &options.clone().checkpoint(folder)),
+        folder.join(format!("n{n:02}.journal")),
+    );
+    if matches!(count, Ok(_) | Err(Error::Unfinished(_))) {
+        let quiet = options.clone().size(n).hide_host(false).on_damage(|_| ()).on_stray(|_| ());
+        // The runs' own files have every record, so this copy may fail, as on a read-only disk.
+        let _ = Journals::read([folder], &quiet).and_then(|all| {
+            if all.files().all(|file| file == path) { Ok(()) } else { all.append_to(&path) }
+        });
+    }
+    count
 }
 
 /// A count that is quoted.

@@ -1,6 +1,8 @@
 //! Putting results into words, tables and commands.
 
+pub mod advice;
 pub mod escape;
+pub mod file;
 pub mod machine;
 pub mod shell;
 pub mod table;

@@ -1,22 +1,63 @@
 //! Commands for the user to paste into a POSIX shell.
 
 use std::ffi::OsStr;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-/// The command that started this process.
-pub fn this_command() -> String {
-    std::env::args_os().map(quote).collect::<Vec<_>>().join(" ")
+use queens::board::Square;
+
+use super::units;
+
+/// A command, as words that are already quoted.
+#[derive(Clone)]
+pub struct Command(Vec<String>);
+
+impl Command {
+    /// The command that started this process.
+    pub fn this() -> Self {
+        Self(std::env::args_os().map(quote).collect())
+    }
+
+    /// Puts `replacement` in the place of each `flag` and its value.
+    pub fn replacing(&self, flag: &str, replacement: Option<&str>) -> Self {
+        let (mut old, mut words) = (self.0.iter(), Vec::new());
+        while let Some(word) = old.next() {
+            let is_joined = word.trim_start_matches(['\'', '"']).starts_with(&format!("{flag}="));
+            let is_flag = is_joined || (word == flag && old.next().is_some());
+            words.extend(if is_flag { replacement.map(str::to_owned) } else { Some(word.clone()) });
+        }
+        Self(words)
+    }
+
+    /// Adds words that are already quoted.
+    pub fn and(mut self, words: impl IntoIterator<Item = String>) -> Self {
+        self.0.extend(words);
+        self
+    }
 }
 
-/// The same with another `value` for a `flag` that it has.
-pub fn this_command_with(flag: &str, value: &str) -> String {
-    let (mut args, mut words) = (std::env::args_os().map(quote), Vec::new());
-    while let Some(word) = args.next() {
-        let is_joined = word.trim_start_matches('\'').starts_with(&format!("{flag}="));
-        let is_flag = is_joined || (word == flag && args.next().is_some());
-        words.push(if is_flag { format!("{flag} {value}") } else { word });
+impl fmt::Display for Command {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.join(" "))
     }
-    words.join(" ")
+}
+
+/// The flags that give the queens and block the squares of a board.
+pub fn squares([given, blocked]: [&[Square]; 2]) -> Vec<String> {
+    let flags = |flag: &str, squares: &[Square]| -> Vec<String> {
+        // The system limits the length of one argument, so a long list goes in several.
+        squares
+            .chunks(5000)
+            .filter_map(units::squares)
+            .map(|squares| format!("--{flag} {squares}"))
+            .collect()
+    };
+    [flags("given", given), flags("blocked", blocked)].concat()
+}
+
+/// Numbers as one value of a flag.
+pub fn list(numbers: impl IntoIterator<Item = impl ToString>) -> String {
+    numbers.into_iter().map(|number| number.to_string()).collect::<Vec<_>>().join(",")
 }
 
 /// How this program was called.
@@ -33,7 +74,7 @@ pub fn path(path: &Path) -> String {
     }
 }
 
-/// Several of those.
+/// Paths, each as one word that cannot be taken for a flag.
 pub fn paths<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> String {
     paths.into_iter().map(|each| path(each)).collect::<Vec<_>>().join(" ")
 }

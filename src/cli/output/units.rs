@@ -1,6 +1,7 @@
 //! Figures and lists as people read them.
 
-use std::time::Duration;
+use std::fmt::Write;
+use std::time::{Duration, SystemTime};
 
 use queens::board::Square;
 use queens::{Progress, Symmetry};
@@ -28,9 +29,24 @@ pub fn seconds(seconds: f64) -> String {
     format!("{} {name}", figure(seconds / unit))
 }
 
-/// The same for a [`Duration`].
+/// `time` in a unit that suits it.
 pub fn duration(time: Duration) -> String {
     seconds(time.as_secs_f64())
+}
+
+/// A moment as `2026-12-26T09:30:00Z`, if it is before the year 10000.
+pub fn utc(time: SystemTime) -> Option<String> {
+    let mut text = String::new();
+    write!(text, "{}", humantime::format_rfc3339_seconds(time)).ok().map(|()| text)
+}
+
+/// `text`, cut to at most `width` characters.
+pub fn cut(text: &str, width: usize) -> String {
+    if text.chars().count() <= width {
+        text.to_owned()
+    } else {
+        text.chars().take(width - 1).chain(['…']).collect()
+    }
 }
 
 /// Time that is passing, as `1:02:03` or `2:03`.

@@ -1,11 +1,11 @@
 //! Showing progress.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use queens::Progress;
 
 use super::stderr::{self, warn};
-use crate::cli::output::{machine, units};
+use crate::cli::output::units;
 
 /// How long work runs before a bar appears.
 pub const BAR_DELAY: Duration = Duration::from_millis(400);
@@ -21,22 +21,24 @@ const SETTLING: Duration = Duration::from_secs(2);
 pub struct Meter {
     label: String,
     unsaved: bool,
-    started: Instant,
-    /// When the last line went to the log. There is none before the first report.
-    logged: Option<Instant>,
+    /// The time that earlier runs had spent. It is known from the first report.
+    before: Option<Duration>,
+    /// This run's time at work when the last line went to the log.
+    logged: Duration,
 }
 
 impl Meter {
     /// If the work is `unsaved` and will take long, the meter says so.
     pub fn new(label: &str, unsaved: bool) -> Self {
-        Self { label: label.to_owned(), unsaved, started: Instant::now(), logged: None }
+        Self { label: label.to_owned(), unsaved, before: None, logged: Duration::ZERO }
     }
 
     pub fn show(&mut self, progress: &Progress) {
-        let (label, elapsed) = (&self.label, self.started.elapsed());
-        if self.logged.is_none() && progress.chunks_done > 0 && !progress.is_complete() {
+        let label = &self.label;
+        if self.before.is_none() && progress.chunks_done > 0 && !progress.is_complete() {
             warn(format_args!("{label}: resuming at {}", units::progress(progress)));
         }
+        let elapsed = progress.elapsed.saturating_sub(*self.before.get_or_insert(progress.elapsed));
         if self.unsaved && elapsed >= SETTLING && will_be_long(progress) {
             self.unsaved = false;
             warn(
@@ -51,10 +53,9 @@ impl Meter {
         if progress.is_complete() && progress.remaining != Some(Duration::ZERO) {
             left.insert_str(0, "symmetric solutions: ");
         }
-        let logged = self.logged.get_or_insert(self.started);
         if !stderr::can_draw() {
-            if logged.elapsed() >= LOG_INTERVAL {
-                *logged = Instant::now();
+            if elapsed >= self.logged + LOG_INTERVAL {
+                self.logged = elapsed;
                 let pace =
                     (progress.chunks_done - progress.chunks_before) as f64 / elapsed.as_secs_f64();
                 warn(format_args!(
@@ -81,7 +82,7 @@ impl Drop for Meter {
 
 fn will_be_long(progress: &Progress) -> bool {
     // Before there is an estimate, the chunks under way are supposed to be just about to finish.
-    let begun = progress.chunks_done + machine::usable_cpus() as u64;
+    let begun = progress.chunks_done + progress.threads as u64;
     let at_least = progress.elapsed.as_secs_f64() * progress.chunks_total as f64 / begun as f64;
     progress.remaining.map_or(at_least, |time| time.as_secs_f64()) > LONG.as_secs_f64()
 }

@@ -49,12 +49,15 @@ impl Console {
         let options = options.on_restore(|path| {
             warn(format_args!("warning: {} was deleted, replaced or changed in mid-run; every record is back in it", path.display()))
         });
+        let options = options.on_stray(|stray| {
+            warn(format_args!("warning: {} is passed over: {}", stray.path.display(), stray.reason))
+        });
         options.on_damage(move |damage: &Damage| match seen.fetch_add(1, Ordering::Relaxed) {
             ..DAMAGE_SHOWN if damage.torn => {
                 self.note(format_args!("note: {damage}, and is dropped"))
             }
             ..DAMAGE_SHOWN => warn(format_args!(
-                "warning: {damage}; its chunk must be computed again, unless it has been"
+                "warning: {damage}; what it may have been about must be computed again, unless it has been"
             )),
             DAMAGE_SHOWN => warn("warning: more lines are damaged"),
             _ => {}

@@ -34,6 +34,11 @@ fn finished() -> (tempfile::TempDir, PathBuf, Vec<u8>) {
     assert_eq!(drop_records(&path, &[Suspect::Chunk(4)], &Options::new()).unwrap(), 1);
     count(N, &options(&path)).unwrap();
     let bytes = fs::read(&path).unwrap();
+    // The drop's notice would outlast what the tests do to the journal.
+    let notices = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+    notices
+        .filter(|other| Notice::is_at(other))
+        .for_each(|notice| fs::remove_file(notice).unwrap());
     (folder, path, bytes)
 }
 
@@ -41,20 +46,22 @@ fn finished() -> (tempfile::TempDir, PathBuf, Vec<u8>) {
 fn lines(bytes: impl io::Read) -> (Result<Vec<Line>, Error>, Vec<Damage>) {
     let (damage, mut lines) = (RefCell::new(Vec::new()), Vec::new());
     let on_damage = |found: &Damage| damage.borrow_mut().push(found.clone());
-    let read =
-        Reader::start(bytes, Path::new("journal"), &on_damage).and_then(|mut reader| match reader
-            .headers()?
-        {
-            Some(headers) => reader.read_rest(&headers, |line| lines.push(line)).map(drop),
-            None => Ok(()),
-        });
+    let mut reader = Reader::start(bytes, Path::new("journal"), &on_damage).unwrap();
+    let keep = |line: Line| {
+        lines.extend((!matches!(line, Line::Doubt(_) | Line::Trace(..))).then_some(line));
+        Ok(())
+    };
+    let read = match reader.headers() {
+        Ok(Some(headers)) => reader.read_rest(&headers, keep).map(drop),
+        other => other.map(drop).map_err(|problem| problem.at("journal")),
+    };
     (read.map(|()| lines), damage.into_inner())
 }
 
 fn gathered(lines: impl IntoIterator<Item = Line>) -> Records {
     let mut records = Records::default();
     records.start_source(Path::new("journal"));
-    lines.into_iter().for_each(|line| records.add(line));
+    lines.into_iter().for_each(|line| records.add(line).unwrap());
     records.settle();
     records
 }
@@ -272,17 +279,20 @@ fn a_record_is_worth_nothing_under_another_header() {
 #[test]
 fn a_second_writer_is_refused_and_a_reader_is_not() {
     let (_folder, path, bytes) = finished();
-    let first = Checkpoint::open(&path, Opening::Any, &|_| (), |_| ()).unwrap();
+    let first = Checkpoint::open(
+        &path,
+        &[],
+        Opening::Exactly(&PlanId::plain(N, PlanVersion::Backtrack1)),
+        &|_| (),
+        |_| (),
+    )
+    .unwrap();
     // The journal itself is not locked, since on some systems that would block readers.
     fs::File::open(&path).unwrap().try_lock().unwrap();
     assert!(matches!(problem(count(N, &options(&path))), JournalProblem::Locked));
     assert_eq!(Journals::read([&path], &Options::new()).unwrap().progress().chunks_done, 15);
     assert_eq!(fs::read(&path).unwrap(), bytes);
     drop(first);
-    let earlier_release = fs::File::open(&path).unwrap();
-    earlier_release.try_lock().unwrap();
-    assert!(matches!(problem(count(N, &options(&path))), JournalProblem::Locked));
-    drop(earlier_release);
     assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS);
 }
 
@@ -311,17 +321,18 @@ fn an_audit_catches_a_wrong_value_with_a_valid_checksum() {
         });
         let read = || Journals::read([&path], &Options::new()).unwrap();
         assert_eq!(read().count(&Options::new()).unwrap().check, Check::Match);
-        let audit = read().audit(u64::MAX, 1, &Options::new()).unwrap();
+        let all = Selection::Sample { size: u64::MAX, seed: 1 };
+        let audit = read().audit_shard(&all, Shard::WHOLE, &Options::new()).unwrap();
         let found: Vec<_> = audit
             .wrong
             .iter()
             .map(|wrong| (wrong.chunk, wrong.recorded, wrong.recomputed))
             .collect();
         assert_eq!(found, [(1, value(1) + 8, value(1)), (2, value(2) - 8, value(2))]);
-        assert_eq!(
-            read().audit(3, 5, &Options::new()).unwrap(),
-            read().audit(3, 5, &Options::new().threads(1)).unwrap()
-        );
+        assert!(matches!(
+            Journals::read([&path], &Options::new()),
+            Err(Error::Disagreement { .. })
+        ));
     }
 }
 
@@ -383,7 +394,7 @@ fn many_records_settle_to_one_of_each_run_for_each_chunk() {
     let copies = (0..300_000u64)
         .map(|at| Record { run: runs[at as usize % 3], ..record(at * 7919 % 40_000, 8, at) });
     let dropped = [(runs[2], None), (runs[1], Some(Chunk(5)))]
-        .map(|(run, chunk)| Line::Drop(Dropped { run, chunk }));
+        .map(|(run, chunk)| Line::Drop(Scope { run, chunk }, 1));
     let records = gathered(copies.map(Line::Record).chain(dropped));
     assert!(records.chunks(None).map(|records| records.first().chunk.0).eq(0..40_000));
     let unconfirmed: Vec<_> = records

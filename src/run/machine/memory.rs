@@ -73,20 +73,34 @@ impl Memory {
         // Containers and Slurm set a limit on this process's control group or on one above it.
         // Past `memory.high` a process is not killed, but is slowed almost to a halt.
         for line in read(Path::new("/proc/self/cgroup")).unwrap_or_default().lines() {
-            let (root, files, group): (_, &[&str], _) =
-                match line.splitn(3, ':').collect::<Vec<_>>()[..] {
-                    [_, "", group] => ("/sys/fs/cgroup", &["memory.max", "memory.high"], group),
-                    [_, "memory", group] => {
-                        ("/sys/fs/cgroup/memory", &["memory.limit_in_bytes"], group)
-                    }
-                    _ => continue,
-                };
+            let (root, files, usage, cached, group): (_, &[&str], _, _, _) = match line
+                .splitn(3, ':')
+                .collect::<Vec<_>>()[..]
+            {
+                [_, "", group] => {
+                    ("/sys/fs/cgroup", &["memory.max", "memory.high"], "memory.current", "", group)
+                }
+                [_, "memory", group] => (
+                    "/sys/fs/cgroup/memory",
+                    &["memory.limit_in_bytes"],
+                    "memory.usage_in_bytes",
+                    "total_",
+                    group,
+                ),
+                _ => continue,
+            };
             for group in Path::new(group.trim_start_matches('/')).ancestors() {
-                limits.extend(
-                    files
-                        .iter()
-                        .map(|file| number_after(&Path::new(root).join(group).join(file), "")),
-                );
+                let number = |file: &str, label: &str| {
+                    number_after(&Path::new(root).join(group).join(file), label)
+                };
+                // Cached files count as used, but are given up when room is needed.
+                let cache = ["active", "inactive"]
+                    .map(|list| number("memory.stat", &format!("{cached}{list}_file ")));
+                let used = number(usage, "")
+                    .unwrap_or(0)
+                    .saturating_sub(cache.into_iter().flatten().sum());
+                limits
+                    .extend(files.iter().map(|file| Some(number(file, "")?.saturating_sub(used))));
             }
         }
         Self {
@@ -126,6 +140,17 @@ mod tests {
             ("/sys/fs/cgroup/memory/memory.limit_in_bytes", "600\n"),
         ];
         assert_eq!(with(&version_1).bytes, Some(600));
+    }
+
+    #[test]
+    fn what_a_control_group_already_uses_is_not_available() {
+        let files = [
+            ("/proc/self/cgroup", "0::/job\n"),
+            ("/sys/fs/cgroup/job/memory.max", "1000\n"),
+            ("/sys/fs/cgroup/job/memory.current", "900\n"),
+            ("/sys/fs/cgroup/job/memory.stat", "anon 600\ninactive_file 200\nactive_file 100\n"),
+        ];
+        assert_eq!(with(&files).bytes, Some(400));
     }
 
     #[test]

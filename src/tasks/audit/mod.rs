@@ -1,16 +1,18 @@
 //! Recomputing recorded chunks by other code.
 
+mod hearing;
 mod sample;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use self::sample::Sample;
+use self::hearing::Hearing;
+pub(super) use self::sample::Sample;
 use super::Journals;
-use crate::base::{Error, Progress, Run, Shard};
+use crate::base::{Error, Progress, Run, Shard, Work};
 use crate::count::Chunk;
-use crate::journal::{Checkpoint, Opening, Records};
-use crate::run::{Code, Executor, Options, Queue, Runner};
+use crate::journal::{self, Checkpoint, Notice, Opening};
+use crate::run::{Executor, Options, Queue, Runner};
 
 /// The chunks that an audit recomputes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,9 +45,13 @@ pub struct Audit {
     pub checked_at_random: u64,
     /// The records of the checked chunks that are wrong, by number.
     pub wrong: Vec<WrongChunk>,
+    /// The checked chunks whose records disagree, with no side shown to be right. They need another host.
+    pub disputed: Vec<u64>,
+    /// Why the values of the disputed chunks could not be saved beside the journals, if they could not.
+    pub unsaved: Option<String>,
 }
 
-/// A chunk whose record differs from its recomputed value.
+/// A record that two independent others agree against.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WrongChunk {
@@ -53,37 +59,34 @@ pub struct WrongChunk {
     pub chunk: u64,
     /// The value in the journal.
     pub recorded: u128,
-    /// The value that the audit found.
+    /// The value that the others agree on.
     pub recomputed: u128,
     /// A journal that has the record.
     pub path: PathBuf,
     /// The run that computed it.
     pub run: Run,
+    /// The runs of the others: one of the plain code and one of the tuned, or two hosts.
+    pub witnesses: [Run; 2],
+}
+
+impl Audit {
+    /// If nothing was wrong, then with 95% confidence fewer than this many recorded chunks are. `None` if
+    /// too few were checked to say.
+    pub fn bound(&self) -> Option<u64> {
+        wrong_chunks_bound(self.checked_at_random, self.recorded)
+    }
 }
 
 impl Journals {
-    /// Recomputes a [sample](Selection::Sample) of `sample` recorded chunks, chosen by `seed`. It
-    /// uses plain scalar code that shares no search with the code that counts.
-    /// Of `options` it uses the threads, the time limit, the token and the progress callback.
+    /// Recomputes one even `shard` of a selection of the recorded chunks, by plain scalar code that shares
+    /// no search with the code that counts. If it is stopped, it gives what it had finished.
     ///
-    /// # Errors
-    /// [`Error::Unfinished`] if it is stopped before it has found anything wrong.
-    pub fn audit(&self, sample: u64, seed: u64, options: &Options) -> Result<Audit, Error> {
-        self.audit_to_the_end(&Selection::Sample { size: sample, seed }, options)
-    }
-
-    /// The same for particular chunks, such as one that two records disagree on.
+    /// A disputed chunk is always computed afresh, and by the tuned code too unless that settles it. Those
+    /// values are saved in a new file beside the journals, so that no total is given until the wrong
+    /// records are [dropped](Journals::dropping).
     ///
-    /// # Errors
-    /// As for [`Journals::audit`], and [`Error::NotRecorded`].
-    pub fn audit_chunks(&self, chunks: &[u64], options: &Options) -> Result<Audit, Error> {
-        self.audit_to_the_end(&Selection::Chunks(chunks.to_vec()), options)
-    }
-
-    /// The same for one even `shard` of a selection. If it is stopped, it gives what it had finished.
-    ///
-    /// With [`Options::checkpoint`] it keeps each recomputed value in that journal, and takes those
-    /// that are there as done. Read together with these, the journal shows them as audited.
+    /// With [`Options::checkpoint`] it keeps each recomputed value there, and takes those that are there
+    /// and undisputed as done. Read together with these, that journal shows them as audited.
     ///
     /// # Errors
     /// [`Error::NotRecorded`], and those of a checkpoint.
@@ -93,26 +96,13 @@ impl Journals {
         shard: Shard,
         options: &Options,
     ) -> Result<Audit, Error> {
-        Ok(self.recompute(selection, shard, options)?.0)
-    }
-
-    fn audit_to_the_end(&self, selection: &Selection, options: &Options) -> Result<Audit, Error> {
-        match self.recompute(selection, Shard::WHOLE, &options.without_journal())? {
-            (audit, progress) if audit.wrong.is_empty() && !progress.is_complete() => {
-                Err(Error::Unfinished(progress))
+        let (executor, plan) = (&Executor::new(options)?, &*self.id.plan());
+        let (Sample { chunks, at_random }, sample) = match *selection {
+            Selection::Sample { size, seed } => {
+                (Sample::draw(self, size, seed), Some((size, seed)))
             }
-            (audit, _) => Ok(audit),
-        }
-    }
-
-    fn recompute(
-        &self,
-        selection: &Selection,
-        shard: Shard,
-        options: &Options,
-    ) -> Result<(Audit, Progress), Error> {
-        let (executor, symmetry) = (&Executor::new(options)?, self.id.symmetry);
-        let Sample { chunks, at_random } = self.select(selection)?;
+            Selection::Chunks(ref chunks) => (self.listed(chunks)?, None),
+        };
         let mut chosen: Vec<Chunk> = chunks
             .into_iter()
             .skip(shard.index() as usize - 1)
@@ -122,80 +112,80 @@ impl Journals {
             Some(path) => options.open(path, Opening::Exactly(&self.id))?,
             None => Checkpoint::in_memory(self.id.clone()),
         };
-        // An audit counts as done only if it is in this log. The journals under audit may claim
-        // others.
-        let audit_in = |log: &Records, chunk: Chunk| {
-            log.get(symmetry, chunk)?.iter().find(|record| record.is_audit)
+        let earlier: BTreeSet<_> = log.records.described_runs().map(|run| run.id).collect();
+        let hear =
+            |log: &Checkpoint<'_>, chunk: Chunk| Hearing::of(self, &log.records, &earlier, chunk);
+        let compute = |log: &mut Checkpoint<'_>, work: Work, chunks: Vec<Chunk>, total: usize| {
+            let (chunks_total, chunks_done) = (total as u64, (total - chunks.len()) as u64);
+            let before = Progress { chunks_total, chunks_done, ..Progress::default() };
+            let part = (shard, sample.filter(|_| work == Work::Audit));
+            Runner { plan, work, executor, options }.record(
+                &Queue::listed(chunks),
+                part,
+                before,
+                log,
+                |_, _| Ok(()),
+            )
         };
-        let queue = Queue::listed(
-            chosen
-                .iter()
-                .copied()
-                .filter(|&chunk| audit_in(&log.records, chunk).is_none())
-                .collect(),
-        );
-        let chunks_total = chosen.len() as u64;
-        let before = Progress {
-            chunks_total,
-            chunks_done: chunks_total - queue.len(),
-            ..Progress::default()
-        };
-        if !before.is_complete() {
-            log.begin(None)?;
+        let lacking =
+            chosen.iter().copied().filter(|&chunk| !hear(&log, chunk).is_checked()).collect();
+        let progress = compute(&mut log, Work::Audit, lacking, chosen.len())?;
+        let open: Vec<Chunk> =
+            chosen.iter().copied().filter(|&chunk| hear(&log, chunk).needs_tuned_code()).collect();
+        if !open.is_empty() {
+            compute(&mut log, Work::Again, open.clone(), open.len())?;
         }
-        let runner = Runner { plan: &*self.id.plan(), code: Code::Plain, executor, options };
-        let progress = runner.record(&queue, before, &mut log, |_, _| Ok(()))?;
 
         chosen.sort_unstable();
-        let audits = chosen.iter().filter_map(|&chunk| audit_in(&log.records, chunk));
-        let wrong = audits.flat_map(|audit| self.differing(audit.chunk, audit.value)).collect();
-        let is_checked = |chunk: &&Chunk| {
-            chosen.binary_search(chunk).is_ok() && audit_in(&log.records, **chunk).is_some()
-        };
-        let audit = Audit {
+        chosen.retain(|&chunk| hear(&log, chunk).is_checked());
+        let mut audit = Audit {
             recorded: self.chunks().count() as u64,
-            chosen: chunks_total,
-            checked: progress.chunks_done,
+            chosen: progress.chunks_total,
+            checked: chosen.len() as u64,
             checked_before: progress.chunks_before,
-            checked_at_random: at_random.iter().take_while(is_checked).count() as u64,
-            wrong,
+            checked_at_random: at_random
+                .iter()
+                .take_while(|chunk| chosen.binary_search(chunk).is_ok())
+                .count() as u64,
+            wrong: Vec::new(),
+            disputed: Vec::new(),
+            unsaved: None,
         };
-        Ok((audit, progress))
+        let mut fresh = Vec::new();
+        for hearing in chosen.iter().map(|&chunk| hear(&log, chunk)).filter(Hearing::is_disputed) {
+            match hearing.wrong() {
+                Some(wrong) => audit.wrong.extend(wrong),
+                None => audit.disputed.push(hearing.chunk.0),
+            }
+            hearing.add_fresh_lines(&mut fresh);
+        }
+        for folder in self.folders().into_iter().filter(|_| !fresh.is_empty()) {
+            let left = journal::leave_notice(&self.id, folder, Notice::Dispute, &fresh);
+            audit.unsaved = audit.unsaved.or(left.err().map(|error| error.to_string()));
+        }
+        Ok(audit)
     }
 
-    fn select(&self, selection: &Selection) -> Result<Sample, Error> {
-        match selection {
-            &Selection::Sample { size, seed } => Ok(Sample::draw(self, size, seed)),
-            Selection::Chunks(chunks) => {
-                let chunks: BTreeSet<Chunk> = chunks.iter().copied().map(Chunk).collect();
-                match chunks
-                    .iter()
-                    .find(|&&chunk| self.records.get(self.id.symmetry, chunk).is_none())
-                {
-                    Some(chunk) => Err(Error::NotRecorded(chunk.0)),
-                    None => {
-                        Ok(Sample { chunks: chunks.into_iter().collect(), at_random: Vec::new() })
-                    }
-                }
-            }
+    fn listed(&self, chunks: &[u64]) -> Result<Sample, Error> {
+        let chunks: BTreeSet<Chunk> = chunks.iter().copied().map(Chunk).collect();
+        let has_something_to_check = |chunk: Chunk| {
+            let records = self.records.get(self.id.symmetry, chunk);
+            records.is_some_and(|records| !records.first().is_audit || records.is_disputed())
+        };
+        match chunks.iter().find(|&&chunk| !has_something_to_check(chunk)) {
+            Some(chunk) => Err(Error::NotRecorded(chunk.0)),
+            None => Ok(Sample { chunks: chunks.into_iter().collect(), at_random: Vec::new() }),
         }
     }
+}
 
-    /// The records of `chunk` whose value is not the `recomputed` one.
-    fn differing(&self, chunk: Chunk, recomputed: u128) -> impl Iterator<Item = WrongChunk> {
-        let records = self
-            .records
-            .get(self.id.symmetry, chunk)
-            .into_iter()
-            .flat_map(|records| records.with_paths());
-        records.filter(move |(record, _)| record.value != recomputed).map(move |(record, path)| {
-            WrongChunk {
-                chunk: chunk.0,
-                recorded: record.value,
-                recomputed,
-                path: path.to_owned(),
-                run: self.records.run(record.run),
-            }
-        })
+/// The fewest wrong chunks among those `recorded` that a random sample of `checked` would miss at most one
+/// time in twenty. `None` if nothing was checked.
+pub(super) fn wrong_chunks_bound(checked: u64, recorded: u64) -> Option<u64> {
+    let (mut wrong, mut missed) = (0, 1.0);
+    while missed > 0.05 && checked > 0 {
+        missed *= 1.0 - checked as f64 / (recorded - wrong) as f64;
+        wrong += 1;
     }
+    (checked > 0).then_some(wrong)
 }

@@ -10,21 +10,21 @@ use crate::count::Chunk;
 use crate::tasks::Journals;
 
 /// A sample of the recorded chunks.
-pub(super) struct Sample {
+pub(in crate::tasks) struct Sample {
     /// In the order of computing.
-    pub(super) chunks: Vec<Chunk>,
+    pub(in crate::tasks) chunks: Vec<Chunk>,
     /// The first chunks of the random order. Any number of them from the front make an unbiased
     /// sample.
-    pub(super) at_random: Vec<Chunk>,
+    pub(in crate::tasks) at_random: Vec<Chunk>,
 }
 
 impl Sample {
     /// `size` chunks, or all if there are fewer. A chunk's place depends on `seed` and its own
     /// number, so that the sample changes little as a journal grows.
-    pub(super) fn draw(journals: &Journals, size: u64, seed: u64) -> Self {
+    pub(in crate::tasks) fn draw(journals: &Journals, size: u64, seed: u64) -> Self {
         let classes = journals.id.plan().classes();
         let runs = journals.records.described_runs();
-        let hosts: HashMap<_, _> = runs.map(|run| (run.id, run.host.as_deref())).collect();
+        let hosts: HashMap<_, _> = runs.map(|run| (run.id, run.host_or_alias())).collect();
         let (mut order, mut first_of_pair) = (Vec::new(), HashMap::new());
         for record in journals.chunks().map(|records| records.first()) {
             let place = (random(seed, record.chunk.0), record.chunk);

@@ -1,10 +1,13 @@
 //! The fields of a report.
 
-use std::path::PathBuf;
-
-use queens::{Check, ClassTotal, Count, Evidence, Journals, PlanVersion, RunId, RunWork, Symmetry};
+use queens::{
+    Check, ClassTotal, Count, Evidence, Journals, PastDispute, PlanVersion, RunId, RunWork,
+    Symmetry,
+};
 use serde::Serialize;
 
+use super::opening::Verdict;
+use crate::cli::checks::MachineCheck;
 use crate::cli::output::table::AsText;
 use crate::cli::output::{units, verdict};
 
@@ -13,10 +16,39 @@ use crate::cli::output::{units, verdict};
 pub struct Report<'a> {
     #[serde(flatten)]
     pub totals: Totals<'a>,
+    pub chunks_confirmed_by_other_host: u64,
+    pub chunks_confirmed_by_other_hardware: u64,
+    pub records_dropped: u64,
+    pub cpu_seconds_dropped: f64,
     pub runs: Vec<RunRow<'a>>,
     pub classes: Vec<ClassRow<'a>>,
     pub symmetric: Vec<SymmetricRow>,
     pub files: Vec<String>,
+    pub verdict: Verdict,
+    pub audits: Vec<AuditRow>,
+    pub disputes: Vec<DisputeRow>,
+    pub checks: Vec<MachineCheck>,
+}
+
+/// One audit.
+#[derive(Serialize)]
+pub struct AuditRow {
+    pub seed: Option<u64>,
+    /// The chunks that it was to check.
+    pub size: Option<u64>,
+    pub chunks_checked: u64,
+    /// With 95% confidence, fewer chunks than this are wrong.
+    pub wrong_chunks_bound: Option<u64>,
+}
+
+/// One value that has been dropped for another.
+#[derive(Serialize)]
+pub struct DisputeRow {
+    pub chunk: u64,
+    pub dropped_value: AsText<u128>,
+    pub dropped_run: String,
+    pub value: AsText<u128>,
+    pub settled_by: String,
 }
 
 /// The figures of the whole count.
@@ -54,6 +86,8 @@ pub struct RunRow<'a> {
     pub chunks: u64,
     pub cpu_seconds: f64,
     pub dropped: bool,
+    pub host_alias: Option<&'a str>,
+    pub chunks_dropped: u64,
 }
 
 /// One class of chunks.
@@ -101,7 +135,8 @@ impl<'a> Report<'a> {
         evidence: &'a Evidence,
         count: Option<&Count>,
         symmetric: Vec<SymmetricRow>,
-        files: &[PathBuf],
+        checks: Vec<MachineCheck>,
+        verdict: Verdict,
     ) -> Self {
         let (progress, classes) = (journals.progress(), &evidence.classes);
         let totals = Totals {
@@ -129,7 +164,27 @@ impl<'a> Report<'a> {
             runs: evidence.runs.iter().map(RunRow::new).collect(),
             classes: classes.iter().map(ClassRow::new).collect(),
             symmetric,
-            files: files.iter().map(|path| path.display().to_string()).collect(),
+            files: journals.files().map(|path| path.display().to_string()).collect(),
+            chunks_confirmed_by_other_host: evidence.chunks_confirmed_by_other_host,
+            chunks_confirmed_by_other_hardware: evidence.chunks_confirmed_by_other_hardware,
+            records_dropped: evidence.runs.iter().map(|work| work.chunks_dropped).sum(),
+            cpu_seconds_dropped: evidence
+                .runs
+                .iter()
+                .fold(0.0, |sum, work| sum + work.cpu_time_dropped.as_secs_f64()),
+            verdict,
+            audits: evidence
+                .audits
+                .iter()
+                .map(|audit| AuditRow {
+                    seed: audit.sample.map(|(_, seed)| seed),
+                    size: audit.sample.map(|(size, _)| size.min(progress.chunks_done)),
+                    chunks_checked: audit.chunks_checked,
+                    wrong_chunks_bound: audit.bound,
+                })
+                .collect(),
+            disputes: evidence.disputes.iter().map(DisputeRow::new).collect(),
+            checks,
         }
     }
 
@@ -153,7 +208,7 @@ impl<'a> Report<'a> {
 }
 
 impl<'a> RunRow<'a> {
-    fn new(RunWork { run, chunks, cpu_time, dropped, .. }: &'a RunWork) -> Self {
+    fn new(RunWork { run, chunks, cpu_time, dropped, chunks_dropped, .. }: &'a RunWork) -> Self {
         Self {
             id: AsText(run.id),
             release: run.release.as_deref(),
@@ -165,6 +220,26 @@ impl<'a> RunRow<'a> {
             chunks: *chunks,
             cpu_seconds: cpu_time.as_secs_f64(),
             dropped: *dropped,
+            host_alias: run.alias.as_deref(),
+            chunks_dropped: *chunks_dropped,
+        }
+    }
+}
+
+impl DisputeRow {
+    fn new(dispute: &PastDispute) -> Self {
+        let settled_by = match &dispute.witnesses {
+            Some([a, b]) => [a, b]
+                .map(|run| format!("{run} ({})", run.simd.as_deref().unwrap_or("not recorded")))
+                .join(" and "),
+            None => "the drop alone, with no two independent values".to_owned(),
+        };
+        Self {
+            chunk: dispute.chunk,
+            dropped_value: AsText(dispute.dropped_value),
+            dropped_run: dispute.dropped_run.to_string(),
+            value: AsText(dispute.value),
+            settled_by,
         }
     }
 }

@@ -1,16 +1,18 @@
 //! `queens report`.
 
 mod facts;
+mod opening;
 mod page;
 
 use std::io::{self, Write};
 
-use queens::{Journals, Options, Symmetry, published};
+use queens::{Symmetry, published};
 
 use self::facts::{Report, SymmetricRow};
 use crate::cli::args::flags::{NoHost, Output, Threads};
+use crate::cli::checks;
 use crate::cli::failure::{Outcome, verdict_first};
-use crate::cli::input::journals::{self, JournalFiles};
+use crate::cli::input::journals::JournalFiles;
 use crate::cli::output::table::{AsText, Format, Table};
 use crate::cli::output::verdict::verdict;
 use crate::cli::supervisor::Supervisor;
@@ -21,7 +23,7 @@ const SYMMETRIC_COMPUTED: u32 = 26;
 
 /// Write one page of evidence on a count, finished or not, to attach to a paper
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  queens report run/ audits/ --no-host > q26.md")]
+#[command(after_help = "Example:\n  queens report q30/ --no-host > q30.md")]
 pub struct Args {
     #[command(flatten)]
     journals: JournalFiles,
@@ -35,11 +37,7 @@ pub struct Args {
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, args.threads.options(), None)?;
-    let (paths, options) = (
-        args.journals.paths()?,
-        console.reporting_damage(Options::new().hide_host(args.host.no_host)),
-    );
-    let journals = journals::advised(&paths, Journals::read(&paths, &options))?;
+    let journals = args.journals.read(args.host.no_host, console)?;
     let evidence = journals.evidence()?;
     let is_complete = journals.progress().is_complete();
     let count =
@@ -71,7 +69,13 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         });
     }
 
-    let report = Report::new(&journals, &evidence, count.as_ref(), symmetric, &paths);
+    let mut checks = checks::read(journals.sources());
+    let opening =
+        opening::Verdict::of(&journals, &evidence, count.as_ref(), &checks, args.host.no_host);
+    checks
+        .iter_mut()
+        .for_each(|check| check.host.take_if(|_| args.host.no_host).into_iter().for_each(drop));
+    let report = Report::new(&journals, &evidence, count.as_ref(), symmetric, checks, opening);
     let written = match args.output.format {
         Format::Text | Format::Markdown => {
             io::stdout().write_all(page::write(&report, &journals, count.as_ref()).as_bytes())

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use queens::{Check, Count, Journals, RunId};
 
 use super::facts::{Report, RunRow};
+use super::opening::Verdict;
 use crate::cli::input::journals;
-use crate::cli::output::escape::markdown;
+use crate::cli::output::escape::{self, markdown};
 use crate::cli::output::table::AsText;
 use crate::cli::output::units;
 use crate::cli::output::verdict::{MODULO_8_IS_WEAK, verdict};
@@ -19,9 +20,17 @@ pub fn write(report: &Report<'_>, journals: &Journals, count: Option<&Count>) ->
     let mut parts = vec![
         format!("# Queens: {}", journals::board(journals)),
         result(report, count),
+        opening(&report.verdict),
         summary(report),
     ];
     parts.extend(["## What this shows".to_owned(), meaning(report, count)]);
+    for (heading, rows) in [
+        ("Audits", audits(report)),
+        ("Past disputes", disputes(report)),
+        ("Checks of the machines", checks(report)),
+    ] {
+        parts.extend([format!("## {heading}"), rows.unwrap_or("None is recorded.".to_owned())]);
+    }
     parts.extend(["## Subtotals by class".to_owned(), classes(report)]);
     if !report.symmetric.is_empty() {
         parts.extend(["## Symmetric solutions".to_owned(), symmetric(report, count)]);
@@ -52,7 +61,79 @@ fn result(report: &Report<'_>, count: Option<&Count>) -> String {
     format!("**{} solutions.** {checks}.", count.solutions)
 }
 
-fn summary(Report { totals, files, .. }: &Report<'_>) -> String {
+fn opening(verdict: &Verdict) -> String {
+    let lists =
+        [("Established", &verdict.established), ("Not established", &verdict.not_established)];
+    let lines = lists.map(|(name, list)| {
+        format!(
+            "- **{name}:** {}.",
+            if list.is_empty() { "nothing".to_owned() } else { list.join("; ") }
+        )
+    });
+    let next = verdict.next_step.zip(verdict.next_command.as_ref());
+    lines.join("\n")
+        + &next.map_or(String::new(), |(step, command)| {
+            format!("\n- **Next,** {step}:\n\n      {}", escape::line(command))
+        })
+}
+
+fn audits(report: &Report<'_>) -> Option<String> {
+    let known = |number: Option<u64>| {
+        number.map_or("not a recorded sample".to_owned(), |number| number.to_string())
+    };
+    let rows = report.audits.iter().map(|audit| {
+        let bound = audit
+            .wrong_chunks_bound
+            .map(|wrong| format!("fewer than {}", units::share(wrong, report.totals.chunks_done)));
+        [
+            known(audit.seed),
+            known(audit.size),
+            audit.chunks_checked.to_string(),
+            bound.unwrap_or("no bound".to_owned()),
+        ]
+    });
+    (!report.audits.is_empty())
+        .then(|| table(["Seed", "Size", "Checked", "Wrong chunks, with 95% confidence"], rows))
+}
+
+fn disputes(report: &Report<'_>) -> Option<String> {
+    let rows = report.disputes.iter().map(|row| {
+        [
+            row.chunk.to_string(),
+            row.dropped_value.0.to_string(),
+            markdown(&row.dropped_run),
+            row.value.0.to_string(),
+            markdown(&row.settled_by),
+        ]
+    });
+    (!report.disputes.is_empty()).then(|| {
+        table(["Chunk", "Dropped value", "Computed by", "Value in use", "Settled by"], rows)
+    })
+}
+
+fn checks(report: &Report<'_>) -> Option<String> {
+    let mut kinds = BTreeMap::<_, Vec<Option<&str>>>::new();
+    for check in &report.checks {
+        kinds
+            .entry([&check.result, &check.command, &check.cpu, &check.commit])
+            .or_default()
+            .push(check.host.as_deref());
+    }
+    let rows = kinds.into_iter().map(|(kind, all)| {
+        let [result, command, cpu, commit] = kind.map(|text| markdown(text));
+        [command, result, cpu, commit, hosts(all.into_iter().flatten())]
+    });
+    (!report.checks.is_empty()).then(|| table(["Check", "Result", "CPU", "Commit", "Hosts"], rows))
+}
+
+/// The one host's name, or else how many they are.
+fn hosts<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let names: BTreeSet<&str> = names.collect();
+    if names.len() > 1 { names.len().to_string() } else { fact(names.first().copied()) }
+}
+
+fn summary(report: &Report<'_>) -> String {
+    let Report { totals, files, .. } = report;
     let share = |chunks: u64| units::share(chunks, totals.chunks_total);
     let mut named: Vec<String> = files.iter().take(MOST_ROWS).map(|file| markdown(file)).collect();
     named
@@ -63,8 +144,21 @@ fn summary(Report { totals, files, .. }: &Report<'_>) -> String {
         ("Plan", format!("`{}`", totals.plan.0)),
         ("Done", share(totals.chunks_done)),
         ("Confirmed by a second run", share(totals.chunks_confirmed)),
+        ("Confirmed on a different host", share(report.chunks_confirmed_by_other_host)),
+        (
+            "Confirmed on a different CPU model or vector path",
+            share(report.chunks_confirmed_by_other_hardware),
+        ),
         ("Audited by the plain code", share(totals.chunks_audited)),
         ("CPU time", format!("{once}, or {in_all} with recounts and audits")),
+        (
+            "Dropped",
+            format!(
+                "{}, {} of CPU",
+                units::plural(report.records_dropped, "record"),
+                units::seconds(report.cpu_seconds_dropped)
+            ),
+        ),
         ("SHA-256 of the values", format!("`{}`", totals.digest)),
         ("Journals", named.join(", ")),
     ];
@@ -148,9 +242,7 @@ fn machines(runs: &[RunRow<'_>]) -> String {
     }
     let rows = kinds.into_iter().map(|(kind, runs)| {
         let [cpu, simd, release, commit] = kind.map(fact);
-        let hosts: BTreeSet<&str> = runs.iter().filter_map(|run| run.host).collect();
-        let hosts =
-            if hosts.len() > 1 { hosts.len().to_string() } else { fact(hosts.first().copied()) };
+        let hosts = hosts(runs.iter().filter_map(|run| run.host.or(run.host_alias)));
         let records: u64 = runs.iter().map(|run| run.chunks).sum();
         let time = units::seconds(runs.iter().map(|run| run.cpu_seconds).sum());
         [cpu, simd, release, commit, hosts, runs.len().to_string(), records.to_string(), time]
@@ -169,7 +261,7 @@ fn runs(runs: &[RunRow<'_>]) -> String {
         [
             id,
             fact(run.started),
-            fact(run.host),
+            fact(run.host.or(run.host_alias)),
             fact(run.simd),
             records,
             units::seconds(run.cpu_seconds),

@@ -1,9 +1,7 @@
 //! What real machines do to a count: files that vanish, limits, signals and closed pipes.
 #![cfg(all(feature = "cli", target_os = "linux"))]
 
-mod common;
-
-use common::{Folder, Run, offered, run, signal, tampered};
+use crate::common::{Folder, Run, offered, run, signal, tampered};
 
 /// Starts a long count into `run/j`, runs `meddle` while that is paused, and lets it go on.
 fn meddled_with(folder: &Folder, meddle: &str) -> (std::process::Child, usize) {
@@ -170,7 +168,7 @@ fn one_trivial_chunk_gives_no_time_left() {
     let journal = folder.read("j") + "x x\n";
     folder.write(
         "j",
-        common::edited(&journal, |words| {
+        crate::common::edited(&journal, |words| {
             *words = "0 0 124 124 00000000beef".split(' ').map(str::to_owned).collect()
         }),
     );

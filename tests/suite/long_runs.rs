@@ -1,11 +1,9 @@
 //! Checkpoints, signals, shards, `status`, `merge` and `audit`, as a user sees them.
 #![cfg(all(feature = "cli", unix))]
 
-mod common;
-
 use std::time::Duration;
 
-use common::{Folder, Run, offered, signal, tampered};
+use crate::common::{Folder, Run, offered, signal, tampered};
 use queens::Simd;
 
 fn status(folder: &Folder, files: &str) -> (u64, f64, f64) {
@@ -172,7 +170,6 @@ fn unusable_paths_fail_before_any_work() {
     folder.write("notes", "my notes\n");
     for (path, words) in [
         ("missing/j", "missing/j"),
-        (".", "directory"),
         ("/dev/null", "an ordinary file"),
         ("notes", "not a queens journal"),
     ] {
@@ -180,6 +177,7 @@ fn unusable_paths_fail_before_any_work() {
             folder.run(&format!("{command} {path}")).fails(2, words);
         }
     }
+    folder.run("merge .").fails(2, "no *.journal file");
     folder.write("j.gz", [0x1f, 0x8b, 8]);
     folder.run("merge j.gz").fails(2, "decompress");
     folder.run("table --checkpoint notes").fails(2, "as a folder");
@@ -248,9 +246,7 @@ fn status_names_the_unfinished_shards_and_the_given_queens() {
     );
     let status = folder.run("status run/2.journal --format json").json();
     assert!(status["given"] == "1:1" && status["shards_unfinished"] == "1,3-5");
-    let merged = folder
-        .script(&(offered(&folder.run("merge run --format json").fails(3, "unfinished"))))
-        .json();
+    let merged = folder.script(&(offered(&folder.run("merge run --format json").err))).json();
     assert!(merged["given"] == "1:1" && merged["solutions"] == "500");
 }
 
@@ -336,8 +332,8 @@ fn a_count_keeps_to_the_plan_that_it_was_begun_under() {
     folder
         .run("count 17 --plan colour/2 --checkpoint run/1.journal")
         .fails(2, "by colour/1, not n = 17 by colour/2; resume it with --plan colour/1");
-    let advice = folder.run("merge run --format json").fails(3, "--plan colour/1 --shard 3/3");
-    let merged = folder.script(&offered(&advice)).json();
+    let advice = folder.run("merge run").fails(3, "--plan colour/1 --shard 3/3");
+    let merged = folder.script(&(offered(&advice) + " --format json")).json();
     assert!(merged["solutions"] == "95815104" && merged["plan"] == "colour/1");
 }
 

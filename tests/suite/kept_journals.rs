@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use queens::{Check, Journals, Options};
+use queens::{Check, Journals, Options, Selection, Shard};
 
 fn journals_in(folder: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
@@ -19,13 +19,23 @@ fn strict() -> Options {
     Options::new().on_damage(|damage| panic!("{damage}"))
 }
 
+/// How many chunks an audit checks. It must find none wrong.
+fn audit(journals: &Journals, selection: Selection) -> u64 {
+    let audit = journals.audit_shard(&selection, Shard::WHOLE, &strict()).unwrap();
+    assert!(audit.wrong.is_empty() && audit.disputed.is_empty(), "{audit:?}");
+    audit.checked
+}
+
 #[test]
 fn the_fixture_of_each_plan_opens_and_every_chunk_is_as_recorded() {
     let fixtures = journals_in("tests/fixtures");
     assert_eq!(fixtures.len(), 11);
     for path in fixtures {
         let journals = Journals::read([&path], &strict()).unwrap();
-        assert_eq!(journals.audit(u64::MAX, 0, &strict()).unwrap().wrong, []);
+        assert_eq!(
+            audit(&journals, Selection::Sample { size: u64::MAX, seed: 0 }),
+            journals.progress().chunks_total
+        );
         let given = !journals.given().is_empty() || !journals.blocked().is_empty();
         assert_eq!(
             journals.count(&strict()).unwrap().check,
@@ -62,7 +72,7 @@ fn every_kept_result_adds_up_and_a_chunk_of_it_is_computed_the_same_today() {
             assert_eq!(journals.n(), n);
             let text = fs::read_to_string(&path).unwrap();
             let (line, chunk) = cheapest(&text);
-            assert_eq!(journals.audit_chunks(&[chunk], &strict()).unwrap().wrong, [], "{path:?}");
+            assert_eq!(audit(&journals, Selection::Chunks(vec![chunk])), 1, "{path:?}");
             assert_eq!(journals.count(&strict()).unwrap().check, Check::Match, "{path:?}");
 
             // A resume of a copy that lacks the chunk computes it by the tuned code.

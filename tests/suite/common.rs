@@ -1,5 +1,5 @@
 //! Running the `queens` binary as a user would.
-#![allow(dead_code, reason = "each test file uses some of these")]
+#![cfg(feature = "cli")]
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -65,6 +65,20 @@ impl Folder {
         std::fs::write(self.path(name), content).unwrap();
     }
 
+    /// The `*.journal` files of the folder `name`, in order, as paths from here.
+    pub fn journals(&self, name: &str) -> Vec<String> {
+        let names = std::fs::read_dir(self.path(name))
+            .into_iter()
+            .flatten()
+            .map(|entry| entry.unwrap().file_name());
+        let mut paths: Vec<String> = names
+            .map(|file| format!("{name}/{}", file.display()))
+            .filter(|path| path.ends_with(".journal"))
+            .collect();
+        paths.sort();
+        paths
+    }
+
     fn spawn(&self, command: &mut Command) -> Child {
         command
             .current_dir(self.0.path())
@@ -108,8 +122,11 @@ impl Folder {
         Run::of(self.start_script(script))
     }
 
-    /// How many records the journal `name` has, if it exists.
+    /// How many records the journal or the folder `name` has, if it exists.
     pub fn records(&self, name: &str) -> usize {
+        if self.path(name).is_dir() {
+            return self.journals(name).iter().map(|journal| self.records(journal)).sum();
+        }
         let text = std::fs::read_to_string(self.path(name)).unwrap_or_default();
         text.split_inclusive('\n').filter(|line| is_record(line) && line.ends_with('\n')).count()
     }
@@ -170,4 +187,25 @@ pub fn tampered(journal: &str, mut change: u128) -> String {
                 (words[1].parse::<u128>().unwrap() + std::mem::take(&mut change)).to_string();
         }
     })
+}
+
+/// `journal` with 8 added to every record of `chunk`, as a faulty machine would have written them.
+pub fn forged(journal: &str, chunk: u64) -> String {
+    edited(journal, |words| {
+        let at = usize::from(words[0] == "audit");
+        if words[at] == chunk.to_string() {
+            words[at + 1] = (words[at + 1].parse::<u128>().unwrap() + 8).to_string();
+        }
+    })
+}
+
+/// A seeded source of numbers.
+pub struct Dice(pub u64);
+
+impl Dice {
+    pub fn below(&mut self, end: u64) -> u64 {
+        self.0 =
+            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        (self.0 >> 33) % end
+    }
 }

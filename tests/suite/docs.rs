@@ -1,9 +1,7 @@
 //! The examples in the docs, the help and the manual.
 #![cfg(all(feature = "cli", unix))]
 
-mod common;
-
-use common::{Folder, run};
+use crate::common::{Folder, run};
 
 /// Runs each `$ ` line of a page's `console` blocks, and compares stdout with the lines after it.
 fn examples_hold(page: &str) -> usize {

@@ -1,11 +1,9 @@
 //! `count`, `table`, `estimate` and `self-test`, as a user sees them.
 #![cfg(feature = "cli")]
 
-mod common;
-
 use std::io::{BufRead, BufReader, Write};
 
-use common::{Folder, Run, feed, run};
+use crate::common::{Folder, Run, feed, run};
 use queens::Simd;
 
 #[test]

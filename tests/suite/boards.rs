@@ -1,11 +1,9 @@
 //! `construct`, `list`, `trace` and `check`, as a user sees them.
 #![cfg(feature = "cli")]
 
-mod common;
-
 use std::io::{BufRead, BufReader};
 
-use common::{Folder, Run, feed, run};
+use crate::common::{Folder, Run, feed, run};
 
 #[test]
 fn construct_follows_the_formula_and_the_judge_protocol() {

@@ -1,8 +1,6 @@
 //! `solve`, `count` and `list` on puzzles, against a brute force and as a user sees them.
 
 #[cfg(feature = "cli")]
-mod common;
-
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use queens::board::{Board, Puzzle, Square};
@@ -45,7 +43,15 @@ fn assert_all_agree(puzzle: &Puzzle, seed: u64) -> usize {
     let journal = Journals::read([path], &Options::new()).unwrap();
     assert!(
         journal.blocked() == puzzle.blocked()
-            && journal.audit(u64::MAX, 0, &Options::new().threads(1)).unwrap().wrong.is_empty()
+            && journal
+                .audit_shard(
+                    &queens::Selection::Sample { size: u64::MAX, seed: 0 },
+                    queens::Shard::WHOLE,
+                    &Options::new().threads(1)
+                )
+                .unwrap()
+                .wrong
+                .is_empty()
     );
     expected.len()
 }
@@ -114,7 +120,7 @@ fn large_puzzles_are_solved_and_a_seed_always_gives_the_same_board() {
 #[cfg(all(feature = "cli", unix))]
 mod command {
     use super::all_but;
-    use super::common::{Folder, feed, offered, run};
+    use crate::common::{Folder, feed, offered, run};
 
     #[test]
     fn solve_answers_with_a_board_or_none_or_unfinished() {

@@ -14,10 +14,9 @@ fn the_count_is_the_same_on_any_number_of_threads() {
             for threads in [1, 2, 7, 64] {
                 let count =
                     count(n, &Options::new().method(method).simd(simd).threads(threads)).unwrap();
-                assert_eq!(
-                    (count.solutions, count.method, count.simd, count.threads),
-                    (solutions, method, simd, threads)
-                );
+                assert_eq!((count.solutions, count.method, count.simd), (solutions, method, simd));
+                // No more start than there are chunks, or than eight for each CPU.
+                assert!((threads.min(7)..=threads).contains(&count.threads));
             }
         }
     }

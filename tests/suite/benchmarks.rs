@@ -1,9 +1,7 @@
 //! `bench`, as a user sees it.
 #![cfg(all(feature = "cli", unix))]
 
-mod common;
-
-use common::{BINARY, Folder, Run, run, signal};
+use crate::common::{BINARY, Folder, Run, run, signal};
 use serde_json::Value;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");

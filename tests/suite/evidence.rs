@@ -1,11 +1,9 @@
 //! Runs, recounts, audits, drops, reports and crosschecks, as a user sees them.
 #![cfg(all(feature = "cli", unix))]
 
-mod common;
-
 use std::collections::BTreeSet;
 
-use common::{Folder, edited, is_record, offered, run, tampered};
+use crate::common::{Folder, edited, is_record, offered, run, tampered};
 use serde_json::Value;
 
 /// Chunks done, confirmed and audited.

@@ -1,0 +1,171 @@
+//! A status for people, in 80 columns.
+
+use std::time::SystemTime;
+
+use queens::{HostStatus, RunState, Shard};
+
+use super::Status;
+use crate::cli::input::journals;
+use crate::cli::output::{escape, units};
+
+const WIDTH: usize = 80;
+/// With more hosts than this, the healthy ones are summed up. No list is longer.
+const MOST_LINES: usize = 16;
+/// A host below this pace is slow.
+const SLOW: f64 = 0.75;
+
+/// All that there is to say of one count.
+pub fn page(status: &Status<'_>) -> String {
+    let Status { journals, progress, campaign, .. } = status;
+    let share = |chunks: u64| units::share(chunks, progress.chunks_total);
+    let mut facts = vec![
+        ("done", share(progress.chunks_done)),
+        ("CPU time", units::duration(progress.cpu_time)),
+        ("time left", time_left(status)),
+    ];
+    facts.extend(
+        status
+            .finish()
+            .map(|finish| ("finish", format!("about {} UTC", finish[..16].replace('T', " ")))),
+    );
+    facts.extend([
+        ("plan", journals.plan().to_string()),
+        ("confirmed", share(journals.chunks_confirmed())),
+        ("audited", share(journals.chunks_audited())),
+    ]);
+    let in_doubt = journals.chunks_in_doubt();
+    facts.extend(
+        (in_doubt > 0)
+            .then(|| ("in doubt", format!("{}: `queens merge` says why", share(in_doubt)))),
+    );
+    let mut lines = vec![journals::title(journals)];
+    lines.extend(facts.iter().map(|(name, value)| format!("{name:11}{value}")));
+    if !campaign.hosts.is_empty() {
+        lines.push(String::new());
+        lines.extend(hosts(status));
+    }
+    let last: Vec<String> = silent_runs(status).into_iter().chain(shards(status)).collect();
+    lines.extend((!last.is_empty()).then(String::new).into_iter().chain(last));
+    lines.iter().map(|line| units::cut(line.trim_end(), WIDTH)).collect::<Vec<_>>().join("\n")
+}
+
+/// One count among several, on one line.
+pub fn line(status: &Status<'_>) -> String {
+    let (title, plan) = (journals::title(status.journals), status.journals.plan());
+    let used = units::duration(status.progress.cpu_time);
+    if status.progress.is_complete() {
+        return format!("{title}: complete, {used} of CPU; plan {plan}");
+    }
+    format!(
+        "{title}: {}, {used} of CPU; time left {}; plan {plan}",
+        units::progress(&status.progress),
+        time_left(status)
+    )
+}
+
+fn time_left(Status { progress, campaign, .. }: &Status<'_>) -> String {
+    match (campaign.cpu_time_left.map(units::duration), campaign.time_left.map(units::duration)) {
+        _ if progress.is_complete() => "none: `queens merge` prints the total".to_owned(),
+        (Some(cpu), Some(wall)) => {
+            format!("about {wall} at the pace of the live runs, or {cpu} of CPU")
+        }
+        (Some(cpu), None) => format!("about {cpu} of CPU; no run is at work on it"),
+        (None, _) => "unknown until more chunks are done".to_owned(),
+    }
+}
+
+fn shards(status: &Status<'_>) -> Option<String> {
+    status
+        .unfinished
+        .as_ref()
+        .map(|(split, list)| format!("shards     {split}, of which these are unfinished: {list}"))
+}
+
+fn age(status: &Status<'_>, time: Option<SystemTime>) -> String {
+    time.map_or("none".to_owned(), |time| {
+        match status.now.duration_since(time).unwrap_or_default().as_secs() {
+            seconds @ ..120 => format!("{seconds} s ago"),
+            seconds => format!("{} ago", units::seconds(seconds as f64)),
+        }
+    })
+}
+
+/// A line for each host, the troubled ones first.
+fn hosts(status: &Status<'_>) -> Vec<String> {
+    let row = |[name, cpu, runs, pace, last, state]: [&str; 6]| {
+        let [name, cpu] =
+            [(name, 16), (cpu, 23)].map(|(text, width)| units::cut(&escape::line(text), width));
+        format!("{name:16} {cpu:23} {runs:>5} {pace:>5} {last:>14}  {state}")
+    };
+    let is_slow = |host: &HostStatus| host.running > 0 && host.pace.is_some_and(|pace| pace < SLOW);
+    let mut hosts: Vec<&HostStatus> = status.campaign.hosts.iter().collect();
+    hosts.sort_by_key(|host| (host.silent == 0, !is_slow(host)));
+    let troubled = hosts.partition_point(|host| host.silent > 0 || is_slow(host));
+    let shown = if hosts.len() <= MOST_LINES { hosts.len() } else { troubled.min(MOST_LINES) };
+    let line = |name: &str, group: &[&HostStatus]| {
+        let cpu = if group.iter().all(|host| host.cpu == group[0].cpu) {
+            group[0].cpu.as_deref()
+        } else {
+            Some("several")
+        };
+        let mut paces: Vec<f64> = group.iter().filter_map(|host| host.pace).collect();
+        paces.sort_by(f64::total_cmp);
+        let pace = paces.get(paces.len() / 2).map_or("-".to_owned(), |pace| format!("{pace:.2}"));
+        let state = match group[0] {
+            host if host.silent > 0 => "SILENT",
+            host if is_slow(host) => "SLOW",
+            host if host.running > 0 => "running",
+            _ => "idle",
+        };
+        let runs = group.iter().map(|host| host.runs).sum::<usize>().to_string();
+        let last = age(status, group.iter().filter_map(|host| host.last_record).max());
+        row([name, &short(cpu.unwrap_or("not recorded")), &runs, &pace, &last, state])
+    };
+    let mut lines = vec![row(["host", "CPU", "runs", "pace", "last record", "state"])];
+    lines.extend(
+        hosts[..shown]
+            .iter()
+            .map(|host| line(host.host.as_deref().unwrap_or("not recorded"), &[host])),
+    );
+    let kind = |host: &HostStatus| {
+        (host.silent == 0, host.silent > 0 || !is_slow(host), host.silent == 0 && host.running == 0)
+    };
+    hosts[shown..].sort_by_key(|host| kind(host));
+    let rest = hosts[shown..].chunk_by(|a, b| kind(a) == kind(b));
+    lines.extend(rest.map(|group| line(&units::plural(group.len() as u64, "other host"), group)));
+    lines
+}
+
+/// A CPU's name without the words that tell none from another.
+fn short(cpu: &str) -> String {
+    let name = cpu
+        .replace("(R)", "")
+        .replace("(TM)", "")
+        .replace("(family ", "(")
+        .replace(", model ", "/");
+    name.split(' ')
+        .filter(|word| !["Intel", "Processor", "CPU", ""].contains(word))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+fn silent_runs(status: &Status<'_>) -> Vec<String> {
+    let silent: Vec<_> =
+        status.campaign.runs.iter().filter(|each| each.state == RunState::Silent).collect();
+    let lines = silent.iter().take(MOST_LINES).map(|each| {
+        let (shard, host) = (
+            each.run.shard.unwrap_or(Shard::WHOLE),
+            each.run.host_or_alias().unwrap_or("an unnamed host"),
+        );
+        format!(
+            "silent     shard {shard} on {}, last record {}",
+            units::cut(&escape::line(host), 20),
+            age(status, each.last_record)
+        )
+    });
+    let more = silent
+        .len()
+        .checked_sub(MOST_LINES + 1)
+        .map(|more| format!("silent     {} more, which --format json lists", more + 1));
+    lines.chain(more).collect()
+}

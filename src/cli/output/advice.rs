@@ -1,0 +1,99 @@
+//! The commands that take a count further.
+
+use std::path::{Path, PathBuf};
+
+use queens::{Gap, Journals, Options};
+
+use super::{escape, shell, units};
+
+/// The start of a command that counts what `journals` do.
+pub fn count(journals: &Journals) -> String {
+    let mut words =
+        vec![format!("{} count {} --plan {}", shell::program(), journals.n(), journals.plan())];
+    words.extend(shell::squares([journals.given(), journals.blocked()]));
+    words.extend(journals.symmetry().map(|symmetry| format!("--symmetry {symmetry}")));
+    words.join(" ")
+}
+
+/// The flags that make a run see all of `journals`, and add to them.
+pub fn checkpoint(journals: &Journals) -> String {
+    let sources = journals.sources();
+    let target = sources.iter().find(|path| path.is_dir()).unwrap_or(&sources[0]);
+    checkpoint_with(target, sources)
+}
+
+/// The flags that make a run write to `target`, and read the rest of `sources`.
+fn checkpoint_with(target: &Path, sources: &[PathBuf]) -> String {
+    let others = sources
+        .iter()
+        .filter(|path| *path != target && (path.is_dir() || path.parent() != Some(target)));
+    let others = others.map(|path| format!(" --with {}", shell::path(path)));
+    format!("--checkpoint {}{}", shell::path(target), String::from_iter(others))
+}
+
+/// Why some recorded chunks do not count, if any do not.
+pub fn doubts(journals: &Journals) -> Option<String> {
+    let (chunks, hosts) = (journals.chunks_in_doubt(), journals.faulty_hosts().collect::<Vec<_>>());
+    let chunks = Some(chunks)
+        .filter(|&chunks| chunks > 0)
+        .map(|chunks| units::plural(chunks, "recorded chunk"));
+    if hosts.is_empty() {
+        return chunks.map(|chunks| format!(
+            "A second run must compute {chunks}, since a damaged line may have been a drop or a record that disagreed. \
+             Restoring that line from a copy would do as well."
+        ));
+    }
+    let chunks = chunks.map_or(String::new(), |chunks| format!(", as {chunks} must now be"));
+    Some(format!(
+        "Other hosts have overruled {}, so count elsewhere{chunks}.",
+        escape::line(&hosts.join(", "))
+    ))
+}
+
+/// A command for each shard with missing chunks, and any new journals that those write.
+pub fn supply(journals: &Journals) -> (Vec<String>, Vec<PathBuf>) {
+    let (count, sources) = (count(journals), journals.sources());
+    let (mut commands, mut new) = (Vec::new(), Vec::new());
+    for Gap { shard, journal, .. } in journals.gaps() {
+        let checkpoint = if sources.iter().any(|path| path.is_dir()) {
+            checkpoint(journals)
+        } else {
+            let journal = journal.unwrap_or_else(|| {
+                let turn =
+                    journals.symmetry().map_or(String::new(), |symmetry| format!("-{symmetry}"));
+                new.push(unused(
+                    journals,
+                    &format!(
+                        "n{:02}{turn}-shard-{}-of-{}",
+                        journals.n(),
+                        shard.index(),
+                        shard.total()
+                    ),
+                ));
+                new[new.len() - 1].clone()
+            });
+            // By itself, a journal may not know that its records have been dropped.
+            checkpoint_with(&journal, if journals.has_objections() { sources } else { &[] })
+        };
+        let shard = if shard.total() == 1 { String::new() } else { format!(" --shard {shard}") };
+        commands.push(format!("{count}{shard} {checkpoint}"));
+    }
+    (commands, new)
+}
+
+/// A path beside `journals` that starts with `stem`, and has no journal of another count.
+fn unused(journals: &Journals, stem: &str) -> PathBuf {
+    let path = |number: u32| {
+        journals.sources()[0].with_file_name(if number == 1 {
+            format!("{stem}.journal")
+        } else {
+            format!("{stem}-{number}.journal")
+        })
+    };
+    let is_usable = |path: &PathBuf| {
+        !path.exists()
+            || Journals::read_disputed([path], &Options::new())
+                .is_ok_and(|there| count(&there) == count(journals))
+    };
+    (1..).map(path).find(is_usable).expect("a folder has only so many files")
+}

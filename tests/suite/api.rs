@@ -1,0 +1,60 @@
+//! The library, used as the docs show it.
+
+use std::time::Duration;
+
+use queens::board::{self, Board, Notation, Square};
+use queens::{
+    CancelToken, Check, Error, Journals, Method, Options, Selection, Shard, Simd, published,
+};
+
+#[test]
+fn a_count_can_be_sharded_merged_and_audited() -> Result<(), Error> {
+    let folder = tempfile::tempdir().unwrap();
+    let [part, all] = ["part", "all"].map(|name| folder.path().join(name));
+    let options = Options::new()
+        .method(Method::Backtrack)
+        .simd(Simd::Portable)
+        .threads(1)
+        .given([Square::new(0, 0)])
+        .time_limit(Duration::MAX)
+        .cancel_token(CancelToken::new())
+        .on_damage(|damage| panic!("{damage}"));
+
+    assert!(
+        queens::count_shard(8, Shard::new(1, 2)?, &options.clone().checkpoint(&part))?
+            .is_complete()
+    );
+    let journals = Journals::read([&part], &options)?;
+    assert_eq!(
+        (journals.n(), journals.given().len(), journals.gaps()[0].shard),
+        (8, 1, Shard::new(2, 2)?)
+    );
+    assert!(
+        matches!(journals.count(&options), Err(Error::Unfinished(left)) if left == journals.progress())
+    );
+
+    journals.append_to(&all)?;
+    let count = queens::count(8, &options.clone().checkpoint(&all))?;
+    assert_eq!((count.solutions, count.check), (4, Check::Unpublished));
+    let journals = Journals::read([&all], &options)?;
+    let audit = |selection| journals.audit_shard(&selection, Shard::WHOLE, &options);
+    assert_eq!(audit(Selection::Sample { size: 3, seed: 1 })?.checked, 3);
+    assert_eq!(audit(Selection::Chunks(vec![2, 0, 2]))?.checked, 2);
+    assert!(matches!(audit(Selection::Chunks(vec![99])), Err(Error::NotRecorded(99))));
+    Ok(())
+}
+
+/// What a program holds can go to other threads.
+const _: fn(Options, Journals, Error, CancelToken) =
+    |a, b, c, d| drop(std::thread::spawn(move || drop((a, b, c, d))));
+
+#[test]
+fn a_board_can_be_built_looked_at_and_written() {
+    let board = Board::new(board::construct(4).unwrap().collect()).unwrap();
+    assert_eq!((board.n(), board.columns(), board.conflict()), (4, &[1, 3, 0, 2][..], None));
+    assert_eq!(board.queens().next(), Square::parse("b4", 4));
+    let mut text = Vec::new();
+    Notation::Fen.write(&mut text, board.columns().iter().copied()).unwrap();
+    assert_eq!(text, b"1Q2/3Q/Q3/2Q1");
+    assert_eq!(published::get(4).map(|row| row.solutions), Some(2));
+}

@@ -1,0 +1,120 @@
+//! What `status` says of a campaign.
+#![cfg(all(feature = "cli", target_os = "linux"))]
+
+use std::time::{Duration, SystemTime};
+
+use serde_json::Value;
+
+use crate::common::{Folder, Run, edited, signal};
+
+/// A made-up run of n = 26 on one thread.
+struct Made {
+    number: u64,
+    records: u64,
+    seconds_each: u64,
+    idle_seconds: u64,
+    ending: &'static str,
+}
+
+fn campaign(runs: impl IntoIterator<Item = Made>) -> Folder {
+    let folder = Folder::new();
+    folder.script("mkdir q; queens count 26 --checkpoint head --time-limit 0s || true").ok();
+    let mut chunk = 0;
+    let mut text = folder.read("head");
+    for Made { number, records, seconds_each, idle_seconds, ending } in runs {
+        let start = SystemTime::now() - Duration::from_secs(records * seconds_each + idle_seconds);
+        let (start, micros) = (humantime::format_rfc3339_seconds(start), seconds_each * 1_000_000);
+        text += &format!(
+            "run {number:012} host=node{number}.a-long-name.example.org cpu=Intel(R)%20Xeon(R)%20Platinum%208375C%20CPU%20@%202.90GHz start={start} work=count shard={number}/500 threads=1 x\n"
+        );
+        for _ in 0..records {
+            text += &format!("{chunk} 0 {micros} {micros} {number:012} x\n");
+            chunk += 1;
+        }
+        text += &format!("mark {number:012} {records} {} 0{ending} x\n", records * micros);
+    }
+    folder.write("q/all.journal", edited(&text, |_| ()));
+    folder
+}
+
+fn made(number: u64, seconds_each: u64, idle_seconds: u64, ending: &'static str) -> Made {
+    Made { number, records: 100, seconds_each, idle_seconds, ending }
+}
+
+#[test]
+fn the_time_left_is_that_of_the_runs_that_are_alive() {
+    let ended = || (1..=8).map(|number| made(number, 5, 600, " stopped"));
+    let status = campaign(ended()).run("status q --format json").json();
+    let left = status["chunks_total"].as_f64().unwrap() - 800.0;
+    assert!(
+        status["finish"].is_null()
+            && status["seconds_left"].is_null()
+            && status["cpu_seconds_left"] == 5.0 * left
+    );
+
+    let folder =
+        campaign(ended().chain([made(9, 10, 0, ""), made(10, 10, 5, ""), made(11, 5, 3000, "")]));
+    let status = folder.run("status q --format json").json();
+    assert!(
+        (status["seconds_left"].as_f64().unwrap() - 5.0 * (left - 300.0)).abs() < 1.0,
+        "{status}"
+    );
+    let state = |shard: &str| {
+        status["runs"].as_array().unwrap().iter().find(|run| run["shard"] == shard).unwrap()["state"].clone()
+    };
+    assert_eq!(
+        ["1/500", "9/500", "11/500"].map(state),
+        ["stopped", "running", "silent"].map(Value::from)
+    );
+    assert!(
+        humantime::parse_rfc3339(status["finish"].as_str().unwrap()).unwrap() > SystemTime::now()
+    );
+    let page = folder.run("status q").ok();
+    assert!(
+        page.contains(" 0.50 ")
+            && page.contains("SLOW")
+            && page.contains("silent     shard 11/500"),
+        "{page}"
+    );
+}
+
+#[test]
+fn five_hundred_hosts_fit_one_screen() {
+    let runs = (1..=500).map(|number| Made {
+        records: 20,
+        ..made(number, 5, if number % 100 == 0 { 9000 } else { 0 }, "")
+    });
+    let page = campaign(runs).run("status q").ok();
+    assert!(
+        page.lines().all(|line| line.chars().count() <= 80) && page.lines().count() < 30,
+        "{page}"
+    );
+    assert!(page.contains("495 other hosts") && page.matches("SILENT").count() == 5, "{page}");
+}
+
+#[test]
+fn a_pause_is_not_work() {
+    let folder = Folder::new();
+    let (started, child) = (SystemTime::now(), folder.start("count 21 -j 1 --checkpoint q/"));
+    folder.wait_for("q", 1);
+    signal(&child, "STOP");
+    std::thread::sleep(Duration::from_secs(2));
+    signal(&child, "CONT");
+    folder.wait_for("q", folder.records("q") + 2);
+    signal(&child, "TERM");
+    Run::of(child).fails(3, "To resume");
+    let (elapsed, status) =
+        (started.elapsed().unwrap().as_secs_f64(), folder.run("status q --format json").json());
+    assert!(
+        status["seconds"].as_f64().unwrap() < elapsed - 1.9
+            && status["runs"][0]["state"] == "stopped",
+        "{status}"
+    );
+    let merge = folder.run("merge q --format json");
+    let row: Value = serde_json::from_str(&merge.out).unwrap();
+    assert!(
+        merge.code == 3
+            && row["solutions"].is_null()
+            && row["chunks_done"] == status["chunks_done"]
+    );
+}
