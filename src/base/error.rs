@@ -197,10 +197,6 @@ pub enum JournalProblem {
     #[error("a journal must be an ordinary file, not a pipe or a device")]
     NotAFile,
 
-    /// It has been saved again in an encoding that cannot be appended to.
-    #[error("the journal has been saved as UTF-16")]
-    Utf16,
-
     /// It was cut short before the end of its first line, so it does not say what it counts.
     #[error("the journal is empty")]
     Empty,

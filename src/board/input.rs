@@ -1,14 +1,17 @@
-//! The calls that read text: boards to be checked, a puzzle, or board sizes.
+//! The calls that read text: boards to be checked, or board sizes.
 
 use std::fmt;
 use std::io::BufRead;
 use std::str::FromStr;
 
 use super::read::{Assembler, Lexer, unreadable, words};
-use super::{Board, Checked, Puzzle};
+use super::{Board, Checked};
 
 /// The largest board that [`check`] reads. One of this size takes about 500 MB.
 pub const MAX_CHECK_N: u32 = 100_000_000;
+
+/// The most lines, and the most bytes, that may pass with no part of a board.
+const MOST_IDLE: (u64, u64) = (1_000_000, 64 << 20);
 
 /// Input that is not a board, or cannot be read at all.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -27,17 +30,17 @@ pub struct ReadError {
 pub enum Reading {
     /// Each list is a board's columns.
     Columns,
-    /// The same, after a first number that is a label.
+    /// Each list is a label, and then a board's columns.
     Numbered,
-    /// The same, running on to a blank line or to text.
+    /// A board's columns run on to a blank line or to text.
     Wrapped,
     /// Rows of symbols, or FEN.
     Grid,
     /// Squares: pairs of numbers, `row:column` or chess squares.
     Squares,
-    /// The same, with rows and columns that count from 0.
+    /// Squares whose rows and columns count from 0.
     PairsFrom0,
-    /// The same, from 1.
+    /// Squares whose rows and columns count from 1.
     PairsFrom1,
 }
 
@@ -48,6 +51,9 @@ pub struct Checks<R> {
     assembler: Assembler,
     error: Option<ReadError>,
     ended: bool,
+    /// How much of any board has been read, and the lines and bytes when that last changed.
+    progress: (u64, usize),
+    idle_since: (u64, u64),
 }
 
 /// Checks each board in `input`, in linear time. Input with no board at all is an error.
@@ -67,6 +73,8 @@ pub fn check<R: BufRead>(input: R) -> Checks<R> {
         assembler: Assembler::default(),
         error: None,
         ended: false,
+        progress: (0, 0),
+        idle_since: (0, 0),
     }
 }
 
@@ -83,33 +91,25 @@ impl<R: BufRead> Checks<R> {
         self.assembler.out.passed_over.iter().copied().collect()
     }
 
-    /// Reads all of the input as one board that may lack queens, and may have blocked squares. Its
-    /// size is `n`, or else the one that the input states.
-    ///
-    /// ```
-    /// let text = "board(5). block(1,1). queen(2,4).";
-    /// let puzzle = queens::board::check(text.as_bytes()).puzzle(None)?;
-    /// assert_eq!((puzzle.n(), puzzle.given().len(), puzzle.blocked().len()), (5, 1, 1));
-    /// # Ok::<(), queens::board::ReadError>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If it has no board, or several, or one that could be read in two ways.
-    pub fn puzzle(&mut self, n: Option<u32>) -> Result<Puzzle, ReadError> {
-        (self.assembler.out.is_puzzle, self.assembler.out.size) = (true, n);
-        self.next().transpose()?;
-        let found = &self.assembler.out;
-        let puzzle = Puzzle::new(found.size.unwrap_or_default(), &found.given, &found.blocked);
-        puzzle.or_else(|error| unreadable(1, error.to_string()))
-    }
-
     fn step(&mut self) -> Result<(), ReadError> {
         let list = self.lexer.next_list(&mut self.input)?;
         self.ended = list.end == '\0';
         self.assembler.add(&list)?;
-        let found = &self.assembler.out;
-        // A puzzle may be a size alone.
-        if self.ended && found.boards == 0 && !(found.is_puzzle && found.has_size) {
+        let progress = self.assembler.progress();
+        if progress != self.progress {
+            (self.progress, self.idle_since) = (progress, (self.lexer.lines, self.lexer.bytes));
+        }
+        let (lines, bytes) =
+            (self.lexer.lines - self.idle_since.0, self.lexer.bytes - self.idle_since.1);
+        if lines > MOST_IDLE.0 || bytes > MOST_IDLE.1 {
+            let why = format!(
+                "there is no board within the limit of {} lines or {} MiB",
+                MOST_IDLE.0,
+                MOST_IDLE.1 >> 20
+            );
+            return unreadable(self.lexer.lines, why);
+        }
+        if self.ended && self.assembler.out.boards == 0 {
             return unreadable(self.lexer.lines.max(1), "there is no board in the input");
         }
         Ok(())

@@ -57,8 +57,13 @@ impl Checked {
     pub(super) fn of_board(line: u64, board: Board) -> Self {
         match board.conflict() {
             Some(attack) => Self::flawed(line, board.n(), Flaw::Attack(attack), board.queens()),
-            None => Self { line, n: board.n(), verdict: Ok(board), flawed: Vec::new() },
+            None => Self::valid(line, board),
         }
+    }
+
+    /// The verdict on a board that is known to be a solution.
+    pub(super) fn valid(line: u64, board: Board) -> Self {
+        Self { line, n: board.n(), verdict: Ok(board), flawed: Vec::new() }
     }
 
     /// The verdict on `queens`, which are in order, on different squares of a board of size `n`.

@@ -173,16 +173,16 @@ impl From<Error> for Failure {
             }
             Error::Journal { problem, path, .. } => match problem {
                 JournalProblem::NotAJournal if is_compressed(path) => "decompress it first",
-                JournalProblem::NotAJournal | JournalProblem::OtherCount { .. } => {
-                    "name another file"
+                JournalProblem::NotAJournal => {
+                    "name another file, or if it has been saved as UTF-16, convert it to UTF-8"
                 }
+                JournalProblem::OtherCount { .. } => "name another file",
                 JournalProblem::DamagedHeader => {
                     "copy line 1 from any other journal of the same count"
                 }
                 JournalProblem::Unlockable(_) => {
                     "give --checkpoint a folder, which needs no lock, and put this journal in it"
                 }
-                JournalProblem::Utf16 => "convert it, as with `iconv -f UTF-16 -t UTF-8`",
                 JournalProblem::Newer(_) => "upgrade queens to read it",
                 _ => return Failure::Unusable(error.to_string()),
             }

@@ -81,9 +81,6 @@ impl Headers {
 
     /// The headers of the journal that has this first line.
     pub(super) fn parse(line: &[u8]) -> Result<Self, JournalProblem> {
-        if is_utf16_header(line) {
-            return Err(JournalProblem::Utf16);
-        }
         let text = String::from_utf8_lossy(line);
         let Some(fields) = text.strip_prefix(MAGIC) else {
             let is_damaged = text.contains(" plan=") && text.contains(" chunks=");
@@ -160,12 +157,6 @@ pub(super) fn is_header(line: &[u8]) -> bool {
 pub(super) fn may_be_torn_header(text: &[u8]) -> bool {
     let is_header = MAGIC.as_bytes().starts_with(text) || text.starts_with(MAGIC.as_bytes());
     is_header && text.split(u8::is_ascii_whitespace).count() <= FIELDS.len() + 2
-}
-
-/// Whether `line` is a header as Windows PowerShell's `>` or Notepad's "Unicode" saves it.
-fn is_utf16_header(line: &[u8]) -> bool {
-    let ([0xff, 0xfe, units @ ..] | [0xfe, 0xff, units @ ..]) = line else { return false };
-    units.iter().copied().filter(|&byte| byte != 0).take(MAGIC.len()).eq(MAGIC.bytes())
 }
 
 /// A line's body, and the checksum that it claims.

@@ -96,9 +96,10 @@ fn a_share_is_the_same_work_on_any_threads_and_path() {
 #[test]
 fn every_run_is_held_to_the_limit_and_what_finished_is_exported() {
     let folder = Folder::new();
+    folder.write("none.json", "an earlier export");
     let stopped = folder.run("bench 25 -j 1 --max-time 100ms --export-json none.json");
     assert!(stopped.code == 3 && stopped.err.contains("stopped after 100 ms"), "{stopped:?}");
-    folder.run("bench --compare none.json").fails(2, "none.json: this export has no results");
+    assert_eq!(folder.read("none.json"), "an earlier export");
 
     let slow = "slow=sh -c 'test {n} = 8 && echo 92 || { echo 1 >started; sleep 600; }'";
     let child = folder.start(&format!("bench 8,9 -j 1 --program \"{slow}\" --export-json b.json"));
@@ -123,13 +124,16 @@ fn another_program_is_timed_checked_and_stopped() {
     assert_eq!(column(&both, "series")[2..], ["other, 1 thread", "other, 2 threads"]);
     assert!(both["results"][3]["peak_memory_bytes"].as_u64().unwrap() > 1 << 20);
 
-    bench("wrong=echo {n} 920").fails(1, "does not hold 92. Its last line was \"8 920\"");
+    bench("wrong=echo {n} 920").fails(1, "is not 92. Its output ends:\n> 8 920");
     bench("broken=sh -c 'echo 92; exit {n}'").fails(1, "exit status: 8");
     bench("missing=./nothing {n}").fails(2, "cannot start missing");
     bench("fixed=echo 92").fails(2, "{n}");
     assert!(folder.run("bench --help").ok().contains("./other {N}'"));
     run("bench 30 --program 'a=echo {n}'").fails(2, "cannot be checked");
-    bench("literal=echo {n} 92 $(touch made) >made").ok();
+    bench("shell=echo {n} 92 >made").fails(2, "`>` is shell syntax");
+    bench("shell=echo {n} | cat").fails(2, "--stdin");
+    bench("shell=A={threads} echo {n}").fails(2, "--env 'A={threads}'");
+    bench("literal=echo {n} 92 '$(touch made)'").ok();
     assert!(!folder.path("made").exists());
 
     let slow = bench("slow=sh -c 'sleep 60{n} & echo $! >id; wait'");
@@ -198,7 +202,9 @@ fn a_comparison_says_when_the_work_or_its_values_differ() {
     for name in ["e.json", "f.json", "g.json", "missing.json"] {
         folder.run(&format!("bench --compare a.json {name}")).fails(2, name);
     }
-    folder.run("bench --compare a.json --export-json ./a.json").fails(2, "being compared");
+    folder
+        .run("bench --compare a.json --export-json ./a.json")
+        .fails(2, "an input of this command");
 }
 
 #[test]
@@ -221,4 +227,114 @@ fn names_stay_text_in_every_export() {
         );
         folder.run(&format!("bench --compare '<i>.json' '<i>.json' {files}")).ok();
     }
+}
+
+#[test]
+fn a_wrong_program_is_never_timed_and_the_others_go_on() {
+    let folder = Folder::new();
+    folder.write("vain", "echo Found 700 solutions, and 724 are known: FAILED");
+    let one = "bench 10 -j 1 --repeats 1 --program 'vain=sh vain {n}'";
+    folder.run(one).fails(2, r#"--answer "vain=Found (\\d+)""#);
+    folder.run(&format!(r"{one} --answer 'Found (\d+)'")).fails(1, "MISMATCH");
+    folder.run(&format!("{one} --answer Found")).fails(2, "needs a group");
+
+    let programs = format!(
+        "--program 'fixed=echo {{n}} 92' --program \"typed='{BINARY}' count\" --stdin typed={{n}} \
+         --program \"set=sh -c 'test \\$T -gt 0 && exec {BINARY} count \\$SIZE'\" --env set=SIZE={{n}} --env set=T={{threads}}"
+    );
+    let race =
+        folder.run(&format!("bench 8,9 -j 1,2 --repeats 1 --max-time 1m {programs} --format json"));
+    assert!(
+        race.code == 1
+            && race.err.contains("fixed, n = 8: right\nfixed, n = 9: WRONG\nset, n = 8: right"),
+        "{race:?}"
+    );
+    let document: Value = serde_json::from_str(&race.out).unwrap();
+    assert_eq!(
+        column(&document, "method")[4..],
+        ["fixed", "typed", "typed", "set", "set", "set", "set"]
+    );
+    assert_eq!(document["verdicts"].as_array().unwrap().len(), 6);
+}
+
+#[test]
+fn no_output_destroys_work() {
+    let folder = Folder::new();
+    folder.script("queens count 8 --checkpoint j; echo old > b.json").ok();
+    let journal = folder.read("j");
+    for command in [
+        "bench 30 --export-json j",
+        "bench --score --chart j",
+        "table 30..30 --chart j",
+        "bench 30 --export-csv new.journal",
+    ] {
+        folder.run(command).fails(2, "it is a journal");
+    }
+    folder.run("bench 30 --export-json x --export-csv ./x").fails(2, "two outputs");
+    let full = folder.script("ulimit -f 1; queens bench 5..8 --export-json b.json > /dev/null");
+    assert!(
+        full.code == 2 && folder.read("b.json") == "old\n" && folder.read("j") == journal,
+        "{full:?}"
+    );
+    assert_eq!(folder.script("ls -A").ok(), "b.json\nj\n");
+}
+
+#[test]
+fn text_fits_eighty_columns_and_names_the_winner() {
+    let folder = Folder::new();
+    let long = "a-name-that-goes-on-".repeat(3);
+    for (command, words) in [
+        (
+            format!(
+                "bench 8..9 -j 1,2 --program '{long}={BINARY} count {{n}}' --export-json {long}.json"
+            ),
+            "the fastest is",
+        ),
+        ("bench 17 --work 2/9 --repeats 1".to_owned(), "no rival"),
+        (format!("bench --compare {long}.json {FIXTURES}/bench-1.json"), "At n = "),
+        (
+            format!("bench --compare {FIXTURES}/score-1.csv {FIXTURES}/score-1.json --chart s.svg"),
+            "times the work",
+        ),
+    ] {
+        let text = folder.run(&command).ok();
+        assert!(
+            text.lines().all(|line| line.chars().count() <= 80)
+                && text.replace('\n', " ").contains(words),
+            "{text}"
+        );
+    }
+    folder.run("table 4..9 --chart t.svg").ok();
+    assert!(
+        folder.read("t.svg").matches("<circle").count() == 6
+            && folder.read("s.svg").contains("Score on one thread")
+    );
+    assert!(folder.run("table 27..27 --time-limit 1ms").err.contains("This will take roughly"));
+}
+
+#[test]
+fn scores_are_ranked_only_with_their_own_workload() {
+    let folder = Folder::new();
+    let mut score: Value =
+        serde_json::from_str(&std::fs::read_to_string(format!("{FIXTURES}/score-1.json")).unwrap())
+            .unwrap();
+    folder.write("slow.json", score.to_string());
+    score["score"] = (2.0 * score["score"].as_f64().unwrap()).into();
+    folder.write("fast.json", score.to_string());
+    let ranking = folder.run("bench --compare slow.json fast.json --format json").json();
+    assert!(
+        column(&ranking, "file") == ["fast.json", "slow.json"]
+            && column(&ranking, "ratio") == [1.0, 0.5]
+    );
+    score["workload"] = 2.into();
+    folder.write("later.json", score.to_string());
+    folder.run("bench --compare slow.json later.json").fails(2, "cannot be compared");
+    folder
+        .run(&format!("bench --compare slow.json {FIXTURES}/bench-2.json"))
+        .fails(2, "each kind by itself");
+    folder
+        .run(&format!(
+            "bench --compare {FIXTURES}/bench-1.json {FIXTURES}/bench-2.json {FIXTURES}/bench-2.csv"
+        ))
+        .ok();
 }

@@ -41,13 +41,18 @@ pub(in crate::board) struct Assembler {
 impl Assembler {
     pub(in crate::board) fn add(&mut self, list: &List) -> Outcome<()> {
         let (is_empty, ends_line) = (words(&list.text).next().is_none(), list.end < ' ');
-        self.out.is_essence |= list.text.starts_with("letting ");
         let is_wanted = |side| self.out.reading.is_none_or(|it| it.cmp(&Reading::Grid) == side);
         let [lists, grids, squares] = [Less, Equal, Greater].map(is_wanted);
-        let (parts, item) = match item::read(list, self.out.is_puzzle)? {
+        let (parts, item) = match item::read(list)? {
             Item::Rows(_, all) if !grids && lists && !all.is_empty() => {
                 (1, Item::Numbers(all, Extent::Line))
             }
+            Item::Numbers(all, _) if !lists && squares && pairs::flat(&all).is_some() => (
+                2,
+                Item::Pairs(
+                    all.chunks(2).map(|pair| Pair::of(pair[0], pair[1], "", ')')).collect(),
+                ),
+            ),
             Item::Numbers(all, _) if !(lists || squares && all.len() == 2) => (0, Item::Text),
             Item::Rows(..) if !grids => (0, Item::Text),
             Item::Pairs(pairs) if squares => (pairs.len(), Item::Pairs(pairs)),
@@ -60,7 +65,6 @@ impl Assembler {
         let (is_text, is_blank) = (ends_line && self.parts == 0, ends_line && self.lists == 0);
         let is_over = match &self.pending {
             Pending::Grid(..) => false,
-            Pending::Pairs(_) if self.out.is_puzzle => false,
             Pending::Pairs(pairs) if ends_line && self.parts > 1 || is_empty && list.end == ']' => {
                 pairs::are_whole(pairs)
             }
@@ -79,11 +83,26 @@ impl Assembler {
         if is_over || list.end == '\0' { self.end() } else { Ok(()) }
     }
 
+    /// The boards so far, and the numbers or squares of the one that is under way.
+    pub(in crate::board) fn progress(&self) -> (u64, usize) {
+        let parts = match &self.pending {
+            Pending::Lone(numbers) | Pending::Wrapped(numbers, _) => numbers.len(),
+            Pending::Pairs(pairs) => pairs.len(),
+            Pending::Grid(grid, _) => grid.rows(),
+            Pending::Nothing | Pending::Counting(_) => 0,
+        };
+        // One part by itself may yet be passed over.
+        (self.out.boards, parts.saturating_sub(1))
+    }
+
     fn add_item(&mut self, item: Item, list: &List) -> Outcome<()> {
         let (line, is_wrapped) = (list.line, self.out.reading == Some(Reading::Wrapped));
         match (item, &mut self.pending) {
             (Item::Text, _) => Ok(()),
-            (Item::Size(n), _) => self.out.state_size(line, n),
+            (Item::Size(n), _) => {
+                self.out.size = Some(n);
+                Ok(())
+            }
             // Within a longer list, numbers are columns whatever else they could be.
             (Item::Numbers(more, _) | Item::Rows(_, more), Pending::Wrapped(numbers, size))
                 if !more.is_empty() =>
@@ -111,10 +130,9 @@ impl Assembler {
             }
             (Item::Numbers(numbers, extent), _) => self.add_numbers(numbers, extent, list),
             (Item::Pairs(more), Pending::Pairs(pairs))
-                if self.lists > 0 || self.out.is_puzzle || !pairs::start_again(pairs, &more) =>
+                if self.lists > 0 || !pairs::start_again(pairs, &more) =>
             {
-                pairs.extend(more);
-                Ok(())
+                pairs::extend(pairs, more, line)
             }
             (Item::Pairs(pairs), _) => self.begin(line, Pending::Pairs(pairs)),
             (Item::Rows(rows, numbers), _) => rows.into_iter().try_for_each(|row| {
@@ -138,9 +156,9 @@ impl Assembler {
 
     fn add_numbers(&mut self, numbers: Vec<u32>, extent: Extent, list: &List) -> Outcome<()> {
         let (line, reading) = (list.line, self.out.reading);
-        let may_go_on = extent == Extent::Line && reading.is_none();
+        let may_go_on = extent != Extent::Marked && reading.is_none();
         let is_run = numbers.iter().zip(numbers[0].min(1)..).all(|(&a, b)| a == b);
-        let counts_up = may_go_on && numbers.len() > 2 && is_run;
+        let counts_up = may_go_on && extent == Extent::Line && numbers.len() > 2 && is_run;
         // Under a grid, or after an empty corner cell, such numbers label columns.
         let is_heading = self.after_grid || list.text.starts_with([',', ';']);
         let is_short = || columns::off_board(&numbers).is_some() && !may_be_numbered(&numbers);

@@ -1,14 +1,17 @@
 //! Boards that are a list of columns, from 0 if one of them is 0 and otherwise from 1.
 
-use super::{Findings, MAX_CHECK_N, Outcome, Reading, unreadable};
+use super::{Findings, MAX_CHECK_N, Outcome, Reading, pairs, unreadable};
 use crate::base::Square;
-use crate::board::{Board, board::first_attack};
+use crate::board::{Board, Checked, board::first_attack};
 
 const LABEL_DOUBT: &str = "the first number may be a label, since the rest are a solution: \
                            --notation numbered or columns settles it";
 const END_DOUBT: &str = "a queen is off the board or under attack, unless the list starts or ends \
                          elsewhere: --notation columns or wrapped settles it";
-const ZERO_DOUBT: &str = "a 0 may be a column or a free row: write the queens as row:column";
+const PAIRS_DOUBT: &str = "as columns these are no solution, but as rows and columns in turn they are: \
+                           --notation columns or squares settles it";
+const BOARDS_DOUBT: &str = "as one board these are no solution, but as several, with or without their sizes, they are: \
+                            put each on a line of its own, or give --notation columns";
 
 /// What shows where a list starts and ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -65,23 +68,47 @@ pub(super) fn finish(
 ) -> Outcome<()> {
     columns.drain(..usize::from(out.reading == Some(Reading::Numbered)));
     let (n, first, is_free) = (columns.len() as u32, first(&columns), out.reading.is_none());
-    let fault = match off_board(&columns) {
-        _ if is_free && extent != Extent::Marked && may_be_numbered(&columns) => LABEL_DOUBT.into(),
+    let (off, may_have_label) = (off_board(&columns), is_free && extent != Extent::Marked);
+    if off.is_none() && (!is_free || is_solution(&columns)) {
+        return out.add(judged(line, Board { columns }, first, is_free));
+    }
+    let fault = match off {
+        _ if may_have_label && may_be_numbered(&columns) => LABEL_DOUBT.into(),
+        _ if is_free && pairs::flat(&columns).is_some_and(|board| is_solution(&board)) => {
+            PAIRS_DOUBT.into()
+        }
+        _ if is_free && are_several(&columns) => BOARDS_DOUBT.into(),
         Some(_) if n < 3 && is_free => return out.pass_over(line),
         Some(row) => {
             let range = format!("with {n} rows, columns run from {first} to {}", n - 1 + first);
             format!("the queen of row {} is off the board: {range}", row + 1)
         }
-        None if is_free && extent == Extent::Guessed && !is_solution(&columns) => END_DOUBT.into(),
-        None if out.is_puzzle && columns.iter().filter(|&&at| at == 0).count() > 1 => {
-            ZERO_DOUBT.into()
-        }
-        None => {
-            columns.iter_mut().for_each(|column| *column -= first);
-            return out.add_board(line, Board { columns });
-        }
+        None if extent == Extent::Guessed => END_DOUBT.into(),
+        None => return out.add(judged(line, Board { columns }, first, false)),
     };
     unreadable(line, fault)
+}
+
+/// The verdict on a `board` whose columns count from `first`, which may be known to be a solution.
+fn judged(line: u64, mut board: Board, first: u32, is_solution: bool) -> Checked {
+    board.columns.iter_mut().for_each(|column| *column -= first);
+    if is_solution { Checked::valid(line, board) } else { Checked::of_board(line, board) }
+}
+
+/// Whether `numbers` are solutions one after another: each after its size, or all of one size.
+fn are_several(numbers: &[u32]) -> bool {
+    let mut rest = numbers;
+    while let [size, after @ ..] = rest
+        && let Some((board, after)) = after.split_at_checked(*size as usize)
+        && is_solution(board)
+    {
+        rest = after;
+    }
+    let largest = numbers.iter().max().map_or(0, |&largest| largest as usize);
+    let size = largest + 1 - first(numbers) as usize;
+    let are_alike =
+        size >= 4 && numbers.len().is_multiple_of(size) && numbers.chunks(size).all(is_solution);
+    largest >= 4 && rest.is_empty() || are_alike
 }
 
 pub(super) fn digits_of(text: &str) -> Vec<u32> {
@@ -99,7 +126,6 @@ pub(super) fn finish_lone(line: u64, lone: Vec<u32>, out: &mut Findings) -> Outc
     let board = |at: usize| if lone[at] == 1 { Some(vec![1]) } else { digits(lone[at]) };
     let boards = (0..lone.len()).filter(|&at| width(at + 1) != Some(lone[at] as usize));
     match boards.map(|at| Some((line + at as u64, board(at)?))).collect::<Option<Vec<_>>>() {
-        _ if out.is_puzzle && lone.len() == 1 && lone[0] < 1000 => out.state_size(line, lone[0]),
         Some(all) => all.into_iter().try_for_each(|(at, one)| finish(at, one, Extent::Line, out)),
         None => finish(line, lone, Extent::Line, out),
     }

@@ -18,9 +18,10 @@ impl Grid {
     /// Takes a row that belongs to it or is a rule across it, and gives any other back.
     pub(super) fn add(&mut self, row: Row) -> Option<Row> {
         let first = &self.0[0];
-        let are_drawn = [&row, first].iter().all(|row| row.is_known() && !row.is_uniform());
+        let are_drawn = || [&row, first].iter().all(|row| row.is_known() && !row.is_uniform());
         if row.width() != first.width()
-            || !(are_drawn || row.has(&String::from_iter(first.symbols())))
+            || !(row.symbols().any(|symbol| first.symbols().any(|known| known == symbol))
+                || are_drawn())
         {
             return (!row.is_uniform() || first.is_uniform()).then_some(row);
         }
@@ -53,9 +54,6 @@ impl Grid {
             .for_each(|&(c, len)| *totals.entry(c).or_default() += len);
         totals.remove(&LABEL);
         let symbols = match totals.len() {
-            3.. if out.is_puzzle => {
-                return unreadable(line, "a puzzle's grid must have only two symbols");
-            }
             _ if rows.iter().any(|row| row.has(QUEENS)) => QUEENS.to_owned(),
             2 => totals
                 .keys()
@@ -69,12 +67,14 @@ impl Grid {
         };
         let mut queens = Vec::new();
         for (at, row) in (0..).zip(rows) {
-            let squares =
-                row.0.iter().flat_map(|&(c, len)| std::iter::repeat_n(symbols.contains(c), len));
-            // Two queens are enough to show that a row is wrong.
-            let columns =
-                (0..).zip(squares.skip(*labels)).filter(|&(_, is_queen)| is_queen).take(2);
-            queens.extend(columns.map(|(column, _)| Square::new(at, column)));
+            let (mut start, before) = (0, queens.len());
+            for &(symbol, len) in &row.0 {
+                // Two queens are enough to show that a row is wrong.
+                let room = if symbols.contains(symbol) { before + 2 - queens.len() } else { 0 };
+                let columns = (start.max(*labels)..start + len).take(room);
+                queens.extend(columns.map(|column| Square::new(at, (column - labels) as u32)));
+                start += len;
+            }
         }
         out.add_queens(line, n as u32, queens)
     }

@@ -1,7 +1,7 @@
 //! What one list is, taken by itself.
 
 use super::columns::{self, Extent};
-use super::lexer::{List, has_digit, number, words};
+use super::lexer::{List, has_digit, number, numbers, words};
 use super::pairs::Pair;
 use super::row::Row;
 use super::{Outcome, unreadable};
@@ -17,10 +17,16 @@ pub(super) enum Item {
     Pairs(Vec<Pair>),
 }
 
-/// Reads a list. The rows of a grid that `is_puzzle` may be empty.
-pub(super) fn read(list: &List, is_puzzle: bool) -> Outcome<Item> {
+/// Reads a list.
+pub(super) fn read(list: &List) -> Outcome<Item> {
+    // The patterns that take any list are slow, and a large grid has only rows like these.
+    Row::plain(&list.text)
+        .map_or_else(|| read_any(list), |(row, numbers)| Ok(Item::Rows(vec![row], numbers)))
+}
+
+fn read_any(list: &List) -> Outcome<Item> {
     let (all, name) = (list.text.as_str(), list.name.as_deref().unwrap_or_default());
-    let numbers: Option<Vec<u32>> = words(all).map(number).collect();
+    let numbers: Option<Vec<u32>> = numbers(all);
     let extent = if list.name.is_some() { Extent::Marked } else { Extent::Line };
     // Only columns have a digit past 1, unless it is in a label or follows a leading zero.
     let is_plain = |numbers: &[u32]| match numbers {
@@ -34,7 +40,7 @@ pub(super) fn read(list: &List, is_puzzle: bool) -> Outcome<Item> {
         }
     };
     match numbers.as_deref() {
-        Some([]) if list.name.is_some() || !is_puzzle => return Ok(Item::Text),
+        Some([]) => return Ok(Item::Text),
         Some(&[n]) if ["board", "size", "n"].contains(&name) => return Ok(Item::Size(n)),
         Some([_]) if !name.is_empty() => return Ok(Item::Text),
         Some(&[row, column]) if list.name.is_some() => {
@@ -49,7 +55,7 @@ pub(super) fn read(list: &List, is_puzzle: bool) -> Outcome<Item> {
             return unreadable(list.line, why);
         }
         // The top edge of a grid, which has no `|` before it.
-        _ if !is_puzzle && regex!(r"^ [ _]+$").is_match(all) => return Ok(Item::Text),
+        _ if regex!(r"^ [ _]+$").is_match(all) => return Ok(Item::Text),
         _ => {}
     }
     // The patterns are slow, and a wide grid has long rows, so each is tried only where it can match.
@@ -75,7 +81,7 @@ pub(super) fn read(list: &List, is_puzzle: bool) -> Outcome<Item> {
         && numbers.len() == 1
         && !regex!(r"(?i)^$|^(solution|board)\b").is_match(label);
     let is_board = |one| columns::digits(one).is_some_and(|digits| columns::is_solution(&digits));
-    Ok(match Row::all_in(text, is_puzzle) {
+    Ok(match Row::all_in(text) {
         _ if is_figure && !is_board(numbers[0]) => Item::Text,
         Some(rows) => {
             Item::Rows(rows, if words.len() == numbers.len() { numbers } else { Vec::new() })
@@ -96,4 +102,33 @@ pub(super) fn read(list: &List, is_puzzle: bool) -> Outcome<Item> {
         }
         None => Item::Text,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plain_rows_are_read_as_the_patterns_read_them() {
+        let mut plain = 0;
+        for (symbols, gap) in [[".", "Q"], ["_", "Q"], ["-", "Q"], ["0", "1"]]
+            .into_iter()
+            .flat_map(|symbols| ["", " ", ",", ", "].map(|gap| (symbols, gap)))
+        {
+            for (n, at, name) in (1..20).flat_map(|n| {
+                (0..n).flat_map(move |at| [(n, at, None), (n, at, Some(String::new()))])
+            }) {
+                let text = (0..n)
+                    .map(|column| symbols[usize::from(column == at)])
+                    .collect::<Vec<_>>()
+                    .join(gap);
+                let list = List { line: 1, text, name, end: '\n' };
+                let Some((row, numbers)) = Row::plain(&list.text) else { continue };
+                let Ok(Item::Rows(rows, all)) = read_any(&list) else { panic!("{}", list.text) };
+                assert!(rows.len() == 1 && rows[0].0 == row.0 && all == numbers, "{}", list.text);
+                plain += 1;
+            }
+        }
+        assert!(plain > 4000);
+    }
 }

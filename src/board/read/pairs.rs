@@ -5,6 +5,9 @@ use super::lexer::{has_digit, number, words};
 use super::{Findings, Outcome, Reading, columns, unreadable};
 use crate::base::Square;
 
+/// The most squares of one board.
+const MOST: usize = 1 << 24;
+
 /// A square as it is written.
 #[derive(Clone, Copy)]
 pub(super) struct Pair([u32; 2], Form);
@@ -13,10 +16,8 @@ pub(super) struct Pair([u32; 2], Form);
 enum Form {
     /// A row and a column, from 0 or from 1.
     Plain,
-    /// The same, or else the columns of a board of two: `1 2` or `[1, 2]`.
+    /// A row and a column, or else the columns of a board of two: `1 2` or `[1, 2]`.
     Bare,
-    /// The same, but from 1 unless there is a 0, even in a puzzle: `1:2`, or `queen(1,2)`.
-    Queen,
     /// ASP's `block(1,2)`.
     Block,
     /// A rank from the bottom, and a file, both from 1.
@@ -28,7 +29,7 @@ impl Pair {
     pub(super) fn of(row: u32, column: u32, name: &str, end: char) -> Self {
         let form = match end {
             _ if name.starts_with("block") => Form::Block,
-            _ if name.starts_with('q') || end == ':' => Form::Queen,
+            _ if name.starts_with('q') => Form::Plain,
             ')' | '}' | '-' => Form::Plain,
             _ => Form::Bare,
         };
@@ -37,8 +38,7 @@ impl Pair {
 
     pub(super) fn parse(word: &str) -> Option<Self> {
         if let Some((row, column)) = word.split_once([':', '-', '/']) {
-            let end = if word.contains(':') { ':' } else { '-' };
-            return Some(Self::of(number(row)?, number(column)?, "", end));
+            return Some(Self::of(number(row)?, number(column)?, "", '-'));
         }
         let Square { row, column } = Square::parse(word, u32::MAX)?;
         Some(Self([u32::MAX - row, column + 1], Form::Chess))
@@ -65,6 +65,27 @@ impl Pair {
     }
 }
 
+/// Adds to the squares of the board that goes on at `line`, if there is room.
+pub(super) fn extend(pairs: &mut Vec<Pair>, more: Vec<Pair>, line: u64) -> Outcome<()> {
+    pairs.extend(more);
+    if pairs.len() > MOST {
+        unreadable(line, format!("a board of squares is past the limit of n = {MOST}"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Each row's column, if `numbers` are a row and a column in turn for each of at least four rows.
+pub(super) fn flat(numbers: &[u32]) -> Option<Vec<u32>> {
+    let (n, first) = (numbers.len() / 2, u32::from(!numbers.contains(&0)));
+    (n >= 4 && numbers.len() == 2 * n).then_some(())?;
+    let mut columns = vec![u32::MAX; n];
+    for pair in numbers.chunks(2) {
+        *columns.get_mut((pair[0] - first) as usize)? = pair[1];
+    }
+    (!columns.contains(&u32::MAX)).then_some(columns)
+}
+
 fn has_line(pairs: &[Pair], line: usize) -> bool {
     pairs.iter().any(|pair| pair.0.contains(&(line as u32)))
 }
@@ -83,12 +104,10 @@ pub(super) fn start_again(pairs: &[Pair], more: &[Pair]) -> bool {
 
 /// Judges the board that starts at `line`.
 pub(super) fn finish(line: u64, mut pairs: Vec<Pair>, out: &mut Findings) -> Outcome<()> {
-    pairs.retain(|pair| out.is_puzzle || pair.1 != Form::Block);
+    pairs.retain(|pair| pair.1 != Form::Block);
     let is_list = |pair: &Pair| pair.1 == Form::Bare && pair.0[0].max(pair.0[1]) <= 2;
     let are_lists = out.reading.is_none() && !pairs.is_empty() && pairs.iter().all(is_list);
     let n = match out.size {
-        Some(n) if out.is_puzzle => n,
-        None if out.is_puzzle => return unreadable(line, "the board's size is not stated: give N"),
         _ if are_lists => {
             let mut lists = (line..).zip(pairs.iter().map(|pair| pair.0.to_vec()));
             return lists
@@ -98,19 +117,13 @@ pub(super) fn finish(line: u64, mut pairs: Vec<Pair>, out: &mut Findings) -> Out
         _ if pairs.is_empty() || pairs.len() == 1 && !are_whole(&pairs) => {
             return out.pass_over(line);
         }
-        Some(n) if !are_whole(&pairs) && n <= 1 << 24 => n,
+        Some(n) if !are_whole(&pairs) && n as usize <= MOST => n,
         _ => pairs.len() as u32,
     };
-    let is_from_1 = |pair: &Pair| !matches!(pair.1, Form::Plain | Form::Bare);
     let first = match out.reading {
         Some(Reading::PairsFrom0) => 0,
         Some(Reading::PairsFrom1) => 1,
-        _ if has_line(&pairs, 0) || out.is_essence => 0,
-        _ if !out.is_puzzle || has_line(&pairs, n as usize) || pairs.iter().all(is_from_1) => 1,
-        _ => {
-            let why = "these may count from 0 or from 1: --notation pairs-from-0 or pairs-from-1 settles it";
-            return unreadable(line, why);
-        }
+        _ => u32::from(!has_line(&pairs, 0)),
     };
     let mut queens = Vec::new();
     for Pair([row, column], form) in pairs {
@@ -127,7 +140,7 @@ pub(super) fn finish(line: u64, mut pairs: Vec<Pair>, out: &mut Findings) -> Out
         if !square.is_within(n) {
             return unreadable(line, format!("{text} is off the {n} x {n} board"));
         }
-        if form == Form::Block { &mut out.blocked } else { &mut queens }.push(square);
+        queens.push(square);
     }
     out.add_queens(line, n, queens)
 }

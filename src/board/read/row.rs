@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use super::lexer::{has_digit, number, words};
+use super::lexer::{has_digit, number, numbers, words};
 
 pub(super) const QUEENS: &str = "Qq♛♕👑";
 /// Queens in a grid that has none of the above, where no symbol is the rarer of two.
@@ -16,13 +16,53 @@ pub(super) const LABEL: char = '\0';
 pub(super) struct Row(pub(super) Vec<(char, usize)>);
 
 impl Row {
+    /// The row that `text` is, if it has one queen among at least four squares that are evenly spaced, and
+    /// the numbers that its words are if they are all numbers.
+    pub(super) fn plain(text: &str) -> Option<(Row, Vec<u32>)> {
+        let bytes = text.trim_matches(' ').as_bytes();
+        let gap = bytes.iter().skip(1).take_while(|byte| b" ,".contains(byte)).count();
+        let at = memchr::memchr2(b'Q', b'1', bytes)?;
+        let (step, queen, blank) =
+            (gap + 1, bytes[at], *bytes.get(if at == 0 { gap + 1 } else { 0 })?);
+        let (width, column) = ((bytes.len() + gap) / step, at / step);
+        let is_pair = matches!((blank, queen), (b'.' | b'_' | b'-', b'Q') | (b'0', b'1'));
+        // Without the queen's cell, the text repeats itself at each step.
+        let repeats =
+            |part: &[u8]| part.get(step..).is_none_or(|later| later == &part[..later.len()]);
+        let (before, after) = (&bytes[..at], &bytes[at + 1..]);
+        let is_even = repeats(before)
+            && repeats(after)
+            && (after.is_empty()
+                || after.get(..gap) == bytes.get(1..step) && after.get(gap) == Some(&blank));
+        if !(is_pair && width >= 4 && at % step == 0 && (bytes.len() + gap) % step == 0 && is_even)
+            || gap > 2
+        {
+            return None;
+        }
+        let runs = [(blank, column), (queen, 1), (blank, width - column - 1)];
+        let row = Row(runs
+            .into_iter()
+            .filter(|&(_, len)| len > 0)
+            .map(|(symbol, len)| (symbol.into(), len))
+            .collect());
+        Some((row, if queen == b'1' { numbers(text)? } else { Vec::new() }))
+    }
+
     /// The rows that `text` is: FEN, a word each, cells that are mostly empty, or spaced squares.
-    pub(super) fn all_in(text: &str, is_puzzle: bool) -> Option<Vec<Row>> {
+    pub(super) fn all_in(text: &str) -> Option<Vec<Row>> {
         let mut text = Cow::from(text);
         if text.contains(['e', 'E']) || text.contains("0.") || text.contains("1.") {
-            let zeros = regex!(r"(?i)\b(false|0\.0*)(\W|$)").replace_all(&text, "0$2");
-            text =
-                regex!(r"(?i)\b(true|1\.0*)(\W|$)").replace_all(&zeros, "1$2").into_owned().into();
+            let by_value = |word: &regex_lite::Captures| match (
+                word[0].to_lowercase().as_str(),
+                number(&word[0]),
+            ) {
+                ("false", _) | (_, Some(0)) => "0".to_owned(),
+                ("true", _) | (_, Some(1)) => "1".to_owned(),
+                _ => word[0].to_owned(),
+            };
+            let values = regex!(r"(?i)\b(false|true)\b|-?\b\d(\.\d+(e[+-]?\d+)?|\.?e[+-]?\d+)\b");
+            let whole = values.replace_all(&text, by_value).into_owned();
+            text = regex!(r"-?\b([01])\.(\W|$)").replace_all(&whole, "$1$2").into_owned().into();
         }
         let fen = regex!(r"^\W*((\d{1,4}|[Qq])+(/(\d{1,4}|[Qq])+)+)(\W|$)");
         let fen = text.contains('/').then(|| fen.captures(&text)).flatten();
@@ -35,9 +75,7 @@ impl Row {
         // Numbers at the ends are labels, unless a 1 there is the row's only mark.
         let ends = regex!(r"^( *\d+[,;\t]?)?(\D*[^\d\s,;]\D*?)(\d+\s*)?$");
         let text = match has_digit(&text).then(|| ends.captures(&text)).flatten() {
-            Some(parts) if is_puzzle || !regex!(r"^[\s|._-]*1[\s|._-]*$").is_match(&text) => {
-                parts[2].to_owned()
-            }
+            Some(parts) if !regex!(r"^[\s|._-]*1[\s|._-]*$").is_match(&text) => parts[2].to_owned(),
             _ => regex!(r"^\s*([2-9]|[1-9]\d+)((\W+[01]){4,}\W*)$")
                 .replace(&text, "\0$2")
                 .into_owned(),
@@ -52,8 +90,7 @@ impl Row {
         let is_rule = regex!(r"^[-+─-╿]+$").is_match(&squares) && squares.matches('+').count() != 1;
         let is_sparse =
             words.len() <= 2 && cells.replace(' ', "") == squares && cells.contains(' ');
-        let is_border =
-            is_rule && !is_spaced && (!is_puzzle || squares.contains('+') || words.len() > 1);
+        let is_border = is_rule && !is_spaced;
         let is_text =
             words.len() != 1 && !is_spaced || squares.len() < 3 && number(&squares).is_some();
         let rows = match words.len() {

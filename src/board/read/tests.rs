@@ -111,6 +111,8 @@ const FORMS: &[&str] = &[
     "  0 1 2 3\n0 0 1 0 0\n1 0 0 0 1\n2 1 0 0 0\n3 0 0 1 0",
     "4: 0 1 0 0\n3: 0 0 0 1\n2: 1 0 0 0\n1: 0 0 1 0",
     "[[0. 1. 0. 0.]\n [0. 0. 0. 1.]\n [1. 0. 0. 0.]\n [0. 0. 1. 0.]]",
+    "0.000e+00 1.000e+00 0.000e+00 0.000e+00\n0.000e+00 -0.000e+00 0.000e+00 1.000e+00\n1.000e+00 0.000e+00 0.000e+00 0.000e+00\n0.000e+00 0.000e+00 1.000e+00 0.000e+00",
+    "⎡0  1  0  0⎤\n⎢          ⎥\n⎢0  0  0  1⎥\n⎢          ⎥\n⎢1  0  0  0⎥\n⎢          ⎥\n⎣0  0  1  0⎦",
     " _ _ _ _\n|_|Q|_|_|\n|_|_|_|Q|\n|Q|_|_|_|\n|_|_|Q|_|",
 ];
 
@@ -148,6 +150,7 @@ fn small_and_odd_boards_are_read_as_meant() {
         assert_eq!(read(&format!("{title}\n2,4,1,3")), ["2 4 1 3"], "{title}");
     }
     assert_eq!(read("Solution: 1"), ["1"]);
+    assert_eq!(read("rows\t1, 3, 5, 0,\n\t2, 4,"), ["2 4 6 1 3 5"]);
     assert_eq!(read("15863724\n04752613"), ["1 5 8 6 3 7 2 4"; 2]);
     assert_eq!(read(".Q..\n\n...Q\n\nQ...\n\n..Q."), ["2 4 1 3"]);
 }
@@ -197,6 +200,9 @@ fn unreadable_input_names_its_line_after_the_boards_before_it() {
         ("4\n2\n4\n1\n3", "line 2: the first number may be a label"),
         ("2 4 6\n1 3 3", "line 2: a queen is off the board or under attack, unless"),
         ("{0: 0, 1: 1, 2: 2, 3: 4}\n2 4 1 3", "line 2: (3, 4) is off the 4 x 4 board"),
+        ("1 2 2 4 3 1 4 3", "line 2: as columns these are no solution, but as rows"),
+        ("4 2 4 1 3 5 1 3 5 2 4", "line 2: as one board these are no solution"),
+        ("[2, 4, 1, 3, 3, 1, 4, 2]", "line 2: as one board these are no solution"),
         ("\0\0", "line 2: this is not text"),
     ];
     for (text, complaint) in cases {
@@ -236,60 +242,9 @@ fn a_notation_settles_each_doubt() {
         [(5, false), (3, false), (2, false)]
     );
     assert_eq!(verdicts("2 4 6\n1 3 3\n\n2\n4 1\n3", Reading::Wrapped), [(6, false), (4, true)]);
+    assert_eq!(verdicts("1 2 2 4 3 1 4 3", Reading::Squares), [(4, true)]);
     assert_eq!(verdicts("1 2 3\n0 1 0\n0 1 0\n0 1 0", Reading::Grid), [(3, false)]);
     assert_eq!(verdicts("2 4 1 3\n1 2\n2 4\n3 1\n4 3", Reading::PairsFrom1), [(4, true)]);
-}
-
-#[test]
-fn a_puzzle_reads_the_same_in_every_form() {
-    let puzzle = |text: &str, n: Option<u32>| {
-        check(text.as_bytes()).puzzle(n).map_err(|error| error.to_string())
-    };
-    let given = [Square::new(1, 2), Square::new(3, 1)];
-    for (text, n) in [
-        (
-            "language ESSENCE' 1.0\n$ a comment [1, 1]\nletting n = 5\nletting init = [[1, 2],\n [3, 1]]",
-            None,
-        ),
-        ("letting n be 5\nletting init be [[1, 2], [3, 1]]", Some(5)),
-        ("% queen(1,1).\nqueen(2,3).\n\nqueen(4,2).\n#const n=5.", None),
-        ("5\n2:3 4:2", None),
-        ("c4\nb2", Some(5)),
-        ("_ _ _ _ _\n_ _ Q _ _\n_ _ _ _ _\n_ Q _ _ _\n_ _ _ _ _", None),
-        ("-----\n--X--\n-----\n-X---\n-----", None),
-        ("0 0 0 0 0\n0 0 1 0 0\n0 0 0 0 0\n0 1 0 0 0\n0 0 0 0 0", None),
-        (",,,,\n,,Q,,\n,,,,\n,Q,,,\n,,,,", None),
-        ("5 . . . . .\n4 . . Q . .\n3 . . . . .\n2 . Q . . .\n1 . . . . .", None),
-        ("5/2Q2/5/1Q3/5", None),
-    ] {
-        assert_eq!(puzzle(text, n), Ok(Puzzle::new(5, &given, &[]).unwrap()), "{text:?}");
-    }
-    assert_eq!(
-        puzzle("board(5).\nblock(2,3). block(4,2).", None),
-        Ok(Puzzle::new(5, &[], &given).unwrap())
-    );
-    assert_eq!(
-        puzzle("letting n = 5\nletting init = []", None),
-        Ok(Puzzle::new(5, &[], &[]).unwrap())
-    );
-    assert_eq!(puzzle("2 4 1 3", None).unwrap().given().len(), 4);
-    for (text, n, complaint) in [
-        ("(2, 3), (4, 2)", Some(5), "--notation pairs-from-0"),
-        ("2:3", None, "size is not stated"),
-        ("board(6). queen(1,1).", Some(5), "size is 6, not 5"),
-        ("queen(1,6).", Some(5), "(1, 6) is off"),
-        ("2 4 1 3\n3 1 4 2", None, "a second board"),
-        ("0 3 0 0 2", None, "a 0 may be"),
-        ("Q...\n..x.\n....\n....", None, "only two symbols"),
-        ("nothing here", Some(5), "no board"),
-        ("board(10001).", None, "too large"),
-    ] {
-        assert!(
-            puzzle(text, n).is_err_and(|error| error.contains(complaint)),
-            "{text:?}: {:?}",
-            puzzle(text, n)
-        );
-    }
 }
 
 #[test]
@@ -316,6 +271,8 @@ fn endless_input_is_refused() {
         let mut checks = check(std::io::BufReader::new(std::io::repeat(byte)));
         assert!(checks.next().unwrap().is_err() && checks.next().is_none());
     }
+    assert!(read(&"\n".repeat(1_000_002))[0].contains("no board within the limit"));
+    assert!(check(&b"\xb3\xb0\xdb"[..]).next().unwrap().unwrap_err().reason.contains("UTF-8"));
 }
 
 proptest! {
@@ -326,8 +283,6 @@ proptest! {
         use Reading::*;
         let reading = [Columns, Numbered, Wrapped, Grid, Squares, PairsFrom0, PairsFrom1].get(reading).copied();
         prop_assert!(check(text.as_bytes()).reading(reading).count() > 0);
-        let puzzle = check(text.as_bytes()).reading(reading).puzzle(Some(4));
-        prop_assert!(puzzle.is_err() || puzzle.unwrap().n() == 4);
     }
 
     /// The verdict is held to one that is found here, from the columns that were written.

@@ -21,7 +21,7 @@ use crate::cli::terminal::Console;
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  queens count 18\n  queens count 12 --unique\n  queens count 8 --given b4,d5\n  queens count 24 --checkpoint q24/ --time-limit 8h",
-    group = ArgGroup::new("board").args(["n", "given_file"]).multiple(true),
+    group = ArgGroup::new("board").args(["n", "given_file", "blocked_file"]).multiple(true),
     mut_arg("checkpoint", |arg| arg.requires("board"))
 )]
 pub struct Args {

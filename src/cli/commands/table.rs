@@ -2,16 +2,21 @@
 
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 use std::{fs, io};
 
-use queens::{Count, Error, Journals, MAX_COUNT_N, Options, published};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use queens::{Count, Error, Journals, MAX_COUNT_N, Method, Options, published};
 use serde::Serialize;
 
 use crate::cli::args::flags::{Engine, NoHost, Output, TimeLimit};
 use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome, verdict_first};
+use crate::cli::output::chart::{self, Chart, Point};
+use crate::cli::output::spread::Spread;
 use crate::cli::output::table::{AsText, Table};
 use crate::cli::output::verdict::{CountRow, verdict};
+use crate::cli::output::{file, units};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
@@ -30,12 +35,16 @@ pub struct Args {
     unique: bool,
 
     /// Print the published table with its sources, and compute nothing
-    #[arg(long, conflicts_with_all = ["checkpoint", "time_limit"])]
+    #[arg(long, conflicts_with_all = ["checkpoint", "time_limit", "chart"])]
     published: bool,
 
     /// Keep the journals in this folder, with each size gathered in nNN.journal, and resume from them
     #[arg(long, value_name = "DIR")]
     checkpoint: Option<PathBuf>,
+
+    /// Draw the time of each size to this SVG file
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(chart::svg_path))]
+    chart: Option<PathBuf>,
 
     #[command(flatten)]
     host: NoHost,
@@ -72,6 +81,16 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let columns =
         [("n", 2), ("solutions", width), ("published", width), ("check", 11), ("seconds", 9)];
 
+    file::check(args.chart.as_deref().as_slice(), &[])?;
+    if let Some(seconds) = forecast(&sizes, args).filter(|&seconds| seconds > 60.0) {
+        let advice =
+            if args.checkpoint.is_none() { "; with --checkpoint DIR it could resume" } else { "" };
+        console.note(format_args!(
+            "This will take roughly {}, by an estimate{advice}.",
+            units::seconds(seconds)
+        ));
+    }
+
     let supervisor = Supervisor::new(
         console,
         args.engine.options().unique(args.unique).hide_host(args.host.no_host),
@@ -79,23 +98,65 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     )?;
     let mut report = Table::array(io::stdout(), args.output.format, &columns);
     let mut wrong = Ok(());
-    let mut rows = 0;
+    let mut points = Vec::new();
     let outcome = sizes.into_iter().try_for_each(|n| {
         let count =
             supervisor.count(n, args.checkpoint.is_some(), |options| match &args.checkpoint {
                 Some(folder) => count_in(folder, n, options),
                 None => queens::count(n, options),
             })?;
-        rows += 1;
+        let (counter, seconds) = (
+            format!("{}, {}", count.method, count.simd),
+            Spread::of([count.elapsed.as_secs_f64().max(1e-6)].into_iter()),
+        );
+        points.push(Point {
+            series: counter.clone(),
+            counter,
+            threads: 1,
+            n,
+            seconds,
+            is_scaled: false,
+        });
         if wrong.is_ok() {
             wrong = verdict(&count).map(drop);
         }
         Ok(report.row(&CountRow::new(&count))?)
     });
-    let is_begun = rows > 0 || !matches!(outcome, Err(Failure::Unusable(_)));
+    let is_begun = !points.is_empty() || !matches!(outcome, Err(Failure::Unusable(_)));
     let written = if is_begun { report.finish() } else { Ok(()) };
+    let caption = format!("queens {} on {}", env!("CARGO_PKG_VERSION"), queens::cpu_name());
+    let chart = args.chart.as_ref().filter(|_| !points.is_empty());
+    let drawn = chart.map_or(Ok(()), |path| Chart::of_times(&[caption], &points).save(path));
     // A wrong count matters more than whatever ended the table.
-    verdict_first(wrong.and(outcome), written)
+    verdict_first(wrong.and(drawn).and(outcome), written)
+}
+
+/// Roughly the seconds that what is left of `sizes` will take. `None` if that is surely short.
+fn forecast(sizes: &RangeInclusive<u32>, args: &Args) -> Option<f64> {
+    let options = args.engine.options();
+    (*sizes.end() >= 17 && args.limit.time_limit != Some(Duration::ZERO)).then_some(())?;
+    let method = queens::estimate(14, Duration::ZERO, 0, &options).ok()?.method;
+    // The least size that can take a minute, the largest that a second can sample, and the growth over two sizes.
+    let (slow, sampled, growth) =
+        if method == Method::Colour { (21, 25, 33f64) } else { (17, 21, 75.0) };
+    let done = args
+        .checkpoint
+        .iter()
+        .flat_map(|folder| Journals::read_each([folder], &Options::new()).unwrap_or_default());
+    let done: Vec<(u32, f64)> =
+        done.map(|count| (count.n(), count.progress().fraction())).collect();
+    let left = |n: u32| {
+        1.0 - done.iter().filter(|&&(size, _)| size == n).map(|&(_, done)| done).fold(0.0, f64::max)
+    };
+    // Odd and even sizes grow differently, and the last two are nearly all of the time.
+    let last = sizes.clone().rev().filter(|&n| n >= slow && left(n) > 0.0).take(2);
+    let time = |n: u32| {
+        let steps = n.saturating_sub(sampled).div_ceil(2);
+        let estimate =
+            queens::estimate(n - 2 * steps, Duration::from_millis(500), 0, &options).ok()?;
+        Some(left(n) * estimate.wall_seconds.estimate * growth.powi(steps as i32))
+    };
+    last.map(time).sum()
 }
 
 /// Counts size `n` in `folder`, and gathers its records there in `nNN.journal`.

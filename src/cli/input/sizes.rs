@@ -1,33 +1,99 @@
 //! Board sizes on stdin.
+//!
+//! A judge may wait for each answer before it sends the next size. So the input is read on a thread of
+//! its own, and what has already arrived is looked over before any of it is answered.
 
+use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
 
-use queens::board;
+use queens::board::{self, ReadError};
 
 use super::text::Source;
 use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::terminal::Console;
 
-/// The sizes on stdin, each at most `MAX`, up to a `0`, a `-1` or the end. No line is read before
-/// it is needed.
+/// Input that has paused for this long is taken to wait for an answer.
+const PAUSE: Duration = Duration::from_millis(50);
+/// The most words that are looked over at once.
+const LOOKAHEAD: usize = 100_000;
+
+/// A word, and its line.
+type Word = Result<(u64, String), ReadError>;
+
+/// The sizes on stdin, each at most `MAX`, up to a `0`, a `-1` or the end.
 pub fn from_stdin<const MAX: u32>(console: Console) -> Outcome<impl Iterator<Item = Outcome<u32>>> {
     if io::stdin().is_terminal() {
         console.note("Type board sizes, and 0 to end.");
     }
-    let words = board::read_words(Source::new(None).open()?).enumerate();
-    Ok(words.map_while(move |(position, word)| match word {
-        Err(error) => Some(Err(Failure::Unusable(error.to_string()))),
-        Ok((line, text)) => match parse::size::<MAX>(&text) {
-            Ok(0) if position == 0 => {
-                console.note("note: a 0 ends the input; n = 0 must be given as an argument");
-                None
+    let (input, (sender, arriving)) = (Source::new(None).open()?, mpsc::sync_channel(1024));
+    let reader = std::thread::Builder::new()
+        .spawn(move || board::read_words(input).try_for_each(|word| sender.send(word)));
+    reader.map_err(|error| Source::new(None).unusable(error))?;
+    let (mut words, mut is_first) = (VecDeque::new(), true);
+    Ok(std::iter::from_fn(move || {
+        if words.is_empty() {
+            words = arrived(&arriving, is_first);
+            if let Some(failure) = not_sizes(words.make_contiguous()) {
+                return Some(Err(failure));
             }
-            Ok(0) => None,
-            Err(_) if text == "-1" => None,
-            size => Some(size.map_err(|why| {
+        }
+        let (line, text) = match words.pop_front()? {
+            Ok(word) => word,
+            Err(error) => return Some(Err(Failure::Unusable(error.to_string()))),
+        };
+        let (size, was_first) = (parse::size::<MAX>(&text), std::mem::take(&mut is_first));
+        if size != Ok(0) && text != "-1" {
+            return Some(size.map_err(|why| {
                 Failure::Unusable(format!("line {line}: {:?}: {why}", format!("{text:.40}")))
-            })),
-        },
+            }));
+        }
+        if was_first && size == Ok(0) {
+            console.note("note: a 0 ends the input; n = 0 must be given as an argument");
+        }
+        if !words.is_empty() || arriving.recv_timeout(PAUSE).is_ok() {
+            console.note(format_args!(
+                "note: the {text} on line {line} ends the input, and what follows it is ignored"
+            ));
+        }
+        None
     }))
+}
+
+/// The next word, and those that come with it. Only the `first` of them are worth a wait.
+fn arrived(arriving: &Receiver<Word>, first: bool) -> VecDeque<Word> {
+    let more =
+        std::iter::from_fn(|| arriving.recv_timeout(if first { PAUSE } else { PAUSE / 50 }).ok());
+    arriving.recv().into_iter().chain(more).take(LOOKAHEAD).collect()
+}
+
+/// The failure if `words` have a line that is plainly a board's, before any that ends the sizes.
+fn not_sizes(words: &[Word]) -> Option<Failure> {
+    let words: Vec<&(u64, String)> = words.iter().map_while(|word| word.as_ref().ok()).collect();
+    for line in words.chunk_by(|a, b| a.0 == b.0) {
+        let is_bits = |word: &str| word.bytes().all(|byte| b"01".contains(&byte));
+        let end = line.iter().position(|(_, word)| word == "0" || word == "-1");
+        let is_row = line.len() > 3
+            && line.iter().all(|(_, word)| word == "0" || word == "1")
+            && end.is_some_and(|end| end + 1 < line.len());
+        let is_foreign = |word: &str| {
+            !word.parse().is_ok_and(f64::is_finite)
+                || word.len() > 2 && word.starts_with('0') && is_bits(word)
+        };
+        let foreign = line[..end.unwrap_or(line.len())].iter().find(|(_, word)| is_foreign(word));
+        if let Some((number, word)) = foreign.copied().or(is_row.then_some(line[0])) {
+            let what = if is_row {
+                "a row of 0 and 1".to_owned()
+            } else {
+                format!("{:?}", format!("{word:.40}"))
+            };
+            return Some(Failure::Unusable(format!(
+                "line {number}: {what} is not a size, so this is not a list of sizes; a puzzle is read with --given-file -"
+            )));
+        }
+        end.is_none().then_some(())?;
+    }
+    None
 }

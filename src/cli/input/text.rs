@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use encoding_rs_io::DecodeReaderBytes;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::units;
@@ -29,23 +29,20 @@ impl<'a> Source<'a> {
     }
 
     /// Its text in UTF-8.
-    pub fn open(self) -> Outcome<Box<dyn BufRead>> {
-        let open = || -> io::Result<Box<dyn BufRead>> {
-            let bytes: Box<dyn Read> = if let Some(path) = self.0 {
-                Box::new(File::open(path)?)
-            } else {
-                Box::new(io::stdin())
-            };
-            let mut bytes = BufReader::with_capacity(1 << 16, bytes);
-            // The decoder waits for three bytes, and a typed size may have only two.
-            let is_short_line = matches!(bytes.fill_buf()?, [..0x80] | [..0x80, _]);
-            Ok(if is_short_line {
-                Box::new(bytes)
-            } else {
-                Box::new(BufReader::with_capacity(1 << 16, DecodeReaderBytes::new(bytes)))
-            })
+    pub fn open(self) -> Outcome<Box<dyn BufRead + Send>> {
+        let bytes: Box<dyn Read + Send> = match self.0 {
+            Some(path) => Box::new(File::open(path).map_err(|error| self.unusable(error))?),
+            None => Box::new(io::stdin()),
         };
-        open().map_err(|error| self.unusable(error))
+        let mut bytes = BufReader::with_capacity(1 << 16, bytes);
+        // The decoder waits for three bytes, and a typed size may have only two.
+        let is_short_line =
+            matches!(bytes.fill_buf().map_err(|error| self.unusable(error))?, [..0x80, b'\n']);
+        Ok(if is_short_line {
+            Box::new(bytes)
+        } else {
+            Box::new(BufReader::with_capacity(1 << 16, decoded(bytes)))
+        })
     }
 
     /// The failure for something that is wrong with it.
@@ -70,7 +67,13 @@ impl<'a> Source<'a> {
         }
     }
 
-    fn name(self) -> String {
+    /// Its name in messages.
+    pub fn name(self) -> String {
         self.0.map_or("stdin".to_owned(), |path| path.display().to_string())
     }
+}
+
+/// `bytes` in UTF-8, by their byte-order mark if they have one. Others pass as they are, for the reader to refuse.
+pub fn decoded(bytes: impl Read + Send) -> impl Read + Send {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }

@@ -1,13 +1,15 @@
 //! What this program is running on.
 
-use std::fmt;
 use std::num::NonZero;
+use std::{fmt, fs};
 
 use queens::Simd;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-/// The build and the CPU. Older exports of benchmarks lack the optional fields.
-#[derive(Clone, Serialize, Deserialize)]
+use super::units;
+
+/// The build and the hardware.
+#[derive(Serialize)]
 pub struct Machine {
     pub version: String,
     pub compiler: String,
@@ -17,9 +19,49 @@ pub struct Machine {
     pub threads: usize,
     /// Its vector paths, with blanks between them.
     pub simd: String,
-    pub commit: Option<String>,
+    pub commit: &'static str,
     /// The operating system and the architecture.
-    pub system: Option<String>,
+    pub system: String,
+    #[serde(flatten)]
+    pub hardware: Hardware,
+}
+
+/// What else a speed depends on. Most of it is known only on Linux.
+#[derive(Serialize)]
+pub struct Hardware {
+    pub kernel: Option<String>,
+    pub memory_bytes: Option<u64>,
+    physical_cores: usize,
+    logical_cores: usize,
+    /// The caches that the first core uses.
+    cache_l1d_bytes: Option<u64>,
+    cache_l2_bytes: Option<u64>,
+    pub cache_l3_bytes: Option<u64>,
+}
+
+impl Hardware {
+    fn this() -> Self {
+        let read = |path: &str| fs::read_to_string(path).ok();
+        let kibibytes = |text: &str| {
+            Some(text.trim().trim_end_matches(['K', 'k', 'B', ' ']).parse::<u64>().ok()? << 10)
+        };
+        let cache = |index: u32| {
+            kibibytes(&read(&format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size"))?)
+        };
+        let logical = read("/proc/cpuinfo")
+            .map(|info| info.lines().filter(|line| line.starts_with("processor")).count());
+        Self {
+            kernel: read("/proc/sys/kernel/osrelease")
+                .map(|release| format!("Linux {}", release.trim())),
+            memory_bytes: read("/proc/meminfo")
+                .and_then(|info| kibibytes(info.lines().next()?.strip_prefix("MemTotal:")?)),
+            physical_cores: num_cpus::get_physical(),
+            logical_cores: logical.unwrap_or_else(num_cpus::get),
+            cache_l1d_bytes: cache(0),
+            cache_l2_bytes: cache(2),
+            cache_l3_bytes: cache(3),
+        }
+    }
 }
 
 impl Machine {
@@ -31,18 +73,27 @@ impl Machine {
             cores: num_cpus::get_physical(),
             threads: usable_cpus(),
             simd: Simd::available().iter().map(Simd::to_string).collect::<Vec<_>>().join(" "),
-            commit: Some(env!("QUEENS_COMMIT").to_owned()),
-            system: Some(format!("{} {}", std::env::consts::OS, std::env::consts::ARCH)),
+            commit: env!("QUEENS_COMMIT"),
+            system: format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
+            hardware: Hardware::this(),
         }
     }
 }
 
-/// Two lines.
+/// A few lines.
 impl fmt::Display for Machine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { version, compiler, cpu, cores, threads, simd, .. } = self;
         writeln!(f, "queens {version}, built by {compiler}")?;
-        write!(f, "CPU: {cpu}; cores: {cores}; usable threads: {threads}; vector paths: {simd}")
+        writeln!(f, "CPU: {cpu}")?;
+        write!(f, "cores: {cores}; usable threads: {threads}; vector paths: {simd}")?;
+        let Hardware { kernel, memory_bytes, cache_l3_bytes, .. } = &self.hardware;
+        let sizes = [("memory", memory_bytes), ("L3 cache", cache_l3_bytes)];
+        let sizes = sizes
+            .into_iter()
+            .filter_map(|(name, bytes)| Some(format!("{name}: {}", units::bytes((*bytes)?))));
+        let more = sizes.chain(kernel.clone()).collect::<Vec<_>>().join("; ");
+        if more.is_empty() { Ok(()) } else { write!(f, "\n{more}") }
     }
 }
 

@@ -49,6 +49,11 @@ pub fn cut(text: &str, width: usize) -> String {
     }
 }
 
+/// Each line of `text`, broken to fit 80 columns.
+pub fn wrapped(text: &str) -> String {
+    textwrap::fill(text, 80)
+}
+
 /// Time that is passing, as `1:02:03` or `2:03`.
 pub fn clock(time: Duration) -> String {
     match (time.as_secs() / 3600, time.as_secs() / 60 % 60, time.as_secs() % 60) {

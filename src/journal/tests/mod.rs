@@ -197,13 +197,13 @@ fn a_journal_with_other_line_ends_resumes_and_keeps_its_line_numbers() {
 }
 
 #[test]
-fn a_journal_saved_as_utf16_is_refused_for_that() {
+fn a_journal_saved_as_utf16_is_refused_untouched() {
     let (_folder, path, bytes) = finished();
     let text = format!("\u{feff}{}", String::from_utf8(bytes).unwrap());
     for unit in [u16::to_le_bytes, u16::to_be_bytes] {
         let saved: Vec<u8> = text.encode_utf16().flat_map(unit).collect();
         fs::write(&path, &saved).unwrap();
-        assert!(matches!(problem(count(N, &options(&path))), JournalProblem::Utf16));
+        assert!(matches!(problem(count(N, &options(&path))), JournalProblem::NotAJournal));
         assert_eq!(fs::read(&path).unwrap(), saved);
     }
 }

@@ -1,14 +1,16 @@
 //! Saved runs in one table, each row against its nearest counterpart in the first.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::chart::{Chart, Point};
 use super::saved::{Saved, SavedRow};
+use super::summary::{self, Entry, optional};
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::output::escape;
+use crate::cli::output::chart::{Chart, Point};
 use crate::cli::output::table::{Format, Table};
+use crate::cli::output::{escape, units};
 use crate::cli::terminal::Console;
 
 const COLUMNS: &[&str] = &[
@@ -55,7 +57,7 @@ struct Row<'a> {
 }
 
 /// Why a ratio is missing, or must be read with care.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 enum Note {
     #[serde(rename = "different work: the first file lacks this n")]
     NoBaseline,
@@ -134,9 +136,7 @@ impl<'a> Comparison<'a> {
                 return writeln!(out);
             }
             Format::Csv => {}
-            Format::Text => self
-                .captions()
-                .try_for_each(|caption| writeln!(out, "{}", escape::line(&caption)))?,
+            Format::Text => return self.text(out),
             Format::Markdown => self
                 .captions()
                 .try_for_each(|caption| writeln!(out, "- From {}", escape::markdown(&caption)))?,
@@ -145,6 +145,55 @@ impl<'a> Comparison<'a> {
             writeln!(out, "\n{KEY}\n")?;
         }
         Table::fitted(out, format, COLUMNS, &self.rows)
+    }
+
+    fn text(&self, out: &mut dyn Write) -> io::Result<()> {
+        self.captions()
+            .try_for_each(|caption| writeln!(out, "{}", units::wrapped(&escape::line(&caption))))?;
+        writeln!(
+            out,
+            "\nratio is how many times as fast a row is as the nearest in the first file.\n"
+        )?;
+        let notes: BTreeSet<Note> = self.rows.iter().filter_map(|row| row.note).collect();
+        let number = |note: Note| notes.range(..=note).count().to_string();
+        let cells = self.rows.iter().map(|row| {
+            let names = [
+                row.n.to_string(),
+                row.file.to_owned(),
+                row.series.clone(),
+                units::seconds(row.seconds),
+            ];
+            [
+                &names[..],
+                &[row.ratio, row.ratio_low, row.ratio_high].map(optional),
+                &[row.note.map(number).unwrap_or_default()],
+            ]
+            .concat()
+        });
+        summary::table(
+            out,
+            &["n", "file", "series", "time", "ratio", "low", "high", "note"],
+            &[1, 2],
+            cells,
+        )?;
+        for &note in &notes {
+            writeln!(
+                out,
+                "{}: {}",
+                number(note),
+                serde_json::to_value(note)?.as_str().unwrap_or_default()
+            )?;
+        }
+        let entries = self.files.iter().enumerate().flat_map(|(team, Saved { file, rows, .. })| {
+            let name = move |row: &SavedRow| format!("{file} ({})", row.series());
+            rows.iter().map(move |row| Entry {
+                team: team.to_string(),
+                name: name(row),
+                n: row.n,
+                seconds: row.whole_seconds(),
+            })
+        });
+        writeln!(out, "\n{}", summary::winner(&entries.collect::<Vec<_>>()))
     }
 
     pub fn chart(&self) -> Chart {
@@ -159,7 +208,7 @@ impl<'a> Comparison<'a> {
                 is_scaled: row.work.is_some(),
             })
         });
-        Chart { captions: self.captions().collect(), points: points.collect() }
+        Chart::of_times(&self.captions().collect::<Vec<_>>(), &points.collect::<Vec<_>>())
     }
 
     fn captions(&self) -> impl Iterator<Item = String> {

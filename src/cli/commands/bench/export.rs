@@ -6,12 +6,15 @@ use std::time::SystemTime;
 use queens::{PlanVersion, Shard, Simd};
 use serde::Serialize;
 
-use super::chart::{Chart, Point};
 use super::measurement::Measurement;
 use super::series::Counter;
+use super::summary::{self, Entry, optional};
 use super::trial::Answer;
-use crate::cli::output::machine::Machine;
+use super::verdicts::Verdict;
+use crate::cli::output::chart::{Chart, Point};
+use crate::cli::output::machine::{Hardware, Machine};
 use crate::cli::output::table::{AsText, Format, Table};
+use crate::cli::output::{escape, units};
 
 const COUNT_COLUMNS: &[&str] = &[
     "method",
@@ -44,6 +47,7 @@ const SHARE_COLUMNS: &[&str] = &[
 /// What was measured, where and when.
 pub struct Export<'a> {
     measurements: &'a [Measurement<'a>],
+    verdicts: &'a [Verdict],
     machine: Machine,
     date: String,
 }
@@ -53,6 +57,8 @@ struct Document<'a> {
     machine: &'a Machine,
     date: &'a str,
     results: Vec<Row<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    verdicts: &'a [Verdict],
 }
 
 /// One measurement. `docs/benchmarks.md` says what each field means.
@@ -90,10 +96,10 @@ struct Row<'a> {
     whole_cpu_seconds: f64,
     command: Option<&'a str>,
     #[serde(flatten)]
-    occasion: Option<Occasion<'a>>,
+    setting: Option<Setting<'a>>,
 }
 
-/// Each row of a CSV file has this and an [`Occasion`], so that files can be put together.
+/// Each row of a CSV file has this and a [`Setting`], so that files can be put together.
 #[derive(Serialize)]
 struct Build<'a> {
     cpu: &'a str,
@@ -102,21 +108,26 @@ struct Build<'a> {
 }
 
 #[derive(Serialize)]
-struct Occasion<'a> {
+struct Setting<'a> {
     date: &'a str,
-    system: Option<&'a str>,
-    commit: Option<&'a str>,
+    system: &'a str,
+    commit: &'a str,
+    #[serde(flatten)]
+    hardware: &'a Hardware,
 }
 
 impl<'a> Export<'a> {
-    pub fn new(measurements: &'a [Measurement<'a>]) -> Self {
-        let date = humantime::format_rfc3339_seconds(SystemTime::now().max(SystemTime::UNIX_EPOCH))
-            .to_string();
-        Self { measurements, machine: Machine::this(), date }
+    pub fn new(measurements: &'a [Measurement<'a>], verdicts: &'a [Verdict]) -> Self {
+        Self {
+            measurements,
+            verdicts,
+            machine: Machine::this(),
+            date: units::utc(SystemTime::now()).unwrap_or_default(),
+        }
     }
 
     pub fn write(&self, out: &mut dyn Write, format: Format) -> io::Result<()> {
-        let Self { measurements, machine, date } = self;
+        let Self { measurements, verdicts, machine, date } = self;
         let results: Vec<_> = measurements
             .iter()
             .map(|measurement| self.row(measurement, format == Format::Csv))
@@ -134,15 +145,34 @@ impl<'a> Export<'a> {
         };
         match format {
             Format::Json => {
-                serde_json::to_writer_pretty(&mut *out, &Document { machine, date, results })?;
-                return writeln!(out);
+                serde_json::to_writer_pretty(
+                    &mut *out,
+                    &Document { machine, date, results, verdicts },
+                )?;
+                writeln!(out)
             }
-            Format::Csv => {}
-            Format::Text | Format::Markdown => {
-                writeln!(out, "{}.\n{key}.\n", machine.to_string().replace('\n', ".\n"))?
+            Format::Csv => Table::array(out, format, &[]).all(&results),
+            Format::Markdown => {
+                writeln!(out, "{}.\n{key}.\n", machine.to_string().replace('\n', ".\n"))?;
+                Table::fitted(&mut *out, format, columns, &results)?;
+                writeln!(out, "\n{}", escape::markdown(&self.winner()))
+            }
+            Format::Text => {
+                writeln!(out, "{}\n", units::wrapped(&machine.to_string()))?;
+                text(out, &results)?;
+                writeln!(out, "\n{}", self.winner())
             }
         }
-        Table::fitted(out, format, columns, &results)
+    }
+
+    fn winner(&self) -> String {
+        let entry = |timed: &Measurement<'_>| Entry {
+            team: timed.series.counter.to_string(),
+            name: timed.series.to_string(),
+            n: timed.n,
+            seconds: timed.whole_seconds(),
+        };
+        summary::winner(&self.measurements.iter().map(entry).collect::<Vec<_>>())
     }
 
     pub fn chart(&self) -> Chart {
@@ -154,10 +184,8 @@ impl<'a> Export<'a> {
             seconds: measurement.whole_seconds(),
             is_scaled: matches!(measurement.answer, Answer::Share(..)),
         };
-        Chart {
-            captions: vec![format!("queens {} on {}", self.machine.version, self.machine.cpu)],
-            points: self.measurements.iter().map(point).collect(),
-        }
+        let caption = format!("queens {} on {}", self.machine.version, self.machine.cpu);
+        Chart::of_times(&[caption], &self.measurements.iter().map(point).collect::<Vec<_>>())
     }
 
     fn row(&'a self, measurement: &'a Measurement<'a>, stands_alone: bool) -> Row<'a> {
@@ -225,11 +253,52 @@ impl<'a> Export<'a> {
             whole_seconds: whole,
             whole_cpu_seconds: measurement.cpu_seconds() * measurement.scale(),
             command,
-            occasion: stands_alone.then_some(Occasion {
+            setting: stands_alone.then_some(Setting {
                 date: &self.date,
-                system: machine.system.as_deref(),
-                commit: machine.commit.as_deref(),
+                system: &machine.system,
+                commit: machine.commit,
+                hardware: &machine.hardware,
             }),
         }
     }
+}
+
+/// Writes the figures of `results` that people look for first.
+fn text(out: &mut dyn Write, results: &[Row<'_>]) -> io::Result<()> {
+    let is_share = results.iter().any(|row| row.work.is_some());
+    let cells = results.iter().map(|row| {
+        let last = match is_share {
+            true => [units::seconds(row.whole_seconds), row.check.to_owned()],
+            false => [units::figure(row.speedup), optional(row.growth)],
+        };
+        let first = [
+            row.series.clone(),
+            row.n.to_string(),
+            units::seconds(row.seconds),
+            format!("{:.1}%", row.spread_percent),
+            optional(row.efficiency),
+        ];
+        [&first[..], &last].concat()
+    });
+    let last = if is_share { ["whole", "check"] } else { ["speedup", "growth"] };
+    summary::table(
+        out,
+        &[&["series", "n", "time", "spread", "efficiency"], &last[..]].concat(),
+        &[0],
+        cells,
+    )?;
+    if !is_share {
+        return writeln!(out, "\nspeedup is against the first series that reached that n.");
+    }
+    writeln!(
+        out,
+        "\nwhole is an estimate for the whole count, scaled from the share that was timed."
+    )?;
+    let digests = results
+        .iter()
+        .filter_map(|row| Some((row.n, row.plan?.0, row.work?.0.to_string(), row.digest?)));
+    let digests: std::collections::BTreeSet<_> = digests.collect();
+    digests.iter().try_for_each(|(n, plan, work, digest)| {
+        writeln!(out, "The digest of share {work} of n = {n} by {plan} is\n  {digest}")
+    })
 }

@@ -3,19 +3,23 @@
 //! [`stopwatch`] takes each [`series`] through the sizes, one [`trial`] at a time, and [`export`]
 //! writes what it measured. [`compare`] sets [`saved`] exports side by side.
 
+mod answer;
 mod baselines;
-mod chart;
 mod compare;
 mod export;
 mod files;
 mod measurement;
 mod program;
 mod saved;
+mod score;
 mod series;
 mod stopwatch;
+mod summary;
 mod trial;
 mod usage;
+mod verdicts;
 
+use std::collections::HashSet;
 use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -25,9 +29,9 @@ use queens::{Options, PlanVersion, Shard, Simd, published};
 use self::compare::Comparison;
 use self::export::Export;
 use self::files::Files;
-use self::program::Program;
-use self::saved::Saved;
-use self::series::{Choices, MethodName, Series};
+use self::program::Programs;
+use self::score::{Ranking, Scoring};
+use self::series::{Choices, Counter, MethodName, Series};
 use self::stopwatch::Stopwatch;
 use self::trial::Trial;
 use crate::cli::args::flags::{Output, SimdName};
@@ -44,13 +48,15 @@ const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
 
 const EXAMPLES: &str = "\
 Examples:
+  queens bench --score --export-json here.json
+  queens bench --score --duration 1h
   queens bench
   queens bench 18..20 --method colour --simd avx2,portable -j 1,8 --max-time 1m --chart time.svg
   queens bench 25..26 --work 1/5000 --export-json here.json
   queens bench --compare here.json there.json --chart both.svg
   queens bench 17 -j 1 --program 'other=./other {N}'";
 
-/// Time sizes, methods, vector paths, thread counts and other programs, or compare saved runs
+/// Score this machine, time methods and other programs, or compare saved runs
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -78,11 +84,22 @@ pub struct Args {
     #[arg(long, value_name = "I/K", conflicts_with = "program")]
     work: Option<Shard>,
 
-    /// Also time another counter, with no shell. {N} and {threads} are filled in, and its output must hold the right count
-    #[arg(long, value_name = "NAME=COMMAND")]
-    program: Vec<Program>,
+    #[command(flatten)]
+    programs: Programs,
 
-    /// Time nothing, and compare these JSON or CSV exports with the first of them
+    /// Give this machine one score, on fixed work, in about a minute
+    #[arg(long, conflicts_with_all = ["sizes", "method", "plan", "work", "program", "repeats", "warmup", "max_time", "compare"])]
+    score: bool,
+
+    /// Score it on 1, 2, 4 and more threads, or on those of --threads
+    #[arg(long, requires = "score")]
+    scaling: bool,
+
+    /// Keep scoring it on all threads for this long, show the pace, and exit 1 at a wrong value
+    #[arg(long, value_name = "TIME", requires = "score", conflicts_with = "scaling", value_parser = parse::duration, allow_hyphen_values = true)]
+    duration: Option<Duration>,
+
+    /// Time nothing, and rank these saved scores, or compare these JSON or CSV exports with the first
     #[arg(long, value_name = "FILE", num_args = 1..)]
     #[arg(conflicts_with_all = ["sizes", "method", "plan", "simd", "threads", "work", "program", "repeats", "warmup", "max_time"])]
     compare: Vec<PathBuf>,
@@ -121,7 +138,11 @@ fn sizes(text: &str) -> Result<Sizes, String> {
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     args.files.check(&args.compare)?;
-    if args.compare.is_empty() { measure(args, console) } else { compare(args, console) }
+    match args.compare[..] {
+        [] if args.score => args.scoring()?.run(&args.files, args.output.format, console),
+        [] => measure(args, console),
+        _ => compare(args, console),
+    }
 }
 
 fn measure(args: &Args, console: Console) -> Outcome {
@@ -136,28 +157,70 @@ fn measure(args: &Args, console: Console) -> Outcome {
         },
         warmup: args.warmup.unwrap_or(is_whole.into()),
         repeats: args.repeats,
+        goes_on: series
+            .iter()
+            .filter(|series| matches!(series.counter, Counter::Program(_)))
+            .map(|series| series.counter.name())
+            .collect::<HashSet<_>>()
+            .len()
+            > 1,
         patience: args.max_time.or(is_whole.then_some(DEFAULT_PATIENCE)),
     };
-    let (measurements, ending) = stopwatch.measure_all(&series, &sizes);
-    if measurements.is_empty() && matches!(ending, Err(Failure::Negative(_) | Failure::Unusable(_)))
-    {
+    let (measurements, mut verdicts, mut ending) = stopwatch.measure_all(&series, &sizes);
+    verdicts.retain(|_| stopwatch.goes_on);
+    // A wrong program matters more than whatever ended the timing.
+    ending = verdicts::conclude(&verdicts, console).and(ending);
+    if measurements.is_empty() {
         return ending;
     }
-    let export = Export::new(&measurements);
+    let export = Export::new(&measurements, &verdicts);
     // The results are printed even if they cannot be saved, since they may have taken hours.
     let saved = args.files.save(|out, format| export.write(out, format), &export.chart());
     verdict_first(saved.and(ending), export.write(&mut io::stdout(), args.output.format))
 }
 
 fn compare(args: &Args, console: Console) -> Outcome {
-    let files = args.compare.iter().map(|path| Saved::read(path)).collect::<Outcome<Vec<_>>>()?;
-    let comparison = Comparison::new(&files);
+    let (mut times, mut scores) = (Vec::new(), Vec::new());
+    for path in &args.compare {
+        match saved::read(path)? {
+            saved::Export::Times(saved) => times.push(saved),
+            saved::Export::Score(saved) => scores.push(saved),
+        }
+    }
+    if let Some((times, score)) = times.first().zip(scores.first()) {
+        return Err(Failure::Unusable(format!(
+            "{} is a score, but {} has times; compare each kind by itself",
+            score.file, times.file
+        )));
+    } else if times.is_empty() {
+        let ranking = Ranking::new(scores)?;
+        args.files.save(|out, format| ranking.write(out, format), &ranking.chart())?;
+        return Ok(ranking.write(&mut io::stdout(), args.output.format)?);
+    }
+    let comparison = Comparison::new(&times);
     args.files.save(|out, format| comparison.write(out, format), &comparison.chart())?;
     let written = comparison.write(&mut io::stdout(), args.output.format);
     verdict_first(comparison.verdict(console), written)
 }
 
 impl Args {
+    fn scoring(&self) -> Outcome<Scoring> {
+        let [simd] = self.simd[..] else {
+            return Err(Failure::Unusable("--score takes one --simd".to_owned()));
+        };
+        let most = self.threads.iter().copied().max().unwrap_or_else(machine::usable_cpus);
+        let mut threads = [&self.threads[..], &[1, most]].concat();
+        threads.extend(
+            (0..most.ilog2() + 1)
+                .map(|power| 1 << power)
+                .filter(|_| self.scaling && self.threads.len() < 2),
+        );
+        threads.retain(|&threads| self.duration.is_none() || threads == most);
+        threads.sort_unstable();
+        threads.dedup();
+        Ok(Scoring { threads, simd: simd.into(), duration: self.duration })
+    }
+
     fn sizes(&self) -> Vec<u32> {
         match &self.sizes {
             Some(Sizes(sizes)) => sizes.clone(),
@@ -170,7 +233,7 @@ impl Args {
     fn series(&self, sizes: &[u32]) -> Outcome<Vec<Series>> {
         let methods: &[MethodName] = match &self.method[..] {
             [] if !self.plan.is_empty() => &[],
-            [] if self.work.is_some() || !self.program.is_empty() => &[MethodName::Colour],
+            [] if self.work.is_some() || self.programs.is_any() => &[MethodName::Colour],
             [] => clap::ValueEnum::value_variants(),
             named => named,
         };
@@ -181,14 +244,19 @@ impl Args {
             &self.threads
         };
         let paths: Vec<Simd> = self.simd.iter().map(|&name| name.into()).collect();
-        let all =
-            Choices { methods, plans: &self.plan, paths: &paths, programs: &self.program, threads }
-                .series()?;
+        let all = Choices {
+            methods,
+            plans: &self.plan,
+            paths: &paths,
+            programs: &self.programs.all()?,
+            threads,
+        }
+        .series()?;
 
         let has_twin =
             |(at, a): &(usize, &Series)| all[..*at].iter().any(|b| a.to_string() == b.to_string());
         let unpublished =
-            sizes.iter().find(|&&n| published::get(n).is_none() && !self.program.is_empty());
+            sizes.iter().find(|&&n| published::get(n).is_none() && self.programs.is_any());
         let fault = if self.work.is_some() && all.iter().any(|series| series.counter.is_baseline())
         {
             "textbook and bitmask have no chunks, so --work cannot time them".to_owned()

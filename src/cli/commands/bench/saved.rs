@@ -5,10 +5,12 @@ use std::path::Path;
 
 use queens::MAX_COUNT_N;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
-use super::measurement::Spread;
+use super::score::SavedScore;
 use crate::cli::failure::Outcome;
 use crate::cli::input::text::Source;
+use crate::cli::output::spread::Spread;
 use crate::cli::output::units;
 
 /// The largest export that is read. Real ones are a thousand times smaller.
@@ -57,47 +59,78 @@ struct Document {
     results: Vec<SavedRow>,
 }
 
-impl Saved {
-    pub fn read(path: &Path) -> Outcome<Self> {
-        let (source, mut text) = (Source::new(Some(path)), String::new());
-        source
-            .open()?
-            .take(MOST_BYTES)
-            .read_to_string(&mut text)
-            .map_err(|error| source.unusable(error))?;
-        let foreign = |why: &str| {
-            source
-                .unusable(format_args!("this is not a JSON or CSV export of `queens bench`: {why}"))
-        };
-        let text = text.trim_start_matches('\u{feff}').trim();
-        let document = match text.trim_start_matches('"').strip_prefix("method") {
-            // A spreadsheet may have saved it with another separator.
-            Some(rest) => from_csv(text, rest.bytes().find(|byte| *byte != b'"').unwrap_or(b','))
-                .map_err(|error| foreign(&error.to_string()))?,
-            None => Some(serde_json::from_str(text).map_err(|error| foreign(&error.to_string()))?),
-        };
-        let Some(Document { machine: origin, results: rows }) =
-            document.filter(|document| !document.results.is_empty())
-        else {
-            return Err(source.unusable("this export has no results"));
-        };
-        if let Some(at) = rows.iter().position(|row| !row.is_plausible()) {
-            return Err(foreign(&format!("result {} has an impossible figure", at + 1)));
-        }
-        Ok(Self { file: path.display().to_string(), origin, rows })
-    }
+/// What a file holds.
+pub enum Export {
+    Times(Saved),
+    Score(SavedScore),
 }
 
-/// `None` if there are only headings.
-fn from_csv(text: &str, separator: u8) -> csv::Result<Option<Document>> {
-    let reader = || {
-        csv::ReaderBuilder::new()
-            .delimiter(separator)
-            .trim(csv::Trim::All)
-            .from_reader(text.as_bytes())
+/// Reads an export of any kind.
+pub fn read(path: &Path) -> Outcome<Export> {
+    let (source, mut text) = (Source::new(Some(path)), String::new());
+    source
+        .open()?
+        .take(MOST_BYTES)
+        .read_to_string(&mut text)
+        .map_err(|error| source.unusable(error))?;
+    let foreign = |why: &dyn std::fmt::Display| {
+        source.unusable(format_args!("this is not a JSON or CSV export of `queens bench`: {why}"))
     };
-    let results = reader().deserialize().collect::<csv::Result<_>>()?;
-    Ok(reader().deserialize().next().transpose()?.map(|machine| Document { machine, results }))
+    let (text, file) = (text.trim(), path.display().to_string());
+    // A spreadsheet may have saved it with another separator.
+    let separator = |heading: &str| {
+        text.trim_start_matches('"').strip_prefix(heading)?.bytes().find(|byte| *byte != b'"')
+    };
+    let json = serde_json::from_str::<serde_json::Value>(text);
+    let score = match (separator("workload"), &json) {
+        (Some(separator), _) => Some(
+            rows(text, separator)
+                .and_then(|scores| Ok((scores, rows(text, separator)?)))
+                .map_err(|error| foreign(&error))?,
+        ),
+        (None, Ok(json)) if json.get("workload").is_some() => {
+            let both = SavedScore::deserialize(json)
+                .and_then(|score| Ok((vec![score], vec![Origin::deserialize(&json["machine"])?])));
+            Some(both.map_err(|error| foreign(&error))?)
+        }
+        (None, _) => None,
+    };
+    if let Some((mut scores, mut origins)) = score {
+        let score = scores.pop().zip(origins.pop()).map(|(score, origin): (SavedScore, Origin)| {
+            SavedScore { file, cpu: origin.cpu, ..score }
+        });
+        return score
+            .filter(SavedScore::is_plausible)
+            .map(Export::Score)
+            .ok_or_else(|| foreign(&"it has no possible score"));
+    }
+    let document = match separator("method") {
+        Some(separator) => {
+            let both = rows(text, separator)
+                .and_then(|results| Ok((results, rows(text, separator)?.pop())));
+            both.map(|(results, machine)| machine.map(|machine| Document { machine, results }))
+                .map_err(|error| foreign(&error))?
+        }
+        None => Some(json.and_then(Document::deserialize).map_err(|error| foreign(&error))?),
+    };
+    let Some(Document { machine: origin, results: rows }) =
+        document.filter(|document| !document.results.is_empty())
+    else {
+        return Err(source.unusable("this export has no results"));
+    };
+    if let Some(at) = rows.iter().position(|row| !row.is_plausible()) {
+        return Err(foreign(&format!("result {} has an impossible figure", at + 1)));
+    }
+    Ok(Export::Times(Saved { file, origin, rows }))
+}
+
+fn rows<T: DeserializeOwned>(text: &str, separator: u8) -> csv::Result<Vec<T>> {
+    csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .trim(csv::Trim::All)
+        .from_reader(text.as_bytes())
+        .deserialize()
+        .collect()
 }
 
 impl std::fmt::Display for Origin {

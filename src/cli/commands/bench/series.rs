@@ -111,7 +111,7 @@ impl Counter {
         match self {
             Counter::Textbook | Counter::Bitmask => false,
             Counter::Tuned { .. } => true,
-            Counter::Program(program) => program.takes_threads(),
+            Counter::Program(program) => program.takes("{threads}"),
         }
     }
 }

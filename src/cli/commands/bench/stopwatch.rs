@@ -1,12 +1,15 @@
 //! Which runs to make, and in what order.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::measurement::Measurement;
 use super::series::{Counter, Series};
 use super::trial::{Answer, Trial};
+use super::verdicts::{Judgement, Verdict};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::units;
+use crate::cli::terminal::warn;
 
 /// About how many times longer each size takes than the one before.
 const GROWTH: f64 = 6.5;
@@ -23,6 +26,8 @@ pub struct Stopwatch<'a> {
     pub repeats: u32,
     /// A size is skipped if a smaller one shows that a run would take longer than this.
     pub patience: Option<Duration>,
+    /// Whether the others go on when a program is wrong.
+    pub goes_on: bool,
 }
 
 /// How far one series has got.
@@ -32,6 +37,8 @@ struct Entrant<'a> {
     latest: Option<(u32, f64)>,
     /// Whether it has been skipped or stopped, and so takes no larger size.
     is_out: bool,
+    /// The sizes at which its answer was wrong or unclear.
+    faults: Vec<(u32, Judgement)>,
 }
 
 impl Stopwatch<'_> {
@@ -41,9 +48,11 @@ impl Stopwatch<'_> {
         &self,
         all: &'a [Series],
         sizes: &[u32],
-    ) -> (Vec<Measurement<'a>>, Outcome) {
-        let mut entrants: Vec<_> =
-            all.iter().map(|series| Entrant { series, latest: None, is_out: false }).collect();
+    ) -> (Vec<Measurement<'a>>, Vec<Verdict>, Outcome) {
+        let mut entrants: Vec<_> = all
+            .iter()
+            .map(|series| Entrant { series, latest: None, is_out: false, faults: Vec::new() })
+            .collect();
         // Other programs go first, so that a missing one is found at once.
         entrants.sort_by_key(|entrant| !matches!(entrant.series.counter, Counter::Program(_)));
         let mut measurements = Vec::new();
@@ -59,7 +68,32 @@ impl Stopwatch<'_> {
         }
         measurements
             .sort_by_key(|measurement| all.iter().position(|series| series == measurement.series));
-        (measurements, ending)
+        let mut worst = BTreeMap::new();
+        for Entrant { series, faults, .. } in
+            entrants.iter().filter(|entrant| matches!(entrant.series.counter, Counter::Program(_)))
+        {
+            let timed = measurements
+                .iter()
+                .filter(|timed| timed.series == *series)
+                .map(|timed| (timed.n, Judgement::Right));
+            for (n, verdict) in sizes
+                .iter()
+                .map(|&n| (n, Judgement::Skipped))
+                .chain(timed)
+                .chain(faults.iter().copied())
+            {
+                let worst = worst.entry((series.counter.name(), n)).or_insert(verdict);
+                *worst = verdict.max(*worst);
+            }
+        }
+        (
+            measurements,
+            worst
+                .into_iter()
+                .map(|((program, n), verdict)| Verdict { program, n, verdict })
+                .collect(),
+            ending,
+        )
     }
 
     /// At one size the series take turns, so that a slow spell of the machine falls on all alike.
@@ -82,7 +116,28 @@ impl Stopwatch<'_> {
         for round in 0..self.warmup + self.repeats {
             for entrant in entrants.iter_mut().filter(|entrant| !entrant.is_out) {
                 let series = entrant.series;
-                let Some((answer, usage)) = self.trial.run(series, n)? else {
+                if entrant.faults.last().is_some_and(|&(size, _)| size == n) {
+                    continue;
+                }
+                let may_fail = self.goes_on && matches!(series.counter, Counter::Program(_));
+                let finished = match self.trial.run(series, n) {
+                    Err(Failure::Negative(why)) if may_fail => Err((why, Judgement::Wrong)),
+                    Err(Failure::Unusable(why)) if may_fail => Err((why, Judgement::Unclear)),
+                    Err(failure @ Failure::Unfinished(_)) => return Err(failure),
+                    Err(failure) => {
+                        discard(all, first, series);
+                        return Err(failure);
+                    }
+                    Ok(finished) => Ok(finished),
+                };
+                let Ok(finished) = finished.map_err(|(why, verdict)| {
+                    warn(why);
+                    entrant.faults.push((n, verdict));
+                    discard(all, first, series);
+                }) else {
+                    continue;
+                };
+                let Some((answer, usage)) = finished else {
                     entrant.is_out = true;
                     let limit = units::duration(self.trial.limit.unwrap_or_default());
                     console.note(format_args!(
@@ -132,6 +187,11 @@ impl Stopwatch<'_> {
         }
         Ok(in_time(entrant.latest, n))
     }
+}
+
+/// Removes the times of `series` from position `first` on, since it has not been right every time.
+fn discard(all: &mut Vec<Measurement<'_>>, first: usize, series: &Series) {
+    all.extract_if(first.., |measurement| measurement.series == series).for_each(drop);
 }
 
 /// Every run of one share must give the same values, whether or not a digest is kept for it.

@@ -4,16 +4,20 @@ use std::time::{Duration, Instant};
 
 use queens::{Error, Options, PlanVersion, Shard, Share, published};
 
-use super::baselines;
 use super::program::Program;
 use super::series::{Counter, Series};
 use super::usage::{self, Usage};
+use super::{answer, baselines};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::verdict::verdict;
+use crate::cli::output::{escape, shell};
 use crate::cli::supervisor::Supervisor;
 
 /// The digests of some shares, as `plan,n,work,digest`. They are only ever compared against.
 const DIGESTS: &str = include_str!("digests.csv");
+
+/// So many lines of a program that is wrong are shown.
+const LINES_SHOWN: usize = 10;
 
 /// What a run computed.
 pub enum Answer {
@@ -124,20 +128,37 @@ fn other_program(
     };
     let count = published::get(n).ok_or_else(unpublished)?.solutions;
     usage::reset_peak_memory();
-    let ending = program.run(n, threads, count, stop);
+    let ending = program.run(n, threads, stop);
     let Some(ending) = ending.map_err(|error| {
         Failure::Unusable(format!("cannot start {name} as `{command}`: {error}"))
     })?
     else {
         return Ok(None);
     };
-    let fault = match (ending.status.success(), ending.has_count) {
-        (true, true) => return Ok(Some((Answer::Count(count, None), ending.usage))),
-        (true, false) => format!("MISMATCH: the output of {name} does not hold {count}"),
-        (false, _) => format!("{name} failed, with {}", ending.status),
+    let output = ending.outputs.join("\n");
+    let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+    let shown: String = lines[lines.len().saturating_sub(LINES_SHOWN)..]
+        .iter()
+        .map(|line| format!("\n> {:.200}", escape::line(line)))
+        .collect();
+    let shown = if lines.is_empty() {
+        "It printed nothing.".to_owned()
+    } else {
+        format!("Its output ends:{shown}")
     };
-    Err(Failure::Negative(format!(
-        "n = {n}: {fault}. Its last line was {:?}",
-        format!("{:.200}", ending.last_line)
-    )))
+    match program.count_in(&ending.outputs, n, threads, count) {
+        _ if !ending.status.success() => Err(Failure::Negative(format!(
+            "n = {n}: {name} failed, with {}. {shown}",
+            ending.status
+        ))),
+        Ok(found) if found == count => Ok(Some((Answer::Count(count, None), ending.usage))),
+        Ok(_) => Err(Failure::Negative(format!(
+            "n = {n}: MISMATCH: the answer of {name} is not {count}. {shown}"
+        ))),
+        Err(doubt) => Err(Failure::Unusable(format!(
+            "n = {n}: the output of {name} leaves its answer in doubt: {doubt}. {shown}\n\
+             Give a pattern whose group is the count, such as --answer {}",
+            shell::quote(format!("{name}={}", answer::suggestion(&output)))
+        ))),
+    }
 }

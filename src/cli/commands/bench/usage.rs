@@ -1,9 +1,8 @@
 //! What a run takes: time by the clock, CPU time and memory.
 
-use std::fs;
+use std::process::{Child, ExitStatus};
 use std::time::Instant;
-
-use cpu_time::ProcessTime;
+use std::{fs, io};
 
 /// What one run took.
 #[derive(Clone, Copy)]
@@ -18,12 +17,21 @@ impl Usage {
     /// Does `work` in this process, and measures it.
     pub fn of<T>(work: impl FnOnce() -> T) -> (T, Self) {
         let is_reset = reset_peak_memory();
-        let (started, cpu_started) = (Instant::now(), ProcessTime::now());
+        let (started, cpu_started) = (Instant::now(), cpu_time::ProcessTime::now().as_duration());
         let result = work();
-        let (seconds, cpu_seconds) =
-            (started.elapsed().as_secs_f64(), cpu_started.elapsed().as_secs_f64());
+        let (seconds, cpu_seconds) = (
+            started.elapsed().as_secs_f64(),
+            (cpu_time::ProcessTime::now().as_duration() - cpu_started).as_secs_f64(),
+        );
         (result, Self { seconds, cpu_seconds, peak_memory: peak_memory().filter(|_| is_reset) })
     }
+}
+
+/// Waits for `child`, and gives its CPU time and memory.
+pub fn wait(child: &mut Child) -> io::Result<(ExitStatus, Usage)> {
+    let used = wait4::Wait4::wait4(child)?;
+    let cpu_seconds = (used.rusage.utime + used.rusage.stime).as_secs_f64();
+    Ok((used.status, Usage { seconds: 0.0, cpu_seconds, peak_memory: Some(used.rusage.maxrss) }))
 }
 
 /// Makes Linux forget this process's peak so far, which a child would also start from.

@@ -5,7 +5,7 @@ use super::{Point, groups};
 
 const HEIGHT: f64 = 340.0;
 
-pub fn draw(canvas: &mut Canvas, points: &[Point]) {
+pub fn draw(canvas: &mut Canvas, points: &[Point], pen_of: impl Fn(&Point) -> Pen) {
     let sizes = || points.iter().map(|point| point.n);
     let decades = || {
         points
@@ -25,8 +25,13 @@ pub fn draw(canvas: &mut Canvas, points: &[Point]) {
     (lowest..=highest).for_each(|decade| canvas.rule(y(10f64.powi(decade)), &power_of_ten(decade)));
     canvas.x_axis(bottom, (first..=last).map(|n| (x(n), n.to_string())), "board size n");
     let mut legend = Vec::new();
-    for (number, mut line) in groups(points, |point| &point.series).into_iter().enumerate() {
-        let pen = Pen::numbered(number);
+    let lines = groups(points, |point| &point.series);
+    for mut line in lines.clone() {
+        // A counter's series share its colour, and the one with the most threads is unbroken.
+        let more = lines.iter().filter(|other| {
+            other[0].counter == line[0].counter && other[0].threads > line[0].threads
+        });
+        let pen = pen_of(line[0]).dashed(more.count());
         line.sort_by_key(|point| point.n);
         canvas.line(
             &line.iter().map(|point| (x(point.n), y(point.seconds.median))).collect::<Vec<_>>(),

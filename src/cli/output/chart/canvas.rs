@@ -13,24 +13,26 @@ const LINE: f64 = 19.0;
 /// Okabe and Ito's palette for colour-blind readers, without its yellow.
 const COLOURS: [&str; 7] =
     ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"];
-/// Once the colours run out, lines differ in their dashes.
-const DASHES: [&str; 4] = ["none", "9 4", "2 4", "10 3 2 3"];
+/// Lines of one colour differ in their dashes.
+const DASHES: [&str; 7] = ["none", "9 4", "2 4", "10 3 2 3", "16 5", "5 2", "10 3 2 3 2 3"];
 
 /// How a series is drawn.
 #[derive(Clone, Copy)]
 pub struct Pen {
     pub colour: &'static str,
-    dashes: &'static str,
+    dashes: usize,
 }
 
 impl Pen {
-    pub const GUIDE: Pen = Pen { colour: "#888888", dashes: "5 5" };
+    pub const GUIDE: Pen = Pen { colour: "#888888", dashes: 5 };
 
     pub fn numbered(number: usize) -> Self {
-        Self {
-            colour: COLOURS[number % COLOURS.len()],
-            dashes: DASHES[number / COLOURS.len() % DASHES.len()],
-        }
+        Self { colour: COLOURS[number % COLOURS.len()], dashes: 3 * (number / COLOURS.len()) }
+    }
+
+    /// Its colour, with the pattern of dashes that is so many `steps` further on.
+    pub fn dashed(self, steps: usize) -> Self {
+        Self { dashes: self.dashes + steps, ..self }
     }
 }
 
@@ -42,14 +44,21 @@ pub enum Anchor {
     End,
 }
 
-#[derive(Default)]
 pub struct Canvas {
+    title: String,
     elements: Vec<String>,
     /// The bottom of what has been drawn.
     pub height: f64,
 }
 
 impl Canvas {
+    pub fn new(title: &str, captions: &[String]) -> Self {
+        let mut canvas = Self { title: title.to_owned(), elements: Vec::new(), height: 0.0 };
+        canvas.heading(title);
+        captions.iter().for_each(|caption| canvas.caption(caption));
+        canvas
+    }
+
     pub fn add(&mut self, element: String) {
         self.elements.push(element);
     }
@@ -107,6 +116,7 @@ impl Canvas {
     }
 
     pub fn line(&mut self, points: &[(f64, f64)], Pen { colour, dashes }: Pen) {
+        let dashes = DASHES[dashes % DASHES.len()];
         let points: Vec<String> = points.iter().map(|(x, y)| format!("{x:.1} {y:.1}")).collect();
         self.add(format!(r#"<path d="M{}" fill="none" stroke="{colour}" stroke-width="2.2" stroke-dasharray="{dashes}"/>"#, points.join("L")));
     }
@@ -132,7 +142,7 @@ impl Canvas {
     }
 
     /// The document. It has a white ground of its own, so that it can be read on a dark page.
-    pub fn finish(self, title: &str) -> String {
+    pub fn finish(self) -> String {
         let height = (self.height + 16.0).ceil();
         format!(
             r##"<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{height}" viewBox="0 0 {WIDTH} {height}" font-family="sans-serif" font-size="13" fill="#222">
@@ -141,7 +151,7 @@ impl Canvas {
 {}
 </svg>
 "##,
-            escape::xml(title),
+            escape::xml(&self.title),
             self.elements.join("\n")
         )
     }

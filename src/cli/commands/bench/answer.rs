@@ -1,0 +1,191 @@
+//! Which number in another program's output is its count.
+//!
+//! Several counters print the expected value beside their own, so finding the right number somewhere
+//! shows nothing.
+
+use std::collections::BTreeSet;
+
+use regex_lite::Regex;
+
+/// Words that say that a run went wrong.
+const FAILURE: &str = r"(?i)\b(fail|wrong|mismatch|incorrect|invalid|error|bad\b|not\b|false\b)";
+/// What makes the next number a quotation, and not the program's own result.
+const QUOTING: &str =
+    r"(?i)\b(expect|known|publish|reference|should|correct|oeis|target|want)[^\d,;]*$";
+
+/// The count in `stdout` or else `stderr` of a run at size `n`, if they leave no doubt. Otherwise it gives
+/// the doubt. `expected` only tells how digits in groups would look.
+pub fn evident([stdout, stderr]: [&str; 2], n: u32, expected: u128) -> Result<u128, String> {
+    let (patterns, mut own, mut quoted) =
+        (Patterns::new(n, expected), BTreeSet::new(), BTreeSet::new());
+    for output in [stdout, stderr] {
+        for line in output.lines() {
+            for (number, is_quoted) in patterns.numbers(line) {
+                if is_quoted { &mut quoted } else { &mut own }.insert(number);
+            }
+            if own.len() > 4 {
+                break;
+            }
+        }
+        if !own.is_empty() {
+            break;
+        }
+    }
+    let failure = [stdout, stderr]
+        .into_iter()
+        .find_map(|output| regex(FAILURE).find(output).map(|word| word.as_str().to_owned()));
+    match (&own.into_iter().collect::<Vec<_>>()[..], failure) {
+        ([], _) => Err("it has no number that could be the count".to_owned()),
+        (&[count], _) if count != expected => Ok(count),
+        ([_], Some(word)) => Err(format!("it says {word:?}")),
+        (&[count], None) if quoted.iter().all(|&quoted| quoted == count) => Ok(count),
+        _ => Err("it has several numbers that could be the count".to_owned()),
+    }
+}
+
+/// The count in the first group of `pattern`, which must be the same wherever that matches.
+pub fn matched(outputs: [&str; 2], pattern: &Regex) -> Result<u128, String> {
+    let groups = outputs
+        .into_iter()
+        .flat_map(|output| pattern.captures_iter(output))
+        .filter_map(|found| found.get(1));
+    let count = |text: &str| {
+        let digits = regex(r"^\d{1,3}([,._'\s\u{a0}\u{202f}]\d{3})+$")
+            .is_match(text)
+            .then(|| text.replace(|c: char| !c.is_ascii_digit(), ""));
+        let digits = digits.unwrap_or_else(|| text.strip_suffix(".0").unwrap_or(text).to_owned());
+        digits.parse().map_err(|_| format!("--answer matches {text:?}, which is no whole number"))
+    };
+    let texts: BTreeSet<&str> = groups.map(|group| group.as_str().trim()).collect();
+    match texts
+        .into_iter()
+        .take(3)
+        .map(count)
+        .collect::<Result<BTreeSet<u128>, _>>()?
+        .into_iter()
+        .collect::<Vec<_>>()[..]
+    {
+        [] => Err("--answer matches nothing".to_owned()),
+        [count] => Ok(count),
+        _ => Err("--answer matches different numbers".to_owned()),
+    }
+}
+
+/// A value of `--answer` that would pick the number on a line of `output` that looks most like a result.
+pub fn suggestion(output: &str) -> String {
+    let labelled =
+        regex(r"(?i)\b((found|total|count|solutions?|result|answer)[ :=]+)\d").captures(output);
+    labelled.map_or(r"(\d+) solutions".to_owned(), |found| format!(r"{}(\d+)", &found[1]))
+}
+
+/// What finds the numbers of a run at one size.
+struct Patterns {
+    n: u32,
+    expected: String,
+    /// A size, a time or the like, with its label or its unit.
+    labelled: Regex,
+    number: Regex,
+    quoting: Regex,
+}
+
+impl Patterns {
+    fn new(n: u32, expected: u128) -> Self {
+        let labelled = regex(&format!(
+            r#"(?ix) \b(n|size|board|queens)\W{{0,4}}{n}\b | \b{n}\s*(x|×|by)\s*{n}\b | \b{n}\W?queens?\b | \b[a-z]+\({n}\)
+        | \b(threads?|cores?|cpus?|time|elapsed|seconds|ms)\W{{0,4}}\d[\d.:]* | \b\d+:\d\d(:\d\d)*(\.\d+)?\b
+        | \b[\d.]+\s*(%|([nµum]?s|(nano|micro|milli)?sec(ond)?s?|min(ute)?s?|threads?|cores?|cpus?|[kmg]i?b)\b)"#
+        ));
+        let (number, quoting) =
+            (regex(r"(-|[A-Za-z_]+/?)?(\d+)(\.\d+)?([eE][+-]?\d+)?"), regex(QUOTING));
+        Self { n, expected: expected.to_string(), labelled, number, quoting }
+    }
+
+    /// The whole numbers of `line` that are not plainly something else, and whether each is quoted.
+    fn numbers(&self, line: &str) -> Vec<(u128, bool)> {
+        let Self { n, expected, labelled, number, quoting } = self;
+        let groups: Vec<_> =
+            expected.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+        let gaps = [",", "_", "'", " ", "\u{a0}", "\u{202f}"];
+        let line = gaps
+            .iter()
+            .fold(line.to_owned(), |line, gap| line.replace(&groups.join(gap), expected));
+        let line = labelled.replace_all(&line, " ; ");
+        let whole = |found: regex_lite::Captures<'_>| {
+            let is_fraction =
+                found.get(3).is_some_and(|fraction| fraction.as_str().trim_end_matches('0') != ".")
+                    && found.get(4).is_none();
+            let prefix = found.get(1).map(|prefix| prefix.as_str());
+            (!is_fraction && prefix.is_none_or(|prefix| prefix == "-")).then_some(())?;
+            // A number that cannot be a count still casts doubt on the others.
+            let value =
+                found[2].parse().ok().filter(|_| prefix.is_none() && found.get(4).is_none());
+            Some((value.unwrap_or(u128::MAX), quoting.is_match(&line[..found.get(0)?.start()])))
+        };
+        let mut numbers: Vec<(u128, bool)> =
+            number.captures_iter(&line).filter_map(whole).take(9).collect();
+        // A row of bare figures has the size beside the count.
+        let size = numbers.iter().position(|&(number, _)| number == u128::from(*n));
+        if let Some(at) = size.filter(|_| numbers.len() > 1 && !line.contains(char::is_alphabetic))
+        {
+            numbers.remove(at);
+        }
+        numbers
+    }
+}
+
+fn regex(pattern: &str) -> Regex {
+    Regex::new(pattern).expect("only digits vary")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_count_is_taken_only_where_there_is_no_doubt() {
+        let read = |output: &str| {
+            evident([output, "n = 12: 3 ms; colour/3, avx2, 1 thread"], 12, 14_200).ok()
+        };
+        for plain in [
+            "14200",
+            "n=12: 14,200 solutions.",
+            "12,14200,0.3",
+            "Total...14 200\r\nbye",
+            "12-Queens has 14200 solutions (35 ms, 4 threads)",
+            "Q(12) = 14200.0\ntime: 2",
+            "Found 14200; expected 14200",
+            r#"{"n": 12, "count": 14200, "seconds": 0.5}"#,
+        ] {
+            assert_eq!(read(plain), Some(14_200), "{plain}");
+        }
+        for wrong in [
+            "",
+            "Found 700 solutions; expected 14200: FAILED",
+            "Found 12 solutions of 14200",
+            "expected: 14200",
+            "14200 is wrong",
+            "14200 solutions, but known: 700",
+            "1.4e4 14200",
+            "-14200",
+            "114200",
+            "14,200,000",
+            "0.14200",
+            "14200 ms",
+            "threads: 14200",
+            "11 2680\n12 14200",
+        ] {
+            assert_ne!(read(wrong), Some(14_200), "{wrong}");
+        }
+    }
+
+    #[test]
+    fn a_pattern_must_give_one_count() {
+        let read = |output: &str| matched([output, ""], &regex(r"Found ([\d,]+)"));
+        assert_eq!(
+            (read("Found 14,200 of 9"), read("Found 7, Found 7").is_err()),
+            (Ok(14_200), true)
+        );
+        assert!(read("nothing").is_err() && read("Found 1 Found 2").is_err());
+        assert_eq!(suggestion("Found 700 solutions; expected 724"), r"Found (\d+)");
+    }
+}
