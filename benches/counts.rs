@@ -2,7 +2,7 @@
 #![allow(missing_docs)]
 
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
-use queens::{Check, Method, Options, Simd, reference};
+use queens::{Check, Method, Options, Problem, Simd, reference};
 
 fn counts(criterion: &mut Criterion) {
     for (n, methods) in [(14, &[Method::Backtrack, Method::Colour][..]), (17, &[Method::Colour])] {
@@ -15,10 +15,13 @@ fn counts(criterion: &mut Criterion) {
         }
         for &method in methods {
             for simd in Simd::available() {
-                let options = Options::new().method(method).simd(simd).threads(1);
+                let options = Options::new().simd(simd).threads(1);
                 group.bench_function(BenchmarkId::new(method.to_string(), simd), |bencher| {
                     bencher.iter(|| {
-                        assert_eq!(queens::count(n, &options).unwrap().check, Check::Match)
+                        assert_eq!(
+                            queens::count(Problem::new(n).method(method), &options).unwrap().check,
+                            Check::Match
+                        )
                     });
                 });
             }

@@ -2,7 +2,7 @@
 #![allow(missing_docs)]
 
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
-use queens::board::Square;
+use queens::board::{Puzzle, Square};
 use queens::{Options, Simd};
 
 /// The core join on parts of real chunks, which are also checked.
@@ -24,10 +24,10 @@ fn backtrack(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("n=17 subtree");
     group.sample_size(10);
     for simd in Simd::available() {
-        let options =
-            Options::new().threads(1).simd(simd).given([Square::new(0, 4), Square::new(1, 11)]);
+        let options = Options::new().threads(1).simd(simd);
+        let puzzle = Puzzle::new(17, &[Square::new(0, 4), Square::new(1, 11)], &[]).unwrap();
         group.bench_function(BenchmarkId::new("Search", simd), |bencher| {
-            bencher.iter(|| queens::count(17, &options).unwrap())
+            bencher.iter(|| queens::count(puzzle.clone(), &options).unwrap())
         });
     }
 }

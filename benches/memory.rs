@@ -7,7 +7,7 @@ use std::process::{Command, ExitCode};
 use std::time::Duration;
 use std::{env, fs};
 
-use queens::{Error, Options, PlanVersion};
+use queens::{Error, Options, PlanVersion, Problem};
 
 /// The largest size under each step of the limits, and the largest boards.
 const SIZES: [u32; 9] = [16, 20, 22, 25, 28, 29, 30, 31, 32];
@@ -37,13 +37,14 @@ fn measure(
     plan: PlanVersion,
     n: u32,
 ) -> Result<ExitCode, Box<dyn std::error::Error>> {
-    let (options, before) = (Options::new().plan(plan).threads(1), peak_bytes()?);
-    match queens::count(n, &options.clone().time_limit(time)) {
+    let (problem, options, before) =
+        (Problem::new(n).plan(plan), Options::new().threads(1), peak_bytes()?);
+    match queens::count(problem.clone(), &options.clone().time_limit(time)) {
         Ok(_) | Err(Error::Unfinished(_)) => {}
         Err(error) => return Err(error.into()),
     }
     // An estimate visits every class, which a short count may not reach.
-    let limit = queens::estimate(n, time, 1, &options)?.memory_bytes;
+    let limit = queens::estimate(problem, time, 1, &options)?.memory_bytes;
     let used = peak_bytes()? - before;
     println!("{plan}, n = {n}: {} MiB of {} MiB", used >> 20, limit >> 20);
     Ok(if used <= limit { ExitCode::SUCCESS } else { ExitCode::FAILURE })

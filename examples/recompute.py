@@ -288,7 +288,7 @@ def even_class(n: int, k: int) -> Iterator[Iterator[Cell]]:
     x_limit, y_limit, arc_limit = limits(n, k)
     for K in sorted(set(map(key, even_sets))):
         xs, ys = [x for x in all_x if key(x) <= K], [y for y in all_y if key(y) <= K]
-        yield from (cells(K, *runs) for runs in product(cut(xs, x_limit), cut(ys, y_limit), cut(range(n), arc_limit)))
+        yield from (cells(K, *segments) for segments in product(cut(xs, x_limit), cut(ys, y_limit), cut(range(n), arc_limit)))
 
 
 def rest(n: int, lines: Lines) -> Lines:
@@ -358,7 +358,7 @@ def small_even_class(n: int, k: int) -> Iterator[Iterator[Cell]]:
 
     for keys in cut(range(len(leaders)), 12):
         xs, ys = ([x for x in sets if key[x] <= keys[-1]] for sets in (all_x, all_y))
-        yield from (cells(keys, *runs) for runs in product(cut(xs, 35), cut(ys, 35)))
+        yield from (cells(keys, *segments) for segments in product(cut(xs, 35), cut(ys, 35)))
 
 
 def odd_star_class(n: int, k: int) -> Iterator[Iterator[Cell]]:

@@ -11,11 +11,11 @@
 //!
 //! | To | Use |
 //! |---|---|
-//! | count, with progress, cancellation and a checkpoint | [`count()`], [`Options`] |
+//! | count, with progress, cancellation and a checkpoint | [`count()`], [`Problem`], [`Options`] |
 //! | predict what a count will cost | [`estimate()`] |
-//! | spread a count over machines, then add up and audit it | [`count_shard`], [`Journals`] |
+//! | spread a count over machines, then add up and audit it | [`count_part`], [`Journals`] |
 //! | watch the runs that share a folder, and fold its files | [`Journals::campaign`], [`Journals::fold`] |
-//! | defend a count that nobody has published | [`Options::again`], [`Journals::evidence`], [`crosscheck()`] |
+//! | defend a count that nobody has published | [`Checkpoint::again`], [`Journals::evidence`], [`crosscheck()`] |
 //! | complete a board that has given queens or blocked squares | [`solve()`], [`board::Puzzle`] |
 //! | construct, list, trace or check solutions | [`board`] |
 //!
@@ -37,17 +37,18 @@ mod tasks;
 #[cfg(test)]
 mod testing;
 
+pub use base::process_cpu_time;
 pub use base::{
-    Error, JournalProblem, MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS, Method, PlanVersion,
-    Progress, Run, RunId, Shard, Simd, Symmetry, Unit, Work,
+    Error, JournalProblem, MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS, Method, PeerSum,
+    PlanVersion, Progress, Run, RunId, Shard, Simd, Symmetry, Work,
 };
-pub use count::reference;
-pub use journal::{Damage, Stray};
+pub use count::{Problem, reference};
+pub use journal::{Damage, Stray, Warning};
 pub use run::machine::{cpu_name, host_name};
-pub use run::{CancelToken, Options};
+pub use run::{CancelToken, Checkpoint, Options};
 pub use tasks::{
     Audit, Campaign, Change, Check, ClassTotal, Count, Crosscheck, Estimate, Evidence, Folded, Gap,
-    HostStatus, Interval, Journals, PastAudit, PastDispute, RunState, RunStatus, RunWork,
-    Selection, Share, Subtree, Suspect, WrongChunk, check_known_parts, count, count_by_prefix,
-    count_chunks, count_shard, count_share, crosscheck, drop_records, estimate, solve,
+    HostStatus, Interval, Journals, Part, Partial, PastAudit, PastDispute, ReadOptions, RunState,
+    RunStatus, RunWork, Selection, Subtree, Suspect, WrongChunk, check_known_parts, chunks_of,
+    count, count_by_prefix, count_part, crosscheck, estimate, solve,
 };

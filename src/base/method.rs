@@ -1,12 +1,12 @@
 //! The methods, the plans that journals can name, and which of them a new count gets.
 
-use std::fmt;
-use std::str::FromStr;
+use strum::{Display, EnumString, VariantArray};
 
 use super::Error;
 
 /// A way to count. The two share no search code, so each checks the other.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = no_such_method)]
 #[non_exhaustive]
 pub enum Method {
     /// The fastest that applies, or the method of the journal that is being resumed.
@@ -16,29 +16,12 @@ pub enum Method {
     Backtrack,
     /// Counts the queens on black and on white squares apart, and multiplies. It is far faster
     /// on large boards, but cannot take given queens.
+    #[strum(to_string = "colour", serialize = "color")]
     Colour,
 }
 
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Method::Auto => "auto",
-            Method::Backtrack => "backtrack",
-            Method::Colour => "colour",
-        })
-    }
-}
-
-/// Takes any letter case, and `color` for `colour`.
-impl FromStr for Method {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let name = text.trim().to_lowercase().replace("color", "colour");
-        let known = [Self::Auto, Self::Backtrack, Self::Colour];
-        let method = known.into_iter().find(|method| method.to_string() == name);
-        method.ok_or(Error::Unsupported("the methods are auto, backtrack and colour"))
-    }
+fn no_such_method(_: &str) -> Error {
+    Error::Unsupported("the methods are auto, backtrack and colour")
 }
 
 /// A method, and one way to cut its work into chunks. It is written `NAME/VERSION`.
@@ -47,30 +30,36 @@ impl FromStr for Method {
 /// a plan means never changes.
 ///
 /// ```
-/// use queens::{Method, Options, PlanVersion};
+/// use queens::{Options, PlanVersion, Problem};
 ///
 /// let plan: PlanVersion = "colour/3".parse()?;
-/// let count = queens::count(12, &Options::new().plan(plan))?;
-/// assert_eq!((count.solutions, count.method, count.plan), (14_200, Method::Colour, plan));
+/// let count = queens::count(Problem::new(12).plan(plan), &Options::new())?;
+/// assert_eq!((count.solutions, count.plan), (14_200, plan));
 /// # Ok::<(), queens::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString, VariantArray,
+)]
+#[strum(ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = no_such_plan)]
 #[non_exhaustive]
 pub enum PlanVersion {
     /// `backtrack/1`: subtrees by the queens of the first rows.
+    #[strum(to_string = "backtrack/1")]
     Backtrack1,
     /// `colour/1`: boxes of cells.
+    #[strum(to_string = "colour/1", serialize = "color/1")]
     Colour1,
     /// `colour/2`: boxes that for even n go round the torus.
+    #[strum(to_string = "colour/2", serialize = "color/2")]
     Colour2,
     /// `colour/3`: boxes of stars, which suit the core join.
+    #[strum(to_string = "colour/3", serialize = "color/3")]
     Colour3,
 }
 
 impl PlanVersion {
     /// Every plan of this release.
-    pub const ALL: &[PlanVersion] =
-        &[Self::Backtrack1, Self::Colour1, Self::Colour2, Self::Colour3];
+    pub const ALL: &[PlanVersion] = Self::VARIANTS;
 
     /// Its method, never [`Method::Auto`].
     pub fn method(self) -> Method {
@@ -95,25 +84,6 @@ impl PlanVersion {
 /// The smallest board on which `colour` is the faster method.
 const COLOUR_FROM: u32 = 14;
 
-impl fmt::Display for PlanVersion {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Backtrack1 => "backtrack/1",
-            Self::Colour1 => "colour/1",
-            Self::Colour2 => "colour/2",
-            Self::Colour3 => "colour/3",
-        })
-    }
-}
-
-/// Takes any letter case, and `color` for `colour`.
-impl FromStr for PlanVersion {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let name = text.trim().to_lowercase().replace("color", "colour");
-        let known = Self::ALL.iter().copied().find(|plan| plan.to_string() == name);
-        known
-            .ok_or(Error::Unsupported("the plans are backtrack/1, colour/1, colour/2 and colour/3"))
-    }
+fn no_such_plan(_: &str) -> Error {
+    Error::Unsupported("the plans are backtrack/1, colour/1, colour/2 and colour/3")
 }

@@ -1,8 +1,10 @@
 //! The plain values and the errors that every other folder speaks in. It imports none of them.
 
+mod cpu_clock;
 mod error;
 mod limits;
 mod method;
+mod peer_sum;
 mod progress;
 mod random;
 mod run;
@@ -10,11 +12,13 @@ mod shard;
 mod simd;
 mod square;
 mod symmetry;
-mod unit;
 
+pub use cpu_clock::process_cpu_time;
+pub(crate) use cpu_clock::thread_cpu_time;
 pub use error::{Error, JournalProblem};
 pub use limits::{MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS};
 pub use method::{Method, PlanVersion};
+pub use peer_sum::PeerSum;
 pub use progress::Progress;
 pub(crate) use random::random;
 pub(crate) use run::Ending;
@@ -23,4 +27,3 @@ pub use shard::Shard;
 pub use simd::Simd;
 pub use square::Square;
 pub use symmetry::Symmetry;
-pub use unit::Unit;

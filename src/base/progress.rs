@@ -18,7 +18,7 @@ pub struct Progress {
     pub remaining: Option<Duration>,
     /// Those of the finished chunks that the journal already held when the call began.
     pub chunks_before: u64,
-    /// Roughly the CPU time of the plan's dearest chunks, by a rule of thumb. A run must last this
+    /// Roughly the CPU time of the plan's slowest chunks, by a rule of thumb. A run must last this
     /// long to be sure of finishing any. [`estimate`](crate::estimate()) measures it.
     pub longest_chunk: Duration,
     /// The threads that the call computes on.
@@ -42,7 +42,7 @@ impl Progress {
     }
 
     /// Whether a sample of so many `chunks`, which took `cpu_time`, is fair enough to predict the
-    /// rest by. The first to finish are the cheapest, and may be a thousand times below the mean.
+    /// rest by. The first to finish are the quickest, and may be a thousand times below the mean.
     pub(crate) fn supports_estimate(&self, chunks: u64, cpu_time: Duration) -> bool {
         let all = chunks + self.chunks_total - self.chunks_done;
         let is_large_share = chunks >= (all / 10).max(5).min(all.div_ceil(2));

@@ -5,6 +5,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::str::FromStr;
 use std::time::SystemTime;
 
+use strum::{Display, EnumString};
+
 use super::{Error, Shard};
 
 /// The random name of a run, written as twelve hexadecimal digits.
@@ -78,7 +80,8 @@ pub struct Run {
 }
 
 /// What a run is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Work {
     /// Computing chunks that have no record.
@@ -90,22 +93,13 @@ pub enum Work {
 }
 
 impl Work {
-    pub(crate) const ALL: [Work; 3] = [Work::Count, Work::Again, Work::Audit];
     /// Roughly how many times as long as a count an audit takes for a chunk of a large board.
-    pub const AUDIT_SLOWNESS: u32 = 50;
-
-    /// Its word in a journal.
-    pub fn name(self) -> &'static str {
-        match self {
-            Work::Count => "count",
-            Work::Again => "again",
-            Work::Audit => "audit",
-        }
-    }
+    pub const AUDIT_SLOWNESS: u32 = 40;
 }
 
 /// How a run ended, if it lived to say so.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Ending {
     Stopped,
     Finished,

@@ -1,7 +1,6 @@
 //! The rotations that can leave a solution unchanged.
 
-use std::fmt;
-use std::str::FromStr;
+use strum::{Display, EnumString};
 
 use super::Error;
 
@@ -9,13 +8,14 @@ use super::Error;
 /// symmetries that a solution can have.
 ///
 /// ```
-/// use queens::{Options, Symmetry};
+/// use queens::{Options, Problem, Symmetry};
 ///
-/// let options = Options::new().symmetry(Symmetry::HalfTurn);
-/// assert_eq!(queens::count(12, &options)?.solutions, 80);
+/// let problem = Problem::new(12).symmetry(Symmetry::HalfTurn);
+/// assert_eq!(queens::count(problem, &Options::new())?.solutions, 80);
 /// # Ok::<(), queens::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = no_such_turn)]
 #[non_exhaustive]
 pub enum Symmetry {
     /// `half-turn`: by 180 degrees.
@@ -29,22 +29,6 @@ impl Symmetry {
     pub const ALL: [Symmetry; 2] = [Self::HalfTurn, Self::QuarterTurn];
 }
 
-impl fmt::Display for Symmetry {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::HalfTurn => "half-turn",
-            Self::QuarterTurn => "quarter-turn",
-        })
-    }
-}
-
-/// Takes any letter case.
-impl FromStr for Symmetry {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let known =
-            Self::ALL.into_iter().find(|turn| turn.to_string().eq_ignore_ascii_case(text.trim()));
-        known.ok_or(Error::Unsupported("the symmetries are half-turn and quarter-turn"))
-    }
+fn no_such_turn(_: &str) -> Error {
+    Error::Unsupported("the symmetries are half-turn and quarter-turn")
 }

@@ -4,7 +4,7 @@ use std::iter::FusedIterator;
 
 use super::compact::{COMPACT_ROWS, CompactBoard, OpenSquares, may_be_filled};
 use super::remainder::{Remainder, allowed_squares};
-use super::{Board, Puzzle, Square};
+use super::{Board, Puzzle};
 use crate::base::Error;
 
 /// The largest board that can be traced, or listed whatever is given: a row is a 64-bit mask.
@@ -47,23 +47,6 @@ struct Row {
     left: u64,
     right: u64,
     untried: u64,
-}
-
-/// The solutions on a board of size `n` that have queens on all of `given`.
-///
-/// ```
-/// use queens::board::{Square, solutions};
-///
-/// assert_eq!(solutions(6, &[])?.count(), 4);
-/// let completions: Vec<String> = solutions(6, &[Square::new(5, 1)])?.map(|board| board.to_string()).collect();
-/// assert_eq!(completions, ["5 3 1 6 4 2"]);
-/// # Ok::<(), queens::Error>(())
-/// ```
-///
-/// # Errors
-/// As for [`Puzzle::new`] and [`Puzzle::solutions`].
-pub fn solutions(n: u32, given: &[Square]) -> Result<Solutions, Error> {
-    Puzzle::new(n, given, &[])?.solutions()
 }
 
 impl Puzzle {

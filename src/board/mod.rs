@@ -1,9 +1,9 @@
 //! The solutions themselves: constructing, listing, tracing, writing and checking them.
 //!
 //! ```
-//! use queens::board::{self, Board};
+//! use queens::board::{self, Board, Puzzle};
 //!
-//! let first = board::solutions(8, &[])?.next().unwrap();
+//! let first = Puzzle::new(8, &[], &[])?.solutions()?.next().unwrap();
 //! assert_eq!(first.to_string(), "1 5 8 6 3 7 2 4");
 //!
 //! let built = Board::new(board::construct(1000).unwrap().collect()).unwrap();
@@ -34,14 +34,14 @@ mod verdict;
 pub use board::Board;
 pub use construct::{Construction, construct};
 pub use input::{Checks, MAX_CHECK_N, ReadError, Reading, check, read_words};
-pub use list::{MAX_LIST_N, Solutions, solutions, unique_solutions};
+pub use list::{MAX_LIST_N, Solutions, unique_solutions};
 pub use notation::Notation;
 pub use puzzle::Puzzle;
 pub use puzzle_file::{Marks, PuzzleFile};
 pub(crate) use remainder::{Remainder, allowed_squares};
 pub(crate) use solve::solve;
-pub use svg::{Picture, write_svg_sheet};
-pub use trace::{Event, Step, Trace, trace};
+pub use svg::Picture;
+pub use trace::{Event, Trace, TraceStep, trace};
 pub use verdict::{Checked, Flaw};
 
 pub use crate::base::Square;

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::{Board, Square, svg};
+use super::{Board, Picture, Puzzle, Square, svg};
 
 /// A way to write a board. [`check`](super::check) reads back all but [`Notation::Svg`].
 ///
@@ -67,7 +67,7 @@ impl Notation {
             Notation::Json => (b"[", b",", b"]"),
             Notation::Svg => {
                 let columns = queens.map(|queen| Ok(queen?.column)).collect::<io::Result<_>>()?;
-                return svg::write_svg_sheet(out, &[Board { columns }]);
+                return Picture::of_solutions(&Puzzle::default(), &[Board { columns }]).write(out);
             }
         };
         out.write_all(open)?;

@@ -47,7 +47,7 @@ impl Puzzle {
         &self.given
     }
 
-    /// The blocked squares, likewise.
+    /// The blocked squares, in order and without repeats.
     pub fn blocked(&self) -> &[Square] {
         &self.blocked
     }

@@ -41,20 +41,6 @@ pub struct Picture {
     marks: Puzzle,
 }
 
-/// Writes one SVG picture of all of `boards`, numbered in rows, with no line end after it.
-///
-/// # Errors
-/// Those of [`Picture::write`], and [`io::ErrorKind::InvalidInput`] if the boards differ in size.
-pub fn write_svg_sheet(out: &mut impl Write, boards: &[Board]) -> io::Result<()> {
-    if boards.iter().any(|board| board.n() != boards[0].n()) {
-        return Err(io::Error::new(
-            io::ErrorKind::InvalidInput,
-            "the boards of a sheet must be of one size",
-        ));
-    }
-    Picture::of_solutions(&Puzzle::default(), boards).write(out)
-}
-
 impl Picture {
     /// Solutions of `puzzle`, with its given queens in blue and its blocked squares crossed out.
     pub fn of_solutions(puzzle: &Puzzle, boards: &[Board]) -> Self {

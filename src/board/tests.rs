@@ -2,7 +2,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::published;
-use crate::testing::seeded;
+use crate::testing::{seeded, solutions};
 
 /// A check that shares nothing with [`Board::conflict`]: sorted, each kind of line has no repeat.
 fn is_solution(columns: &[u32]) -> bool {
@@ -104,7 +104,6 @@ fn each_notation_is_as_documented() {
     assert_eq!(written(Notation::Svg, &board).matches("<use ").count(), 4);
     assert!(Notation::Algebraic.write(&mut Vec::new(), construct(27).unwrap()).is_err());
     assert!(Notation::Grid.write(&mut Vec::new(), [0, 2].into_iter()).is_err());
-    assert!(write_svg_sheet(&mut Vec::new(), &[board, constructed(5)]).is_err());
 }
 
 /// Solutions, and boards that are almost surely not.

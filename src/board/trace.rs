@@ -40,7 +40,7 @@ impl fmt::Display for Event {
 /// A step, and the board after it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Step {
+pub struct TraceStep {
     /// What happened.
     pub event: Event,
     /// The queens, top row first.
@@ -110,16 +110,16 @@ impl Trace {
 }
 
 impl Iterator for Trace {
-    type Item = Step;
+    type Item = TraceStep;
 
-    fn next(&mut self) -> Option<Step> {
+    fn next(&mut self) -> Option<TraceStep> {
         let event = match self.last {
             None | Some(Event::Place(_) | Event::Move(_)) => self.advance(),
             Some(Event::DeadEnd(_) | Event::Back(_) | Event::Solution) => self.retreat(),
             Some(Event::End) => return None,
         };
         self.last = Some(event);
-        Some(Step { event, queens: self.queens.clone() })
+        Some(TraceStep { event, queens: self.queens.clone() })
     }
 }
 

@@ -37,7 +37,7 @@ impl Supervisor {
         #[cfg(unix)]
         flag::register(consts::SIGXFSZ, Arc::default()).map_err(failed)?;
         let cancelled = CancelToken::from(cancelled);
-        let options = console.reporting_damage(options.cancel_token(cancelled.clone()));
+        let options = options.cancel_token(cancelled.clone()).on_warning(console.warnings());
         Ok(Self {
             console,
             resume: shell::Command::this(),

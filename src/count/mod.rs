@@ -4,6 +4,7 @@ pub(crate) mod backtrack;
 pub(crate) mod colour;
 mod plan;
 mod plan_id;
+mod problem;
 pub mod reference;
 mod symmetric;
 #[cfg(test)]
@@ -13,3 +14,4 @@ pub(crate) use plan::{
     Chunk, ChunkClass, Halt, Hardware, Plan, Prediction, Stop, Worker, cpu_timed,
 };
 pub(crate) use plan_id::PlanId;
+pub use problem::Problem;

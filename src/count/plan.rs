@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use crate::base::thread_cpu_time;
 use crate::simd::VectorPath;
 
 /// A chunk's number within its plan, from 0.
@@ -30,7 +31,7 @@ pub(crate) trait Plan: Send + Sync {
         vec![ChunkClass { name: "all".to_owned(), chunks: 0..self.chunks() }]
     }
 
-    /// Roughly the CPU time of the dearest chunks on a server of 2021, for advice to users.
+    /// Roughly the CPU time of the slowest chunks on a server of 2021, for advice to users.
     fn longest_chunk(&self) -> Duration;
 
     /// Roughly what a chunk costs, in any unit. Shards are dealt by it, so it must be the same on
@@ -126,9 +127,4 @@ pub(crate) fn cpu_timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
     let start = thread_cpu_time();
     let output = work();
     (output, thread_cpu_time().saturating_sub(start))
-}
-
-/// The CPU time that this thread has used so far.
-pub(crate) fn thread_cpu_time() -> Duration {
-    cpu_time::ThreadTime::try_now().map_or(Duration::ZERO, |now| now.as_duration())
 }

@@ -15,9 +15,9 @@ const MOST_BLOCKED: usize = 1_000_000;
 pub(crate) struct PlanId {
     pub(crate) n: u32,
     pub(crate) version: PlanVersion,
-    /// Squares that hold a queen. Like the next, they are in order and without repeats.
+    /// Squares that hold a queen, in order and without repeats.
     pub(crate) given: Vec<Square>,
-    /// Squares that hold none.
+    /// Squares that hold no queen, in order and without repeats.
     pub(crate) blocked: Vec<Square>,
     /// A rotation that leaves every counted solution unchanged.
     pub(crate) symmetry: Option<Symmetry>,
@@ -29,7 +29,7 @@ impl PlanId {
         Self { n, version, given: Vec::new(), blocked: Vec::new(), symmetry: None }
     }
 
-    /// Those of them that `symmetry` leaves unchanged.
+    /// The solutions that `symmetry` leaves unchanged.
     pub(crate) fn symmetric(n: u32, symmetry: Symmetry) -> Self {
         Self { symmetry: Some(symmetry), ..Self::plain(n, PlanVersion::Backtrack1) }
     }
@@ -56,6 +56,17 @@ impl PlanId {
             ));
         }
         Ok(self)
+    }
+
+    /// Fails if the count is to be `unique`, and cannot be.
+    pub(crate) fn check_unique(&self, unique: bool) -> Result<(), Error> {
+        let why = "solutions with given queens, blocked squares or a symmetry have no count up to symmetry";
+        if unique && self.is_constrained() { Err(Error::Unsupported(why)) } else { Ok(()) }
+    }
+
+    /// The board.
+    pub(crate) fn puzzle(&self) -> Puzzle {
+        Puzzle::new(self.n, &self.given, &self.blocked).expect("the id has been checked")
     }
 
     /// Whether any queen is given or any square blocked.
@@ -94,11 +105,7 @@ impl PlanId {
             (PlanVersion::Backtrack1, None) if self.has_openings() => {
                 Box::new(backtrack::BacktrackPlan::new(self.n, &self.given))
             }
-            (PlanVersion::Backtrack1, None) => {
-                let puzzle = Puzzle::new(self.n, &self.given, &self.blocked)
-                    .expect("the id has been checked");
-                Box::new(backtrack::PuzzlePlan::new(&puzzle))
-            }
+            (PlanVersion::Backtrack1, None) => Box::new(backtrack::PuzzlePlan::new(&self.puzzle())),
             (version, _) => colour::plan(self.n, version),
         }
     }

@@ -32,7 +32,16 @@ pub struct Stray {
     /// so there is no total while it is there.
     pub may_matter: bool,
     /// The line at which another count's journal starts, if that is what is wrong.
-    pub(crate) joined_at: Option<u64>,
+    joined_at: Option<u64>,
+}
+
+/// Fails if any of `strays` could change a total.
+pub(crate) fn refuse_strays(strays: &[Stray]) -> Result<(), Error> {
+    let doubtful = strays.iter().find(|stray| stray.may_matter);
+    let Some(Stray { path, reason, joined_at, .. }) = doubtful else { return Ok(()) };
+    Err(joined_at
+        .map_or(JournalProblem::MayMatter(reason.clone()), JournalProblem::Joined)
+        .at(path))
 }
 
 /// What the journals of one count hold, with any of its symmetric counts.
@@ -106,8 +115,14 @@ impl Catalogue {
         }
     }
 
+    /// Looks at every file again, and at any that take new names meanwhile.
+    pub(super) fn afresh(&self) -> Result<Self, Error> {
+        let mut catalogue = Self::new(&self.paths)?;
+        catalogue.list().map(|()| catalogue)
+    }
+
     /// Adds the files that have appeared in the folders.
-    pub(crate) fn list(&mut self) -> Result<(), Error> {
+    fn list(&mut self) -> Result<(), Error> {
         for folder in self.folders.clone() {
             let paths =
                 journals_in(&folder).map_err(|error| JournalProblem::Io(error).at(&folder))?;
@@ -151,7 +166,7 @@ impl Catalogue {
     }
 
     /// Whether a file was named, and not only folders.
-    pub(crate) fn has_named_files(&self) -> bool {
+    fn has_named_files(&self) -> bool {
         self.entries.iter().any(|entry| entry.is_named)
     }
 
@@ -287,7 +302,7 @@ fn may_matter(path: &Path, problem: &JournalProblem) -> bool {
     match problem {
         JournalProblem::NotAJournal => {
             let read =
-                open(path).and_then(|file| Reader::start(file, path, &|_| ())?.is_other_text());
+                open(path).and_then(|file| Reader::start(file, path, &|_| ())?.holds_other_text());
             !read.unwrap_or(false)
         }
         JournalProblem::NotAFile => false,

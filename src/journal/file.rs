@@ -188,7 +188,7 @@ impl JournalFile {
         let synced = file.sync_data();
         // Rust asks macOS for a full sync, which SMB mounts refuse. They take a plain one.
         #[cfg(target_vendor = "apple")]
-        let synced = synced.or_else(|_| Ok(rustix::fs::fsync(file)?));
+        let synced = synced.or_else(|_| Ok(nix::unistd::fsync(file)?));
         synced.map_err(|source| Error::Write { path: self.path.clone(), source })
     }
 }

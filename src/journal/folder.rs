@@ -32,7 +32,8 @@ pub(crate) fn folder_of(path: &Path) -> &Path {
 
 /// A small journal that is read with every other in its folder, even with one that is named alone. So
 /// what has been found out about a record also holds for the copies that lie beside it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Notice {
     /// It has drops.
     Drop,
@@ -41,20 +42,11 @@ pub(crate) enum Notice {
 }
 
 impl Notice {
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Notice::Drop => "drop",
-            Notice::Dispute => "dispute",
-        }
-    }
-
     /// Whether `path` is named as one is.
     pub(crate) fn is_at(path: &Path) -> bool {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         let [size, kind, id] = name.split('-').collect::<Vec<_>>()[..] else { return false };
-        size.starts_with('n')
-            && [Notice::Drop, Notice::Dispute].map(Notice::name).contains(&kind)
-            && id.parse::<RunId>().is_ok()
+        size.starts_with('n') && kind.parse::<Notice>().is_ok() && id.parse::<RunId>().is_ok()
     }
 }
 
@@ -162,8 +154,9 @@ pub(super) fn agree_on_plan(
         let claimed =
             make_or_read_claim(&path, wanted.version).map_err(|error| failure(folder, error))?;
         claim = claimed.is_none().then_some(Claim(path));
-        // An earlier claim may have come and gone since the folder was listed.
-        catalogue.list()?;
+        // An earlier claim may have come and gone since the folder was listed. Its journal may have been
+        // empty then, and may be changing its name now.
+        *catalogue = catalogue.afresh()?;
         found = plans(catalogue);
         found.extend(claimed.filter(|_| found.is_empty()));
     }
@@ -186,7 +179,9 @@ fn make_or_read_claim(path: &Path, plan: PlanVersion) -> io::Result<Option<PlanV
             Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
             Err(_) => {}
         }
-        if let Some(claimed) = fs::read_to_string(path).ok().and_then(|text| text.parse().ok()) {
+        if let Some(claimed) =
+            fs::read_to_string(path).ok().and_then(|text| text.trim().parse().ok())
+        {
             return Ok(Some(claimed));
         }
         std::thread::sleep(CLAIM_WAIT);

@@ -17,7 +17,7 @@ use std::time::Duration;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use super::header::{Header, Headers, number, unseal};
-use crate::base::{Ending, Run, RunId, Shard, Symmetry, Work};
+use crate::base::{Ending, Run, RunId, Shard, Symmetry};
 use crate::count::Chunk;
 
 /// What is percent-encoded in a run's facts, besides all that is not ASCII.
@@ -59,9 +59,6 @@ pub(crate) struct Mark {
     /// How it ended, if this is its last line.
     pub(crate) ending: Option<Ending>,
 }
-
-/// The word for each ending.
-const ENDINGS: [(Ending, &str); 2] = [(Ending::Finished, "finished"), (Ending::Stopped, "stopped")];
 
 /// The records of a run, or its records of one chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -132,9 +129,7 @@ impl Line {
             ("mark", _) => {
                 let (run, mut next) = (words.next()?.parse().ok()?, || number(words.next()?));
                 let (records, worked_micros, paused_micros) = (next()?, next()?, next()?);
-                let word = words.next();
-                let ending =
-                    ENDINGS.iter().find(|(_, name)| Some(*name) == word).map(|&(ending, _)| ending);
+                let ending = words.next().and_then(|word| word.parse().ok());
                 Some(Line::Mark(run, Mark { records, worked_micros, paused_micros, ending }))
             }
             ("drop", _) => Some(Line::Drop(Scope::parse(words)?, 1)),
@@ -165,15 +160,14 @@ impl Line {
                             .map(|fact| format!(" {name}={}", utf8_percent_encode(fact, ENCODED))),
                     );
                 }
-                body.extend(run.work.map(|work| format!(" work={}", work.name())));
+                body.extend(run.work.map(|work| format!(" work={work}")));
                 body.extend(run.shard.map(|shard| format!(" shard={shard}")));
                 body.extend(run.threads.map(|threads| format!(" threads={threads}")));
                 body.extend(run.sample.map(|(size, seed)| format!(" sample={size} seed={seed}")));
                 body
             }
             Line::Mark(run, Mark { records, worked_micros, paused_micros, ending }) => {
-                let name = ENDINGS.iter().find(|(known, _)| Some(*known) == *ending);
-                let name = name.map_or(String::new(), |(_, name)| format!(" {name}"));
+                let name = ending.map_or(String::new(), |ending| format!(" {ending}"));
                 format!("mark {run} {records} {worked_micros} {paused_micros}{name}")
             }
             Line::Shard(shard) => format!("shard {shard}"),
@@ -214,7 +208,7 @@ fn parse_run<'a>(mut words: impl Iterator<Item = &'a str> + Clone) -> Option<Lin
     for (name, fact) in run.facts_mut() {
         *fact = named(name).map(|text| percent_decode_str(text).decode_utf8_lossy().into_owned());
     }
-    run.work = Work::ALL.into_iter().find(|work| named("work") == Some(work.name()));
+    run.work = named("work").and_then(|work| work.parse().ok());
     (run.shard, run.threads) =
         (named("shard").and_then(|shard| shard.parse().ok()), named("threads").and_then(number));
     run.sample = named("sample").and_then(number).zip(named("seed").and_then(number));

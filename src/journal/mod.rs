@@ -2,11 +2,11 @@
 //! `docs/journal.md` specifies it.
 
 mod catalogue;
-mod checkpoint;
 mod doubts;
 mod file;
 mod folder;
 mod header;
+mod ledger;
 mod line;
 mod lock;
 mod packed;
@@ -17,15 +17,18 @@ mod splitter;
 #[cfg(test)]
 mod tests;
 mod transfer;
+mod warning;
 
 pub use catalogue::Stray;
-pub(crate) use catalogue::{Catalogue, Contents};
-pub(crate) use checkpoint::Checkpoint;
+pub(crate) use catalogue::{Catalogue, Contents, refuse_strays};
 pub(crate) use file::Opening;
 pub(crate) use folder::{Notice, folder_of, is_folder};
+pub(crate) use ledger::Ledger;
 pub(crate) use line::{Line, Mark, Record, Scope};
 pub use reader::Damage;
 pub(crate) use reader::Summary;
 pub(crate) use records::{ChunkRecords, Records};
 pub(crate) use ruling::{Witness, other_hosts_against, ruling};
 pub(crate) use transfer::{add_lines, copy_records, leave_notice, write_folded};
+pub(crate) use warning::Callback;
+pub use warning::Warning;

@@ -126,7 +126,7 @@ impl<'a, R: Read> Reader<'a, R> {
     }
 
     /// Whether the file is text, of which no line could be a journal's.
-    pub(super) fn is_other_text(mut self) -> Result<bool, JournalProblem> {
+    pub(super) fn holds_other_text(mut self) -> Result<bool, JournalProblem> {
         loop {
             let line = self.lines.text();
             if line.contains(&0)

@@ -59,7 +59,7 @@ pub(crate) fn leave_notice(
     notice: Notice,
     lines: &[Line],
 ) -> Result<PathBuf, Error> {
-    let path = unique_name(folder, id, notice.name(), ".journal");
+    let path = unique_name(folder, id, &notice.to_string(), ".journal");
     publish(&path, &path, |draft| append(id, draft, Ok(()), lines))?;
     Ok(path)
 }

@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
+use crate::base::process_cpu_time;
+
 /// A gap between two looks at the clock that is at least this long may be a pause.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
 /// It is one if the process had a CPU for under one part in this many. So a wait for a slow disk,
@@ -40,8 +42,5 @@ impl WorkClock {
 }
 
 fn now() -> (Instant, Duration) {
-    (
-        Instant::now(),
-        cpu_time::ProcessTime::try_now().map_or(Duration::ZERO, |now| now.as_duration()),
-    )
+    (Instant::now(), process_cpu_time())
 }

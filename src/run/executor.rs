@@ -53,7 +53,16 @@ impl Executor {
         })
     }
 
-    /// The same executor on at most `threads` threads, and at least one.
+    /// One for a call that keeps no journal.
+    pub(crate) fn without_checkpoint(options: &Options) -> Result<Self, Error> {
+        if options.checkpoint.is_some() {
+            Err(Error::Unsupported("this call takes no checkpoint"))
+        } else {
+            Self::new(options)
+        }
+    }
+
+    /// A copy that has at most `threads` threads, and at least one.
     pub(crate) fn at_most(&self, threads: u64) -> Self {
         Self { threads: threads.clamp(1, self.threads as u64) as usize, ..self.clone() }
     }

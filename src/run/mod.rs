@@ -12,6 +12,6 @@ mod tracker;
 
 pub use cancel::CancelToken;
 pub(crate) use executor::Executor;
-pub use options::Options;
+pub use options::{Checkpoint, Options};
 pub(crate) use runner::Runner;
-pub(crate) use schedule::{Queue, Scatter, ShardMap};
+pub(crate) use schedule::{Efforts, Queue, Scatter, ShardMap};

@@ -8,7 +8,7 @@ use super::tracker::Tracker;
 use super::{Executor, Options, Queue};
 use crate::base::{Ending, Error, Progress, Run, Shard, Work};
 use crate::count::{Chunk, Plan, cpu_timed};
-use crate::journal::{Checkpoint, Line, Mark, Record, Records};
+use crate::journal::{Ledger, Line, Mark, Record, Records};
 
 /// A run marks how far it has got after this much work, so that its recent pace can be told.
 const MARK_INTERVAL: Duration = Duration::from_secs(600);
@@ -33,15 +33,19 @@ pub(crate) struct Runner<'a> {
 }
 
 impl Runner<'_> {
-    /// Computes the chunks of `queue` until none is left or it is stopped, and says how far that
-    /// got from `before`. `take` gets each on the calling thread, and `None` when a while passes.
-    pub(crate) fn run(
-        &self,
-        queue: &Queue,
-        before: Progress,
-        mut take: impl FnMut(Option<Computed>) -> Result<(), Error>,
-    ) -> Result<Progress, Error> {
-        self.run_on(self.threads(queue, &before)?, queue, before, |computed, _| take(computed))
+    /// Computes all of `queue`, and keeps no journal. It gives each chunk with its value, and what they took.
+    pub(crate) fn values(&self, queue: &Queue) -> Result<(Vec<(u64, u128)>, Progress), Error> {
+        let (start, mut values) =
+            (Progress { chunks_total: queue.len(), ..Progress::default() }, Vec::new());
+        let progress = self.run_on(self.threads(queue, &start)?, queue, start, |computed, _| {
+            values.extend(computed.map(|computed| (computed.chunk.0, computed.value)));
+            Ok(())
+        })?;
+        if progress.is_complete() {
+            Ok((values, progress))
+        } else {
+            Err(Error::Unfinished(progress))
+        }
     }
 
     /// The threads for the rest of `queue`, once they are known to fit in memory.
@@ -54,6 +58,8 @@ impl Runner<'_> {
         Ok(threads)
     }
 
+    /// Computes the chunks of `queue` until none is left or it is stopped, and says how far that got from
+    /// `before`. `take` gets each on the calling thread, and `None` when a while passes.
     fn run_on(
         &self,
         threads: usize,
@@ -96,27 +102,30 @@ impl Runner<'_> {
         Ok(tracker.report())
     }
 
-    /// Computes `queue`, which is a `shard` of the count or of an audit's `sample`, as a new run in `checkpoint`. After each record is saved, `inspect` sees
-    /// it beside the checkpoint's others, and may end the work with an error.
+    /// Computes `queue`, which is a `shard` of the count or of an audit's `sample`, as a new run in `ledger`. After each record is saved, `inspect` sees
+    /// it beside the ledger's others, and may end the work with an error.
     pub(crate) fn record(
         &self,
         queue: &Queue,
         (shard, sample): (Shard, Option<(u64, u64)>),
         before: Progress,
-        checkpoint: &mut Checkpoint<'_>,
+        ledger: &mut Ledger<'_>,
         inspect: impl Fn(&Records, &Record) -> Result<(), Error>,
     ) -> Result<Progress, Error> {
         let (threads, is_audit) = (self.threads(queue, &before)?, self.work == Work::Audit);
         if !before.is_complete() {
-            checkpoint.check_writable()?;
+            ledger.check_writable()?;
         }
         // A call that will compute nothing leaves no trace, unless that would leave a folder with no plan.
-        if before.is_complete() || (self.executor.must_stop() && !checkpoint.is_new_folder()) {
+        if before.is_complete() || (self.executor.must_stop() && !ledger.is_new_folder()) {
             return self.run_on(threads, &Queue::listed(Vec::new()), before, |_, _| Ok(()));
         }
         let simd =
             if is_audit { "plain".to_owned() } else { self.executor.path.simd().to_string() };
-        let run = machine::new_run(simd, !self.options.hides_host);
+        let run = machine::new_run(
+            simd,
+            !self.options.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.hides_host),
+        );
         let run = Run {
             work: Some(self.work),
             shard: Some(shard),
@@ -124,9 +133,9 @@ impl Runner<'_> {
             sample,
             ..run
         };
-        checkpoint.begin(&run)?;
+        ledger.begin(&run)?;
         let (symmetry, mut now, mut marked) =
-            (checkpoint.id.symmetry, Mark::default(), Mark::default());
+            (ledger.id.symmetry, Mark::default(), Mark::default());
         let progress = self.run_on(threads, queue, before, |computed, clock| {
             if let Some(Computed { chunk, value, cpu_time }) = computed {
                 let (cpu_micros, wall_micros) =
@@ -140,7 +149,7 @@ impl Runner<'_> {
                     run: run.id,
                     is_audit,
                 };
-                checkpoint.append(Line::Record(record))?;
+                ledger.append(Line::Record(record))?;
                 (now.records, now.worked_micros) =
                     (now.records + 1, now.worked_micros + wall_micros);
                 now.paused_micros = micros(clock.paused());
@@ -148,20 +157,20 @@ impl Runner<'_> {
                     || now.paused_micros >= marked.paused_micros + micros(MARKED_PAUSE)
                 {
                     marked = now;
-                    checkpoint.append(Line::Mark(run.id, now))?;
+                    ledger.append(Line::Mark(run.id, now))?;
                 }
-                inspect(&checkpoint.records, &record)?;
+                inspect(&ledger.records, &record)?;
             }
-            checkpoint.sync_if_due()
+            ledger.sync_if_due()
         });
         let is_finished = progress.as_ref().is_ok_and(Progress::is_complete);
         let ending = Some(if is_finished { Ending::Finished } else { Ending::Stopped });
         // After a failed write, a further line would turn the torn one into a damaged one.
         let ended = match progress {
             Err(Error::Write { .. }) => Ok(()),
-            _ => checkpoint.append(Line::Mark(run.id, Mark { ending, ..now })),
+            _ => ledger.append(Line::Mark(run.id, Mark { ending, ..now })),
         };
-        let ended = ended.and(checkpoint.end());
+        let ended = ended.and(ledger.end());
         progress.and_then(|progress| ended.map(|()| progress))
     }
 }

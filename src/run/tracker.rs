@@ -58,7 +58,7 @@ impl<'a> Tracker<'a> {
             self.now.supports_estimate(done, self.now.cpu_time - self.before.cpu_time);
         let remaining = self.now.remaining_at(done as f64 + under_way, elapsed);
         self.now.remaining = remaining.filter(|_| is_supported);
-        self.options.report_progress(&self.now);
+        self.options.on_progress.call(&self.now);
         self.now
     }
 }

@@ -30,7 +30,8 @@ pub struct Campaign {
 }
 
 /// Whether a run is at work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum RunState {
     /// Its last record, or its start, is recent for the length of a chunk.
@@ -41,17 +42,6 @@ pub enum RunState {
     Stopped,
     /// Its shard is done.
     Finished,
-}
-
-impl std::fmt::Display for RunState {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.pad(match self {
-            RunState::Running => "running",
-            RunState::Silent => "silent",
-            RunState::Stopped => "stopped",
-            RunState::Finished => "finished",
-        })
-    }
 }
 
 /// One run of a campaign.
@@ -196,7 +186,7 @@ impl Journals {
         chunk_seconds: f64,
     ) -> f64 {
         let threads = u64::from(run.threads.unwrap_or(1));
-        // The first chunks to finish are the cheapest, so each thread must have had a few.
+        // The first chunks to finish are the quickest, so each thread must have had a few.
         let enough = ENOUGH_RECORDS.max(4 * threads);
         let since = |records: u64, micros: u64| {
             (

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::Check;
-use crate::base::{Error, Progress, Shard, Simd, Unit, Work};
+use crate::base::{Error, PeerSum, Progress, Shard, Simd, Work};
 use crate::count::Plan;
-use crate::count::colour::peers::UnitPlan;
+use crate::count::colour::peers::PeerPlan;
 use crate::published;
 use crate::run::{Executor, Options, Queue, Runner, ShardMap};
 
-/// The sum of one [`Unit`].
+/// The sum of one [`PeerSum`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Crosscheck {
@@ -27,37 +27,29 @@ pub struct Crosscheck {
     pub cpu_time: Duration,
 }
 
-/// Computes another program's unit by the join that counts at that size. That checks the code
+/// Computes another program's part by the join that counts at that size. That checks the code
 /// against outside data at sizes where a whole count takes core-years.
 ///
-/// Of `options` it uses the vector path, the threads, the time limit, the token and the progress callback.
-///
 /// ```
-/// use queens::{Check, Options, Unit};
+/// use queens::{Check, Options, PeerSum};
 ///
-/// let found = queens::crosscheck(25, Unit::ColorSplitChunk(4088), &Options::new())?;
+/// let found = queens::crosscheck(25, PeerSum::ColorSplitChunk(4088), &Options::new())?;
 /// assert_eq!((found.sum, found.check), (208, Check::Match));
 /// # Ok::<(), queens::Error>(())
 /// ```
 ///
 /// # Errors
-/// As for [`count()`](crate::count()), and [`Error::Unsupported`] if the board has no such unit.
-pub fn crosscheck(n: u32, unit: Unit, options: &Options) -> Result<Crosscheck, Error> {
-    let (executor, plan) = (&Executor::new(options)?, &UnitPlan::new(n, unit)?);
+/// As for [`count()`](crate::count()), and [`Error::Unsupported`] if the board has no such part.
+pub fn crosscheck(n: u32, part: PeerSum, options: &Options) -> Result<Crosscheck, Error> {
+    let (executor, plan) = (&Executor::without_checkpoint(options)?, &PeerPlan::new(n, part)?);
     let sequence = ShardMap::new(plan, Shard::WHOLE).sequence(Shard::WHOLE);
     let queue = Queue::new(plan, sequence, executor.threads_for(plan.chunks()), Vec::new());
-    let (start, mut sum) = (Progress { chunks_total: plan.chunks(), ..Progress::default() }, 0);
-    let progress =
-        Runner { plan, work: Work::Count, executor, options }.run(&queue, start, |computed| {
-            sum += computed.map_or(0, |computed| computed.value);
-            Ok(())
-        })?;
-    if !progress.is_complete() {
-        return Err(Error::Unfinished(progress));
-    }
-    let published = match unit {
-        Unit::RowSet(_) => None,
-        Unit::ColorSplitChunk(chunk) => published::colorsplit_chunk(n, chunk),
+    let (values, progress) =
+        Runner { plan, work: Work::Count, executor, options }.values(&queue)?;
+    let sum = values.iter().map(|(_, value)| value).sum();
+    let published = match part {
+        PeerSum::RowSet(_) => None,
+        PeerSum::ColorSplitChunk(chunk) => published::colorsplit_chunk(n, chunk),
     };
     let Progress { elapsed, cpu_time, .. } = progress;
     Ok(Crosscheck {

@@ -7,7 +7,6 @@ use std::time::Duration;
 use super::Journals;
 use crate::base::{Error, Run, RunId};
 use crate::journal::{self, Line, Notice, Record, Scope, ruling};
-use crate::run::Options;
 
 /// Chooses records. Those of one kind add to each other, and the kinds narrow one another.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,21 +34,6 @@ pub struct Change {
     /// so that they are computed afresh.
     pub unsettled: Vec<u64>,
     turns: BTreeMap<Scope, u32>,
-}
-
-/// Drops the `suspects`' records from the journal or the folder at `path`, and says how many they are.
-/// It is [`Journals::dropping`] and [`Journals::apply`] in one.
-///
-/// # Errors
-/// As for those.
-pub fn drop_records(
-    path: impl AsRef<Path>,
-    suspects: &[Suspect],
-    options: &Options,
-) -> Result<u64, Error> {
-    let journals = Journals::read_disputed([&path], options)?;
-    let change = journals.dropping(suspects)?;
-    journals.apply(&change).map(|()| change.records)
 }
 
 impl Journals {

@@ -74,7 +74,7 @@ pub struct RunWork {
     pub chunks: u64,
     /// Their CPU time.
     pub cpu_time: Duration,
-    /// Whether all of its records have been [dropped](crate::drop_records).
+    /// Whether all of its records have been [dropped](Journals::dropping).
     pub dropped: bool,
     /// Its records that are dropped.
     pub chunks_dropped: u64,

@@ -4,26 +4,27 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::Count;
-use super::verdict::{judge, refuse_strays};
-use crate::base::{
-    Error, JournalProblem, Method, PlanVersion, Progress, Shard, Square, Symmetry, Work,
-};
+use super::verdict::judge;
+use super::{Count, ReadOptions};
+use crate::base::{Error, JournalProblem, PlanVersion, Progress, Shard, Symmetry, Work};
+use crate::board::Puzzle;
 use crate::count::PlanId;
-use crate::journal::{self, Catalogue, ChunkRecords, Contents, Records, Stray, Summary};
-use crate::run::{Executor, Options, ShardMap};
+use crate::journal::{
+    self, Catalogue, ChunkRecords, Contents, Records, Stray, Summary, Warning, refuse_strays,
+};
+use crate::run::{Efforts, Executor, Options, ShardMap};
 
 /// What some journals of one count hold between them.
 ///
 /// ```
-/// use queens::{Journals, Options, Selection, Shard};
+/// use queens::{Journals, Options, Part, ReadOptions, Selection, Shard};
 ///
 /// let folder = tempfile::tempdir()?;
 /// for index in 1..=3 {
 ///     // Each of these could run on a machine of its own.
-///     queens::count_shard(11, Shard::new(index, 3)?, &Options::new().checkpoint(folder.path()))?;
+///     queens::count_part(11, &Part::Shard(Shard::new(index, 3)?), &Options::new().checkpoint(folder.path()))?;
 /// }
-/// let journals = Journals::read([folder.path()], &Options::new())?;
+/// let journals = Journals::read([folder.path()], &ReadOptions::new())?;
 /// assert_eq!(journals.count(&Options::new())?.solutions, 2680);
 /// let sample = Selection::Sample { size: 5, seed: 42 };
 /// assert!(journals.audit_shard(&sample, Shard::WHOLE, &Options::new())?.wrong.is_empty());
@@ -32,6 +33,8 @@ use crate::run::{Executor, Options, ShardMap};
 #[derive(Debug)]
 pub struct Journals {
     pub(super) id: PlanId,
+    puzzle: Puzzle,
+    efforts: Efforts,
     pub(super) records: Records,
     /// A progress with nothing done.
     pub(super) start: Progress,
@@ -54,20 +57,17 @@ pub struct Gap {
 
 impl Journals {
     /// Reads journals in any order, with any overlap. It is safe beside running counts. Journals of
-    /// the same board's [symmetric counts](Options::symmetry) may be among them.
+    /// the same board's [symmetric counts](crate::Problem::symmetry) may be among them.
     ///
     /// A folder stands for its `*.journal` files. If it has several counts, a journal that is named beside
-    /// it chooses one, as do [`Options::size`] and [`Options::plan`].
-    ///
-    /// Damaged lines are left out, and go to [`Options::on_damage`], as files that are passed over go to
-    /// [`Options::on_stray`]. [`Options::hide_host`] applies to what is later written or shown.
+    /// it chooses one, as can `options`.
     ///
     /// # Errors
     /// [`Error::Journal`] if a named file is no journal or there is not just one count, and
     /// [`Error::Disagreement`] if two records of a chunk differ.
     pub fn read(
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
-        options: &Options,
+        options: &ReadOptions,
     ) -> Result<Self, Error> {
         let journals = Self::read_disputed(paths, options)?;
         journals.records.check()?;
@@ -81,14 +81,14 @@ impl Journals {
     /// [`Error::Journal`].
     pub fn read_disputed(
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
-        options: &Options,
+        options: &ReadOptions,
     ) -> Result<Self, Error> {
         let (mut catalogue, counts) = Self::find(paths, options)?;
         if let Some((other, path)) = counts.get(1) {
             return Err(other.is_not(&counts[0].0).at(path));
         }
         let journals = Self::of(&mut catalogue, &counts[0].0, options)?;
-        options.report_strays(&journals.strays);
+        journals.report_strays(options);
         Ok(journals)
     }
 
@@ -98,21 +98,21 @@ impl Journals {
     /// [`Error::Journal`].
     pub fn read_each(
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
-        options: &Options,
+        options: &ReadOptions,
     ) -> Result<Vec<Self>, Error> {
         let (catalogue, mut counts) = Self::find(paths, options)?;
         let mut catalogue = catalogue.without_named();
         counts.sort_by_key(|(id, _)| (id.n, id.version));
         let each = counts.iter().map(|(id, _)| Self::of(&mut catalogue, id, options));
         let each = each.collect::<Result<Vec<Self>, Error>>()?;
-        options.report_strays(&each[0].strays);
+        each[0].report_strays(options);
         Ok(each)
     }
 
     /// The counts of `paths` that `options` allow, each with one of its journals. There is at least one.
     fn find(
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
-        options: &Options,
+        options: &ReadOptions,
     ) -> Result<(Catalogue, Vec<(PlanId, PathBuf)>), Error> {
         let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
         let catalogue = Catalogue::new(&paths)?;
@@ -124,13 +124,7 @@ impl Journals {
         if counts.is_empty() {
             return Err(catalogue.into_nothing());
         }
-        counts.retain(|(id, _)| {
-            options.size.is_none_or(|n| n == id.n)
-                && (catalogue.has_named_files() || options.allows(id.version))
-        });
-        if options.size.is_some() && counts.iter().any(|(id, _)| options.has_board(id)) {
-            counts.retain(|(id, _)| options.has_board(id));
-        }
+        options.choose(&mut counts);
         if counts.is_empty() {
             Err(JournalProblem::NoJournal.at(&paths[0]))
         } else {
@@ -138,10 +132,10 @@ impl Journals {
         }
     }
 
-    fn of(catalogue: &mut Catalogue, id: &PlanId, options: &Options) -> Result<Self, Error> {
-        let Contents { mut records, summaries, strays } =
-            catalogue.read(id, &|damage| options.report_damage(damage))?;
-        if options.hides_host {
+    fn of(catalogue: &mut Catalogue, id: &PlanId, options: &ReadOptions) -> Result<Self, Error> {
+        let Contents { mut records, summaries, strays } = catalogue
+            .read(id, &|damage| options.on_warning.call(&Warning::Damage(damage.clone())))?;
+        if options.hides_hosts {
             records.hide_hosts();
         }
         let plan = id.plan();
@@ -152,12 +146,20 @@ impl Journals {
         };
         Ok(Self {
             id: id.clone(),
+            puzzle: id.puzzle(),
+            efforts: Efforts::new(),
             records,
             start,
             summaries,
             strays,
-            hides_hosts: options.hides_host,
+            hides_hosts: options.hides_hosts,
         })
+    }
+
+    fn report_strays(&self, options: &ReadOptions) {
+        self.strays
+            .iter()
+            .for_each(|stray| options.on_warning.call(&Warning::Stray(stray.clone())));
     }
 
     /// The journals that were read.
@@ -206,29 +208,14 @@ impl Journals {
         self.records.chunks(self.id.symmetry)
     }
 
-    /// The board's size.
-    pub fn n(&self) -> u32 {
-        self.id.n
+    /// The board, with any given queens and blocked squares.
+    pub fn puzzle(&self) -> &Puzzle {
+        &self.puzzle
     }
 
-    /// The method, never [`Method::Auto`].
-    pub fn method(&self) -> Method {
-        self.id.version.method()
-    }
-
-    /// The plan. Shards that are still to be run must have the same: see [`Options::plan`].
+    /// The plan. Shards that are still to be run must have the same: see [`Problem::plan`](crate::Problem::plan).
     pub fn plan(&self) -> PlanVersion {
         self.id.version
-    }
-
-    /// The given queens, in order.
-    pub fn given(&self) -> &[Square] {
-        &self.id.given
-    }
-
-    /// The blocked squares, in order.
-    pub fn blocked(&self) -> &[Square] {
-        &self.id.blocked
     }
 
     /// The rotation, if these are journals of a symmetric count alone.
@@ -260,20 +247,31 @@ impl Journals {
         Progress { remaining, chunks_before: progress.chunks_done, ..progress }
     }
 
-    /// The total, checked as [`count()`](crate::count()) would. The journals decide the plan
-    /// and the given queens, whatever `options` say.
+    /// The total, checked as [`count()`](crate::count()) would.
     ///
     /// # Errors
     /// [`Error::Unfinished`] if chunks are missing. [`Journals::gaps`] says how to supply them.
     pub fn count(&self, options: &Options) -> Result<Count, Error> {
-        options.check_unique(&self.id)?;
+        self.total(false, options)
+    }
+
+    /// The total, with [`Count::unique`]. The symmetric solutions are counted unless the journals have them.
+    ///
+    /// # Errors
+    /// As for [`Journals::count`].
+    pub fn count_unique(&self, options: &Options) -> Result<Count, Error> {
+        self.total(true, options)
+    }
+
+    fn total(&self, unique: bool, options: &Options) -> Result<Count, Error> {
+        self.id.check_unique(unique)?;
         self.records.check()?;
-        let (executor, progress) = (Executor::new(options)?, self.progress());
+        let (executor, progress) = (Executor::without_checkpoint(options)?, self.progress());
         if !progress.is_complete() {
             return Err(Error::Unfinished(progress));
         }
         refuse_strays(&self.strays)?;
-        judge(&self.id, &self.records, &progress, &executor, options)
+        judge(&self.id, &self.records, &progress, unique, &executor, options)
     }
 
     /// Shards that would supply every missing chunk. They are of the split that most of the named journals
@@ -323,7 +321,7 @@ impl Journals {
         if done().count() as u64 == self.start.chunks_total {
             return vec![0; split.total() as usize];
         }
-        let map = ShardMap::new(&*self.id.plan(), split);
+        let map = ShardMap::reusing(&*self.id.plan(), split, &self.efforts);
         let mut missing = map.sizes();
         done().for_each(|records| {
             missing[map.owner(records.first().chunk).index() as usize - 1] -= 1
@@ -332,7 +330,7 @@ impl Journals {
     }
 
     /// Gathers every record, run and drop in one journal. If that exists, it must be for the same count, and only
-    /// what it lacks is added, so it may be one of those that were read. After [`Options::hide_host`] it is
+    /// what it lacks is added, so it may be one of those that were read. After [`ReadOptions::hide_hosts`] it is
     /// written anew, so that no host's name remains in it.
     ///
     /// # Errors
@@ -344,7 +342,7 @@ impl Journals {
         let is_read = self.files().any(|file| same_file::is_same_file(file, path).unwrap_or(false));
         if self.hides_hosts && !is_read && path.metadata().is_ok_and(|file| file.len() > 0) {
             let paths = self.sources().iter().map(PathBuf::as_path).chain([path]);
-            return Self::read(paths, &Options::new().hide_host(true))?.rewrite(path);
+            return Self::read(paths, &ReadOptions::new().hide_hosts(true))?.rewrite(path);
         }
         if self.hides_hosts {
             self.rewrite(path)

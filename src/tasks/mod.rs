@@ -2,6 +2,7 @@
 
 mod audit;
 mod campaign;
+mod compute;
 mod count;
 mod crosscheck;
 mod drop;
@@ -10,6 +11,7 @@ mod evidence;
 mod fold;
 mod journals;
 mod parts;
+mod read_options;
 #[cfg(feature = "internals")]
 pub(crate) mod replay;
 mod solve;
@@ -18,14 +20,15 @@ mod verdict;
 
 pub use self::audit::{Audit, Selection, WrongChunk};
 pub use self::campaign::{Campaign, HostStatus, RunState, RunStatus};
-pub use self::count::{count, count_shard};
+pub use self::count::count;
 pub use self::crosscheck::{Crosscheck, crosscheck};
-pub use self::drop::{Change, Suspect, drop_records};
+pub use self::drop::{Change, Suspect};
 pub use self::estimate::{Estimate, Interval, estimate};
 pub use self::evidence::{ClassTotal, Evidence, PastAudit, PastDispute, RunWork};
 pub use self::fold::Folded;
 pub use self::journals::{Gap, Journals};
-pub use self::parts::{Share, check_known_parts, count_chunks, count_share};
+pub use self::parts::{Part, Partial, check_known_parts, chunks_of, count_part};
+pub use self::read_options::ReadOptions;
 pub use self::solve::solve;
 pub use self::subtrees::{Subtree, count_by_prefix};
 pub use self::verdict::{Check, Count};

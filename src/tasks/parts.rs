@@ -1,80 +1,119 @@
-//! Computing part of a count with no journal, to time a machine or to test it.
+//! Computing part of a count: for a cluster, to time a machine, or to test it.
 
 use std::collections::BTreeSet;
-use std::time::Duration;
 
+use super::compute::{compute, open};
 use super::evidence::digest;
 use crate::base::{Error, PlanVersion, Progress, Shard, Work};
 use crate::count::colour::KnownParts;
-use crate::count::{Chunk, Plan};
+use crate::count::{Chunk, Plan, Problem};
+use crate::journal::Records;
 use crate::run::{Executor, Options, Queue, Runner, ShardMap};
 
-/// The fewest chunks for each of several threads that [`count_share`] computes. With fewer, much of
-/// the time would be spent waiting for the last one.
-const CHUNKS_PER_THREAD: u64 = 4;
-
-/// A shard that was computed and not kept.
-#[derive(Clone, Debug, PartialEq)]
+/// Some of a count's chunks.
+#[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Share {
+pub enum Part {
+    /// Those of this shard.
+    Shard(Shard),
+    /// Those with these numbers, in this order. One that is named several times is computed as often,
+    /// so that every thread can be timed or tested, unless the checkpoint has it.
+    Chunks(Vec<u64>),
+}
+
+/// A part that has been computed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Partial {
     /// The plan.
     pub plan: PlanVersion,
-    /// Its chunks.
-    pub chunks: u64,
-    /// Its part of the whole count's work, as far as the plan can tell beforehand.
-    pub fraction: f64,
-    /// The [digest](crate::Evidence::digest) of the chunks' values.
-    pub digest: String,
-    /// Time by the clock for one pass over the chunks, without that of choosing them.
-    pub elapsed: Duration,
-    /// CPU time, likewise.
-    pub cpu_time: Duration,
+    /// How many chunks it has, and what they took.
+    pub progress: Progress,
+    /// Each chunk with its value. A chunk that gave different values is here with each.
+    pub values: BTreeSet<(u64, u128)>,
 }
 
-/// Computes one shard of a count, which is the same work on every machine. It uses no journal. A
-/// shard that is too small to keep every thread busy is computed several times over.
-///
-/// # Errors
-/// As for [`count()`](crate::count()), and [`Error::Unsupported`] if the shard has no chunk.
-pub fn count_share(n: u32, shard: Shard, options: &Options) -> Result<Share, Error> {
-    let (id, executor) = (options.plan_id(n)?, &Executor::new(options)?);
-    let plan = &*id.plan();
-    let map = ShardMap::new(plan, shard);
-    let sequence = map.sequence(shard);
-    let (chunks, threads) = (sequence.len(), executor.threads_for(u64::MAX));
-    if chunks == 0 {
-        return Err(Error::Unsupported(
-            "this share has no chunk: take a larger one, or a larger board",
-        ));
+impl Partial {
+    /// The [digest](crate::Evidence::digest) of the values.
+    pub fn digest(&self) -> String {
+        digest(self.values.iter().map(|&(chunk, value)| (Chunk(chunk), value)))
     }
-    let passes =
-        if threads == 1 { 1 } else { (CHUNKS_PER_THREAD * threads as u64).div_ceil(chunks) };
-    let queue = Queue::new(plan, sequence.repeated(passes), threads, Vec::new());
-    let (values, progress) = compute(plan, &queue, executor, options)?;
-    // Passes that disagree leave both values here, and so change the digest.
-    let values: BTreeSet<(u64, u128)> = values.into_iter().collect();
-    Ok(Share {
-        plan: id.version,
-        chunks,
-        fraction: map.fraction(shard),
-        digest: digest(values.into_iter().map(|(chunk, value)| (Chunk(chunk), value))),
-        elapsed: progress.elapsed / passes as u32,
-        cpu_time: progress.cpu_time / passes as u32,
-    })
 }
 
-/// Computes particular chunks of a count, and gives each with its value as it finishes. One that is
-/// named several times is computed as often, so that every thread can be tested. It uses no journal.
+/// Computes a `part` of a count, into the checkpoint if `options` have one. [`Journals`](crate::Journals)
+/// adds the parts up, and has an example.
 ///
 /// # Errors
 /// As for [`count()`](crate::count()), and [`Error::NoSuchChunk`].
-pub fn count_chunks(n: u32, chunks: &[u64], options: &Options) -> Result<Vec<(u64, u128)>, Error> {
-    let (plan, executor) = (options.plan_id(n)?.plan(), &Executor::new(options)?);
-    if let Some(&chunk) = chunks.iter().find(|&&chunk| chunk >= plan.chunks()) {
-        return Err(Error::NoSuchChunk { chunk, chunks: plan.chunks() });
+pub fn count_part(
+    problem: impl Into<Problem>,
+    part: &Part,
+    options: &Options,
+) -> Result<Partial, Error> {
+    let (problem, executor) = (problem.into(), &Executor::new(options)?);
+    let mut ledger = open(&problem, options)?;
+    let (plan, symmetry) = (&*ledger.id.plan(), ledger.id.symmetry);
+    let (progress, is_in_part): (_, Box<dyn Fn(Chunk) -> bool>) = match part {
+        &Part::Shard(shard) => {
+            let map = ShardMap::new(plan, shard);
+            (
+                compute(&mut ledger, (shard, &map), executor, options)?,
+                Box::new(move |chunk| map.owner(chunk) == shard),
+            )
+        }
+        Part::Chunks(chunks) => {
+            if let Some(&chunk) = chunks.iter().find(|&&chunk| chunk >= plan.chunks()) {
+                return Err(Error::NoSuchChunk { chunk, chunks: plan.chunks() });
+            }
+            let is_lacking = |chunk: &Chunk| {
+                !ledger.records.get(symmetry, *chunk).is_some_and(|records| records.is_done())
+            };
+            let (queue, chunks_total) = (
+                Queue::listed(chunks.iter().copied().map(Chunk).filter(is_lacking).collect()),
+                chunks.len() as u64,
+            );
+            let before = Progress {
+                chunks_total,
+                chunks_done: chunks_total - queue.len(),
+                ..Progress::default()
+            };
+            let runner = Runner { plan, work: Work::Count, executor, options };
+            let chunks: BTreeSet<&u64> = chunks.iter().collect();
+            let progress = runner.record(
+                &queue,
+                (Shard::WHOLE, None),
+                before,
+                &mut ledger,
+                Records::check_latest,
+            )?;
+            (progress, Box::new(move |chunk| chunks.contains(&chunk.0)))
+        }
+    };
+    if !progress.is_complete() {
+        return Err(Error::Unfinished(progress));
     }
-    let queue = Queue::listed(chunks.iter().copied().map(Chunk).collect());
-    Ok(compute(&*plan, &queue, executor, options)?.0)
+    let records = ledger
+        .records
+        .iter()
+        .filter(|record| record.symmetry == symmetry && is_in_part(record.chunk));
+    Ok(Partial {
+        plan: ledger.id.version,
+        progress,
+        values: records.map(|record| (record.chunk.0, record.value)).collect(),
+    })
+}
+
+/// The chunks of one `shard` of a new count, the slowest first, and their part of the whole count's work as
+/// far as the plan can tell beforehand.
+///
+/// # Errors
+/// Those that [`count()`](crate::count()) has for such a problem.
+pub fn chunks_of(problem: impl Into<Problem>, shard: Shard) -> Result<(Vec<u64>, f64), Error> {
+    let plan = &*problem.into().id()?.plan();
+    let map = ShardMap::new(plan, shard);
+    let sequence = map.sequence(shard);
+    let queue = Queue::new(plan, sequence, usize::MAX >> 8, Vec::new());
+    Ok(((0..queue.len()).filter_map(|job| Some(queue.get(job)?.0)).collect(), map.fraction(shard)))
 }
 
 /// Has every thread compute some parts of a board from n = 23 to 32, and compares them with what the
@@ -83,28 +122,12 @@ pub fn count_chunks(n: u32, chunks: &[u64], options: &Options) -> Result<Vec<(u6
 /// # Errors
 /// As for [`count()`](crate::count()), and [`Error::Unsupported`] for any other size.
 pub fn check_known_parts(n: u32, options: &Options) -> Result<Vec<(u128, u128)>, Error> {
-    let (parts, executor) = (KnownParts::new(n)?, &Executor::new(options)?);
+    let (parts, executor) = (KnownParts::new(n)?, &Executor::without_checkpoint(options)?);
     let threads = executor.threads_for(u64::MAX);
     let queue =
         Queue::listed((0..parts.chunks()).flat_map(|part| vec![Chunk(part); threads]).collect());
-    let values = compute(&parts, &queue, executor, options)?.0.into_iter();
+    let values =
+        Runner { plan: &parts, work: Work::Count, executor, options }.values(&queue)?.0.into_iter();
     let beside_known = values.map(|(part, value)| (value, parts.values[part as usize]));
     Ok(beside_known.filter(|(value, known)| value != known).collect())
-}
-
-/// Each chunk of `queue` with its value, and what they took.
-fn compute(
-    plan: &dyn Plan,
-    queue: &Queue,
-    executor: &Executor,
-    options: &Options,
-) -> Result<(Vec<(u64, u128)>, Progress), Error> {
-    let (start, mut values) =
-        (Progress { chunks_total: queue.len(), ..Progress::default() }, Vec::new());
-    let progress =
-        Runner { plan, work: Work::Count, executor, options }.run(queue, start, |computed| {
-            values.extend(computed.map(|computed| (computed.chunk.0, computed.value)));
-            Ok(())
-        })?;
-    if progress.is_complete() { Ok((values, progress)) } else { Err(Error::Unfinished(progress)) }
 }

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::Journals;
+use super::ReadOptions;
 use crate::base::{Error, Shard};
 use crate::count::{Chunk, Plan};
-use crate::run::{Options, Queue, ShardMap};
+use crate::run::{Queue, ShardMap};
 
 /// A plan, and what each of its chunks took.
 pub struct Replay {
@@ -19,10 +20,10 @@ pub struct Replay {
 impl Replay {
     /// Takes each chunk's least time in some finished journals of one count, to leave out noise.
     pub fn new(paths: &[PathBuf]) -> Result<Self, Error> {
-        let plan = Journals::read(paths, &Options::new())?.id.plan();
+        let plan = Journals::read(paths, &ReadOptions::new())?.id.plan();
         let mut times = vec![Duration::MAX; plan.chunks() as usize];
         for path in paths {
-            let journal = Journals::read([path], &Options::new())?;
+            let journal = Journals::read([path], &ReadOptions::new())?;
             if !journal.progress().is_complete() {
                 return Err(Error::Unfinished(journal.progress()));
             }
@@ -51,7 +52,7 @@ impl Replay {
         1.0 - self.times.iter().sum::<Duration>().div_duration_f64(end * workers as u32)
     }
 
-    /// How much more time the dearest shard of the `split` takes than the cheapest, as a share.
+    /// How much more time the slowest shard of the `split` takes than the quickest, as a share.
     pub fn shard_spread(&self, split: Shard) -> f64 {
         let (map, mut loads) =
             (ShardMap::new(&*self.plan, split), vec![Duration::ZERO; split.total() as usize]);

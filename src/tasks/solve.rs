@@ -25,7 +25,7 @@ use crate::run::{Executor, Options};
 /// # Errors
 /// [`Error::Unfinished`] if it is cancelled or runs out of time. Then nothing is known.
 pub fn solve(puzzle: &Puzzle, seed: u64, options: &Options) -> Result<Option<Board>, Error> {
-    let (started, executor) = (Instant::now(), Executor::new(options)?);
+    let (started, executor) = (Instant::now(), Executor::without_checkpoint(options)?);
     let unfinished = |_| {
         Error::Unfinished(Progress {
             chunks_total: 1,

@@ -1,9 +1,10 @@
 //! A count by `backtrack`, with the share of each two-row subtree.
 
 use super::Count;
-use super::count::{Finished, compute_all};
+use super::compute::compute_all;
 use super::verdict::judge;
 use crate::base::{Error, PlanVersion};
+use crate::count::Problem;
 use crate::count::backtrack::BacktrackPlan;
 use crate::journal::ChunkRecords;
 use crate::run::{Executor, Options};
@@ -31,29 +32,33 @@ pub struct Subtree {
 ///
 /// # Errors
 /// As for [`count()`](crate::count()), and [`Error::Unsupported`] with another method or under two free rows.
-pub fn count_by_prefix(n: u32, options: &Options) -> Result<(Count, Vec<Subtree>), Error> {
-    if !options.allows(PlanVersion::Backtrack1) {
+pub fn count_by_prefix(
+    problem: impl Into<Problem>,
+    options: &Options,
+) -> Result<(Count, Vec<Subtree>), Error> {
+    let problem = problem.into();
+    if !problem.allows(PlanVersion::Backtrack1) {
         return Err(Error::Unsupported("only the backtrack method has two-row subtrees"));
     }
-    let options = &options.clone().plan(PlanVersion::Backtrack1);
-    let (id, executor) = (options.plan_id(n)?, Executor::new(options)?);
+    let problem = problem.plan(PlanVersion::Backtrack1);
+    let (id, executor) = (problem.id()?, Executor::new(options)?);
     if !id.has_openings() {
         return Err(Error::Unsupported(
             "there are no two-row subtrees with a symmetry, with blocked squares or past n = 32",
         ));
     }
-    if id.given.len() + 2 > n as usize {
+    if id.given.len() + 2 > id.n as usize {
         return Err(Error::Unsupported("there are no two-row subtrees without two free rows"));
     }
-    let plan = BacktrackPlan::new(n, &id.given);
-    let Finished { id, records, progress, .. } = compute_all(id, &executor, options)?;
-    let count = judge(&id, &records, &progress, &executor, options)?;
+    let plan = BacktrackPlan::new(id.n, &id.given);
+    let (ledger, progress) = compute_all(&problem, &executor, options)?;
+    let count = judge(&id, &ledger.records, &progress, problem.unique, &executor, options)?;
 
     let openings = plan.openings().iter();
     let mut subtrees: Vec<Subtree> = openings
         .map(|opening| Subtree { columns: opening.columns, weight: opening.weight, solutions: 0 })
         .collect();
-    for record in records.chunks(None).map(ChunkRecords::first) {
+    for record in ledger.records.chunks(None).map(ChunkRecords::first) {
         if let Some(subtree) = subtrees.get_mut(plan.opening_of(record.chunk)) {
             subtree.solutions += record.value / u128::from(subtree.weight);
         }

@@ -1,14 +1,12 @@
 //! A finished count, and the checks on it.
 
-use std::fmt;
 use std::time::{Duration, Instant};
 
-use super::count::compute;
-use crate::base::{
-    Error, JournalProblem, Method, PlanVersion, Progress, Shard, Simd, Square, Symmetry,
-};
-use crate::count::PlanId;
-use crate::journal::{Records, Stray};
+use super::compute::compute_all;
+use crate::base::{Error, PlanVersion, Progress, Simd, Symmetry};
+use crate::board::Puzzle;
+use crate::count::{PlanId, Problem};
+use crate::journal::Records;
 use crate::published::{self, Published};
 use crate::run::{Executor, Options};
 
@@ -16,22 +14,16 @@ use crate::run::{Executor, Options};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Count {
-    /// The board's size.
-    pub n: u32,
-    /// The queens that every counted solution has, in order. There are usually none.
-    pub given: Vec<Square>,
-    /// The squares that none of them has a queen on, likewise.
-    pub blocked: Vec<Square>,
+    /// The board, with any given queens and blocked squares.
+    pub puzzle: Puzzle,
     /// A rotation that leaves every counted solution unchanged. There is usually none.
     pub symmetry: Option<Symmetry>,
     /// The solutions, as computed.
     pub solutions: u128,
-    /// The solutions up to rotation and reflection, if [`Options::unique`] asked for them.
+    /// The solutions up to rotation and reflection, if [`Problem::unique`] asked for them.
     pub unique: Option<u128>,
     /// Whether the counts are right, as far as can be told.
     pub check: Check,
-    /// The method, never [`Method::Auto`].
-    pub method: Method,
     /// The plan.
     pub plan: PlanVersion,
     /// The vector path of this call, never [`Simd::Auto`].
@@ -40,12 +32,13 @@ pub struct Count {
     pub threads: usize,
     /// Time by the clock, with that of every run in its journal.
     pub elapsed: Duration,
-    /// CPU time, likewise.
+    /// CPU time, with that of every run in its journal.
     pub cpu_time: Duration,
 }
 
 /// What checking a count showed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Check {
     /// It equals the published count.
@@ -55,7 +48,7 @@ pub enum Check {
     /// No count is published. Unless squares were given or blocked, it passed the check modulo 8: with the
     /// symmetric solutions, it makes a whole number of symmetry classes. That misses an error
     /// that is a multiple of 8, as nearly any in a chunk of a large board is. What guards against
-    /// those is [`Options::again`] and an [audit](crate::Journals::audit_shard).
+    /// those is [counting again](crate::Checkpoint::again) and an [audit](crate::Journals::audit_shard).
     Unpublished,
 }
 
@@ -69,42 +62,21 @@ impl Check {
     }
 }
 
-impl fmt::Display for Check {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Check::Match => "match",
-            Check::Mismatch => "mismatch",
-            Check::Unpublished => "unpublished",
-        })
-    }
-}
-
-/// Fails if any of `strays` could change a total.
-pub(super) fn refuse_strays(strays: &[Stray]) -> Result<(), Error> {
-    let doubtful = strays.iter().find(|stray| stray.may_matter);
-    let Some(Stray { path, reason, joined_at, .. }) = doubtful else { return Ok(()) };
-    Err(joined_at
-        .map_or(JournalProblem::MayMatter(reason.clone()), JournalProblem::Joined)
-        .at(path))
-}
-
 /// Adds up a whole plan and checks the total.
 pub(super) fn judge(
     id: &PlanId,
     records: &Records,
     progress: &Progress,
+    unique: bool,
     executor: &Executor,
     options: &Options,
 ) -> Result<Count, Error> {
     let mut count = Count {
-        n: id.n,
-        given: id.given.clone(),
-        blocked: id.blocked.clone(),
+        puzzle: id.puzzle(),
         symmetry: id.symmetry,
         solutions: total(records, id.symmetry),
         unique: None,
         check: Check::Unpublished,
-        method: id.version.method(),
         plan: id.version,
         simd: executor.path.simd(),
         threads: progress.threads.max(1),
@@ -125,7 +97,7 @@ pub(super) fn judge(
         let fixed = match (symmetric_total(records, id.n, symmetry), expected) {
             (Some(journalled), _) => journalled,
             // The published figure serves to check a total, but no result is made from it.
-            (None, Some(expected)) if !options.unique => expected,
+            (None, Some(expected)) if !unique => expected,
             (None, _) => {
                 let started = Instant::now();
                 let (fixed, cpu_time) = search(id.n, symmetry, progress, executor, options)?;
@@ -137,7 +109,7 @@ pub(super) fn judge(
         is_sound &= Check::against(fixed, expected) != Check::Mismatch;
         eightfold = eightfold.saturating_add(fixed.saturating_mul(rotations));
     }
-    count.unique = options.unique.then_some(eightfold / 8);
+    count.unique = unique.then_some(eightfold / 8);
     count.check = if is_sound {
         check(count.solutions, eightfold, published::get(id.n))
     } else {
@@ -170,10 +142,10 @@ fn search(
     let (finished, caller) = (*finished, options.clone());
     let options = Options::new().on_progress(move |search| {
         let elapsed = finished.elapsed.saturating_add(search.elapsed);
-        caller.report_progress(&Progress { elapsed, remaining: search.remaining, ..finished });
+        caller.on_progress.call(&Progress { elapsed, remaining: search.remaining, ..finished });
     });
-    match compute(PlanId::symmetric(n, symmetry), Shard::WHOLE, executor, &options) {
-        Ok(done) => Ok((total(&done.records, Some(symmetry)), done.progress.cpu_time)),
+    match compute_all(&Problem::new(n).symmetry(symmetry), executor, &options) {
+        Ok((ledger, done)) => Ok((total(&ledger.records, Some(symmetry)), done.cpu_time)),
         Err(Error::Unfinished(_)) => Err(Error::Unfinished(finished)),
         Err(error) => Err(error),
     }

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use queens::board::{self, Board, Notation, Square};
+use queens::board::{self, Board, Notation, Puzzle, Square};
 use queens::{
-    CancelToken, Check, Error, Journals, Method, Options, Selection, Shard, Simd, published,
+    CancelToken, Check, Error, Journals, Method, Options, Part, Problem, ReadOptions, Selection,
+    Shard, Simd, published,
 };
 
 #[test]
@@ -12,21 +13,26 @@ fn a_count_can_be_sharded_merged_and_audited() -> Result<(), Error> {
     let folder = tempfile::tempdir().unwrap();
     let [part, all] = ["part", "all"].map(|name| folder.path().join(name));
     let options = Options::new()
-        .method(Method::Backtrack)
         .simd(Simd::Portable)
         .threads(1)
-        .given([Square::new(0, 0)])
         .time_limit(Duration::MAX)
         .cancel_token(CancelToken::new())
-        .on_damage(|damage| panic!("{damage}"));
+        .on_warning(|warning| panic!("{warning}"));
+    let corner =
+        Problem::from(Puzzle::new(8, &[Square::new(0, 0)], &[])?).method(Method::Backtrack);
 
     assert!(
-        queens::count_shard(8, Shard::new(1, 2)?, &options.clone().checkpoint(&part))?
-            .is_complete()
+        queens::count_part(
+            corner.clone(),
+            &Part::Shard(Shard::new(1, 2)?),
+            &options.clone().checkpoint(&part)
+        )?
+        .progress
+        .is_complete()
     );
-    let journals = Journals::read([&part], &options)?;
+    let journals = Journals::read([&part], &ReadOptions::new())?;
     assert_eq!(
-        (journals.n(), journals.given().len(), journals.gaps()[0].shard),
+        (journals.puzzle().n(), journals.puzzle().given().len(), journals.gaps()[0].shard),
         (8, 1, Shard::new(2, 2)?)
     );
     assert!(
@@ -34,9 +40,9 @@ fn a_count_can_be_sharded_merged_and_audited() -> Result<(), Error> {
     );
 
     journals.append_to(&all)?;
-    let count = queens::count(8, &options.clone().checkpoint(&all))?;
+    let count = queens::count(corner, &options.clone().checkpoint(&all))?;
     assert_eq!((count.solutions, count.check), (4, Check::Unpublished));
-    let journals = Journals::read([&all], &options)?;
+    let journals = Journals::read([&all], &ReadOptions::new())?;
     let audit = |selection| journals.audit_shard(&selection, Shard::WHOLE, &options);
     assert_eq!(audit(Selection::Sample { size: 3, seed: 1 })?.checked, 3);
     assert_eq!(audit(Selection::Chunks(vec![2, 0, 2]))?.checked, 2);

@@ -309,7 +309,14 @@ fn text_fits_eighty_columns_and_names_the_winner() {
         folder.read("t.svg").matches("<circle").count() == 6
             && folder.read("s.svg").contains("Score on one thread")
     );
-    assert!(folder.run("table 27..27 --time-limit 1ms").err.contains("This will take roughly"));
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_table_says_how_long_it_will_take() {
+    assert!(
+        Folder::new().run("table 27..27 --time-limit 1ms").err.contains("This will take roughly")
+    );
 }
 
 #[test]

@@ -4,7 +4,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use queens::board::{Board, Puzzle, Square};
-use queens::{Journals, Options};
+use queens::{Journals, Options, ReadOptions};
 
 /// Every solution in order, by trying each column in each row.
 fn brute_force(puzzle: &Puzzle, queens: &mut Vec<Square>, found: &mut Vec<Board>) {
@@ -34,15 +34,14 @@ fn assert_all_agree(puzzle: &Puzzle, seed: u64) -> usize {
     );
 
     let path = folder.path().join("journal");
-    let options =
-        Options::new().threads(1).given(puzzle.given().to_vec()).blocked(puzzle.blocked().to_vec());
+    let options = Options::new().threads(1);
     assert_eq!(
-        queens::count(puzzle.n(), &options.checkpoint(&path)).unwrap().solutions,
+        queens::count(puzzle.clone(), &options.checkpoint(&path)).unwrap().solutions,
         expected.len() as u128
     );
-    let journal = Journals::read([path], &Options::new()).unwrap();
+    let journal = Journals::read([path], &ReadOptions::new()).unwrap();
     assert!(
-        journal.blocked() == puzzle.blocked()
+        journal.puzzle() == puzzle
             && journal
                 .audit_shard(
                     &queens::Selection::Sample { size: u64::MAX, seed: 0 },

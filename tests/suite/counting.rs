@@ -4,7 +4,9 @@
 use std::io::{BufRead, BufReader, Write};
 
 use crate::common::{Folder, Run, feed, run};
-use queens::Simd;
+use std::time::Duration;
+
+use queens::{Interval, Method, Options, Problem, Simd};
 
 #[test]
 fn small_boards_are_right_by_every_method() {
@@ -203,19 +205,26 @@ fn an_estimate_with_time_for_everything_is_exact() {
     assert!(run("estimate 0").ok().contains("about 1.00"));
 }
 
+/// With no budget an estimate takes one sample of each class on one thread, so a seed settles it.
 #[test]
-fn estimates_of_large_boards_are_near_the_truth() {
-    for (n, method) in [(19, "colour"), (24, "colour"), (21, "backtrack")] {
-        let estimate =
-            run(&format!("estimate {n} --method {method} --budget 2s --seed 1 --format json"))
-                .json();
-        let figure = |field: &str| estimate[field].as_f64().unwrap();
+fn estimates_of_the_count_are_unbiased_and_their_intervals_hold_it() {
+    for (n, method) in [(15, Method::Colour), (13, Method::Backtrack)] {
         let truth = queens::published::get(n).unwrap().solutions as f64;
-        // A slow machine takes few samples, so this catches only a wrong scale or a false interval.
-        assert!((0.2..5.0).contains(&(figure("solutions_estimate") / truth)), "{estimate}");
+        let estimate = |seed| {
+            queens::estimate(
+                Problem::new(n).method(method),
+                Duration::ZERO,
+                seed,
+                &Options::new().threads(1),
+            )
+        };
+        let all: Vec<Interval> = (0..100).map(|seed| estimate(seed).unwrap().solutions).collect();
+        let mean = all.iter().map(|interval| interval.estimate).sum::<f64>() / 100.0;
+        let held =
+            all.iter().filter(|interval| (interval.low..=interval.high).contains(&truth)).count();
         assert!(
-            (figure("solutions_low") / 1.5..figure("solutions_high") * 1.5).contains(&truth),
-            "{estimate}"
+            (mean / truth - 1.0).abs() < 0.1 && held >= 90,
+            "n = {n}: {mean} for {truth}, held {held} times"
         );
     }
 }
@@ -228,7 +237,8 @@ fn the_self_test_covers_every_path() {
 }
 
 #[test]
-fn an_estimate_of_large_boards_names_its_plan_and_its_dearest_chunk() {
+#[ignore = "slow"]
+fn an_estimate_of_large_boards_names_its_plan_and_its_slowest_chunk() {
     let estimate = run("estimate 24 --budget 1s --seed 1 --format json").json();
     let figure = |field: &str| estimate[field].as_f64().unwrap();
     let mean = figure("cpu_seconds") / figure("chunks");

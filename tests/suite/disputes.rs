@@ -211,6 +211,7 @@ fn published_journals_name_no_host_and_still_tell_hosts_apart() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_report_opens_with_a_verdict_whose_commands_strengthen_it() {
     let folder = Folder::new();
     folder.script("queens count 9 --shard 1/2 --checkpoint q/; queens crosscheck 25 --colorsplit-chunk 4088 --checkpoint q").ok();

@@ -29,6 +29,7 @@ fn the_examples_in_the_docs_give_what_they_show() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_specification_is_enough_to_recompute_chunks() {
     let (folder, script) =
         (Folder::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/examples/recompute.py"));

@@ -141,16 +141,16 @@ fn a_drop_in_a_folder_changes_no_file_and_holds_for_each_of_them() {
 #[test]
 fn a_journal_keeps_out_a_second_writer_under_any_name_or_user() {
     let folder = Folder::new();
-    let child = folder.start("count 22 --checkpoint j -j 1");
+    let child = folder.start("count 21 --checkpoint j -j 1");
     folder.wait_for("j", 1);
-    folder.script("ln -s j soft; queens count 22 --checkpoint soft").fails(2, "another process");
+    folder.script("ln -s j soft; queens count 21 --checkpoint soft").fails(2, "another process");
     folder
-        .script("ln j hard; queens count 22 --checkpoint hard")
+        .script("ln j hard; queens count 21 --checkpoint hard")
         .fails(2, "a folder, which needs no lock");
     // A lock file that may only be read is what another user finds.
     let limited = "$([[ $UID == 0 ]] && echo setpriv --bounding-set -dac_override) queens";
     folder
-        .script(&format!("rm hard; chmod 444 .j.lock; {limited} count 22 --checkpoint j"))
+        .script(&format!("rm hard; chmod 444 .j.lock; {limited} count 21 --checkpoint j"))
         .fails(2, "another process");
     folder.script("printf XXXX | dd of=j conv=notrunc").ok();
     let records = folder.records("j");

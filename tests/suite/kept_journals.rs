@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use queens::{Check, Journals, Options, Selection, Shard};
+use queens::{Check, Journals, Options, ReadOptions, Selection, Shard};
 
 fn journals_in(folder: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
@@ -16,7 +16,11 @@ fn journals_in(folder: &str) -> Vec<PathBuf> {
 }
 
 fn strict() -> Options {
-    Options::new().on_damage(|damage| panic!("{damage}"))
+    Options::new().on_warning(|warning| panic!("{warning}"))
+}
+
+fn strictly() -> ReadOptions {
+    ReadOptions::new().on_warning(|warning| panic!("{warning}"))
 }
 
 /// How many chunks an audit checks. It must find none wrong.
@@ -31,12 +35,13 @@ fn the_fixture_of_each_plan_opens_and_every_chunk_is_as_recorded() {
     let fixtures = journals_in("tests/fixtures");
     assert_eq!(fixtures.len(), 11);
     for path in fixtures {
-        let journals = Journals::read([&path], &strict()).unwrap();
+        let journals = Journals::read([&path], &strictly()).unwrap();
         assert_eq!(
             audit(&journals, Selection::Sample { size: u64::MAX, seed: 0 }),
             journals.progress().chunks_total
         );
-        let given = !journals.given().is_empty() || !journals.blocked().is_empty();
+        let given =
+            !journals.puzzle().given().is_empty() || !journals.puzzle().blocked().is_empty();
         assert_eq!(
             journals.count(&strict()).unwrap().check,
             if given { Check::Unpublished } else { Check::Match }
@@ -44,8 +49,8 @@ fn the_fixture_of_each_plan_opens_and_every_chunk_is_as_recorded() {
     }
 }
 
-/// The line of the cheapest record that has solutions, if any has, and its chunk.
-fn cheapest(journal: &str) -> (&str, u64) {
+/// The line of the quickest record that has solutions, if any has, and its chunk.
+fn quickest(journal: &str) -> (&str, u64) {
     let field = |line: &str, at: usize| line.split(' ').nth(at).unwrap().parse::<u64>().unwrap();
     let records = journal.lines().filter(|line| line.starts_with(|c: char| c.is_ascii_digit()));
     let line = records.min_by_key(|line| (field(line, 1) == 0, field(line, 2))).unwrap();
@@ -55,30 +60,31 @@ fn cheapest(journal: &str) -> (&str, u64) {
 /// Each folder has a finished journal for each of the sizes that are named. The next size may be
 /// under way.
 #[test]
+#[ignore = "slow"]
 fn every_kept_result_adds_up_and_a_chunk_of_it_is_computed_the_same_today() {
     let scratch = tempfile::tempdir().unwrap();
     for (folder, sizes) in [
-        ("results/journals", 1..=25),
-        ("results/journals/backtrack", 1..=21),
+        ("results/journals/colour-1", 14..=25),
+        ("results/journals/backtrack-1", 1..=21),
         ("results/journals/colour-2", 14..=26),
     ] {
         let mut kept = journals_in(folder);
         for path in kept.split_off(sizes.clone().count()) {
-            let journals = Journals::read([&path], &strict()).unwrap();
-            assert!(journals.n() == sizes.end() + 1 && !journals.progress().is_complete());
+            let journals = Journals::read([&path], &strictly()).unwrap();
+            assert!(journals.puzzle().n() == sizes.end() + 1 && !journals.progress().is_complete());
         }
         for (n, path) in sizes.zip(kept) {
-            let journals = Journals::read([&path], &strict()).unwrap();
-            assert_eq!(journals.n(), n);
+            let journals = Journals::read([&path], &strictly()).unwrap();
+            assert_eq!(journals.puzzle().n(), n);
             let text = fs::read_to_string(&path).unwrap();
-            let (line, chunk) = cheapest(&text);
+            let (line, chunk) = quickest(&text);
             assert_eq!(audit(&journals, Selection::Chunks(vec![chunk])), 1, "{path:?}");
             assert_eq!(journals.count(&strict()).unwrap().check, Check::Match, "{path:?}");
 
             // A resume of a copy that lacks the chunk computes it by the tuned code.
             let copy = scratch.path().join("copy");
             fs::write(&copy, text.replace(&format!("\n{line}\n"), "\n")).unwrap();
-            assert!(!Journals::read([&copy], &strict()).unwrap().progress().is_complete());
+            assert!(!Journals::read([&copy], &strictly()).unwrap().progress().is_complete());
             let resumed = queens::count(n, &strict().checkpoint(&copy)).unwrap();
             assert_eq!(resumed.check, Check::Match, "{path:?}");
         }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use queens::{CancelToken, Error, Method, Options, Simd, count};
+use queens::{CancelToken, Error, Method, Options, Problem, Simd, count};
 
 #[test]
 fn the_count_is_the_same_on_any_number_of_threads() {
@@ -12,9 +12,15 @@ fn the_count_is_the_same_on_any_number_of_threads() {
     {
         for simd in Simd::available() {
             for threads in [1, 2, 7, 64] {
-                let count =
-                    count(n, &Options::new().method(method).simd(simd).threads(threads)).unwrap();
-                assert_eq!((count.solutions, count.method, count.simd), (solutions, method, simd));
+                let count = count(
+                    Problem::new(n).method(method),
+                    &Options::new().simd(simd).threads(threads),
+                )
+                .unwrap();
+                assert_eq!(
+                    (count.solutions, count.plan.method(), count.simd),
+                    (solutions, method, simd)
+                );
                 // No more start than there are chunks, or than eight for each CPU.
                 assert!((threads.min(7)..=threads).contains(&count.threads));
             }
@@ -59,9 +65,9 @@ fn progress_runs_from_nothing_to_everything() {
 #[test]
 fn the_largest_count_starts_and_can_be_stopped() {
     for method in [Method::Backtrack, Method::Colour] {
-        let options =
-            Options::new().method(method).threads(1).time_limit(Duration::from_millis(300));
-        let Err(Error::Unfinished(progress)) = count(32, &options) else {
+        let options = Options::new().threads(1).time_limit(Duration::from_millis(300));
+        let Err(Error::Unfinished(progress)) = count(Problem::new(32).method(method), &options)
+        else {
             panic!("it cannot have finished")
         };
         assert!(progress.chunks_total > 10_000_000 && progress.fraction() < 1e-3);
@@ -74,7 +80,7 @@ fn bad_options_have_typed_errors() {
     assert!(matches!(count(8, &Options::new().threads(0)), Err(Error::Threads(0))));
     assert!(matches!(count(8, &Options::new().threads(usize::MAX)), Err(Error::Threads(_))));
     assert!(matches!(
-        queens::count_shard(8, queens::Shard::new(1, 2).unwrap(), &Options::new()),
+        queens::estimate(8, Duration::ZERO, 0, &Options::new().checkpoint("unused")),
         Err(Error::Unsupported(_))
     ));
     assert_eq!(count(8, &Options::new().time_limit(Duration::MAX)).unwrap().solutions, 92);

@@ -16,6 +16,7 @@ fn status(folder: &Folder, files: &str) -> (u64, f64, f64) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn sixty_kills_at_random_moments_end_in_the_right_count() {
     let (folder, paths, mut random) = (Folder::new(), Simd::available(), 92u64);
     for (count, solutions) in

@@ -6,7 +6,7 @@ use crate::common::{Folder, Run, offered, run, signal, tampered};
 /// Starts a long count into `run/j`, runs `meddle` while that is paused, and lets it go on.
 fn meddled_with(folder: &Folder, meddle: &str) -> (std::process::Child, usize) {
     let child =
-        folder.start_script("mkdir run; exec queens count 22 --shard 1/2 --checkpoint run/j -j 1");
+        folder.start_script("mkdir run; exec queens count 21 --shard 1/2 --checkpoint run/j -j 1");
     folder.wait_for("run/j", 2);
     signal(&child, "STOP");
     let records = folder.records("run/j");
@@ -44,7 +44,7 @@ fn a_lost_journal_is_noticed_before_the_run_ends() {
     let folder = Folder::new();
     let (mut child, records) = meddled_with(&folder, "rm run/j");
     folder.wait_for("run/j", records + 1);
-    folder.run("count 22 --checkpoint run/j").fails(2, "another process");
+    folder.run("count 21 --checkpoint run/j").fails(2, "another process");
     child.kill().unwrap();
     assert!(Run::of(child).err.contains("every record is back in it"));
 }
@@ -201,10 +201,9 @@ sys.stdout.buffer.write(seen)"#;
         Folder::new().script(&format!("TERM={term} python3 -c '{program}' count {count} -j 1")).ok()
     };
     let seen = on_terminal("xterm", "26");
-    let drawn: Vec<&str> = seen.split("n = 26: unfinished").next().unwrap().split('\r').collect();
-    let [.., last, wipe, ""] = drawn[..] else { panic!("{seen:?}") };
+    let drawn = seen.split("n = 26: unfinished").next().unwrap();
     assert!(
-        seen.contains(" elapsed") && wipe.trim().is_empty() && wipe.len() >= last.chars().count(),
+        drawn.rsplit_once(" elapsed").is_some_and(|(_, after)| after.contains("\r\x1b[2K")),
         "{seen:?}"
     );
     assert!(!on_terminal("dumb", "26 --time-limit 700ms").contains("elapsed"));

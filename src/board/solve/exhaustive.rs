@@ -98,7 +98,7 @@ impl Search {
     fn branch(&self, context: &mut Context<'_>) -> Option<Branch> {
         let Remainder { n, rows, columns, .. } = &self.board;
         let (size, line_start, square_start) =
-            (rows.len(), context.below(rows.len()), context.below(rows.len()));
+            (rows.len(), context.random_below(rows.len()), context.random_below(rows.len()));
         let from = |start: usize| (start..size).chain(0..start);
         let lines = from(line_start).flat_map(|at| [rows[at] as usize, (n + columns[at]) as usize]);
         let line =

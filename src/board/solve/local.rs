@@ -20,7 +20,7 @@ pub(super) fn search(
     let size = rows.len();
     for (at, &row) in rows.iter().enumerate() {
         for _ in 0..FIRST_TRIES {
-            columns.swap(at, at + context.below(size - at));
+            columns.swap(at, at + context.random_below(size - at));
             if board.is_open(Square::new(row, columns[at])) {
                 break;
             }
@@ -44,7 +44,7 @@ pub(super) fn search(
         taken += (tries * attacked.len()) as u64;
         for at in attacked {
             for _ in 0..tries {
-                let other = context.below(size);
+                let other = context.random_below(size);
                 if other != at
                     && swap_unless_worse(&mut board, &mut queens, [at, other])
                     && !is_attacked(&board, queens[at])

@@ -30,7 +30,7 @@ struct Context<'a> {
 impl Context<'_> {
     /// A number below `limit`.
     #[inline]
-    fn below(&mut self, limit: usize) -> usize {
+    fn random_below(&mut self, limit: usize) -> usize {
         self.drawn += 1;
         (((random(self.seed, self.drawn) >> 32) * limit as u64) >> 32) as usize
     }

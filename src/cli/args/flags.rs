@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use clap::ValueEnum;
-use queens::{Method, Options, PlanVersion, Simd};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use queens::{Checkpoint, Method, Options, PlanVersion, Problem, Simd};
+use strum::VariantNames;
 
 use super::parse;
 use crate::cli::output::table::Format;
@@ -21,23 +23,27 @@ pub struct Engine {
     plan: Option<PlanVersion>,
 
     /// Vector path
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    simd: SimdName,
+    #[arg(long, value_parser = simd(), default_value_t, ignore_case = true)]
+    simd: Simd,
 
     #[command(flatten)]
     threads: Threads,
 }
 
 impl Engine {
-    /// The library's options for these flags.
+    /// How these flags run a count.
     pub fn options(&self) -> Options {
+        self.threads.options().simd(self.simd)
+    }
+
+    /// The count of `board`, by the method and the plan of these flags.
+    pub fn problem(&self, board: impl Into<Problem>) -> Problem {
         let method = match self.method {
             MethodName::Auto => Method::Auto,
             MethodName::Backtrack => Method::Backtrack,
             MethodName::Colour => Method::Colour,
         };
-        let options = self.threads.options().method(method).simd(self.simd.into());
-        self.plan.into_iter().fold(options, Options::plan)
+        self.plan.into_iter().fold(board.into().method(method), Problem::plan)
     }
 }
 
@@ -93,9 +99,9 @@ pub struct Saving {
 }
 
 impl Saving {
-    /// `options`, with these flags.
-    pub fn apply(&self, options: Options) -> Options {
-        self.checkpoint.iter().fold(options, Options::checkpoint).also_read(&self.with)
+    /// The checkpoint, if there is one.
+    pub fn get(&self) -> Option<Checkpoint> {
+        self.checkpoint.as_ref().map(|path| Checkpoint::new(path).also_read(&self.with))
     }
 }
 
@@ -149,25 +155,7 @@ enum MethodName {
     Colour,
 }
 
-/// The values of `--simd`.
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum SimdName {
-    #[default]
-    Auto,
-    Avx512,
-    Avx2,
-    Neon,
-    Portable,
-}
-
-impl From<SimdName> for Simd {
-    fn from(name: SimdName) -> Self {
-        match name {
-            SimdName::Auto => Simd::Auto,
-            SimdName::Avx512 => Simd::Avx512,
-            SimdName::Avx2 => Simd::Avx2,
-            SimdName::Neon => Simd::Neon,
-            SimdName::Portable => Simd::Portable,
-        }
-    }
+/// Reads a value of `--simd`.
+pub fn simd() -> impl TypedValueParser<Value = Simd> {
+    PossibleValuesParser::new(Simd::VARIANTS).try_map(|name| name.parse::<Simd>())
 }

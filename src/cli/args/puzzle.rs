@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use clap::{ArgGroup, ValueEnum};
-use queens::Options;
+use queens::Error;
 use queens::board::{Marks, Puzzle, PuzzleFile, Reading, Square};
 
 use crate::cli::failure::{Failure, Outcome};
@@ -80,12 +80,17 @@ impl PuzzleFlags {
         let flags =
             ["--given", "--blocked", "--given-file", "--blocked-file", "--notation", "--marks"];
         let bare = flags.iter().fold(command, |command, flag| command.replacing(flag, None));
-        bare.and(n.is_none().then(|| puzzle.n().to_string()))
-            .and(shell::squares([puzzle.given(), puzzle.blocked()]))
+        bare.and(n.is_none().then(|| puzzle.n().to_string())).and(shell::squares(puzzle))
     }
 
-    /// The puzzle on a board of size `n`, or of the size that the file states.
-    pub fn read(&self, n: Option<u32>, console: Console) -> Outcome<Puzzle> {
+    /// The puzzle on a board of size `n`, or of the size that the file states. If it passes `check`, stderr
+    /// says how it was read.
+    pub fn read(
+        &self,
+        n: Option<u32>,
+        console: Console,
+        check: impl Fn(&Puzzle) -> Result<(), Error>,
+    ) -> Outcome<Puzzle> {
         if self.files().filter(|(path, _)| Source::new(Some(path)).path().is_none()).count() > 1 {
             return Err(Failure::Unusable("only one file can come from stdin".to_owned()));
         }
@@ -113,6 +118,7 @@ impl PuzzleFlags {
         given.extend(squares("--given", &self.given, n)?);
         blocked.extend(squares("--blocked", &self.blocked, n)?);
         let puzzle = Puzzle::new(n, &given, &blocked)?;
+        check(&puzzle)?;
         if self.is_any() {
             let (given, blocked) = (puzzle.given().len() as u64, puzzle.blocked().len() as u64);
             let (given, blocked) =
@@ -129,11 +135,6 @@ impl PuzzleFlags {
         }
         Ok(puzzle)
     }
-}
-
-/// `options`, for counting the solutions of `puzzle`.
-pub fn constrained(options: Options, puzzle: &Puzzle) -> Options {
-    options.given(puzzle.given().iter().copied()).blocked(puzzle.blocked().iter().copied())
 }
 
 /// The squares that the `values` of a `flag` name, on a board of size `n`.

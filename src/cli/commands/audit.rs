@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use queens::{
-    Audit, Journals, Method, Options, PlanVersion, RunId, Selection, Shard, Work, WrongChunk,
+    Audit, Checkpoint, Journals, Method, Options, PlanVersion, RunId, Selection, Shard, Work,
+    WrongChunk,
 };
 use serde::Serialize;
 
@@ -80,9 +81,12 @@ struct AuditRow {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let options = args.checkpoint.iter().fold(args.threads.options(), Options::checkpoint);
-    let supervisor =
-        Supervisor::new(console, options.hide_host(args.host.no_host), args.limit.time_limit)?;
+    let options = args
+        .checkpoint
+        .iter()
+        .map(|path| Checkpoint::new(path).hide_host(args.host.no_host))
+        .fold(args.threads.options(), Options::checkpoint);
+    let supervisor = Supervisor::new(console, options, args.limit.time_limit)?;
     // A resume, and each shard, must draw the same sample.
     let is_shared = args.checkpoint.is_some() || args.shard.is_some();
     let seed = if is_shared { args.seed.get().unwrap_or(0) } else { args.seed.or_new() };
@@ -102,15 +106,15 @@ pub fn run(args: &Args, console: Console) -> Outcome {
 
     let wrong: BTreeSet<u64> = audit.wrong.iter().map(|wrong| wrong.chunk).collect();
     let row = AuditRow {
-        n: journals.n(),
-        method: AsText(journals.method()),
+        n: journals.puzzle().n(),
+        method: AsText(journals.plan().method()),
         chunks_total: progress.chunks_total,
         chunks_recorded: audit.recorded,
         chunks_checked: audit.checked,
         chunks_wrong: wrong.len(),
         wrong_chunks: wrong.iter().map(u64::to_string).collect::<Vec<_>>().join(" "),
         seed,
-        given: units::squares(journals.given()),
+        given: units::squares(journals.puzzle().given()),
         plan: AsText(journals.plan()),
         chunks_chosen: audit.chosen,
         complete: audit.chosen > 0 && audit.checked == audit.chosen,

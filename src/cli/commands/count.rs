@@ -3,7 +3,8 @@
 use std::io;
 
 use clap::ArgGroup;
-use queens::{Count, Journals, MAX_COUNT_N, Options, Shard, Symmetry};
+use queens::board::Puzzle;
+use queens::{Count, Journals, MAX_COUNT_N, Options, Part, Problem, ReadOptions, Shard, Symmetry};
 use serde::Serialize;
 
 use crate::cli::args::flags::{Engine, NoHost, Output, Saving, TimeLimit};
@@ -85,31 +86,40 @@ struct SubtreeRow {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let puzzle = args.puzzle.is_any().then(|| args.puzzle.read(args.n, console)).transpose()?;
-    let options =
-        args.engine.options().unique(args.unique).again(args.again).hide_host(args.host.no_host);
-    let options = puzzle.iter().fold(options, puzzle::constrained);
-    let options = args.symmetry.into_iter().fold(options, Options::symmetry);
-    let options = args.saving.apply(options);
-    let mut supervisor = Supervisor::new(console, options.clone(), args.limit.time_limit)?;
+    let of_board = |board: Problem| {
+        args.symmetry
+            .into_iter()
+            .fold(args.engine.problem(board).unique(args.unique), Problem::symmetry)
+    };
+    let read =
+        || args.puzzle.read(args.n, console, |puzzle| of_board(puzzle.clone().into()).check());
+    let puzzle = args.puzzle.is_any().then(read).transpose()?;
+    let checkpoint = args
+        .saving
+        .get()
+        .map(|checkpoint| checkpoint.again(args.again).hide_host(args.host.no_host));
+    let options = checkpoint.into_iter().fold(args.engine.options(), Options::checkpoint);
+    let mut supervisor = Supervisor::new(console, options, args.limit.time_limit)?;
     if let Some(puzzle) = &puzzle {
         supervisor.resume = args.puzzle.without_pipes(supervisor.resume, puzzle, args.n);
     }
-    let n = puzzle.map(|puzzle| puzzle.n()).or(args.n);
+    let n = puzzle.as_ref().map(Puzzle::n).or(args.n);
+    let problem = |n: u32| of_board(puzzle.clone().map_or(Problem::new(n), Problem::from));
     let mut report = Table::single(io::stdout(), args.output.format);
     let mut print = |n: u32| {
-        let count = supervisor
-            .count(n, args.saving.checkpoint.is_some(), |options| queens::count(n, options))?;
+        let count = supervisor.count(n, args.saving.checkpoint.is_some(), |options| {
+            queens::count(problem(n), options)
+        })?;
         let written = report.row_or_text(&CountRow::new(&count), answer(&count));
         conclude(&count, written, console)
     };
     match (n, args.shard) {
-        (Some(n), Some(shard)) => one_shard(n, shard, args, &supervisor),
-        (Some(n), None) if args.by_prefix => by_prefix(n, args, &supervisor),
+        (Some(n), Some(shard)) => one_shard(n, problem(n), shard, args, &supervisor),
+        (Some(n), None) if args.by_prefix => by_prefix(n, problem(n), args, &supervisor),
         (Some(n), None) => print(n),
         (None, _) => {
             // Bad flags should not wait for the first size.
-            supervisor.call(|options| queens::count(0, options))?;
+            supervisor.call(|options| queens::count(problem(0), options))?;
             supervisor.rest();
             for n in sizes::from_stdin::<MAX_COUNT_N>(console)? {
                 print(n?)?;
@@ -119,15 +129,23 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         }
     }?;
     if let Some((path, n)) = args.saving.checkpoint.as_ref().zip(n).filter(|_| args.again) {
-        let journal = Journals::read([path], &options.size(n))?;
+        let journal = Journals::read([path], &ReadOptions::new().problem(problem(n)))?;
         let confirmed = units::share(journal.chunks_confirmed(), journal.progress().chunks_done);
         console.note(format_args!("Two runs agree on {confirmed} of those that are done."));
     }
     Ok(())
 }
 
-fn one_shard(n: u32, shard: Shard, args: &Args, supervisor: &Supervisor) -> Outcome {
-    let progress = supervisor.count(n, true, |options| queens::count_shard(n, shard, options))?;
+fn one_shard(
+    n: u32,
+    problem: Problem,
+    shard: Shard,
+    args: &Args,
+    supervisor: &Supervisor,
+) -> Outcome {
+    let progress = supervisor
+        .count(n, true, |options| queens::count_part(problem, &Part::Shard(shard), options))?
+        .progress;
     if args.output.format != Format::Text {
         Table::single(io::stdout(), args.output.format).row(&ShardRow {
             n,
@@ -146,9 +164,9 @@ fn one_shard(n: u32, shard: Shard, args: &Args, supervisor: &Supervisor) -> Outc
     Ok(())
 }
 
-fn by_prefix(n: u32, args: &Args, supervisor: &Supervisor) -> Outcome {
+fn by_prefix(n: u32, problem: Problem, args: &Args, supervisor: &Supervisor) -> Outcome {
     let (count, subtrees) = supervisor.count(n, args.saving.checkpoint.is_some(), |options| {
-        queens::count_by_prefix(n, options)
+        queens::count_by_prefix(problem, options)
     })?;
     if args.output.format == Format::Text {
         supervisor.console.note("first queen's column, second queen's column, weight, solutions:");
@@ -171,7 +189,7 @@ fn by_prefix(n: u32, args: &Args, supervisor: &Supervisor) -> Outcome {
 fn conclude(count: &Count, written: io::Result<()>, console: Console) -> Outcome {
     console.note(format_args!(
         "{}: {}; {}, {} of CPU; {}, {}, {}",
-        units::board(count.n, [&count.given, &count.blocked], count.symmetry),
+        units::board(&count.puzzle, count.symmetry),
         verdict_first(verdict(count), written)?,
         units::duration(count.elapsed),
         units::duration(count.cpu_time),

@@ -3,10 +3,10 @@
 use std::io;
 
 use clap::ArgGroup;
-use queens::{Check, MAX_COUNT_N, Simd, Unit};
+use queens::{Check, MAX_COUNT_N, PeerSum, Simd};
 use serde::Serialize;
 
-use crate::cli::args::flags::{Output, SimdName, Threads, TimeLimit};
+use crate::cli::args::flags::{self, Output, Threads, TimeLimit};
 use crate::cli::args::parse;
 use crate::cli::checks::Keeping;
 use crate::cli::failure::{Failure, Outcome, verdict_first};
@@ -19,7 +19,7 @@ use crate::cli::terminal::Console;
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  queens crosscheck 27 --colorsplit-chunk 4077\n  queens crosscheck 20 --row-set 3ff",
-    group = ArgGroup::new("unit").required(true)
+    group = ArgGroup::new("part").required(true)
 )]
 pub struct Args {
     /// Board size, up to 32
@@ -27,17 +27,17 @@ pub struct Args {
     n: u32,
 
     /// The solutions whose queens on black squares stand in exactly these rows, bit 0 being the top one: a record of Webb's pnqueens
-    #[arg(long, value_name = "HEX", value_parser = hexadecimal, group = "unit", allow_hyphen_values = true)]
+    #[arg(long, value_name = "HEX", value_parser = hexadecimal, group = "part", allow_hyphen_values = true)]
     row_set: Option<u32>,
 
     /// The sum of this chunk of Cherepanov's ColorSplit, 0 to 4095
-    #[arg(long, value_name = "K", group = "unit", allow_negative_numbers = true)]
+    #[arg(long, value_name = "K", group = "part", allow_negative_numbers = true)]
     #[arg(value_parser = |text: &str| parse::whole(text, "the chunk", 0..=4095).map(|chunk| chunk as u32))]
     colorsplit_chunk: Option<u32>,
 
     /// Vector path
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    simd: SimdName,
+    #[arg(long, value_parser = flags::simd(), default_value_t, ignore_case = true)]
+    simd: Simd,
 
     #[command(flatten)]
     keeping: Keeping,
@@ -55,7 +55,7 @@ fn hexadecimal(text: &str) -> Result<u32, &'static str> {
         .map_err(|_| "give up to eight hexadecimal digits, such as 3ff")
 }
 
-/// A unit's sum, for scripts.
+/// A part's sum, for scripts.
 #[derive(Serialize)]
 struct CrosscheckRow {
     n: u32,
@@ -70,17 +70,16 @@ struct CrosscheckRow {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let supervisor = Supervisor::new(
-        console,
-        args.threads.options().simd(args.simd.into()),
-        args.limit.time_limit,
-    )?;
-    let (unit, label) = match (args.row_set, args.colorsplit_chunk.unwrap_or_default()) {
-        (Some(rows), _) => (Unit::RowSet(rows), format!("n = {}, row set {rows:x}", args.n)),
-        (None, chunk) => (Unit::ColorSplitChunk(chunk), format!("n = {}, chunk {chunk}", args.n)),
+    let supervisor =
+        Supervisor::new(console, args.threads.options().simd(args.simd), args.limit.time_limit)?;
+    let (part, label) = match (args.row_set, args.colorsplit_chunk.unwrap_or_default()) {
+        (Some(rows), _) => (PeerSum::RowSet(rows), format!("n = {}, row set {rows:x}", args.n)),
+        (None, chunk) => {
+            (PeerSum::ColorSplitChunk(chunk), format!("n = {}, chunk {chunk}", args.n))
+        }
     };
     args.keeping.prepare()?;
-    let found = supervisor.watch(&label, |options| queens::crosscheck(args.n, unit, options))?;
+    let found = supervisor.watch(&label, |options| queens::crosscheck(args.n, part, options))?;
     let row = CrosscheckRow {
         n: args.n,
         row_set: args.row_set.map(|rows| format!("{rows:x}")),

@@ -3,12 +3,13 @@
 use std::io;
 use std::time::Duration;
 
+use queens::board::Puzzle;
 use queens::{Estimate, Interval, MAX_COUNT_N, Method, PlanVersion, Simd};
 use serde::Serialize;
 
 use crate::cli::args::flags::{Engine, Output, Seed};
 use crate::cli::args::parse;
-use crate::cli::args::puzzle::{self, PuzzleFlags};
+use crate::cli::args::puzzle::PuzzleFlags;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::table::{AsText, Table};
 use crate::cli::output::units;
@@ -73,19 +74,17 @@ struct EstimateRow {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let (puzzle, seed) = (args.puzzle.read(Some(args.n), console)?, args.seed.or_new());
-    let supervisor =
-        Supervisor::new(console, puzzle::constrained(args.engine.options(), &puzzle), None)?;
+    let check = |puzzle: &Puzzle| args.engine.problem(puzzle.clone()).check();
+    let (puzzle, seed) = (args.puzzle.read(Some(args.n), console, check)?, args.seed.or_new());
+    let supervisor = Supervisor::new(console, args.engine.options(), None)?;
     let label = format!("n = {}: sampling for about {}", args.n, units::duration(args.budget));
-    // A board with too many free rows gets its error and nothing else.
-    let given_rows = puzzle.given().chunk_by(|a, b| a.row == b.row).count() as u32;
-    if puzzle.n() - given_rows <= MAX_COUNT_N {
-        console.log(&label);
-    }
+    console.log(&label);
     let late = "note: this will overrun its budget: every class of work needs a sample, and from n = 28 each can take many seconds";
     let estimate = console
         .wait(&label, (args.budget.saturating_add(GRACE), late), || {
-            supervisor.call(|options| queens::estimate(args.n, args.budget, seed, options))
+            supervisor.call(|options| {
+                queens::estimate(args.engine.problem(puzzle.clone()), args.budget, seed, options)
+            })
         })
         .map_err(|error| {
             Failure::from(error).if_unfinished(|_| "interrupted, so there is no estimate".into())
@@ -103,7 +102,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         solutions_low: solutions.low,
         solutions_high: solutions.high,
         memory_bytes: estimate.memory_bytes,
-        method: AsText(estimate.method),
+        method: AsText(estimate.plan.method()),
         simd: AsText(estimate.simd),
         threads: estimate.threads,
         chunks: estimate.chunks,
@@ -155,7 +154,9 @@ fn text(estimate: &Estimate, seed: u64) -> String {
     let lines = [
         format!(
             "Estimate for n = {} by {} on {}, with 95% intervals",
-            estimate.n, estimate.method, estimate.simd
+            estimate.n,
+            estimate.plan.method(),
+            estimate.simd
         ),
         format!("CPU time   {}{core_hours}", range(estimate.cpu_seconds, units::seconds)),
         format!("wall time  {} on {threads}", range(estimate.wall_seconds, units::seconds)),
@@ -167,7 +168,7 @@ fn text(estimate: &Estimate, seed: u64) -> String {
             units::plural(estimate.chunks, "chunk")
         ),
         format!(
-            "plan       {}, whose dearest chunks take about {}",
+            "plan       {}, whose slowest chunks take about {}",
             estimate.plan,
             units::seconds(estimate.longest_chunk_seconds)
         ),

@@ -42,7 +42,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let puzzle = args.puzzle.read(args.n, console)?;
+    let puzzle = args.puzzle.read(args.n, console, |puzzle| puzzle.solutions().map(drop))?;
     let (n, notation) = (puzzle.n(), args.output.notation(puzzle.n())?);
     let solutions = if args.unique { board::unique_solutions(n)? } else { puzzle.solutions()? };
     let mut solutions = solutions.take(args.limit.get()).peekable();

@@ -60,7 +60,7 @@ struct UnfinishedRow {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let supervisor = Supervisor::new(console, args.threads.options().unique(args.unique), None)?;
+    let supervisor = Supervisor::new(console, args.threads.options(), None)?;
     if args.fold {
         return fold(&args.journals, console);
     }
@@ -75,15 +75,15 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let progress = journals.progress();
     if !progress.is_complete() {
         let row = UnfinishedRow {
-            n: journals.n(),
+            n: journals.puzzle().n(),
             solutions: None,
             complete: false,
             chunks_done: progress.chunks_done,
             chunks_total: progress.chunks_total,
             fraction_done: progress.fraction(),
             cpu_seconds: progress.cpu_time.as_secs_f64(),
-            method: AsText(journals.method()),
-            given: units::squares(journals.given()),
+            method: AsText(journals.plan().method()),
+            given: units::squares(journals.puzzle().given()),
             plan: AsText(journals.plan()),
         };
         let written = if args.output.format == Format::Json {
@@ -103,7 +103,9 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     }
 
     let title = journals::board(&journals);
-    let count = supervisor.watch(&title, |options| journals.count(options))?;
+    let count = supervisor.watch(&title, |options| {
+        if args.unique { journals.count_unique(options) } else { journals.count(options) }
+    })?;
     let written = Table::single(io::stdout(), args.output.format)
         .row_or_text(&CountRow::merged(&count), answer(&count));
     let (chunks, time) =

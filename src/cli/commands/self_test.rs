@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
-use queens::{Method, Options, PlanVersion, Simd, published, reference};
+use queens::{Method, Options, PlanVersion, Problem, Simd, published, reference};
 use serde::Serialize;
 
 use crate::cli::args::flags::{Output, Threads};
@@ -87,11 +87,8 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     for &plan in PlanVersion::ALL {
         let max = if plan.method() == Method::Colour { COLOUR_MAX } else { REFERENCE_MAX };
         for simd in Simd::available() {
-            let wrong = |n: u32| {
-                small_fault(n, plain.get(n as usize).copied(), &supervisor, |options| {
-                    options.plan(plan).simd(simd)
-                })
-            };
+            let wrong =
+                |n: u32| small_fault(n, plain.get(n as usize).copied(), (plan, simd), &supervisor);
             add(
                 plan,
                 simd,
@@ -129,11 +126,12 @@ pub fn run(args: &Args, console: Console) -> Outcome {
 fn small_fault(
     n: u32,
     plain: Option<u128>,
+    (plan, simd): (PlanVersion, Simd),
     supervisor: &Supervisor,
-    configure: impl Fn(Options) -> Options,
 ) -> Outcome<Option<String>> {
-    let count =
-        supervisor.call(|options| queens::count(n, &configure(options.clone()).unique(true)))?;
+    let count = supervisor.call(|options| {
+        queens::count(Problem::new(n).plan(plan).unique(true), &options.clone().simd(simd))
+    })?;
     let is_published = published::get(n)
         .is_some_and(|row| (row.solutions, row.unique) == (count.solutions, count.unique));
     let agrees = is_published && plain.is_none_or(|plain| plain == count.solutions);

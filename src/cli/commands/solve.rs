@@ -37,7 +37,7 @@ pub struct Args {
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, Options::new(), args.limit.time_limit)?;
-    let puzzle = args.puzzle.read(args.n, console)?;
+    let puzzle = args.puzzle.read(args.n, console, |_| Ok(()))?;
     let notation = args.output.notation(puzzle.n())?;
     let slow = (
         std::time::Duration::from_secs(10),

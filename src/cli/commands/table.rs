@@ -6,7 +6,10 @@ use std::time::Duration;
 use std::{fs, io};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use queens::{Count, Error, Journals, MAX_COUNT_N, Method, Options, published};
+use queens::{
+    Checkpoint, Count, Error, Journals, MAX_COUNT_N, Method, Options, Problem, ReadOptions,
+    published,
+};
 use serde::Serialize;
 
 use crate::cli::args::flags::{Engine, NoHost, Output, TimeLimit};
@@ -91,22 +94,19 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         ));
     }
 
-    let supervisor = Supervisor::new(
-        console,
-        args.engine.options().unique(args.unique).hide_host(args.host.no_host),
-        args.limit.time_limit,
-    )?;
+    let supervisor = Supervisor::new(console, args.engine.options(), args.limit.time_limit)?;
     let mut report = Table::array(io::stdout(), args.output.format, &columns);
     let mut wrong = Ok(());
     let mut points = Vec::new();
     let outcome = sizes.into_iter().try_for_each(|n| {
+        let problem = args.engine.problem(n).unique(args.unique);
         let count =
             supervisor.count(n, args.checkpoint.is_some(), |options| match &args.checkpoint {
-                Some(folder) => count_in(folder, n, options),
-                None => queens::count(n, options),
+                Some(folder) => count_in(folder, n, problem, args, options),
+                None => queens::count(problem, options),
             })?;
         let (counter, seconds) = (
-            format!("{}, {}", count.method, count.simd),
+            format!("{}, {}", count.plan.method(), count.simd),
             Spread::of([count.elapsed.as_secs_f64().max(1e-6)].into_iter()),
         );
         points.push(Point {
@@ -135,16 +135,17 @@ pub fn run(args: &Args, console: Console) -> Outcome {
 fn forecast(sizes: &RangeInclusive<u32>, args: &Args) -> Option<f64> {
     let options = args.engine.options();
     (*sizes.end() >= 17 && args.limit.time_limit != Some(Duration::ZERO)).then_some(())?;
-    let method = queens::estimate(14, Duration::ZERO, 0, &options).ok()?.method;
+    let method =
+        queens::estimate(args.engine.problem(14), Duration::ZERO, 0, &options).ok()?.plan.method();
     // The least size that can take a minute, the largest that a second can sample, and the growth over two sizes.
     let (slow, sampled, growth) =
         if method == Method::Colour { (21, 25, 33f64) } else { (17, 21, 75.0) };
     let done = args
         .checkpoint
         .iter()
-        .flat_map(|folder| Journals::read_each([folder], &Options::new()).unwrap_or_default());
+        .flat_map(|folder| Journals::read_each([folder], &ReadOptions::new()).unwrap_or_default());
     let done: Vec<(u32, f64)> =
-        done.map(|count| (count.n(), count.progress().fraction())).collect();
+        done.map(|count| (count.puzzle().n(), count.progress().fraction())).collect();
     let left = |n: u32| {
         1.0 - done.iter().filter(|&&(size, _)| size == n).map(|&(_, done)| done).fold(0.0, f64::max)
     };
@@ -152,23 +153,36 @@ fn forecast(sizes: &RangeInclusive<u32>, args: &Args) -> Option<f64> {
     let last = sizes.clone().rev().filter(|&n| n >= slow && left(n) > 0.0).take(2);
     let time = |n: u32| {
         let steps = n.saturating_sub(sampled).div_ceil(2);
-        let estimate =
-            queens::estimate(n - 2 * steps, Duration::from_millis(500), 0, &options).ok()?;
+        let estimate = queens::estimate(
+            args.engine.problem(n - 2 * steps),
+            Duration::from_millis(500),
+            0,
+            &options,
+        )
+        .ok()?;
         Some(left(n) * estimate.wall_seconds.estimate * growth.powi(steps as i32))
     };
     last.map(time).sum()
 }
 
 /// Counts size `n` in `folder`, and gathers its records there in `nNN.journal`.
-fn count_in(folder: &Path, n: u32, options: &Options) -> Result<Count, Error> {
+fn count_in(
+    folder: &Path,
+    n: u32,
+    problem: Problem,
+    args: &Args,
+    options: &Options,
+) -> Result<Count, Error> {
     let (count, path) = (
-        queens::count(n, &options.clone().checkpoint(folder)),
+        queens::count(
+            problem.clone(),
+            &options.clone().checkpoint(Checkpoint::new(folder).hide_host(args.host.no_host)),
+        ),
         folder.join(format!("n{n:02}.journal")),
     );
     if matches!(count, Ok(_) | Err(Error::Unfinished(_))) {
-        let quiet = options.clone().size(n).hide_host(false).on_damage(|_| ()).on_stray(|_| ());
         // The runs' own files have every record, so this copy may fail, as on a read-only disk.
-        let _ = Journals::read([folder], &quiet).and_then(|all| {
+        let _ = Journals::read([folder], &ReadOptions::new().problem(problem)).and_then(|all| {
             if all.files().all(|file| file == path) { Ok(()) } else { all.append_to(&path) }
         });
     }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use clap::ValueEnum;
-use queens::board::{self, Event, MAX_LIST_N, Square, Step};
+use queens::board::{self, Event, MAX_LIST_N, Square, TraceStep};
 use serde::Serialize;
 
 use crate::cli::args::boards::buffered;
@@ -81,7 +81,7 @@ struct StepRow {
     columns: Vec<u32>,
 }
 
-fn fields(number: u64, step: &Step) -> StepRow {
+fn fields(number: u64, step: &TraceStep) -> StepRow {
     let kind = match step.event {
         Event::Place(_) => "place",
         Event::Move(_) => "move",
@@ -93,12 +93,12 @@ fn fields(number: u64, step: &Step) -> StepRow {
     StepRow { step: number, kind, event: AsText(step.event), columns: columns(step) }
 }
 
-fn columns(step: &Step) -> Vec<u32> {
+fn columns(step: &TraceStep) -> Vec<u32> {
     step.queens.iter().map(|queen| queen.column + 1).collect()
 }
 
 /// Draws the board, with attacks shown in the rows that are still to fill.
-fn draw(out: &mut impl Write, n: u32, step: &Step) -> io::Result<()> {
+fn draw(out: &mut impl Write, n: u32, step: &TraceStep) -> io::Result<()> {
     let marked = match step.event {
         Event::Place(square) | Event::Move(square) => Some(square.row),
         Event::DeadEnd(row) | Event::Back(row) => Some(row),

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use queens::{Error, JournalProblem, Journals, MAX_COMPLETION_N, Options, PlanVersion};
+use queens::{Error, JournalProblem, Journals, MAX_COMPLETION_N, PlanVersion, ReadOptions};
 
 use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome};
@@ -28,7 +28,7 @@ pub struct JournalFiles {
 impl JournalFiles {
     /// What the journals of one count hold, with their damaged lines reported. Records may disagree.
     pub fn read_disputed(&self, hide_host: bool, console: Console) -> Outcome<Journals> {
-        let options = console.reporting_damage(self.options().hide_host(hide_host));
+        let options = self.options().hide_hosts(hide_host).on_warning(console.warnings());
         Journals::read_disputed(&self.paths, &options).map_err(|error| self.advised(error))
     }
 
@@ -44,16 +44,17 @@ impl JournalFiles {
         if self.paths.iter().all(|path| path.is_dir()) {
             return Ok(Journals::read_each(
                 &self.paths,
-                &console.reporting_damage(self.options()),
+                &self.options().on_warning(console.warnings()),
             )?);
         }
         Ok(vec![self.read_disputed(false, console)?])
     }
 
-    fn options(&self) -> Options {
-        self.plan
-            .into_iter()
-            .fold(self.size.into_iter().fold(Options::new(), Options::size), Options::plan)
+    fn options(&self) -> ReadOptions {
+        self.plan.into_iter().fold(
+            self.size.into_iter().fold(ReadOptions::new(), ReadOptions::size),
+            ReadOptions::plan,
+        )
     }
 
     /// `error`, with advice if it is that the journals are of several counts.
@@ -80,7 +81,8 @@ impl JournalFiles {
             }
             advice
         } else if self.paths.iter().all(|path| path.is_dir()) {
-            let mut sizes: Vec<u64> = counts.iter().map(|count| count.n().into()).collect();
+            let mut sizes: Vec<u64> =
+                counts.iter().map(|count| count.puzzle().n().into()).collect();
             sizes.dedup();
             format!(
                 "choose one count by --size ({}), or name one of its journals after the folder",
@@ -95,12 +97,12 @@ impl JournalFiles {
 
 /// What `journals` count, and by which method, in words.
 pub fn title(journals: &Journals) -> String {
-    format!("{} by {}", board(journals), journals.method())
+    format!("{} by {}", board(journals), journals.plan().method())
 }
 
 /// The board that `journals` count on, in words.
 pub fn board(journals: &Journals) -> String {
-    units::board(journals.n(), [journals.given(), journals.blocked()], journals.symmetry())
+    units::board(journals.puzzle(), journals.symmetry())
 }
 
 /// A command of this program that reads `journals` again.

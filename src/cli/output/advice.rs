@@ -2,15 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use queens::{Gap, Journals, Options};
+use queens::{Gap, Journals, ReadOptions};
 
 use super::{escape, shell, units};
 
 /// The start of a command that counts what `journals` do.
 pub fn count(journals: &Journals) -> String {
-    let mut words =
-        vec![format!("{} count {} --plan {}", shell::program(), journals.n(), journals.plan())];
-    words.extend(shell::squares([journals.given(), journals.blocked()]));
+    let mut words = vec![format!(
+        "{} count {} --plan {}",
+        shell::program(),
+        journals.puzzle().n(),
+        journals.plan()
+    )];
+    words.extend(shell::squares(journals.puzzle()));
     words.extend(journals.symmetry().map(|symmetry| format!("--symmetry {symmetry}")));
     words.join(" ")
 }
@@ -65,7 +69,7 @@ pub fn supply(journals: &Journals) -> (Vec<String>, Vec<PathBuf>) {
                     journals,
                     &format!(
                         "n{:02}{turn}-shard-{}-of-{}",
-                        journals.n(),
+                        journals.puzzle().n(),
                         shard.index(),
                         shard.total()
                     ),
@@ -92,7 +96,7 @@ fn unused(journals: &Journals, stem: &str) -> PathBuf {
     };
     let is_usable = |path: &PathBuf| {
         !path.exists()
-            || Journals::read_disputed([path], &Options::new())
+            || Journals::read_disputed([path], &ReadOptions::new())
                 .is_ok_and(|there| count(&there) == count(journals))
     };
     (1..).map(path).find(is_usable).expect("a folder has only so many files")

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use queens::board::Square;
+use queens::board::{Puzzle, Square};
 
 use super::units;
 
@@ -43,7 +43,7 @@ impl fmt::Display for Command {
 }
 
 /// The flags that give the queens and block the squares of a board.
-pub fn squares([given, blocked]: [&[Square]; 2]) -> Vec<String> {
+pub fn squares(puzzle: &Puzzle) -> Vec<String> {
     let flags = |flag: &str, squares: &[Square]| -> Vec<String> {
         // The system limits the length of one argument, so a long list goes in several.
         squares
@@ -52,7 +52,7 @@ pub fn squares([given, blocked]: [&[Square]; 2]) -> Vec<String> {
             .map(|squares| format!("--{flag} {squares}"))
             .collect()
     };
-    [flags("given", given), flags("blocked", blocked)].concat()
+    [flags("given", puzzle.given()), flags("blocked", puzzle.blocked())].concat()
 }
 
 /// Numbers as one value of a flag.

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::time::{Duration, SystemTime};
 
-use queens::board::Square;
+use queens::board::{Puzzle, Square};
 use queens::{Progress, Symmetry};
 
 /// `value` to about three significant digits.
@@ -86,9 +86,9 @@ pub fn squares(squares: &[Square]) -> Option<String> {
 }
 
 /// A board to count on, in words.
-pub fn board(n: u32, [given, blocked]: [&[Square]; 2], symmetry: Option<Symmetry>) -> String {
-    let mut words = format!("n = {n}");
-    for (name, all) in [("given", given), ("blocked", blocked)] {
+pub fn board(puzzle: &Puzzle, symmetry: Option<Symmetry>) -> String {
+    let mut words = format!("n = {}", puzzle.n());
+    for (name, all) in [("given", puzzle.given()), ("blocked", puzzle.blocked())] {
         let listed =
             if all.len() > 32 { Some(plural(all.len() as u64, "square")) } else { squares(all) };
         words.extend(listed.map(|listed| format!(" {name} {listed}")));

@@ -39,25 +39,25 @@ pub struct CountRow {
 impl CountRow {
     pub fn new(count: &Count) -> Self {
         Self {
-            n: count.n,
+            n: count.puzzle.n(),
             solutions: AsText(answer(count)),
             published: expected(count).map(AsText),
             check: AsText(count.check),
             seconds: count.elapsed.as_secs_f64(),
             cpu_seconds: count.cpu_time.as_secs_f64(),
-            method: AsText(count.method),
+            method: AsText(count.plan.method()),
             simd: Some(AsText(count.simd)),
             threads: Some(count.threads),
             unique: count.unique.is_some(),
             all_solutions: AsText(count.solutions),
-            given: units::squares(&count.given),
+            given: units::squares(count.puzzle.given()),
             plan: AsText(count.plan),
             symmetry: count.symmetry.map(AsText),
-            blocked: units::squares(&count.blocked),
+            blocked: units::squares(count.puzzle.blocked()),
         }
     }
 
-    /// The same for journals, which may come from any number of machines.
+    /// A count from journals, which may come from any number of machines.
     pub fn merged(count: &Count) -> Self {
         Self { simd: None, threads: None, ..Self::new(count) }
     }
@@ -71,9 +71,9 @@ pub fn answer(count: &Count) -> u128 {
 /// The published count that the answer was compared with.
 pub fn expected(count: &Count) -> Option<u128> {
     if let Some(symmetry) = count.symmetry {
-        return published::symmetric(count.n, symmetry);
+        return published::symmetric(count.puzzle.n(), symmetry);
     }
-    let row = published::get(count.n).filter(|_| count.check != Check::Unpublished)?;
+    let row = published::get(count.puzzle.n()).filter(|_| count.check != Check::Unpublished)?;
     if count.unique.is_some() { row.unique } else { Some(row.solutions) }
 }
 
@@ -85,14 +85,14 @@ pub fn verdict(count: &Count) -> Outcome<String> {
                 if symmetry == Symmetry::HalfTurn { "OEIS A032522" } else { "OEIS A033148" };
             expected(count).zip(Some(source))
         }
-        None => published::get(count.n).map(|row| (row.solutions, row.source)),
+        None => published::get(count.puzzle.n()).map(|row| (row.solutions, row.source)),
     };
     match (count.check, published) {
         (Check::Match, Some((_, source))) => Ok(format!("matches the published count ({source})")),
-        (Check::Unpublished, _) if !count.given.is_empty() => {
+        (Check::Unpublished, _) if !count.puzzle.given().is_empty() => {
             Ok("nothing is published for given queens".to_owned())
         }
-        (Check::Unpublished, _) if !count.blocked.is_empty() => {
+        (Check::Unpublished, _) if !count.puzzle.blocked().is_empty() => {
             Ok("nothing is published for blocked squares".to_owned())
         }
         (Check::Unpublished, _) => {
@@ -101,12 +101,14 @@ pub fn verdict(count: &Count) -> Outcome<String> {
         (_, Some((solutions, _))) if solutions != count.solutions => {
             Err(Failure::Negative(format!(
                 "n = {}: MISMATCH: computed {}, but the published count is {solutions}",
-                count.n, count.solutions
+                count.puzzle.n(),
+                count.solutions
             )))
         }
         _ => Err(Failure::Negative(format!(
             "n = {}: MISMATCH: {} does not fit the symmetric solutions",
-            count.n, count.solutions
+            count.puzzle.n(),
+            count.solutions
         ))),
     }
 }

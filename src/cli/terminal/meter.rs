@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use indicatif::ProgressBar;
 use queens::Progress;
 
 use super::stderr::{self, warn};
@@ -9,7 +10,6 @@ use crate::cli::output::units;
 
 /// How long work runs before a bar appears.
 pub const BAR_DELAY: Duration = Duration::from_millis(400);
-const BAR_WIDTH: usize = 16;
 /// The time between lines of progress in a log.
 const LOG_INTERVAL: Duration = Duration::from_secs(60);
 /// A count that will take longer than this should have a checkpoint.
@@ -25,12 +25,13 @@ pub struct Meter {
     before: Option<Duration>,
     /// This run's time at work when the last line went to the log.
     logged: Duration,
+    bar: Option<ProgressBar>,
 }
 
 impl Meter {
     /// If the work is `unsaved` and will take long, the meter says so.
     pub fn new(label: &str, unsaved: bool) -> Self {
-        Self { label: label.to_owned(), unsaved, before: None, logged: Duration::ZERO }
+        Self { label: label.to_owned(), unsaved, before: None, logged: Duration::ZERO, bar: None }
     }
 
     pub fn show(&mut self, progress: &Progress) {
@@ -65,18 +66,17 @@ impl Meter {
                 ));
             }
         } else if elapsed >= BAR_DELAY {
-            let bar = "█".repeat((progress.fraction() * BAR_WIDTH as f64) as usize);
-            let (done, elapsed) = (units::percent(progress.fraction()), units::clock(elapsed));
-            stderr::draw_status(&format!(
-                "{label} {bar:░<BAR_WIDTH$} {done}, {elapsed} elapsed, {left}"
+            let bar = self.bar.get_or_insert_with(|| {
+                stderr::bar("{prefix} {bar:16} {wide_msg}", progress.chunks_total)
+                    .with_prefix(label.clone())
+            });
+            bar.set_position(progress.chunks_done);
+            bar.set_message(format!(
+                "{}, {} elapsed, {left}",
+                units::percent(progress.fraction()),
+                units::clock(elapsed)
             ));
         }
-    }
-}
-
-impl Drop for Meter {
-    fn drop(&mut self) {
-        stderr::clear_status();
     }
 }
 

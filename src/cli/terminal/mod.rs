@@ -9,7 +9,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use queens::{Damage, Options};
+use queens::{Options, Warning};
 
 use self::meter::{BAR_DELAY, Meter};
 pub use self::stderr::warn;
@@ -36,32 +36,25 @@ impl Console {
         }
     }
 
-    /// The same, but only where no status line can be drawn.
+    /// Prints a line of progress, where no bar can be drawn.
     pub fn log(self, text: impl Display) {
         if !stderr::can_draw() {
             self.note(text);
         }
     }
 
-    /// `options`, with damage to journals reported. Even `--quiet` does not hide that.
-    pub fn reporting_damage(self, options: Options) -> Options {
+    /// What reports the mishaps of journals. Even `--quiet` hides only a torn last line.
+    pub fn warnings(self) -> impl Fn(&Warning) + Send + Sync + 'static {
         let seen = AtomicU64::new(0);
-        let options = options.on_restore(|path| {
-            warn(format_args!("warning: {} was deleted, replaced or changed in mid-run; every record is back in it", path.display()))
-        });
-        let options = options.on_stray(|stray| {
-            warn(format_args!("warning: {} is passed over: {}", stray.path.display(), stray.reason))
-        });
-        options.on_damage(move |damage: &Damage| match seen.fetch_add(1, Ordering::Relaxed) {
-            ..DAMAGE_SHOWN if damage.torn => {
-                self.note(format_args!("note: {damage}, and is dropped"))
-            }
-            ..DAMAGE_SHOWN => warn(format_args!(
-                "warning: {damage}; what it may have been about must be computed again, unless it has been"
-            )),
-            DAMAGE_SHOWN => warn("warning: more lines are damaged"),
-            _ => {}
-        })
+        move |warning| match warning {
+            Warning::Damage(damage) => match seen.fetch_add(1, Ordering::Relaxed) {
+                ..DAMAGE_SHOWN if damage.torn => self.note(format_args!("note: {warning}")),
+                ..DAMAGE_SHOWN => warn(format_args!("warning: {warning}")),
+                DAMAGE_SHOWN => warn("warning: more lines are damaged"),
+                _ => {}
+            },
+            _ => warn(format_args!("warning: {warning}")),
+        }
     }
 
     /// Does `work`, which has no progress to show. A terminal gets `label` and a clock meanwhile.
@@ -77,17 +70,12 @@ impl Console {
         }
         let (working, ended) = mpsc::channel::<()>();
         let clock = move || {
-            let (started, mut late) = (Instant::now(), Some(late));
+            let (started, mut late, line) =
+                (Instant::now(), Some(late), stderr::bar("{wide_msg}", 0));
             while ended.recv_timeout(BAR_DELAY) == Err(RecvTimeoutError::Timeout) {
                 late.take_if(|_| started.elapsed() > patience).into_iter().for_each(warn);
-                if stderr::can_draw() {
-                    stderr::draw_status(&format!(
-                        "{label}: {} elapsed",
-                        units::clock(started.elapsed())
-                    ));
-                }
+                line.set_message(format!("{label}: {} elapsed", units::clock(started.elapsed())));
             }
-            stderr::clear_status();
         };
         std::thread::scope(|scope| {
             // The work goes on without a clock if there is no room for its thread.

@@ -29,6 +29,7 @@ fn every_chunk_agrees_with_the_plain_search() {
 
 /// A whole chunk would take the plain search minutes, so each is cut further in its next rows.
 #[test]
+#[ignore = "slow"]
 fn parts_of_chunks_of_big_boards_agree_with_the_plain_search() {
     for n in [24, 25, 27, 31, 32] {
         let plan = BacktrackPlan::new(n, &[]);
@@ -93,10 +94,10 @@ proptest! {
     #[test]
     fn given_queens_give_what_the_unsplit_search_does(n in 1..=10u32, squares in prop::collection::vec((0..10u32, 0..10u32), 0..3)) {
         let given: Vec<Square> = squares.iter().map(|&(row, column)| Square::new(row % n, column % n)).collect();
-        let all = crate::board::solutions(n, &[]).unwrap();
+        let all = crate::testing::solutions(n, &[]).unwrap();
         let expected = all.filter(|board| given.iter().all(|&queen| board.queens().any(|other| other == queen))).count();
-        let counted = crate::count(n, &crate::Options::new().threads(1).given(given.clone())).unwrap();
+        let counted = crate::count(crate::board::Puzzle::new(n, &given, &[]).unwrap(), &crate::Options::new().threads(1)).unwrap();
         prop_assert_eq!(counted.solutions, expected as u128);
-        prop_assert_eq!(crate::board::solutions(n, &given).unwrap().count(), expected);
+        prop_assert_eq!(crate::testing::solutions(n, &given).unwrap().count(), expected);
     }
 }

@@ -44,7 +44,7 @@ mod tests {
     #[test]
     fn every_solution_has_room_about_its_own_centre() {
         for n in [5, 8, 11] {
-            for board in crate::board::solutions(n, &[]).unwrap() {
+            for board in crate::testing::solutions(n, &[]).unwrap() {
                 for colour in 0..2 {
                     let own =
                         || board.queens().filter(|queen| (queen.row + queen.column) % 2 == colour);

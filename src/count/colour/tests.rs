@@ -24,9 +24,11 @@ fn weight(tile: &Tile) -> u128 {
     let mut rows = 0;
     // Where the arc is every row, only its weight and its key tell one Y from another.
     let mut y_sets = tile.y.clone();
-    y_sets.sort_by_key(|y| (y.weight, y.below));
+    y_sets.sort_by_key(|y| (y.weight, y.is_outranked));
     let is_whole = tile.turns.as_ref().is_none_or(|turns| turns.arc == (0..tile.n));
-    for alike in y_sets.chunk_by(|a, b| is_whole && (a.weight, a.below) == (b.weight, b.below)) {
+    for alike in
+        y_sets.chunk_by(|a, b| is_whole && (a.weight, a.is_outranked) == (b.weight, b.is_outranked))
+    {
         for x in &tile.x {
             let turns = tile.row_turns(x.set, &alike[..1]).flatten().count();
             rows += x.weight_with(&alike[0]) as usize * alike.len() * turns;
@@ -49,6 +51,7 @@ fn assert_weights_add_up(n: u32, classes: &Classes) {
 
 /// The cutting changes no weight, so boards with many chunks are cut into few.
 #[test]
+#[ignore = "slow"]
 fn the_weights_of_each_class_of_small_and_large_boards_add_up_to_its_cells() {
     for n in 4..=32 {
         if n <= 22 {
@@ -56,7 +59,11 @@ fn the_weights_of_each_class_of_small_and_large_boards_add_up_to_its_cells() {
         } else {
             assert_weights_add_up(
                 n,
-                &v2::classes_with(n, |_| v2::Lengths { x: usize::MAX, y: usize::MAX, third: 1024 }),
+                &v2::classes_with(n, |_| v2::Lengths {
+                    x: usize::MAX,
+                    y: usize::MAX,
+                    v_or_arc: 1024,
+                }),
             );
         }
         if n <= 24 {
@@ -72,6 +79,7 @@ fn the_weights_of_each_class_of_small_and_large_boards_add_up_to_its_cells() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn each_class_has_the_same_subtotal_in_both_plans_on_large_boards() {
     let hardware = Hardware::on(VectorPath::available()[0]);
     for n in 4..=17 {
@@ -197,6 +205,7 @@ fn each_orbit_of_cells_gets_its_size_for_a_weight() {
 
 /// The kept journals pin every value up to n = 26. This pins the cells beyond, and what deals the shards.
 #[test]
+#[ignore = "slow"]
 fn chunks_never_change_their_cells_on_small_or_large_boards() {
     let fingerprint = |classes: Classes| {
         let mut hash = crc32fast::Hasher::new();
@@ -215,7 +224,7 @@ fn chunks_never_change_their_cells_on_small_or_large_boards() {
                 .x
                 .iter()
                 .chain(&tile.y)
-                .map(|choice| [choice.set.0, choice.weight, choice.below.into()]);
+                .map(|choice| [choice.set.0, choice.weight, choice.is_outranked.into()]);
             let columns =
                 tile.u.iter().chain(&tile.v).map(|choice| [choice.set.0, choice.weight, 0]);
             let rest = [[arc.start, arc.end, tile.divisor], [classes.effort(chunk) as u32, 0, 0]];

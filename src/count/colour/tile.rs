@@ -13,19 +13,19 @@ pub(super) struct Choice<Set> {
     pub(super) set: Set,
     /// Multiplies the weight of every cell with this set. It is at most 16.
     pub(super) weight: u32,
-    /// A cell counts twice if both of its row sets have this, and again if both column sets do.
-    pub(super) below: bool,
+    /// Whether it ranks below the tile's V. A cell counts twice if both of its row sets do, and again if both column sets do.
+    pub(super) is_outranked: bool,
 }
 
 impl<Set> Choice<Set> {
-    /// A choice that is not `below`.
+    /// A choice that is not outranked.
     pub(super) fn new(set: Set, weight: u32) -> Self {
-        Self { set, weight, below: false }
+        Self { set, weight, is_outranked: false }
     }
 
     /// The weight of this choice together with `other`, which is of the other parity.
     pub(super) fn weight_with(&self, other: &Self) -> u32 {
-        (self.weight * other.weight) << u32::from(self.below && other.below)
+        (self.weight * other.weight) << u32::from(self.is_outranked && other.is_outranked)
     }
 }
 
@@ -95,7 +95,7 @@ impl Tile {
         for u in &self.u {
             for set in [u.set.0, mirror(n, u.set.0) << 1] {
                 *weights.entry(set).or_default() +=
-                    u.weight << u32::from(u.below && self.v[0].below);
+                    u.weight << u32::from(u.is_outranked && self.v[0].is_outranked);
             }
         }
         let u =

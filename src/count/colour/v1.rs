@@ -43,7 +43,7 @@ struct BoxClass {
     bands: Vec<Band>,
 }
 
-/// A run of candidates for A, and how the sets that go with them are cut into chunks.
+/// A range of candidates for A, and how the sets that go with them are cut into chunks.
 struct Band {
     first_chunk: u64,
     even_rows: Range<usize>,
@@ -195,12 +195,12 @@ impl BoxClass {
         });
         let even_columns = band.even_columns.part(even_columns).map(|i| {
             let set = self.even_sets[i];
-            Choice { set: ColumnSet(set ^ evens), weight: images(set), below: below(i) }
+            Choice { set: ColumnSet(set ^ evens), weight: images(set), is_outranked: below(i) }
         });
         let odd_columns = band.odd_columns.part(odd_columns).map(|i| Choice {
             set: ColumnSet(self.odd_sets[i] ^ odds),
             weight: 1,
-            below: odd_n || below(i),
+            is_outranked: odd_n || below(i),
         });
         let (even_rows, odd_rows) = (even_rows.collect(), odd_rows.collect());
         let (x_parity, x, y) = if is_white {

@@ -52,10 +52,10 @@ proptest! {
         let [path, merged] = ["journal", "merged"].map(|name| folder.path().join(name));
         let lines: String = bodies.iter().map(|body| sealed_line(&headers, body.trim_end())).collect();
         fs::write(&path, format!("{}\n{lines}", headers.0[0].line)).unwrap();
-        match Journals::read([&path], &Options::new()) {
+        match Journals::read([&path], &ReadOptions::new()) {
             Ok(journals) => {
                 journals.append_to(&merged).unwrap();
-                let again = Journals::read([&merged], &Options::new()).unwrap();
+                let again = Journals::read([&merged], &ReadOptions::new()).unwrap();
                 prop_assert_eq!(again.evidence().unwrap(), journals.evidence().unwrap());
             }
             Err(error) => prop_assert!(matches!(error, Error::Disagreement { .. } | Error::Journal { problem: JournalProblem::Overflow, .. }), "{error}"),

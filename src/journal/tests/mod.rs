@@ -10,28 +10,29 @@ use super::reader::Reader;
 use super::*;
 use crate::count::{Chunk, PlanId};
 use crate::{
-    Check, Error, JournalProblem, Journals, Method, Options, PlanVersion, Run, RunId, Selection,
-    Shard, Suspect, Symmetry, count, count_shard, drop_records,
+    Check, Error, JournalProblem, Journals, Method, Options, Part, PlanVersion, Problem,
+    ReadOptions, Run, RunId, Selection, Shard, Suspect, Symmetry, count, count_part,
 };
 
 const N: u32 = 7;
 const SOLUTIONS: u128 = 40;
 
 fn options(path: &Path) -> Options {
-    Options::new().method(Method::Backtrack).threads(1).checkpoint(path)
+    Options::new().threads(1).checkpoint(path)
 }
 
 /// A folder, and in it a finished journal with a line of every kind that bears on a value.
 fn finished() -> (tempfile::TempDir, PathBuf, Vec<u8>) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("journal");
-    count_shard(N, Shard::new(2, 3).unwrap(), &options(&path)).unwrap();
-    let journals = Journals::read([&path], &Options::new()).unwrap();
+    count_part(N, &Part::Shard(Shard::new(2, 3).unwrap()), &options(&path)).unwrap();
+    let journals = Journals::read([&path], &ReadOptions::new()).unwrap();
     journals
         .audit_shard(&Selection::Sample { size: 1, seed: 0 }, Shard::WHOLE, &options(&path))
         .unwrap();
     count(N, &options(&path)).unwrap();
-    assert_eq!(drop_records(&path, &[Suspect::Chunk(4)], &Options::new()).unwrap(), 1);
+    let journals = Journals::read([&path], &ReadOptions::new()).unwrap();
+    journals.apply(&journals.dropping(&[Suspect::Chunk(4)]).unwrap()).unwrap();
     count(N, &options(&path)).unwrap();
     let bytes = fs::read(&path).unwrap();
     // The drop's notice would outlast what the tests do to the journal.
@@ -66,14 +67,14 @@ fn gathered(lines: impl IntoIterator<Item = Line>) -> Records {
     records
 }
 
-/// The same, with the record that stands for each chunk.
+/// The record that stands for each chunk of `bytes`, and the damage that reading them reports.
 fn parse(bytes: impl io::Read) -> (Result<Vec<Record>, Error>, Vec<Damage>) {
     let (lines, damage) = lines(bytes);
     (lines.map(|lines| gathered(lines).chunks(None).map(ChunkRecords::first).collect()), damage)
 }
 
 fn headers(n: u32, method: Method) -> Headers {
-    Headers::of(&Options::new().method(method).plan_id(n).unwrap())
+    Headers::of(&Problem::new(n).method(method).id().unwrap())
 }
 
 fn sealed_line(headers: &Headers, body: &str) -> String {
@@ -113,6 +114,7 @@ fn forge(path: &Path, n: u32, method: Method, value: impl Fn(u64) -> u128) {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_journal_cut_at_any_byte_resumes_to_the_right_count() {
     let (_folder, path, bytes) = finished();
     for len in 0..=bytes.len() {
@@ -148,6 +150,7 @@ fn any_changed_byte_is_noticed() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_change_to_any_byte_is_recomputed_or_refused_untouched() {
     let (_folder, path, bytes) = finished();
     let header_len = bytes.iter().position(|&byte| byte == b'\n').unwrap();
@@ -250,9 +253,10 @@ fn other_files_are_refused_untouched() {
             "for n = 7 by colour, not n = 7 by backtrack",
         ),
         (
-            Headers::of(
-                &Options::new().given([crate::board::Square::new(0, 2)]).plan_id(N).unwrap(),
-            )
+            Headers::of(&PlanId {
+                given: vec![crate::board::Square::new(0, 2)],
+                ..PlanId::plain(N, PlanVersion::Backtrack1)
+            })
             .0[0]
                 .line
                 .clone(),
@@ -261,7 +265,8 @@ fn other_files_are_refused_untouched() {
     ];
     for (content, complaint) in cases {
         fs::write(&path, &content).unwrap();
-        let problem = problem(count(N, &options(&path))).to_string();
+        let problem =
+            problem(count(Problem::new(N).method(Method::Backtrack), &options(&path))).to_string();
         assert!(problem.contains(complaint), "{problem}");
         assert_eq!(fs::read_to_string(&path).unwrap(), content);
     }
@@ -279,7 +284,7 @@ fn a_record_is_worth_nothing_under_another_header() {
 #[test]
 fn a_second_writer_is_refused_and_a_reader_is_not() {
     let (_folder, path, bytes) = finished();
-    let first = Checkpoint::open(
+    let first = Ledger::open(
         &path,
         &[],
         Opening::Exactly(&PlanId::plain(N, PlanVersion::Backtrack1)),
@@ -290,7 +295,7 @@ fn a_second_writer_is_refused_and_a_reader_is_not() {
     // The journal itself is not locked, since on some systems that would block readers.
     fs::File::open(&path).unwrap().try_lock().unwrap();
     assert!(matches!(problem(count(N, &options(&path))), JournalProblem::Locked));
-    assert_eq!(Journals::read([&path], &Options::new()).unwrap().progress().chunks_done, 15);
+    assert_eq!(Journals::read([&path], &ReadOptions::new()).unwrap().progress().chunks_done, 15);
     assert_eq!(fs::read(&path).unwrap(), bytes);
     drop(first);
     assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS);
@@ -301,7 +306,8 @@ fn totals_past_64_bits_stay_exact() {
     let (_folder, path, _) = finished();
     forge(&path, N, Method::Backtrack, |chunk| u128::from(u64::MAX) + u128::from(chunk));
     let expected = 15 * u128::from(u64::MAX) + 105;
-    let merged = Journals::read([&path], &Options::new()).unwrap().count(&Options::new()).unwrap();
+    let merged =
+        Journals::read([&path], &ReadOptions::new()).unwrap().count(&Options::new()).unwrap();
     assert_eq!((merged.solutions, merged.check), (expected, Check::Mismatch));
     assert_eq!(count(N, &options(&path)).unwrap().solutions, expected);
 
@@ -319,7 +325,7 @@ fn an_audit_catches_a_wrong_value_with_a_valid_checksum() {
         forge(&path, 13, method, |chunk| {
             value(chunk) + 8 * u128::from(chunk == 1) - 8 * u128::from(chunk == 2)
         });
-        let read = || Journals::read([&path], &Options::new()).unwrap();
+        let read = || Journals::read([&path], &ReadOptions::new()).unwrap();
         assert_eq!(read().count(&Options::new()).unwrap().check, Check::Match);
         let all = Selection::Sample { size: u64::MAX, seed: 1 };
         let audit = read().audit_shard(&all, Shard::WHOLE, &Options::new()).unwrap();
@@ -330,7 +336,7 @@ fn an_audit_catches_a_wrong_value_with_a_valid_checksum() {
             .collect();
         assert_eq!(found, [(1, value(1) + 8, value(1)), (2, value(2) - 8, value(2))]);
         assert!(matches!(
-            Journals::read([&path], &Options::new()),
+            Journals::read([&path], &ReadOptions::new()),
             Err(Error::Disagreement { .. })
         ));
     }

@@ -4,4 +4,4 @@ mod order;
 mod shard_map;
 
 pub(crate) use order::{Queue, Scatter};
-pub(crate) use shard_map::ShardMap;
+pub(crate) use shard_map::{Efforts, ShardMap};

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::count::{Chunk, Plan};
 
-/// Chunks for each thread at the end of a run that go dearest first, so that all threads finish
+/// Chunks for each thread at the end of a run that go slowest first, so that all threads finish
 /// together. More shorten the idle tail, and make the last stretch less of a fair sample.
 const SORTED_PER_THREAD: usize = 12;
 
@@ -57,32 +57,22 @@ fn inverse(value: u64, modulus: u64) -> Option<u64> {
 
 /// Some of a plan's chunks, in scattered order.
 pub(crate) enum Sequence {
-    /// A run of positions, which is never listed.
-    Run(Scatter, Range<u64>),
+    /// A range of positions, which is never listed.
+    Scattered(Scatter, Range<u64>),
     Listed(Vec<Chunk>),
 }
 
 impl Sequence {
     pub(crate) fn len(&self) -> u64 {
         match self {
-            Sequence::Run(_, positions) => positions.end - positions.start,
+            Sequence::Scattered(_, positions) => positions.end - positions.start,
             Sequence::Listed(chunks) => chunks.len() as u64,
         }
     }
 
-    /// The same chunks, so many `times` over.
-    pub(crate) fn repeated(self, times: u64) -> Self {
-        if times == 1 {
-            return self;
-        }
-        Sequence::Listed(
-            (0..times * self.len()).map(|index| self.get(index % self.len())).collect(),
-        )
-    }
-
     fn get(&self, index: u64) -> Chunk {
         match self {
-            Sequence::Run(scatter, positions) => Chunk(scatter.at(positions.start + index)),
+            Sequence::Scattered(scatter, positions) => Chunk(scatter.at(positions.start + index)),
             Sequence::Listed(chunks) => chunks[index as usize],
         }
     }
@@ -169,10 +159,10 @@ mod tests {
     }
 
     #[test]
-    fn a_queue_has_each_unfinished_chunk_once_and_ends_with_the_cheapest() {
+    fn a_queue_has_each_unfinished_chunk_once_and_ends_with_the_quickest() {
         let plan = crate::count::PlanId::plain(20, crate::PlanVersion::Colour1).plan();
         let is_done = |chunk: Chunk| chunk.0.is_multiple_of(3);
-        let sequence = Sequence::Run(Scatter::new(plan.chunks()), 0..plan.chunks());
+        let sequence = Sequence::Scattered(Scatter::new(plan.chunks()), 0..plan.chunks());
         let queue =
             Queue::new(&*plan, sequence, 2, (0..plan.chunks()).step_by(3).map(Chunk).collect());
         let mut chunks: Vec<Chunk> = (0..queue.len()).filter_map(|job| queue.get(job)).collect();

@@ -12,33 +12,44 @@ use crate::count::{Chunk, Plan};
 /// The most chunks that are dealt one by one. With more, chance alone makes shards even.
 const DEALT_CHUNKS: u64 = 1 << 16;
 
+/// Each chunk of one plan with its effort, the greatest first, once they are needed.
+pub(crate) type Efforts = std::sync::OnceLock<Vec<(u64, Chunk)>>;
+
 /// Which of K shards each chunk of a plan is in.
 pub(crate) struct ShardMap {
     chunks: u64,
     /// Any shard of the split.
     split: Shard,
     scatter: Scatter,
-    /// For each chunk, its shard from 0. Without it, each shard is a run of the scattered order.
+    /// For each chunk, its shard from 0. Without it, each shard is a range of the scattered order.
     owners: Option<Vec<u32>>,
     /// The effort of each shard, if there are `owners`.
     loads: Vec<u64>,
 }
 
 impl ShardMap {
-    /// The map of the split that `split` is a shard of. A small plan's chunks go dearest first, each
+    /// The map of the split that `split` is a shard of. A small plan's chunks go slowest first, each
     /// to the shard with the least effort so far.
     pub(crate) fn new(plan: &dyn Plan, split: Shard) -> Self {
+        Self::reusing(plan, split, &Efforts::new())
+    }
+
+    /// One that takes the plan's `efforts` from an earlier map if it can, since they may need a second.
+    pub(crate) fn reusing(plan: &dyn Plan, split: Shard, efforts: &Efforts) -> Self {
         let (chunks, scatter, shards) = (plan.chunks(), Scatter::new(plan.chunks()), split.total());
         let mut loads = Vec::new();
         let owners = (shards > 1 && chunks <= DEALT_CHUNKS).then(|| {
-            let scattered = (0..chunks).map(|position| Chunk(scatter.at(position)));
-            let mut efforts: Vec<(u64, Chunk)> =
-                scattered.map(|chunk| (plan.effort(chunk) + 1, chunk)).collect();
-            efforts.sort_by_key(|&(effort, _)| Reverse(effort));
+            let efforts = efforts.get_or_init(|| {
+                let scattered = (0..chunks).map(|position| Chunk(scatter.at(position)));
+                let mut efforts: Vec<_> =
+                    scattered.map(|chunk| (plan.effort(chunk) + 1, chunk)).collect();
+                efforts.sort_by_key(|&(effort, _)| Reverse(effort));
+                efforts
+            });
             let mut by_load: BinaryHeap<_> = (0..shards).map(|shard| Reverse((0, shard))).collect();
             loads = vec![0; shards as usize];
             let mut owners = vec![0; chunks as usize];
-            for (effort, chunk) in efforts {
+            for &(effort, chunk) in efforts {
                 if let Some(mut lightest) = by_load.peek_mut() {
                     let Reverse((load, shard)) = &mut *lightest;
                     *load += effort;
@@ -66,7 +77,7 @@ impl ShardMap {
     /// The chunks of `shard`.
     pub(crate) fn sequence(&self, shard: Shard) -> Sequence {
         if self.owners.is_none() {
-            return Sequence::Run(
+            return Sequence::Scattered(
                 self.scatter,
                 self.edge(shard.index() - 1)..self.edge(shard.index()),
             );
@@ -138,13 +149,12 @@ mod tests {
     /// The times are those of a real count, and so no part of the model that deals.
     #[test]
     fn shards_of_a_large_count_take_about_the_same_time() {
-        let journal = include_str!("../../../results/journals/n22.journal");
+        let journal = include_str!("../../../tests/fixtures/colour-1-times.csv");
         let map = ShardMap::new(&*plan(22, PlanVersion::Colour1), Shard::new(1, 64).unwrap());
         let mut loads = [0; 64];
         for line in journal.lines().skip(1) {
-            let fields: Vec<u64> =
-                line.split(' ').take(3).map(|field| field.parse().unwrap()).collect();
-            loads[map.owner(Chunk(fields[0])).index() as usize - 1] += fields[2];
+            let fields: Vec<u64> = line.split(',').map(|field| field.parse().unwrap()).collect();
+            loads[map.owner(Chunk(fields[0])).index() as usize - 1] += fields[1];
         }
         assert!(loads.iter().max().unwrap() * 100 < loads.iter().min().unwrap() * 120, "{loads:?}");
     }

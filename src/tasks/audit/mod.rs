@@ -11,7 +11,7 @@ pub(super) use self::sample::Sample;
 use super::Journals;
 use crate::base::{Error, Progress, Run, Shard, Work};
 use crate::count::Chunk;
-use crate::journal::{self, Checkpoint, Notice, Opening};
+use crate::journal::{self, Ledger, Notice, Opening};
 use crate::run::{Executor, Options, Queue, Runner};
 
 /// The chunks that an audit recomputes.
@@ -108,14 +108,11 @@ impl Journals {
             .skip(shard.index() as usize - 1)
             .step_by(shard.total() as usize)
             .collect();
-        let mut log = match &options.checkpoint {
-            Some(path) => options.open(path, Opening::Exactly(&self.id))?,
-            None => Checkpoint::in_memory(self.id.clone()),
-        };
+        let mut log = options.open(Opening::Exactly(&self.id))?;
         let earlier: BTreeSet<_> = log.records.described_runs().map(|run| run.id).collect();
         let hear =
-            |log: &Checkpoint<'_>, chunk: Chunk| Hearing::of(self, &log.records, &earlier, chunk);
-        let compute = |log: &mut Checkpoint<'_>, work: Work, chunks: Vec<Chunk>, total: usize| {
+            |log: &Ledger<'_>, chunk: Chunk| Hearing::of(self, &log.records, &earlier, chunk);
+        let compute = |log: &mut Ledger<'_>, work: Work, chunks: Vec<Chunk>, total: usize| {
             let (chunks_total, chunks_done) = (total as u64, (total - chunks.len()) as u64);
             let before = Progress { chunks_total, chunks_done, ..Progress::default() };
             let part = (shard, sample.filter(|_| work == Work::Audit));

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 pub use self::stratified::Interval;
 use self::stratified::StratifiedSample;
-use crate::base::{Error, Method, PlanVersion, Progress, Shard, Simd};
-use crate::count::Halt;
+use crate::base::{Error, PlanVersion, Progress, Shard, Simd};
+use crate::count::{Halt, Problem};
 use crate::run::machine::{self, Memory};
 use crate::run::{Executor, Options};
 
@@ -18,8 +18,6 @@ use crate::run::{Executor, Options};
 pub struct Estimate {
     /// The board's size.
     pub n: u32,
-    /// The method, never [`Method::Auto`].
-    pub method: Method,
     /// The plan.
     pub plan: PlanVersion,
     /// The vector path, never [`Simd::Auto`].
@@ -30,7 +28,7 @@ pub struct Estimate {
     pub cpu_seconds: Interval,
     /// Time by the clock.
     pub wall_seconds: Interval,
-    /// CPU time of the dearest chunks: the most that a job needs to finish any, and that a crash loses
+    /// CPU time of the slowest chunks: the most that a job needs to finish any, and that a crash loses
     /// for each thread.
     pub longest_chunk_seconds: f64,
     /// The count.
@@ -51,7 +49,7 @@ impl Estimate {
 
     /// How many shards let each finish in one job of this `length` on [`Estimate::threads`], even at
     /// the upper end of the interval. `None` if that would take more than there can be, or if such a
-    /// job could not fit two of the dearest chunks.
+    /// job could not fit two of the slowest chunks.
     pub fn shards_for(&self, length: Duration) -> Option<u32> {
         // A job ends with threads that wait for a last chunk, and shards differ by about a tenth.
         let usable = (length.as_secs_f64() - self.longest_chunk_seconds) / 1.1;
@@ -78,9 +76,14 @@ impl Estimate {
 ///
 /// # Errors
 /// As for [`count()`](crate::count()).
-pub fn estimate(n: u32, budget: Duration, seed: u64, options: &Options) -> Result<Estimate, Error> {
+pub fn estimate(
+    problem: impl Into<Problem>,
+    budget: Duration,
+    seed: u64,
+    options: &Options,
+) -> Result<Estimate, Error> {
     let started = Instant::now();
-    let (id, executor) = (options.plan_id(n)?, Executor::new(options)?);
+    let (id, executor) = (problem.into().id()?, Executor::without_checkpoint(options)?);
     let plan = id.plan();
     let memory = Memory::available();
     memory.check(1, plan.memory_per_thread())?;
@@ -113,8 +116,7 @@ pub fn estimate(n: u32, budget: Duration, seed: u64, options: &Options) -> Resul
     let cpu_seconds = sample.total(|prediction| prediction.cpu_seconds);
     let longest_chunk_seconds = sample.longest_chunk(|chunk| plan.effort(chunk));
     Ok(Estimate {
-        n,
-        method: id.version.method(),
+        n: id.n,
         plan: id.version,
         simd: executor.path.simd(),
         threads: executor.threads,

@@ -11,7 +11,7 @@ use crate::base::random;
 use crate::count::{Chunk, Prediction};
 use crate::run::Scatter;
 
-/// Chunks of each stratum that are searched for the dearest. More find a dearer one, and take longer.
+/// Chunks of each stratum that are searched for the slowest. More find a slower one, and take longer.
 const EFFORTS_SEEN: u64 = 200;
 
 /// A prediction, with a 95% confidence interval for its sampling error.
@@ -144,7 +144,7 @@ impl StratifiedSample {
         })
     }
 
-    /// The CPU seconds of the dearest chunks. In each stratum, the samples' time for each unit of
+    /// The CPU seconds of the slowest chunks. In each stratum, the samples' time for each unit of
     /// effort is multiplied by the greatest `effort` found there. A chunk that was computed whole
     /// gives its measured time.
     pub(super) fn longest_chunk(&self, effort: impl Fn(Chunk) -> u64) -> f64 {

@@ -216,7 +216,7 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// Whether two rows of one size timed the same thing. Each plan has shares of its own.
+/// Whether two rows of one size timed the same thing. Each plan has shards of its own.
 fn is_same_work(a: &SavedRow, b: &SavedRow) -> bool {
     a.work == b.work && (a.work.is_none() || a.plan == b.plan)
 }

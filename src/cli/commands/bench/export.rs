@@ -29,7 +29,7 @@ const COUNT_COLUMNS: &[&str] = &[
     "plan",
     "baseline",
 ];
-const SHARE_COLUMNS: &[&str] = &[
+const SHARD_COLUMNS: &[&str] = &[
     "plan",
     "simd",
     "threads",
@@ -134,8 +134,8 @@ impl<'a> Export<'a> {
             .collect();
         let (columns, key) = if results.iter().any(|row| row.work.is_some()) {
             (
-                SHARE_COLUMNS,
-                "whole_seconds and whole_cpu_seconds are estimates, scaled from the share that was timed",
+                SHARD_COLUMNS,
+                "whole_seconds and whole_cpu_seconds are estimates, scaled from the shard that was timed",
             )
         } else {
             (
@@ -182,7 +182,7 @@ impl<'a> Export<'a> {
             threads: measurement.series.threads,
             n: measurement.n,
             seconds: measurement.whole_seconds(),
-            is_scaled: matches!(measurement.answer, Answer::Share(..)),
+            is_scaled: matches!(measurement.answer, Answer::Shard(..)),
         };
         let caption = format!("queens {} on {}", self.machine.version, self.machine.cpu);
         Chart::of_times(&[caption], &self.measurements.iter().map(point).collect::<Vec<_>>())
@@ -202,12 +202,12 @@ impl<'a> Export<'a> {
         let baseline = self.measurements.iter().find(|other| other.n == n).unwrap_or(measurement);
         let parallel_speedup =
             whole_of(1, n).filter(|_| series.threads > 1).map(|alone| alone / whole);
-        let (solutions, plan, work, share, is_checked) = match answer {
+        let (solutions, plan, work, shard, is_checked) = match answer {
             Answer::Count(solutions, plan) => {
                 (Some(*solutions), *plan, None, None, queens::published::get(n).is_some())
             }
-            Answer::Share(work, share, is_kept) => {
-                (None, Some(share.plan), Some(*work), Some(share), *is_kept)
+            Answer::Shard(work, shard, is_kept) => {
+                (None, Some(shard.plan), Some(*work), Some(shard), *is_kept)
             }
         };
         let (simd, command) = match &series.counter {
@@ -247,8 +247,8 @@ impl<'a> Export<'a> {
             run_cpu_seconds: runs.iter().map(|run| run.cpu_seconds).collect(),
             run_peak_memory_bytes: runs.iter().map(|run| run.peak_memory).collect(),
             work: work.map(AsText),
-            chunks: share.map(|share| share.chunks),
-            digest: share.map(|share| share.digest.as_str()),
+            chunks: shard.map(|shard| shard.chunks),
+            digest: shard.map(|shard| shard.digest.as_str()),
             check: if is_checked { "match" } else { "unpublished" },
             whole_seconds: whole,
             whole_cpu_seconds: measurement.cpu_seconds() * measurement.scale(),
@@ -265,9 +265,9 @@ impl<'a> Export<'a> {
 
 /// Writes the figures of `results` that people look for first.
 fn text(out: &mut dyn Write, results: &[Row<'_>]) -> io::Result<()> {
-    let is_share = results.iter().any(|row| row.work.is_some());
+    let is_shard = results.iter().any(|row| row.work.is_some());
     let cells = results.iter().map(|row| {
-        let last = match is_share {
+        let last = match is_shard {
             true => [units::seconds(row.whole_seconds), row.check.to_owned()],
             false => [units::figure(row.speedup), optional(row.growth)],
         };
@@ -280,25 +280,25 @@ fn text(out: &mut dyn Write, results: &[Row<'_>]) -> io::Result<()> {
         ];
         [&first[..], &last].concat()
     });
-    let last = if is_share { ["whole", "check"] } else { ["speedup", "growth"] };
+    let last = if is_shard { ["whole", "check"] } else { ["speedup", "growth"] };
     summary::table(
         out,
         &[&["series", "n", "time", "spread", "efficiency"], &last[..]].concat(),
         &[0],
         cells,
     )?;
-    if !is_share {
+    if !is_shard {
         return writeln!(out, "\nspeedup is against the first series that reached that n.");
     }
     writeln!(
         out,
-        "\nwhole is an estimate for the whole count, scaled from the share that was timed."
+        "\nwhole is an estimate for the whole count, scaled from the shard that was timed."
     )?;
     let digests = results
         .iter()
         .filter_map(|row| Some((row.n, row.plan?.0, row.work?.0.to_string(), row.digest?)));
     let digests: std::collections::BTreeSet<_> = digests.collect();
     digests.iter().try_for_each(|(n, plan, work, digest)| {
-        writeln!(out, "The digest of share {work} of n = {n} by {plan} is\n  {digest}")
+        writeln!(out, "The digest of shard {work} of n = {n} by {plan} is\n  {digest}")
     })
 }

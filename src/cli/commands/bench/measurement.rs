@@ -29,11 +29,11 @@ impl Measurement<'_> {
     pub fn scale(&self) -> f64 {
         match &self.answer {
             Answer::Count(..) => 1.0,
-            Answer::Share(_, share, _) => share.fraction.recip(),
+            Answer::Shard(_, shard, _) => shard.fraction.recip(),
         }
     }
 
-    /// Time by the clock for the whole count. For a share it is an estimate.
+    /// Time by the clock for the whole count. For a shard it is an estimate.
     pub fn whole_seconds(&self) -> Spread {
         self.seconds().times(self.scale())
     }

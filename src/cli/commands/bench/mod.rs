@@ -34,7 +34,7 @@ use self::score::{Ranking, Scoring};
 use self::series::{Choices, Counter, MethodName, Series};
 use self::stopwatch::Stopwatch;
 use self::trial::Trial;
-use crate::cli::args::flags::{Output, SimdName};
+use crate::cli::args::flags::{self, Output};
 use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::output::machine;
@@ -73,14 +73,14 @@ pub struct Args {
     plan: Vec<PlanVersion>,
 
     /// Vector paths
-    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true, default_value = "auto")]
-    simd: Vec<SimdName>,
+    #[arg(long, value_parser = flags::simd(), value_delimiter = ',', ignore_case = true, default_value = "auto")]
+    simd: Vec<Simd>,
 
     /// Thread counts [default: the CPUs that this process may use, and 1 too without --work]
     #[arg(short = 'j', long, value_name = "T", value_delimiter = ',', value_parser = parse::threads, allow_negative_numbers = true)]
     threads: Vec<usize>,
 
-    /// Time only this share of each count, such as 1/5000, and scale it to the whole
+    /// Time only this shard of each count, such as 1/5000, and scale it to the whole
     #[arg(long, value_name = "I/K", conflicts_with = "program")]
     work: Option<Shard>,
 
@@ -218,7 +218,7 @@ impl Args {
         threads.retain(|&threads| self.duration.is_none() || threads == most);
         threads.sort_unstable();
         threads.dedup();
-        Ok(Scoring { threads, simd: simd.into(), duration: self.duration })
+        Ok(Scoring { threads, simd, duration: self.duration })
     }
 
     fn sizes(&self) -> Vec<u32> {
@@ -243,11 +243,10 @@ impl Args {
         } else {
             &self.threads
         };
-        let paths: Vec<Simd> = self.simd.iter().map(|&name| name.into()).collect();
         let all = Choices {
             methods,
             plans: &self.plan,
-            paths: &paths,
+            paths: &self.simd,
             programs: &self.programs.all()?,
             threads,
         }

@@ -232,18 +232,22 @@ impl Program {
         let outputs = [end_of(child.stdout.take())?, end_of(child.stderr.take())?];
         let ((running, ended), id) = (mpsc::channel::<()>(), child.id());
         let watch = move || {
-            while ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) && !stop() {}
+            // It looks often at first, so that a brief program is seen too.
+            let (mut peak, mut pause) = (None, POLL / 256);
+            while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) && !stop() {
+                (peak, pause) = (peak.max(usage::peak_memory(id)), POLL.min(2 * pause));
+            }
             let is_stopped = ended.try_recv() == Err(mpsc::TryRecvError::Empty);
             kill_with_children(id);
-            is_stopped
+            (is_stopped, peak)
         };
-        let ((status, usage), seconds, is_stopped) = std::thread::scope(|scope| {
+        let ((status, usage), seconds, (is_stopped, peak)) = std::thread::scope(|scope| {
             let watcher = std::thread::Builder::new()
                 .spawn_scoped(scope, watch)
                 .inspect_err(|_| kill_with_children(id))?;
             let (used, seconds) = (usage::wait(&mut child), started.elapsed().as_secs_f64());
             drop(running);
-            io::Result::Ok((used?, seconds, watcher.join().unwrap_or(true)))
+            io::Result::Ok((used?, seconds, watcher.join().unwrap_or((true, None))))
         })?;
         if is_stopped {
             return Ok(None);
@@ -251,7 +255,11 @@ impl Program {
         // A process that left the group could hold the pipe open for ever.
         let outputs =
             outputs.map(|output| output.recv_timeout(Duration::from_secs(5)).unwrap_or_default());
-        Ok(Some(Ending { usage: Usage { seconds, ..usage }, status, outputs }))
+        Ok(Some(Ending {
+            usage: Usage { seconds, peak_memory: usage.peak_memory.max(peak), ..usage },
+            status,
+            outputs,
+        }))
     }
 }
 
@@ -272,9 +280,8 @@ fn end_of(output: Option<impl Read + Send + 'static>) -> io::Result<Receiver<Str
 /// Ends the process `id` and those that it started. They may all have ended already.
 fn kill_with_children(id: u32) {
     #[cfg(unix)]
-    if let Some(group) = rustix::process::Pid::from_raw(id as i32) {
-        let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
-    }
+    let _ =
+        nix::sys::signal::killpg(nix::unistd::Pid::from_raw(id as i32), nix::sys::signal::SIGKILL);
     #[cfg(not(unix))]
     let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &id.to_string()]).output();
 }

@@ -150,7 +150,7 @@ impl SavedRow {
         Spread { least: self.seconds_min, median: self.seconds, most: self.seconds_max }
     }
 
-    /// The time for the whole count. For a share it is an estimate.
+    /// The time for the whole count. For a shard it is an estimate.
     pub fn whole_seconds(&self) -> Spread {
         self.seconds().times(self.whole_seconds.map_or(1.0, |whole| whole / self.seconds))
     }

@@ -62,7 +62,7 @@ impl Stopwatch<'_> {
             && measurements.is_empty()
             && !all.iter().all(|series| series.counter.is_baseline())
         {
-            let advice = "raise --max-time, or time a share of the count, as with --work 1/5000";
+            let advice = "raise --max-time, or time a shard of the count, as with --work 1/5000";
             ending =
                 Err(Failure::Unfinished(format!("unfinished: no run ended in time; {advice}")));
         }
@@ -194,10 +194,10 @@ fn discard(all: &mut Vec<Measurement<'_>>, first: usize, series: &Series) {
     all.extract_if(first.., |measurement| measurement.series == series).for_each(drop);
 }
 
-/// Every run of one share must give the same values, whether or not a digest is kept for it.
+/// Every run of one shard must give the same values, whether or not a digest is kept for it.
 fn check_agreement(n: u32, answer: &Answer, earlier: &[Measurement<'_>]) -> Outcome {
     for measurement in earlier {
-        if let (Answer::Share(_, new, _), Answer::Share(_, old, _)) = (answer, &measurement.answer)
+        if let (Answer::Shard(_, new, _), Answer::Shard(_, old, _)) = (answer, &measurement.answer)
             && new.plan == old.plan
             && new.digest != old.digest
         {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use queens::{Error, Options, PlanVersion, Shard, Share, published};
+use queens::{Error, Options, Part, PlanVersion, Problem, Shard, published};
 
 use super::program::Program;
 use super::series::{Counter, Series};
@@ -13,9 +13,12 @@ use crate::cli::output::verdict::verdict;
 use crate::cli::output::{escape, shell};
 use crate::cli::supervisor::Supervisor;
 
-/// The digests of some shares, as `plan,n,work,digest`. They are only ever compared against.
+/// The digests of some shards, as `plan,n,work,digest`. They are only ever compared against.
 const DIGESTS: &str = include_str!("digests.csv");
 
+/// The fewest chunks for each of several threads that `--work` computes, if need be several times over.
+/// With fewer, much of the time would be spent waiting for the last one.
+const CHUNKS_PER_THREAD: usize = 4;
 /// So many lines of a program that is wrong are shown.
 const LINES_SHOWN: usize = 10;
 
@@ -23,8 +26,17 @@ const LINES_SHOWN: usize = 10;
 pub enum Answer {
     /// A whole count, and the plan if it was the library's.
     Count(u128, Option<PlanVersion>),
-    /// The share of `--work`, and whether a kept digest confirmed it.
-    Share(Shard, Share, bool),
+    /// The shard of `--work`, and whether a kept digest confirmed it.
+    Shard(Shard, TimedShard, bool),
+}
+
+/// The shard of `--work`.
+pub struct TimedShard {
+    pub plan: PlanVersion,
+    pub chunks: u64,
+    /// Its part of the whole count's work.
+    pub fraction: f64,
+    pub digest: String,
 }
 
 /// The terms of every run.
@@ -50,12 +62,15 @@ impl Trial<'_> {
         let finished = match series.counter {
             Counter::Textbook => plain(baselines::textbook),
             Counter::Bitmask => plain(baselines::bitmask),
-            Counter::Tuned { method, plan, simd } => self.tuned(n, series, |options| {
-                let options = options.method(method).simd(simd).threads(series.threads);
-                self.limit
-                    .into_iter()
-                    .fold(plan.into_iter().fold(options, Options::plan), Options::time_limit)
-            })?,
+            Counter::Tuned { method, plan, simd } => {
+                let problem = plan.into_iter().fold(Problem::new(n).method(method), Problem::plan);
+                let configure = |options: Options| {
+                    self.limit
+                        .into_iter()
+                        .fold(options.simd(simd).threads(series.threads), Options::time_limit)
+                };
+                self.tuned(n, problem, series, configure)?
+            }
             Counter::Program(ref program) => other_program(program, n, series.threads, &stop)?,
         };
         match finished {
@@ -77,35 +92,55 @@ impl Trial<'_> {
     fn tuned(
         &self,
         n: u32,
+        problem: Problem,
         series: &Series,
         configure: impl Fn(Options) -> Options,
     ) -> Outcome<Option<(Answer, Usage)>> {
         let Some(work) = self.work else {
             let (count, usage) = Usage::of(|| {
-                self.supervisor.call(|options| queens::count(n, &configure(options.clone())))
+                self.supervisor.call(|options| queens::count(problem, &configure(options.clone())))
             });
             let Some(count) = unless_stopped(count)? else { return Ok(None) };
             verdict(&count)?;
             return Ok(Some((Answer::Count(count.solutions, Some(count.plan)), usage)));
         };
-        let compute = |options: &Options| queens::count_share(n, work, &configure(options.clone()));
-        let (share, usage) =
+        let (chunks, fraction) = queens::chunks_of(problem.clone(), work)?;
+        if chunks.is_empty() {
+            return Err(Failure::Unusable(
+                "this shard has no chunk: take a larger one, or a larger board".to_owned(),
+            ));
+        }
+        let passes = if series.threads == 1 {
+            1
+        } else {
+            (CHUNKS_PER_THREAD * series.threads).div_ceil(chunks.len())
+        };
+        let part = Part::Chunks(chunks.iter().flat_map(|&chunk| vec![chunk; passes]).collect());
+        let compute =
+            |options: &Options| queens::count_part(problem, &part, &configure(options.clone()));
+        let (done, usage) =
             Usage::of(|| self.supervisor.watch(&format!("n = {n}: {series}"), compute));
-        let Some(share) = unless_stopped(share)? else { return Ok(None) };
-        let key = format!("{},{n},{work},", share.plan);
+        let Some(done) = unless_stopped(done)? else { return Ok(None) };
+        let shard = TimedShard {
+            plan: done.plan,
+            chunks: chunks.len() as u64,
+            fraction,
+            digest: done.digest(),
+        };
+        let key = format!("{},{n},{work},", shard.plan);
         let kept = DIGESTS.lines().find_map(|line| line.strip_prefix(&key));
-        if let Some(kept) = kept.filter(|&kept| kept != share.digest) {
+        if let Some(kept) = kept.filter(|&kept| kept != shard.digest) {
             return Err(Failure::Negative(format!(
                 "n = {n}: MISMATCH: {series} gives the digest {}, not {kept}",
-                share.digest
+                shard.digest
             )));
         }
         let usage = Usage {
-            seconds: share.elapsed.as_secs_f64(),
-            cpu_seconds: share.cpu_time.as_secs_f64(),
+            seconds: done.progress.elapsed.as_secs_f64() / passes as f64,
+            cpu_seconds: done.progress.cpu_time.as_secs_f64() / passes as f64,
             ..usage
         };
-        Ok(Some((Answer::Share(work, share, kept.is_some()), usage)))
+        Ok(Some((Answer::Shard(work, shard, kept.is_some()), usage)))
     }
 }
 

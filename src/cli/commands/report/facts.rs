@@ -140,10 +140,10 @@ impl<'a> Report<'a> {
     ) -> Self {
         let (progress, classes) = (journals.progress(), &evidence.classes);
         let totals = Totals {
-            n: journals.n(),
+            n: journals.puzzle().n(),
             plan: AsText(journals.plan()),
-            given: units::squares(journals.given()),
-            blocked: units::squares(journals.blocked()),
+            given: units::squares(journals.puzzle().given()),
+            blocked: units::squares(journals.puzzle().blocked()),
             symmetry: journals.symmetry().map(AsText),
             solutions: count.map(|count| AsText(count.solutions)),
             published: count.and_then(verdict::expected).map(AsText),

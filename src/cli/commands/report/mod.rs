@@ -6,7 +6,7 @@ mod page;
 
 use std::io::{self, Write};
 
-use queens::{Symmetry, published};
+use queens::{Problem, Symmetry, published};
 
 use self::facts::{Report, SymmetricRow};
 use crate::cli::args::flags::{NoHost, Output, Threads};
@@ -43,10 +43,10 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let count =
         is_complete.then(|| supervisor.call(|options| journals.count(options))).transpose()?;
 
-    let (n, mut symmetric) = (journals.n(), Vec::new());
+    let (n, mut symmetric) = (journals.puzzle().n(), Vec::new());
     for symmetry in Symmetry::ALL.into_iter().filter(|_| {
-        journals.given().is_empty()
-            && journals.blocked().is_empty()
+        journals.puzzle().given().is_empty()
+            && journals.puzzle().blocked().is_empty()
             && journals.symmetry().is_none()
     }) {
         let mut computed = evidence
@@ -56,7 +56,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             .map(|&(_, solutions)| solutions);
         if computed.is_none() && n <= SYMMETRIC_COMPUTED {
             let count = supervisor.watch(&symmetry.to_string(), |options| {
-                queens::count(n, &options.clone().symmetry(symmetry))
+                queens::count(Problem::new(n).symmetry(symmetry), options)
             })?;
             verdict(&count)?;
             computed = Some(count.solutions);

@@ -223,7 +223,7 @@ fn symmetric(report: &Report<'_>, count: Option<&Count>) -> String {
         .iter()
         .map(|row| [row.symmetry.0.to_string(), words(row.solutions), words(row.published)]);
     let mut text = table(["Unchanged by a", "Computed", "Published (OEIS A032522, A033148)"], rows);
-    let sound = count.filter(|count| count.n >= 2 && count.check != Check::Mismatch);
+    let sound = count.filter(|count| count.puzzle.n() >= 2 && count.check != Check::Mismatch);
     if let (Some(count), Some(half), Some(quarter)) =
         (sound, figure(report.symmetric[0].solutions), figure(report.symmetric[1].solutions))
     {

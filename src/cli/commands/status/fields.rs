@@ -1,6 +1,6 @@
 //! A status for scripts.
 
-use queens::{Method, PlanVersion, RunId, RunState, Shard, Symmetry};
+use queens::{Method, PlanVersion, RunId, RunState, Shard, Symmetry, Work};
 use serde::Serialize;
 
 use super::Status;
@@ -60,7 +60,7 @@ struct RunRow<'a> {
     shard: AsText<Shard>,
     last_record: Option<String>,
     state: AsText<RunState>,
-    work: Option<&'static str>,
+    work: Option<AsText<Work>>,
 }
 
 impl<'a> Whole<'a> {
@@ -80,7 +80,7 @@ impl<'a> Whole<'a> {
             shard: AsText(each.run.shard.unwrap_or(Shard::WHOLE)),
             last_record: each.last_record.and_then(units::utc),
             state: AsText(each.state),
-            work: each.run.work.map(|work| work.name()),
+            work: each.run.work.map(AsText),
         });
         Self { totals: Totals::of(status), hosts: hosts.collect(), runs: runs.collect() }
     }
@@ -90,8 +90,8 @@ impl<'a> Totals<'a> {
     pub(super) fn of(status: &'a Status<'_>) -> Self {
         let Status { journals, progress, campaign, unfinished, unconfirmed, .. } = status;
         Self {
-            n: journals.n(),
-            method: AsText(journals.method()),
+            n: journals.puzzle().n(),
+            method: AsText(journals.plan().method()),
             complete: progress.is_complete(),
             chunks_done: progress.chunks_done,
             chunks_total: progress.chunks_total,
@@ -100,14 +100,14 @@ impl<'a> Totals<'a> {
             seconds: progress.elapsed.as_secs_f64(),
             cpu_seconds_left: campaign.cpu_time_left.map(|time| time.as_secs_f64()),
             seconds_left: campaign.time_left.map(|time| time.as_secs_f64()),
-            given: units::squares(journals.given()),
+            given: units::squares(journals.puzzle().given()),
             shards_unfinished: unfinished.as_ref().map(|(_, list)| list.as_str()),
             plan: AsText(journals.plan()),
             chunks_confirmed: journals.chunks_confirmed(),
             chunks_audited: journals.chunks_audited(),
             symmetry: journals.symmetry().map(AsText),
             memory_bytes_per_thread: journals.memory_per_thread(),
-            blocked: units::squares(journals.blocked()),
+            blocked: units::squares(journals.puzzle().blocked()),
             finish: status.finish(),
             shards_unconfirmed: unconfirmed.as_deref(),
             chunks_in_doubt: journals.chunks_in_doubt(),

@@ -15,7 +15,7 @@ use super::lines::{ColumnSet, Parity, RowSet, least_moment, mirror, subsets_of};
 use super::tile::{Choice, Tile};
 use super::torus::{Solver, Strip};
 use super::{memory_per_thread, plain};
-use crate::base::{Error, Unit};
+use crate::base::{Error, PeerSum};
 use crate::count::{Chunk, Halt, Hardware, Plan, Stop, Worker};
 
 /// Row sets on each side of a box. More make fuller stars, and add cells that weigh nothing.
@@ -24,7 +24,7 @@ const ROW_SETS: usize = 64;
 const COLUMN_SETS: usize = 16;
 
 /// A unit, cut into chunks. They are never journalled, so the cutting is free to change.
-pub(crate) struct UnitPlan {
+pub(crate) struct PeerPlan {
     weights: Weights,
     /// For each chunk, its rows and its sets of even columns.
     chunks: Vec<(RowBox, Vec<u32>)>,
@@ -67,8 +67,8 @@ impl RowBox {
     }
 }
 
-impl UnitPlan {
-    pub(crate) fn new(n: u32, unit: Unit) -> Result<Self, Error> {
+impl PeerPlan {
+    pub(crate) fn new(n: u32, unit: PeerSum) -> Result<Self, Error> {
         let weights = Weights::new(n, unit)?;
         let (fixed, free) = weights.fixed_and_free_rows();
         let row_sets = |parity: Parity, size: u32| {
@@ -134,7 +134,7 @@ impl UnitPlan {
     }
 }
 
-impl Plan for UnitPlan {
+impl Plan for PeerPlan {
     fn chunks(&self) -> u64 {
         self.chunks.len() as u64
     }
@@ -193,7 +193,7 @@ impl Plan for UnitPlan {
 }
 
 struct UnitWorker<'a> {
-    plan: &'a UnitPlan,
+    plan: &'a PeerPlan,
     solver: Solver<'a>,
 }
 

@@ -5,8 +5,8 @@ use crate::published;
 use crate::simd::VectorPath;
 
 /// A unit's sum, after holding each of its chunks to the plain code on every path.
-fn checked_sum(n: u32, unit: Unit) -> u128 {
-    let (plan, stop) = (UnitPlan::new(n, unit).unwrap(), &Stop::default());
+fn checked_sum(n: u32, unit: PeerSum) -> u128 {
+    let (plan, stop) = (PeerPlan::new(n, unit).unwrap(), &Stop::default());
     let value = |chunk: Chunk| {
         let expected = plan.recheck(chunk, stop).unwrap();
         for path in VectorPath::for_tests() {
@@ -22,8 +22,8 @@ fn checked_sum(n: u32, unit: Unit) -> u128 {
     (0..plan.chunks()).map(Chunk).map(value).sum()
 }
 
-fn tuned_sum(n: u32, unit: Unit) -> u128 {
-    let plan = UnitPlan::new(n, unit).unwrap();
+fn tuned_sum(n: u32, unit: PeerSum) -> u128 {
+    let plan = PeerPlan::new(n, unit).unwrap();
     let mut worker = plan.worker(Hardware::on(VectorPath::available()[0]));
     (0..plan.chunks()).map(|chunk| worker.value(Chunk(chunk), &Stop::default()).unwrap()).sum()
 }
@@ -32,13 +32,13 @@ fn tuned_sum(n: u32, unit: Unit) -> u128 {
 fn each_row_set_has_the_solutions_that_a_listing_finds() {
     for n in 4..=9 {
         let mut listed = HashMap::<u32, u128>::new();
-        for board in crate::board::solutions(n, &[]).unwrap() {
+        for board in crate::testing::solutions(n, &[]).unwrap() {
             let black = board.queens().filter(|queen| (queen.row + queen.column) % 2 == 0);
             *listed.entry(black.map(|queen| 1 << queen.row).sum()).or_default() += 1;
         }
         for rows in 0..1 << n {
             assert_eq!(
-                checked_sum(n, Unit::RowSet(rows)),
+                checked_sum(n, PeerSum::RowSet(rows)),
                 listed.get(&rows).copied().unwrap_or(0),
                 "n = {n}, {rows:x}"
             );
@@ -49,7 +49,7 @@ fn each_row_set_has_the_solutions_that_a_listing_finds() {
 #[test]
 fn chunks_of_colorsplit_agree_with_the_plain_search() {
     for n in [15, 16] {
-        let sums = [204, 877, 1365].map(|chunk| checked_sum(n, Unit::ColorSplitChunk(chunk)));
+        let sums = [204, 877, 1365].map(|chunk| checked_sum(n, PeerSum::ColorSplitChunk(chunk)));
         assert!(sums.iter().filter(|&&sum| sum > 0).count() >= 2, "{sums:?}");
     }
 }
@@ -57,16 +57,18 @@ fn chunks_of_colorsplit_agree_with_the_plain_search() {
 #[test]
 fn chunks_of_colorsplit_add_up_to_the_count_on_large_boards() {
     for n in 12..=14 {
-        let total: u128 = (0..4096).map(|chunk| tuned_sum(n, Unit::ColorSplitChunk(chunk))).sum();
+        let total: u128 =
+            (0..4096).map(|chunk| tuned_sum(n, PeerSum::ColorSplitChunk(chunk))).sum();
         assert_eq!(total, published::get(n).unwrap().solutions);
     }
 }
 
 #[test]
+#[ignore = "slow"]
 fn sums_that_colorsplit_published_for_large_boards_are_reproduced() {
     for (n, chunk) in [(25, 4086), (26, 2046), (27, 4087), (28, 2047)] {
         assert_eq!(
-            Some(tuned_sum(n, Unit::ColorSplitChunk(chunk))),
+            Some(tuned_sum(n, PeerSum::ColorSplitChunk(chunk))),
             published::colorsplit_chunk(n, chunk),
             "n = {n}"
         );

@@ -1,6 +1,6 @@
-//! Which cells a [`Unit`] has, and how often each counts. `docs/evidence.md` has the definitions.
+//! Which cells a [`PeerSum`] has, and how often each counts. `docs/evidence.md` has the definitions.
 
-use crate::base::{Error, MAX_COUNT_N, Unit};
+use crate::base::{Error, MAX_COUNT_N, PeerSum};
 use crate::count::colour::lines::{Parity, mirror};
 
 /// The top bits of a row set that number ColorSplit's chunks.
@@ -11,24 +11,24 @@ const CHUNK_BITS: u32 = 12;
 #[derive(Clone, Copy)]
 pub(super) struct Weights {
     pub(super) n: u32,
-    unit: Unit,
+    unit: PeerSum,
 }
 
 impl Weights {
-    pub(super) fn new(n: u32, unit: Unit) -> Result<Self, Error> {
+    pub(super) fn new(n: u32, unit: PeerSum) -> Result<Self, Error> {
         Error::check_size(n, MAX_COUNT_N)?;
         let fault = match unit {
-            Unit::RowSet(_) if n < 4 => "row sets need a board of at least n = 4",
-            Unit::RowSet(rows) if rows.unbounded_shr(n) != 0 => {
+            PeerSum::RowSet(_) if n < 4 => "row sets need a board of at least n = 4",
+            PeerSum::RowSet(rows) if rows.unbounded_shr(n) != 0 => {
                 "the row set has a row that is off the board"
             }
-            Unit::ColorSplitChunk(_) if n < CHUNK_BITS => {
+            PeerSum::ColorSplitChunk(_) if n < CHUNK_BITS => {
                 "ColorSplit's chunks need a board of at least n = 12"
             }
-            Unit::ColorSplitChunk(chunk) if chunk >> CHUNK_BITS != 0 => {
+            PeerSum::ColorSplitChunk(chunk) if chunk >> CHUNK_BITS != 0 => {
                 "ColorSplit's chunks run from 0 to 4095"
             }
-            Unit::RowSet(_) | Unit::ColorSplitChunk(_) => return Ok(Self { n, unit }),
+            PeerSum::RowSet(_) | PeerSum::ColorSplitChunk(_) => return Ok(Self { n, unit }),
         };
         Err(Error::Unsupported(fault))
     }
@@ -36,8 +36,8 @@ impl Weights {
     /// The rows that are black in all of the unit's cells, and those that may be.
     pub(super) fn fixed_and_free_rows(self) -> (u32, u32) {
         match self.unit {
-            Unit::RowSet(rows) => (rows, 0),
-            Unit::ColorSplitChunk(chunk) => {
+            PeerSum::RowSet(rows) => (rows, 0),
+            PeerSum::ColorSplitChunk(chunk) => {
                 (chunk << (self.n - CHUNK_BITS), (1 << (self.n - CHUNK_BITS)) - 1)
             }
         }
@@ -45,7 +45,7 @@ impl Weights {
 
     /// For ColorSplit, the size of the orbit of `rows` if they are its least set, and otherwise 0.
     pub(super) fn of_rows(self, rows: u32) -> u32 {
-        let Unit::ColorSplitChunk(_) = self.unit else { return 1 };
+        let PeerSum::ColorSplitChunk(_) = self.unit else { return 1 };
         let mut orbit = vec![rows, mirror(self.n, rows)];
         if self.n.is_multiple_of(2) {
             orbit.extend([orbit[0], orbit[1]].map(|rows| rows ^ u32::MAX >> (u32::BITS - self.n)));
@@ -57,7 +57,7 @@ impl Weights {
 
     /// For ColorSplit, a cell also stands for its transpose if its columns rank above its rows.
     pub(super) fn of_columns(self, row_rank: u64, column_rank: u64) -> u32 {
-        let Unit::ColorSplitChunk(_) = self.unit else { return 1 };
+        let PeerSum::ColorSplitChunk(_) = self.unit else { return 1 };
         u32::from(column_rank >= row_rank) + u32::from(column_rank > row_rank)
     }
 

@@ -1,4 +1,4 @@
-//! The streamed placements of a band, as batches of prefixes, each with a probe for every suffix.
+//! The streamed placements of a sheaf, as batches of prefixes, each with a probe for every suffix.
 //!
 //! The prefixes of a batch have their first queens on one set of columns. So they come back to the
 //! same rows of the matrix again and again, while those are in the cache.
@@ -11,8 +11,8 @@
 
 use std::ops::Range;
 
-use super::bands::Band;
-use super::probe::{AHEAD, Probes, Square};
+use super::probe::{AHEAD, ProbeSquare, Probes};
+use super::sheaves::Sheaf;
 use super::side::Side;
 use super::suffixes::{Completion, Suffixes};
 use crate::count::Halt;
@@ -22,12 +22,12 @@ use crate::simd::{Backend, vectorised};
 /// Prefixes in the order of the search.
 #[derive(Default)]
 pub(super) struct Batch {
-    /// For each prefix, its ranges of `queens`, of `squares` and of `runs`.
+    /// For each prefix, its ranges of `queens`, of `squares` and of `spans`.
     prefixes: Vec<[Range<usize>; 3]>,
     queens: Vec<u64>,
-    squares: Vec<Square>,
+    squares: Vec<ProbeSquare>,
     /// A weight, and the range of `probes` that has it.
-    runs: Vec<(u32, Range<usize>)>,
+    spans: Vec<(u32, Range<usize>)>,
     /// The probes of every run, followed by spare words for the sweep to read ahead.
     probes: Vec<u64>,
 }
@@ -37,16 +37,16 @@ pub(super) struct Prefix<'a> {
     /// The diagonals of each of its queens.
     pub(super) queens: &'a [u64],
     /// The squares of the suffix rows that it leaves.
-    pub(super) squares: &'a [Square],
-    runs: &'a [(u32, Range<usize>)],
+    pub(super) squares: &'a [ProbeSquare],
+    spans: &'a [(u32, Range<usize>)],
     probes: &'a [u64],
 }
 
 impl Prefix<'_> {
-    /// Its probes, in runs of one weight. Each names the matrix row of its streamed group.
+    /// Its probes, in spans of one weight. Each names the matrix row of its streamed group.
     #[inline(always)]
-    pub(super) fn runs(&self) -> impl Iterator<Item = Probes<'_>> {
-        self.runs.iter().map(|(weight, run)| Probes {
+    pub(super) fn spans(&self) -> impl Iterator<Item = Probes<'_>> {
+        self.spans.iter().map(|(weight, run)| Probes {
             weight: *weight,
             padded: &self.probes[run.start..run.end + AHEAD],
         })
@@ -55,24 +55,24 @@ impl Prefix<'_> {
 
 impl Batch {
     pub(super) fn prefixes(&self) -> impl Iterator<Item = Prefix<'_>> {
-        self.prefixes.iter().map(|[queens, squares, runs]| Prefix {
+        self.prefixes.iter().map(|[queens, squares, spans]| Prefix {
             squares: &self.squares[squares.clone()],
             queens: &self.queens[queens.clone()],
-            runs: &self.runs[runs.clone()],
+            spans: &self.spans[spans.clone()],
             probes: &self.probes,
         })
     }
 
     /// How many probes there are.
     pub(super) fn len(&self) -> usize {
-        self.runs.last().map_or(0, |(_, run)| run.end)
+        self.spans.last().map_or(0, |(_, run)| run.end)
     }
 
     fn clear(&mut self) {
         self.prefixes.clear();
         self.queens.clear();
         self.squares.clear();
-        self.runs.clear();
+        self.spans.clear();
     }
 }
 
@@ -85,7 +85,7 @@ struct Target {
     weight: u32,
 }
 
-/// Lists batches. It keeps its buffers from one band to the next.
+/// Lists batches. It keeps its buffers from one sheaf to the next.
 #[derive(Default)]
 pub(super) struct Lister {
     /// By packed column set.
@@ -94,23 +94,23 @@ pub(super) struct Lister {
     columns: u32,
     suffixes: Suffixes,
     /// Each square that a suffix may have, with its diagonals, and its half column as a bit.
-    squares: Vec<(Square, u64, u32)>,
+    squares: Vec<(ProbeSquare, u64, u32)>,
     /// The diagonals of each queen placed so far.
     queens: Vec<u64>,
     /// The suffixes that complete a prefix to a target, in order of weight. Prefixes on the same
     /// columns have the same ones.
     completions: Vec<Completion>,
     /// A weight, and the range of `completions` that has it.
-    runs: Vec<(u32, Range<usize>)>,
-    /// Indexed by a prefix's packed columns: its range of `runs`, once they are listed.
-    runs_of: Vec<Option<[u32; 2]>>,
+    spans: Vec<(u32, Range<usize>)>,
+    /// Indexed by a prefix's packed columns: its range of `spans`, once they are listed.
+    spans_of: Vec<Option<[u32; 2]>>,
     batch: Batch,
 }
 
 /// What stays the same while the prefixes of one batch are placed.
 struct Search<'a> {
     side: &'a Side,
-    band: &'a Band,
+    sheaf: &'a Sheaf,
     /// The half columns of the first queens.
     first_columns: u32,
     /// Probes after which the batch is run, even if it lacks prefixes.
@@ -133,31 +133,31 @@ impl Lister {
         }
     }
 
-    /// Gives `run` the placements of `band` that have a weight, in batches of at most about
+    /// Gives `run` the placements of `sheaf` that have a weight, in batches of at most about
     /// `most_probes`.
     pub(super) fn for_each_batch<B: Backend>(
         &mut self,
         backend: B,
         side: &Side,
-        band: &Band,
+        sheaf: &Sheaf,
         most_probes: usize,
         run: &mut dyn FnMut(&Batch) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
-        self.suffixes.list(backend, side, band, self.columns);
-        let rows = band.suffix_rows.iter().fold(0, |all, (_, rows)| all | rows);
+        self.suffixes.list(backend, side, sheaf, self.columns);
+        let rows = sheaf.suffix_rows.iter().fold(0, |all, (_, rows)| all | rows);
         self.squares.clear();
         for row in members(rows) {
             let square = |column: u32| {
-                (Square::new(side, row, column), side.diagonals(row, column), 1 << column)
+                (ProbeSquare::new(side, row, column), side.diagonals(row, column), 1 << column)
             };
             self.squares.extend(members(self.columns).map(square));
         }
         self.completions.clear();
-        self.runs.clear();
-        self.runs_of.clear();
-        self.runs_of.resize(1 << side.width(), None);
-        let mut search = Search { side, band, first_columns: 0, most_probes, run };
-        for first_columns in subsets_of(self.columns, band.first_queens) {
+        self.spans.clear();
+        self.spans_of.clear();
+        self.spans_of.resize(1 << side.width(), None);
+        let mut search = Search { side, sheaf, first_columns: 0, most_probes, run };
+        for first_columns in subsets_of(self.columns, sheaf.first_queens) {
             search.first_columns = first_columns;
             self.queens.clear();
             self.batch.clear();
@@ -175,12 +175,12 @@ impl Lister {
         columns: u32,
         held: u64,
     ) -> Result<(), Halt> {
-        let Some(&row) = search.band.prefix_rows.get(self.queens.len()) else {
+        let Some(&row) = search.sheaf.prefix_rows.get(self.queens.len()) else {
             if self.batch.len() >= search.most_probes {
                 (search.run)(&self.batch)?;
                 self.batch.clear();
             }
-            vectorised!(backend, self.push(backend, search.band, columns, held));
+            vectorised!(backend, self.push(backend, search.sheaf, columns, held));
             return Ok(());
         };
         let first = search.first_columns & !columns;
@@ -197,43 +197,43 @@ impl Lister {
 
     /// Adds a whole prefix to the batch, unless it has no probe.
     #[inline(always)]
-    fn push<B: Backend>(&mut self, backend: B, band: &Band, columns: u32, held: u64) {
-        let [first, past] = match self.runs_of[columns as usize] {
+    fn push<B: Backend>(&mut self, backend: B, sheaf: &Sheaf, columns: u32, held: u64) {
+        let [first, past] = match self.spans_of[columns as usize] {
             Some(range) => range,
-            None => self.list_completions(band, columns),
+            None => self.list_completions(sheaf, columns),
         };
-        let Self { batch, suffixes, completions, runs, .. } = self;
-        let first_run = batch.runs.len();
-        for (weight, alike) in &runs[first as usize..past as usize] {
+        let Self { batch, suffixes, completions, spans, .. } = self;
+        let first_span = batch.spans.len();
+        for (weight, alike) in &spans[first as usize..past as usize] {
             let (alike, start) = (&completions[alike.clone()], batch.len());
             let room = start + alike.len() * suffixes.most + AHEAD;
             batch.probes.resize(batch.probes.len().max(room), 0);
             let len = suffixes.select(backend, alike, held, &mut batch.probes[start..]);
-            batch.runs.extend((len > 0).then_some((*weight, start..start + len)));
+            batch.spans.extend((len > 0).then_some((*weight, start..start + len)));
         }
-        if batch.runs.len() > first_run {
+        if batch.spans.len() > first_span {
             let first_queen = batch.queens.len();
             batch.queens.extend_from_slice(&self.queens);
             let (first_square, mut kept) = (batch.squares.len(), 0);
-            let mut left = [Square::default(); Square::MOST];
+            let mut left = [ProbeSquare::default(); ProbeSquare::MOST];
             for &(square, diagonals, column) in &self.squares {
-                left[kept % Square::MOST] = square;
+                left[kept % ProbeSquare::MOST] = square;
                 kept += usize::from(diagonals & held | u64::from(column & columns) == 0);
             }
             batch.squares.extend_from_slice(&left[..kept]);
             batch.prefixes.push([
                 first_queen..batch.queens.len(),
                 first_square..batch.squares.len(),
-                first_run..batch.runs.len(),
+                first_span..batch.spans.len(),
             ]);
         }
     }
 
-    /// Lists the completions of a prefix on `columns`, and gives their range of `runs`.
+    /// Lists the completions of a prefix on `columns`, and gives their range of `spans`.
     #[inline(never)]
-    fn list_completions(&mut self, band: &Band, columns: u32) -> [u32; 2] {
+    fn list_completions(&mut self, sheaf: &Sheaf, columns: u32) -> [u32; 2] {
         let (format, mut found) = (self.suffixes.format(), Vec::new());
-        for set in subsets_of(self.columns & !columns, band.suffix_queens() as u32) {
+        for set in subsets_of(self.columns & !columns, sheaf.suffix_queens() as u32) {
             let (target, suffixes) =
                 (self.targets[(set | columns) as usize], self.suffixes.range(set));
             if target.weight > 0 && suffixes[0] < suffixes[1] {
@@ -242,12 +242,12 @@ impl Lister {
             }
         }
         found.sort_by_key(|&(weight, _)| weight);
-        let first_run = self.runs.len();
+        let first_span = self.spans.len();
         for alike in found.chunk_by(|a, b| a.0 == b.0) {
             let first = self.completions.len();
             self.completions.extend(alike.iter().map(|&(_, completion)| completion));
-            self.runs.push((alike[0].0, first..self.completions.len()));
+            self.spans.push((alike[0].0, first..self.completions.len()));
         }
-        *self.runs_of[columns as usize].insert([first_run as u32, self.runs.len() as u32])
+        *self.spans_of[columns as usize].insert([first_span as u32, self.spans.len() as u32])
     }
 }

@@ -36,7 +36,7 @@ pub(super) struct Panel {
 
 /// The groups of one vector's lanes, in the order of its bytes.
 #[derive(Clone, Copy)]
-pub(super) struct Block<'a> {
+pub(super) struct LaneGroups<'a> {
     first_lane: usize,
     list: List<'a>,
 }
@@ -102,8 +102,8 @@ impl Panel {
         self.masks.extend(PADDING);
     }
 
-    pub(super) fn blocks(&self) -> impl Iterator<Item = Block<'_>> {
-        self.blocks.iter().map(|(first_lane, list)| Block {
+    pub(super) fn blocks(&self) -> impl Iterator<Item = LaneGroups<'_>> {
+        self.blocks.iter().map(|(first_lane, list)| LaneGroups {
             first_lane: *first_lane,
             list: List { padded: &self.masks[list.start..list.end + PADDING_WORDS] },
         })
@@ -112,7 +112,7 @@ impl Panel {
 
 /// What is left of one block after each queen of the latest prefix.
 pub(super) struct Sieve<'a> {
-    block: Block<'a>,
+    block: LaneGroups<'a>,
     levels: Vec<Level>,
     /// How many of the levels are up to date for that prefix.
     depth: usize,
@@ -133,7 +133,7 @@ impl Level {
 }
 
 impl<'a> Sieve<'a> {
-    pub(super) fn new(block: Block<'a>) -> Self {
+    pub(super) fn new(block: LaneGroups<'a>) -> Self {
         Self { block, levels: Vec::new(), depth: 0 }
     }
 

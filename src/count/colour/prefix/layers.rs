@@ -10,11 +10,11 @@
 //! ```
 #![allow(unsafe_code)]
 
-use super::bands::Band;
 use super::batch::Prefix;
 use super::index::{List, PADDING_WORDS};
 use super::layout::{Borrowed, Groups, LANES, LAYOUTS, SLOTS};
-use super::probe::{Format, Square};
+use super::probe::{Format, ProbeSquare};
+use super::sheaves::Sheaf;
 use super::side::Side;
 use super::sweep::{Ending, Sweep, Table};
 use super::transpose::{transpose_eight, transpose_four};
@@ -44,13 +44,13 @@ struct Source<'a> {
     /// The placements, and at least [`SLOTS`] more words.
     masks: &'a [u64],
     /// The squares that the prefix leaves.
-    squares: &'a [Square],
+    squares: &'a [ProbeSquare],
 }
 
 impl Layers {
-    /// Prepares for the suffixes of `band`.
-    pub(super) fn select(&mut self, side: &Side, band: &Band) {
-        (self.n, self.queens) = (side.n, band.suffix_queens());
+    /// Prepares for the suffixes of `sheaf`.
+    pub(super) fn select(&mut self, side: &Side, sheaf: &Sheaf) {
+        (self.n, self.queens) = (side.n, sheaf.suffix_queens());
     }
 
     /// Gives `ending` the peaceful pairs between `list`, whose lanes start at `first_lane`, and the
@@ -67,9 +67,9 @@ impl Layers {
         let (mut groups, mut borrowed) = (Groups::default(), Borrowed::default());
         vectorised!(backend, find_groups(backend, list, &mut groups));
         loop {
-            let cheapest = vectorised!(backend, groups.cheapest_layout(backend));
+            let quickest = vectorised!(backend, groups.quickest_layout(backend));
             // If no layout holds them all, the largest takes what it can, and the rest comes next.
-            let number = cheapest.unwrap_or(LAYOUTS.len() - 1);
+            let number = quickest.unwrap_or(LAYOUTS.len() - 1);
             let layout = LAYOUTS[number];
             self.lay(backend, source, &groups, layout.own, 0);
             if layout.spare > 0 {
@@ -79,8 +79,8 @@ impl Layers {
             }
             let (table, format, shuffles) = (&*self.table, self.format(), &borrowed.shuffles);
             let sweep = Sweep { table, format, layout: number, shuffles };
-            prefix.runs().for_each(|probes| sweep.run(backend, probes, first_lane, ending));
-            if cheapest.is_some() {
+            prefix.spans().for_each(|probes| sweep.run(backend, probes, first_lane, ending));
+            if quickest.is_some() {
                 return;
             }
             groups.advance::<B>(layout, &borrowed);
@@ -94,7 +94,7 @@ impl Layers {
         backend: B,
         masks: &[u64],
         len: usize,
-        squares: &[Square],
+        squares: &[ProbeSquare],
     ) {
         let mut groups = Groups { starts: [0; _], ends: [len as u32; _] };
         for (layer, first) in (0..len).step_by(SLOTS * B::BYTES).enumerate() {
@@ -109,7 +109,7 @@ impl Layers {
         &self.table
     }
 
-    /// That of the band's probes.
+    /// That of the sheaf's probes.
     pub(super) fn format(&self) -> Format {
         Format::new(self.queens)
     }
@@ -193,7 +193,7 @@ impl Layers {
         &mut self,
         backend: B,
         occupied: B::Vector,
-        squares: &[Square],
+        squares: &[ProbeSquare],
         layer: usize,
     ) {
         let (by_diagonal, table) = (self.by_diagonal.as_ptr().cast::<u64>(), &mut *self.table);

@@ -92,9 +92,9 @@ impl Default for Borrowed {
 }
 
 impl Groups {
-    /// The number of the cheapest layout that holds every group, if any does.
+    /// The number of the quickest layout that holds every group, if any does.
     #[inline(always)]
-    pub(super) fn cheapest_layout<B: Backend>(&self, backend: B) -> Option<usize> {
+    pub(super) fn quickest_layout<B: Backend>(&self, backend: B) -> Option<usize> {
         let sizes = self.sizes(backend);
         for (number, &layout) in LAYOUTS.iter().enumerate() {
             let wanted = running_totals(backend, spare_bytes(backend, sizes, layout));
@@ -220,8 +220,8 @@ mod tests {
             };
             let (all, mut laid) = (groups, vec![Vec::new(); B::BYTES]);
             loop {
-                let cheapest = groups.cheapest_layout(backend);
-                let layout = LAYOUTS[cheapest.unwrap_or(9)];
+                let quickest = groups.quickest_layout(backend);
+                let layout = LAYOUTS[quickest.unwrap_or(9)];
                 groups.borrow(backend, layout, &mut borrowed);
                 for (lane, laid) in laid.iter_mut().enumerate() {
                     laid.extend(first(&groups, lane, layout.own));
@@ -232,7 +232,7 @@ mod tests {
                         laid.extend(first(&borrowed.groups, byte, layout.spare));
                     }
                 }
-                if cheapest.is_some() {
+                if quickest.is_some() {
                     break;
                 }
                 groups.advance::<B>(layout, &borrowed);

@@ -9,7 +9,7 @@ pub(in crate::count::colour) struct Limits {
     /// Probes after which a batch is closed. A long one comes back to each row of the matrix more
     /// often, but is itself read from further away.
     pub(in crate::count::colour) batch: usize,
-    /// How many probes a band must have for each extra placement that it filters. Fixing the
+    /// How many probes a sheaf must have for each extra placement that it filters. Fixing the
     /// columns of a prefix's first queens spares the cache, but repeats the first filters.
     pub(in crate::count::colour) probes_per_filtered: usize,
     /// The fewest probes for each prefix with suffixes of three queens, and of four. With fewer,

@@ -6,7 +6,7 @@
 //! a vector at a time. An indexed group has a *lane*, one byte of that vector's counts.
 //!
 //! ```text
-//! for each band of streamed row sets that share a prefix's rows:
+//! for each sheaf of streamed row sets that share a prefix's rows:
 //!     for each batch of prefixes, with the suffixes that each leaves:
 //!         for each block of lanes, and each prefix:
 //!             keep the block's placements that the prefix does not attack
@@ -16,7 +16,6 @@
 //!
 //! Where few pairs are peaceful, the last two steps give way to the [`packed`] ending.
 
-mod bands;
 mod batch;
 mod family;
 mod index;
@@ -27,6 +26,7 @@ mod matrix;
 mod packed;
 mod probe;
 mod room;
+mod sheaves;
 mod side;
 mod solver;
 mod suffixes;
@@ -35,7 +35,6 @@ mod sweep;
 mod tests;
 mod transpose;
 
-use self::bands::Band;
 use self::batch::{Batch, Lister, Prefix};
 use self::index::{Panel, Sieve};
 use self::layers::Layers;
@@ -43,6 +42,7 @@ pub(super) use self::limits::Limits;
 use self::matrix::Matrix;
 use self::packed::{Job, Packed};
 use self::room::Room;
+use self::sheaves::Sheaf;
 use self::side::Colour;
 pub(super) use self::solver::Solver;
 use self::sweep::{Ending, Fill, Sum};
@@ -115,17 +115,17 @@ impl PrefixJoin {
             |(number, &weight): (usize, &u32)| if room.fits_columns(number) { weight } else { 0 };
         let weights: Vec<u32> = weights.iter().enumerate().map(fitting).collect();
         let column_sets = weights.iter().filter(|&&weight| weight > 0).count();
-        let bands = Band::cover(colour, &room, column_sets, limits);
+        let sheaves = Sheaf::cover(colour, &room, column_sets, limits);
         lister.select(streamed, &weights);
         let is_lopsided =
             2 * (indexed.queens() + streamed.queens()) >= streamed.n + limits.packed_lead;
-        if bands.is_empty() {
+        if sheaves.is_empty() {
             return Ok(());
         }
         panel.list(backend, indexed, &room, stop)?;
         let mut sieves: Vec<Sieve> = panel.blocks().map(Sieve::new).collect();
-        for band in &bands {
-            layers.select(streamed, band);
+        for sheaf in &sheaves {
+            layers.select(streamed, sheaf);
             let mut run = |batch: &Batch| {
                 let mut done = 0;
                 if let Some((matrix, total)) = ending.as_sum().filter(|_| is_lopsided) {
@@ -137,7 +137,7 @@ impl PrefixJoin {
                 }
                 Ok(())
             };
-            lister.for_each_batch(backend, streamed, band, limits.batch, &mut run)?;
+            lister.for_each_batch(backend, streamed, sheaf, limits.batch, &mut run)?;
         }
         Ok(())
     }

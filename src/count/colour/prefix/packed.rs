@@ -119,7 +119,7 @@ impl Packed {
             }
             let (sum, pairs) = self.sum(backend, layers, &prefix, job.matrix);
             (*total, done, cost) = (*total + sum, done + 1, cost + pairs * job.pair_cost);
-            budget += prefix.runs().map(|run| run.all().len()).sum::<usize>() * sieves.len();
+            budget += prefix.spans().map(|run| run.all().len()).sum::<usize>() * sieves.len();
             if cost > budget {
                 break;
             }
@@ -175,7 +175,7 @@ impl Packed {
             let count = len.div_ceil(layer_len);
             layers.lay_packed(backend, &self.masks[first..], len, prefix.squares);
             let words = words_of::<B>(count);
-            for probes in prefix.runs() {
+            for probes in prefix.spans() {
                 for span in probes.all().chunks(SPAN / words) {
                     let (table, format) = (layers.table(), layers.format());
                     let squares = format.squares;

@@ -1,7 +1,7 @@
 //! One streamed placement, given its prefix, in the form that the sweep reads fastest.
 #![allow(unsafe_code)]
 
-use super::bands::LONGEST_SUFFIX;
+use super::sheaves::LONGEST_SUFFIX;
 use super::side::{Side, diagonals};
 use crate::count::colour::lines::members;
 use crate::simd::{Backend, WIDEST};
@@ -83,7 +83,7 @@ pub(super) fn square_of(probe: &u64, queen: usize) -> usize {
 
 /// A square of the streamed sub-lattice.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Square {
+pub(super) struct ProbeSquare {
     /// Its byte in a probe.
     pub(super) number: u8,
     /// Four times the number of each diagonal, which spares AVX2 a shift.
@@ -91,7 +91,7 @@ pub(super) struct Square {
     falling: u8,
 }
 
-impl Square {
+impl ProbeSquare {
     /// The most squares that a sub-lattice has.
     pub(super) const MOST: usize = 256;
 

@@ -102,11 +102,13 @@ fn colours(tile: &Tile, v: &[Choice<ColumnSet>]) -> [Colour; 2] {
 /// light colour has X in its lanes and Y in its rows, and the heavy one has them the other way round.
 #[inline(always)]
 fn weigh(tile: &Tile, v: &[Choice<ColumnSet>], light: &Matrix, entries: &mut Matrix) -> u32 {
-    const RUN: usize = LINE / 2;
-    let (light_lanes, lanes) = (light.padded_lanes() + RUN, entries.padded_lanes() + RUN);
+    const COPIED: usize = LINE / 2;
+    let (light_lanes, lanes) = (light.padded_lanes() + COPIED, entries.padded_lanes() + COPIED);
     let weights_of = |x: &Choice<RowSet>, is_u_below: bool| {
         let with = |y| {
-            v.iter().map(move |v| (x.weight_with(y) * v.weight) << u32::from(is_u_below && v.below))
+            v.iter().map(move |v| {
+                (x.weight_with(y) * v.weight) << u32::from(is_u_below && v.is_outranked)
+            })
         };
         let mut weights: Vec<u16> =
             tile.y.iter().flat_map(with).map(|weight| weight as u16).collect();
@@ -122,13 +124,13 @@ fn weigh(tile: &Tile, v: &[Choice<ColumnSet>], light: &Matrix, entries: &mut Mat
         }
         for (x, weights) in weights.iter().enumerate() {
             for (y, ways) in ways.chunks_exact(light_lanes).enumerate() {
-                // What a run copies past its sets V is overwritten, or has no weight.
-                for first in (0..v.len()).step_by(RUN) {
-                    row[y * v.len() + first..][..RUN]
-                        .copy_from_slice(&ways[x * v.len() + first..][..RUN]);
+                // What is copied past its sets V is overwritten, or has no weight.
+                for first in (0..v.len()).step_by(COPIED) {
+                    row[y * v.len() + first..][..COPIED]
+                        .copy_from_slice(&ways[x * v.len() + first..][..COPIED]);
                 }
             }
-            let weights = &weights[usize::from(choice.below)];
+            let weights = &weights[usize::from(choice.is_outranked)];
             most = most.max(entries.write_products(u * tile.x.len() + x, &row, weights));
         }
     }

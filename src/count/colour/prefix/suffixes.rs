@@ -1,8 +1,8 @@
-//! Every suffix of a band, by column set.
+//! Every suffix of a sheaf, by column set.
 #![allow(unsafe_code)]
 
-use super::bands::{Band, LONGEST_SUFFIX};
 use super::probe::Format;
+use super::sheaves::{LONGEST_SUFFIX, Sheaf};
 use super::side::Side;
 use crate::count::colour::lines::{members, subsets_of};
 use crate::simd::{Aligned, Backend, Vector, WIDEST_WORDS, vectorised};
@@ -16,7 +16,7 @@ pub(super) struct Completion {
     pub(super) in_first_row: u64,
 }
 
-/// The placements on a band's suffix rows. Each column set's are padded to whole vectors.
+/// The placements on a sheaf's suffix rows. Each column set's are padded to whole vectors.
 #[derive(Default)]
 pub(super) struct Suffixes {
     /// The diagonals of each. Padding has all ones.
@@ -32,16 +32,22 @@ pub(super) struct Suffixes {
 }
 
 impl Suffixes {
-    /// Lists those of `band` that keep to the half columns `columns`.
-    pub(super) fn list<B: Backend>(&mut self, backend: B, side: &Side, band: &Band, columns: u32) {
+    /// Lists those of `sheaf` that keep to the half columns `columns`.
+    pub(super) fn list<B: Backend>(
+        &mut self,
+        backend: B,
+        side: &Side,
+        sheaf: &Sheaf,
+        columns: u32,
+    ) {
         let (queens, row_sets) =
-            (band.suffix_queens(), band.suffix_rows.len().next_multiple_of(B::WORDS));
+            (sheaf.suffix_queens(), sheaf.suffix_rows.len().next_multiple_of(B::WORDS));
         let format = Format::new(queens);
         self.format = format;
         // The row sets lie along the vectors: by queen, then by half column, then by row set.
         let mut diagonals = vec![0; queens * 16 * row_sets];
         let (mut probes, mut vacant) = (vec![0; row_sets], vec![u64::MAX; row_sets]);
-        for (at, &(row_set, rows)) in band.suffix_rows.iter().enumerate() {
+        for (at, &(row_set, rows)) in sheaf.suffix_rows.iter().enumerate() {
             for (queen, row) in members(rows).enumerate() {
                 for column in members(columns) {
                     diagonals[(16 * queen + column as usize) * row_sets + at] =

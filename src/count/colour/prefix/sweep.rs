@@ -10,13 +10,13 @@
 
 use super::layout::{LANES, LAYERS, LAYOUTS, Layout, SHUFFLES, SLOTS};
 use super::matrix::{LINE, Matrix};
-use super::probe::{AHEAD, Format, Probes, Square, square_of};
+use super::probe::{AHEAD, Format, ProbeSquare, Probes, square_of};
 use crate::simd::{
     Backend, CacheLine, Length, Vector, WIDEST_WORDS, prefetch, vectorised, with_known,
 };
 
 /// Registers from one layer's entries to the next's. The spare ones spread them over L1's sets.
-const STRIDE: usize = Square::MOST + 34;
+const STRIDE: usize = ProbeSquare::MOST + 34;
 
 /// For each layer and square, the placements that a queen there leaves.
 pub(super) struct Table([CacheLine; LAYERS * STRIDE]);

@@ -14,6 +14,7 @@
 //!         for each X, Y and turn of the rows: multiply the counts over U (units.rs)
 //! ```
 
+mod context;
 mod counts;
 mod shapes;
 mod stars;
@@ -23,8 +24,9 @@ mod tests;
 mod units;
 
 use std::ops::Range;
-use std::time::Duration;
 
+use self::context::Context;
+pub(super) use self::context::{Product, Sample};
 pub(super) use self::counts::Strip;
 use self::shapes::{Rows, Shapes};
 use self::stars::{Star, stars};
@@ -34,7 +36,7 @@ use super::join::{Join, Lattices};
 use super::limits::Limits;
 use super::lines::{members, moment};
 use super::tile::Tile;
-use crate::count::{Halt, Stop, cpu_timed};
+use crate::count::{Halt, Stop};
 use crate::simd::{Backend, Kernel, VectorPath};
 
 /// The buffers for a tile, kept from one to the next.
@@ -48,43 +50,6 @@ pub(super) struct Solver<'a> {
     /// With one, only a share of the work is done, and sums mean nothing.
     pub(super) sample: Option<Sample>,
 }
-
-/// Every so many joins and multiplications of a tile.
-pub(super) struct Sample {
-    pub(super) step: u64,
-    /// How many have come up, done or not.
-    pub(super) seen: u64,
-    /// The CPU time of those that were done.
-    pub(super) time: Duration,
-}
-
-/// What every part of a tile's work needs.
-struct Context<'a> {
-    n: u32,
-    limits: Limits,
-    lattices: &'a Lattices,
-    stop: &'a Stop,
-    join: &'a mut Join,
-    sample: &'a mut Option<Sample>,
-}
-
-impl Context<'_> {
-    /// Does `work`, unless a sample passes over it.
-    fn share(&mut self, work: impl FnOnce(&mut Self) -> Result<(), Halt>) -> Result<(), Halt> {
-        self.stop.check()?;
-        let Some(sample) = self.sample else { return work(self) };
-        sample.seen += 1;
-        if !sample.seen.is_multiple_of(sample.step) {
-            return Ok(());
-        }
-        let (done, time) = cpu_timed(|| work(self));
-        self.sample.iter_mut().for_each(|sample| sample.time += time);
-        done
-    }
-}
-
-/// Adds up two strips in place of their product. It is given the numbers of their X, Y and V.
-pub(super) type Product<'a> = &'a dyn Fn([usize; 3], [Strip<'_>; 2]) -> u128;
 
 impl<'a> Solver<'a> {
     pub(super) fn new(path: VectorPath, limits: Limits, lattices: &'a Lattices) -> Self {

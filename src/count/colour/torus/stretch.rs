@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::Context;
+use super::context::Context;
 use super::counts::{Counts, Source, Strip};
 use super::shapes::{Shape, Shapes};
 use crate::count::Halt;
@@ -84,7 +84,9 @@ impl Stretch {
             weight: columns.odd.iter().map(|&(_, weight)| weight).fold(1, u32::max),
         };
         for shape in &shapes.shapes {
-            context.share(|context| self.count_shape(backend, context, &filling, shape))?;
+            context.unless_passed_over(|context| {
+                self.count_shape(backend, context, &filling, shape)
+            })?;
         }
         Ok(())
     }

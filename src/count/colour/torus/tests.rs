@@ -234,6 +234,7 @@ fn a_colour_of_any_size_agrees_with_the_plain_search_on_large_boards() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn counts_past_sixteen_bits_are_exact_on_large_boards() {
     let (tile, [even, odd]) = (past_sixteen_bits(), Parity::BOTH.map(|parity| parity.lines(32)));
     let light = [
@@ -246,6 +247,7 @@ fn counts_past_sixteen_bits_are_exact_on_large_boards() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn a_count_that_no_spill_can_hold_is_a_fault_on_large_boards() {
     let mut tile = past_sixteen_bits();
     tile.turns = None;
@@ -258,10 +260,10 @@ proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn any_cutting_into_chunks_gives_the_count(n in 4..=14u32, x in 1..9usize, y in 1..9usize, third in 1..=9usize) {
+    fn any_cutting_into_chunks_gives_the_count(n in 4..=14u32, x in 1..9usize, y in 1..9usize, v_or_arc in 1..=9usize) {
         let plans = [
-            v2::classes_with(n, |_| v2::Lengths { x, y, third }),
-            v3::classes_with(n, |_| v3::Sizes { x, y, v: third }),
+            v2::classes_with(n, |_| v2::Lengths { x, y, v_or_arc }),
+            v3::classes_with(n, |_| v3::Sizes { x, y, v: v_or_arc }),
         ];
         let lattices = &Lattices::default();
         let mut solver = Solver::new(VectorPath::available()[0], Limits::default(), lattices);

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use super::context::{Context, Product};
+use super::counts::Strip;
 use super::shapes::Shapes;
 use super::stretch::{Columns, Stretch};
-use super::{Context, Product, Strip};
 use crate::count::Halt;
 use crate::count::colour::lines::Parity;
 use crate::count::colour::tile::Tile;
@@ -34,8 +35,10 @@ impl Units<'_> {
         let [even, odd] = Parity::BOTH.map(|parity| parity.lines(tile.n));
         for (number, v) in tile.v.iter().enumerate() {
             // The weights of U go with the heavy counts, which are the smaller.
-            let weighted =
-                tile.u.iter().map(|u| (u.set.0, u.weight << u32::from(u.below && v.below)));
+            let weighted = tile
+                .u
+                .iter()
+                .map(|u| (u.set.0, u.weight << u32::from(u.is_outranked && v.is_outranked)));
             let columns = [
                 Columns { even: v.set.0, odd: weighted.collect() },
                 Columns {
@@ -51,7 +54,7 @@ impl Units<'_> {
                         stretch.count(backend, context, shapes, columns, cut..cuts.end)?;
                     }
                 }
-                context.share(|_| {
+                context.unless_passed_over(|_| {
                     let sum = match product {
                         Some(product) => self
                             .sum_at(stretches, cut, |x, y, strips| product([x, y, number], strips)),

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use super::effort::effort;
 use super::order::{by_shared_light_rows, by_shared_rows};
-use super::runs::{Lengths, Numbering, Place};
+use super::segments::{Lengths, Numbering, Place};
 use crate::count::colour::classes::Class;
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet, mirror, subsets_of, turned};
 use crate::count::colour::tile::{Choice, Tile, Turns};
@@ -115,22 +115,22 @@ impl EvenClass {
         [x, y].map(|sets| sets.into_iter().map(keyed).collect())
     }
 
-    /// A run of the list of X (0) or of Y (1), without the sets whose key is above `greatest`.
+    /// A segment of the list of X (0) or of Y (1), without the sets whose key is above `greatest`.
     fn row_run(
         &self,
         list: usize,
         greatest: u32,
-        run: std::ops::Range<usize>,
+        segment: std::ops::Range<usize>,
     ) -> Vec<Choice<RowSet>> {
         let sets = self.rows.get_or_init(|| self.ordered_rows())[list].iter();
         let choice = |&(set, key): &(u32, u32)| Choice {
             set: RowSet(set),
             weight: 1,
-            below: key < greatest,
+            is_outranked: key < greatest,
         };
         sets.filter(|(_, key)| *key <= greatest)
-            .skip(run.start)
-            .take(run.len())
+            .skip(segment.start)
+            .take(segment.len())
             .map(choice)
             .collect()
     }

@@ -7,11 +7,11 @@ mod effort;
 mod even;
 mod odd;
 mod order;
-mod runs;
+mod segments;
 
 pub(super) use self::effort::effort;
 pub(super) use self::order::{by_shared_light_rows, by_shared_rows};
-pub(super) use self::runs::{Lengths, Runs};
+pub(super) use self::segments::{Lengths, Segments};
 use super::classes::{Class, Classes, heavy_queens};
 
 /// The classes of a board of at least n = 4.

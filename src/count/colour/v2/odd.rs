@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use super::effort::effort;
 use super::order::{by_shared_light_rows, by_shared_rows};
-use super::runs::{Lengths, Numbering, Place, Runs};
+use super::segments::{Lengths, Numbering, Place, Segments};
 use crate::count::colour::classes::Class;
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet, mirror, subsets_of};
 use crate::count::colour::tile::{Choice, Tile};
@@ -17,7 +17,7 @@ pub(super) struct OddClass {
     n: u32,
     heavy: u32,
     /// Of the list of even sets, for V.
-    v_runs: Runs,
+    v_segments: Segments,
     numbering: Numbering,
     /// The even sets, and the sets of odd rows, in order. Only computing a chunk needs them.
     lists: OnceLock<[Vec<u32>; 2]>,
@@ -31,17 +31,18 @@ fn mirror_pairs(n: u32, size: u32) -> impl Iterator<Item = Vec<u32>> {
 
 impl OddClass {
     pub(super) fn new(n: u32, heavy: u32, lengths: Lengths) -> Self {
-        let v_runs = Runs::new(mirror_pairs(n, heavy.div_ceil(2)).count(), lengths.third);
+        let v_segments =
+            Segments::new(mirror_pairs(n, heavy.div_ceil(2)).count(), lengths.v_or_arc);
         let odd_sets = subsets_of(Parity::Odd.lines(n), heavy / 2).count();
         let mut numbering = Numbering::new(n, lengths);
-        for run in 0..v_runs.count {
-            let even_sets = v_runs.get(run).end;
+        for segment in 0..v_segments.count {
+            let even_sets = v_segments.get(segment).end;
             match x_parity(heavy) {
                 Parity::Even => numbering.push(even_sets, odd_sets),
                 Parity::Odd => numbering.push(odd_sets, even_sets),
             }
         }
-        Self { n, heavy, v_runs, numbering, lists: OnceLock::new() }
+        Self { n, heavy, v_segments, numbering, lists: OnceLock::new() }
     }
 
     fn ordered_lists(&self) -> [Vec<u32>; 2] {
@@ -79,9 +80,9 @@ impl Class for OddClass {
         let (n, x_parity) = (self.n, x_parity(self.heavy));
         let Place { v, x, y, .. } = self.numbering.place(chunk);
         let ([even, odd], v) =
-            (self.lists.get_or_init(|| self.ordered_lists()), self.v_runs.get(v));
+            (self.lists.get_or_init(|| self.ordered_lists()), self.v_segments.get(v));
         let images = |set: u32| 1 + u32::from(set != mirror(n, set));
-        let rows = |parity: Parity, run: Range<usize>| {
+        let rows = |parity: Parity, segment: Range<usize>| {
             let choice = |at: usize| {
                 let (set, weight) = match parity {
                     Parity::Even => (even[at], images(even[at]) << u32::from(at < v.start)),
@@ -89,7 +90,7 @@ impl Class for OddClass {
                 };
                 Choice::new(RowSet(set), weight)
             };
-            run.map(choice).collect()
+            segment.map(choice).collect()
         };
         let column = |set: u32, weight: u32| Choice::new(ColumnSet(set), weight);
         Tile {

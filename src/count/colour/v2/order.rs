@@ -53,7 +53,7 @@ pub(in crate::count::colour) fn by_shared_rows(
     ordered
 }
 
-/// The same, but it is the light colour's rows, which are the rest of `lines`, that share a core.
+/// Orders `images` so that neighbours share a core of the light colour's rows, which are the rest of `lines`.
 pub(in crate::count::colour) fn by_shared_light_rows(
     n: u32,
     lines: u32,

@@ -141,7 +141,7 @@ impl Class for EvenClass {
             let choice = |&set: &u32| Choice {
                 set: RowSet(parity.unpack(set)),
                 weight: 1,
-                below: is_below(set),
+                is_outranked: is_below(set),
             };
             sets.iter().map(choice).collect()
         };

@@ -9,9 +9,9 @@ use std::ops::Range;
 use crate::count::colour::classes::Class;
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet, mirror, packed, subsets_of};
 use crate::count::colour::tile::{Choice, Tile};
-use crate::count::colour::v2::{self, Runs, by_shared_light_rows, by_shared_rows};
+use crate::count::colour::v2::{self, Segments, by_shared_light_rows, by_shared_rows};
 
-/// The most sets X or Y in a chunk. More fill the bands, and make fewer chunks to share out.
+/// The most sets X or Y in a chunk. More fill the sheaves, and make fewer chunks to share out.
 const ROW_SETS: usize = 35;
 /// The most sets V in a chunk. More share each listing of prefixes, and tie with more sets.
 const COLUMN_SETS: usize = 12;
@@ -23,7 +23,7 @@ pub(super) struct FlatClass {
     rows: [Vec<(u32, usize)>; 2],
     /// The set V of each key.
     v: Vec<u32>,
-    /// For each chunk, its keys and its runs of the sets X and Y with those keys or lesser ones.
+    /// For each chunk, its keys and its segments of the sets X and Y with those keys or lesser ones.
     chunks: Vec<[Range<usize>; 3]>,
 }
 
@@ -48,10 +48,10 @@ impl FlatClass {
             y.into_iter().map(|set| (set, key(mirror(n, set)))).collect(),
         ];
         let mut chunks = Vec::new();
-        for keys in Runs::new(v.len(), COLUMN_SETS).all() {
-            let runs = Runs::new(keys.end * if 2 * heavy == n { 2 } else { 1 }, ROW_SETS);
-            for x in runs.all() {
-                chunks.extend(runs.all().map(|y| [keys.clone(), x.clone(), y]));
+        for keys in Segments::new(v.len(), COLUMN_SETS).all() {
+            let segments = Segments::new(keys.end * if 2 * heavy == n { 2 } else { 1 }, ROW_SETS);
+            for x in segments.all() {
+                chunks.extend(segments.all().map(|y| [keys.clone(), x.clone(), y]));
             }
         }
         Self { n, heavy, rows, v, chunks }
@@ -73,9 +73,10 @@ impl Class for FlatClass {
             let sets = self.rows[list].iter().filter(|(_, key)| *key < keys.end);
             sets.map(|&(set, key)| (set, key < keys.start))
         };
-        let rows = |list: usize, run: &Range<usize>| {
-            let sets = listed(list).skip(run.start).take(run.len());
-            sets.map(|(set, below)| Choice { set: RowSet(set), weight: 1, below }).collect()
+        let rows = |list: usize, segment: &Range<usize>| {
+            let sets = listed(list).skip(segment.start).take(segment.len());
+            sets.map(|(set, is_outranked)| Choice { set: RowSet(set), weight: 1, is_outranked })
+                .collect()
         };
         Tile {
             n: self.n,
@@ -83,7 +84,7 @@ impl Class for FlatClass {
             x: rows(0, x),
             y: rows(1, y),
             u: listed(0)
-                .map(|(set, below)| Choice::new(ColumnSet(set), 1 + u32::from(below)))
+                .map(|(set, is_outranked)| Choice::new(ColumnSet(set), 1 + u32::from(is_outranked)))
                 .collect(),
             v: self.v[keys.clone()].iter().map(|&set| Choice::new(ColumnSet(set), 2)).collect(),
             turns: None,

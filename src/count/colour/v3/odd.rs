@@ -14,7 +14,7 @@ use crate::count::colour::classes::Class;
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet, mirror, subsets, subsets_of};
 use crate::count::colour::stars::cover;
 use crate::count::colour::tile::{Choice, Tile};
-use crate::count::colour::v2::Runs;
+use crate::count::colour::v2::Segments;
 
 pub(super) struct OddClass {
     n: u32,
@@ -25,8 +25,8 @@ pub(super) struct OddClass {
     lists: [Vec<u32>; 2],
     /// Whole stars of the list that Y is from.
     bundles: Vec<Range<usize>>,
-    /// Each run of the even sets that V is from, and where its chunks end.
-    runs: Vec<(Range<usize>, u64)>,
+    /// Each segment of the even sets that V is from, and where its chunks end.
+    segments: Vec<(Range<usize>, u64)>,
 }
 
 impl OddClass {
@@ -58,14 +58,14 @@ impl OddClass {
             stars.into_iter().flatten().map(|set| parity.unpack(set)).collect()
         });
         let mut chunks = 0;
-        let numbered = |run: Range<usize>| {
+        let numbered = |segment: Range<usize>| {
             let has_rows =
-                |bundle: &Range<usize>| x_parity == Parity::Even || bundle.start < run.end;
+                |bundle: &Range<usize>| x_parity == Parity::Even || bundle.start < segment.end;
             chunks += bundles.partition_point(has_rows) as u64;
-            (run, chunks)
+            (segment, chunks)
         };
-        let runs = Runs::new(lists[0].len(), sizes.v).all().map(numbered).collect();
-        Self { n, heavy, x_parity, lists, bundles, runs }
+        let segments = Segments::new(lists[0].len(), sizes.v).all().map(numbered).collect();
+        Self { n, heavy, x_parity, lists, bundles, segments }
     }
 }
 
@@ -75,14 +75,14 @@ impl Class for OddClass {
     }
 
     fn chunks(&self) -> u64 {
-        self.runs.last().map_or(0, |&(_, end)| end)
+        self.segments.last().map_or(0, |&(_, end)| end)
     }
 
     fn tile(&self, chunk: u64) -> Tile {
         let (&Self { n, x_parity, .. }, [even, odd]) = (self, &self.lists);
-        let number = self.runs.partition_point(|&(_, end)| end <= chunk);
+        let number = self.segments.partition_point(|&(_, end)| end <= chunk);
         let (v, first) =
-            (&self.runs[number].0, self.runs[..number].last().map_or(0, |&(_, end)| end));
+            (&self.segments[number].0, self.segments[..number].last().map_or(0, |&(_, end)| end));
         let images = |set: u32| 1 + u32::from(set != mirror(n, set));
         let rows = |parity: Parity, places: Range<usize>| match parity {
             Parity::Even => (places.start..places.end.min(v.end))

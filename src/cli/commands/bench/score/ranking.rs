@@ -29,12 +29,12 @@ pub struct SavedScore {
     pub spread_percent: f64,
     pub workload: u32,
     #[serde(default, skip_serializing)]
-    pub scaling: Vec<SavedStep>,
+    pub scaling: Vec<SavedRounds>,
 }
 
 /// The rounds on one number of threads.
 #[derive(Deserialize)]
-pub struct SavedStep {
+pub struct SavedRounds {
     threads: usize,
     rounds: Vec<f64>,
 }

@@ -45,12 +45,12 @@ struct Document<'a> {
     #[serde(flatten)]
     figures: Figures,
     machine: &'a Machine,
-    scaling: Vec<Step<'a>>,
+    scaling: Vec<ThreadScore<'a>>,
     pace: Vec<Span>,
 }
 
 #[derive(Serialize)]
-struct Step<'a> {
+struct ThreadScore<'a> {
     threads: usize,
     score: f64,
     efficiency: f64,
@@ -105,12 +105,12 @@ impl Sheet {
         }
     }
 
-    fn steps(&self) -> Vec<Step<'_>> {
+    fn steps(&self) -> Vec<ThreadScore<'_>> {
         let all = self.by_threads();
         let each = |(threads, score): (usize, Spread)| score.median / threads as f64;
         let steps = all.iter().zip(&self.rounds);
         steps
-            .map(|(&step, (_, rounds))| Step {
+            .map(|(&step, (_, rounds))| ThreadScore {
                 threads: step.0,
                 score: step.1.median,
                 efficiency: each(step) / each(all[0]),
@@ -150,7 +150,9 @@ impl Sheet {
             "{}\n\nScore, on workload {} and {}. Higher is better.\n",
             self.machine, figures.workload, self.simd
         );
-        for (at, Step { threads, score, efficiency, .. }) in self.steps().into_iter().enumerate() {
+        for (at, ThreadScore { threads, score, efficiency, .. }) in
+            self.steps().into_iter().enumerate()
+        {
             let share = if at == 0 {
                 String::new()
             } else {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use queens::{Options, PlanVersion, Simd};
+use queens::{Options, Part, PlanVersion, Problem, Simd};
 
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::supervisor::Supervisor;
@@ -39,12 +39,10 @@ impl Workload {
     pub fn round(&self, threads: usize, simd: Simd, supervisor: &Supervisor) -> Outcome<f64> {
         let chunks: Vec<u64> =
             self.chunks.iter().flat_map(|&(chunk, _)| vec![chunk; threads]).collect();
+        let (problem, part) = (Problem::new(self.n).plan(self.plan), Part::Chunks(chunks));
         let compute = |options: &Options| {
-            queens::count_chunks(
-                self.n,
-                &chunks,
-                &options.clone().plan(self.plan).simd(simd).threads(threads),
-            )
+            queens::count_part(problem, &part, &options.clone().simd(simd).threads(threads))
+                .map(|done| done.values)
         };
         let started = Instant::now();
         let values = supervisor.call(compute).map_err(|error| {

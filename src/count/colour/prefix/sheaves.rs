@@ -1,4 +1,4 @@
-//! Sorting the streamed row sets into bands that share the rows of a prefix, and choosing how long
+//! Sorting the streamed row sets into sheaves that share the rows of a prefix, and choosing how long
 //! that is. No count depends on the choice.
 
 use std::cmp::Reverse;
@@ -12,7 +12,7 @@ use crate::count::colour::lines::{members, moment, subsets_of};
 pub(super) const LONGEST_SUFFIX: usize = 5;
 
 /// Row sets that have all but a few rows in common.
-pub(super) struct Band {
+pub(super) struct Sheaf {
     /// The shared rows, the most central first, since a queen there attacks the most.
     pub(super) prefix_rows: Vec<u32>,
     /// The number of each row set on its side, and its other rows.
@@ -32,7 +32,7 @@ fn group_size(queens: u32) -> f32 {
     (1..=queens).map(|queen| queen as f32 * 0.89f32.powi(queen as i32 - 1)).product()
 }
 
-/// Predicts the work of a band.
+/// Predicts the work of a sheaf.
 struct Work<'a> {
     colour: &'a Colour,
     /// The streamed column sets that have a weight.
@@ -48,7 +48,7 @@ impl Work<'_> {
             / binomial(side.width(), first) as f32
     }
 
-    /// Chooses the rows that the next band's prefixes stand on. The prefix is as long as it can be
+    /// Chooses the rows that the next sheaf's prefixes stand on. The prefix is as long as it can be
     /// while each one still has enough probes to pay for its layers.
     fn shared_rows(&self, left: &[(usize, u32)]) -> u32 {
         let (side, mut shared) = (&self.colour.streamed, 0);
@@ -82,19 +82,19 @@ impl Work<'_> {
     }
 }
 
-impl Band {
-    /// Shares the streamed row sets out among bands, leaving out those that fail the moment bound
+impl Sheaf {
+    /// Shares the streamed row sets out among sheaves, leaving out those that fail the moment bound
     /// in `room`. `column_sets` is the number of streamed column sets whose weight is not zero.
     pub(super) fn cover(
         colour: &Colour,
         room: &Room,
         column_sets: usize,
         limits: &Limits,
-    ) -> Vec<Band> {
+    ) -> Vec<Sheaf> {
         let (side, work) = (&colour.streamed, Work { colour, column_sets, limits });
         let mut left: Vec<(usize, u32)> = side.rows.iter().map(|rows| rows.0).enumerate().collect();
         left.retain(|&(number, _)| column_sets > 0 && room.fits_rows(number));
-        let mut bands = Vec::new();
+        let mut sheaves = Vec::new();
         while !left.is_empty() {
             let shared = work.shared_rows(&left);
             let sharing = left.extract_if(.., |(_, rows)| *rows & shared == shared);
@@ -103,13 +103,13 @@ impl Band {
             let (mut prefix_rows, prefix): (Vec<u32>, _) =
                 (members(shared).collect(), shared.count_ones());
             prefix_rows.sort_by_key(|&row| moment(side.n, 1 << row));
-            bands.push(Band {
+            sheaves.push(Sheaf {
                 first_queens: work.first_queens(suffix_rows.len(), prefix),
                 prefix_rows,
                 suffix_rows,
             });
         }
-        bands
+        sheaves
     }
 
     /// Queens in each suffix.

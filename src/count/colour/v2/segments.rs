@@ -1,4 +1,4 @@
-//! Cutting lists of sets into the runs that chunks are made of.
+//! Cutting lists of sets into the segments that chunks are made of.
 
 use std::ops::Range;
 
@@ -9,14 +9,14 @@ pub(in crate::count::colour) struct Lengths {
     pub(in crate::count::colour) x: usize,
     pub(in crate::count::colour) y: usize,
     /// For odd n the sets V, at most 16. For even n the rows of an arc, since V is one necklace.
-    pub(in crate::count::colour) third: usize,
+    pub(in crate::count::colour) v_or_arc: usize,
 }
 
 impl Lengths {
     /// The plan's own, for the class with so many heavy queens.
     pub(super) fn of(n: u32, heavy: u32) -> Self {
         let lead = 2 * heavy - n;
-        let (x, y, third) = match (n, lead) {
+        let (x, y, v_or_arc) = match (n, lead) {
             // Time does not matter here, and a test can afford every kind of cut.
             (..=12, _) => (2, 5, 3),
             (25 | 27, _) | (29, ..=5) => (64, 32, 16),
@@ -40,36 +40,36 @@ impl Lengths {
             (_, ..=4) => (16, 8, 8),
             _ => (16, 12, 1),
         };
-        Self { x, y, third }
+        Self { x, y, v_or_arc }
     }
 }
 
-/// `0..len` in the fewest nearly equal runs that a limit allows.
+/// `0..len` in the fewest nearly equal segments that a limit allows.
 #[derive(Clone, Copy)]
-pub(in crate::count::colour) struct Runs {
+pub(in crate::count::colour) struct Segments {
     len: usize,
     pub(super) count: usize,
 }
 
-impl Runs {
+impl Segments {
     pub(in crate::count::colour) fn new(len: usize, limit: usize) -> Self {
         Self { len, count: len.div_ceil(limit) }
     }
 
     pub(in crate::count::colour) fn all(self) -> impl Iterator<Item = Range<usize>> {
-        (0..self.count).map(move |run| self.get(run))
+        (0..self.count).map(move |segment| self.get(segment))
     }
 
-    pub(super) fn get(self, run: usize) -> Range<usize> {
-        run * self.len / self.count..(run + 1) * self.len / self.count
+    pub(super) fn get(self, segment: usize) -> Range<usize> {
+        segment * self.len / self.count..(segment + 1) * self.len / self.count
     }
 }
 
-/// The chunks of a class: for each list of sets V in turn, each run of X, each run of Y and each arc.
+/// The chunks of a class: for each list of sets V in turn, each segment of X, each segment of Y and each arc.
 pub(super) struct Numbering {
-    /// For each list of sets V, its first chunk and its runs.
-    lists: Vec<(u64, [Runs; 2])>,
-    arcs: Runs,
+    /// For each list of sets V, its first chunk and its segments.
+    lists: Vec<(u64, [Segments; 2])>,
+    arcs: Segments,
     lengths: Lengths,
     pub(super) chunks: u64,
 }
@@ -85,15 +85,15 @@ pub(super) struct Place {
 
 impl Numbering {
     pub(super) fn new(n: u32, lengths: Lengths) -> Self {
-        let arc = if n.is_multiple_of(2) { lengths.third } else { n as usize };
-        Self { lists: Vec::new(), arcs: Runs::new(n as usize, arc), lengths, chunks: 0 }
+        let arc = if n.is_multiple_of(2) { lengths.v_or_arc } else { n as usize };
+        Self { lists: Vec::new(), arcs: Segments::new(n as usize, arc), lengths, chunks: 0 }
     }
 
     /// Adds the next list of sets V, which goes with so many sets X and Y.
     pub(super) fn push(&mut self, x: usize, y: usize) {
-        let runs = [Runs::new(x, self.lengths.x), Runs::new(y, self.lengths.y)];
-        self.lists.push((self.chunks, runs));
-        self.chunks += (runs[0].count * runs[1].count * self.arcs.count) as u64;
+        let segments = [Segments::new(x, self.lengths.x), Segments::new(y, self.lengths.y)];
+        self.lists.push((self.chunks, segments));
+        self.chunks += (segments[0].count * segments[1].count * self.arcs.count) as u64;
     }
 
     pub(super) fn place(&self, chunk: u64) -> Place {

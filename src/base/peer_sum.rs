@@ -6,7 +6,7 @@
 /// when its row and column add up to an even number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Unit {
+pub enum PeerSum {
     /// The solutions whose queens on black squares stand in exactly these rows: a record of Peter
     /// Allen Webb's pnqueens.
     RowSet(u32),

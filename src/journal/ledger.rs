@@ -22,7 +22,7 @@ use crate::count::PlanId;
 const SYNC_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Records, and the journal or the folder that holds them if there is one.
-pub(crate) struct Checkpoint<'a> {
+pub(crate) struct Ledger<'a> {
     /// What is counted. A journal may have chosen the plan.
     pub(crate) id: PlanId,
     pub(crate) records: Records,
@@ -49,7 +49,7 @@ enum Store {
     },
 }
 
-impl<'a> Checkpoint<'a> {
+impl<'a> Ledger<'a> {
     /// One with no file.
     pub(crate) fn in_memory(id: PlanId) -> Self {
         let mut records = Records::default();
@@ -136,7 +136,7 @@ impl<'a> Checkpoint<'a> {
         if let Store::Folder { path, claim, own, .. } = &mut self.store {
             let (work, shard) =
                 (run.work.unwrap_or(Work::Count), run.shard.unwrap_or(Shard::WHOLE));
-            *own = Some(OwnFile::create(path, &self.id, work.name(), shard)?);
+            *own = Some(OwnFile::create(path, &self.id, &work.to_string(), shard)?);
             *claim = None;
         }
         self.append(Line::Run(Box::new(run.clone())))
