@@ -321,6 +321,8 @@ def sizes(n: int, k: int) -> tuple[int, int, int]:
         return 3, 5, 2
     if n % 2:
         return {23: (0, 48, 8), 25: (0, 48, 3), 31: (0, 32, 1)}.get(n, (0, 45, 1))
+    if (n, k) == (26, 14):
+        return 32, 32, 1
     return 32, 16, 1 if n <= 26 or (n, k) == (28, 14) else 2 if n <= 30 else 8
 
 

@@ -145,7 +145,7 @@ fn plans_never_change_their_number_of_chunks() {
         16654 230490 1126557 1991942 7721725 49082862 78514132";
     assert_eq!(chunks(PlanVersion::Colour2).join(" "), colour_2);
     let colour_3 = "1 1 1 1 2 2 2 3 8 9 6 22 36 6 5 15 23 59 112 226 606 1428 715 1860 3820 16782 \
-        14296 211911 140513 688163 841712 3843414 22261192";
+        9769 211911 140513 688163 841712 3843414 22261192";
     assert_eq!(chunks(PlanVersion::Colour3).join(" "), colour_3);
 }
 

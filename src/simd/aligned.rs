@@ -1,6 +1,7 @@
 //! Buffers that start on a cache line, so that no vector at a multiple of its size spans two.
 
 use std::marker::PhantomData;
+use std::mem::MaybeUninit;
 use std::ops::{Deref, DerefMut};
 
 use super::backend::{Integer, WIDEST};
@@ -31,10 +32,35 @@ impl<T: Integer> Aligned<T> {
     fn grow(&mut self, lines: usize) {
         // Doubling would hold up to twice the memory that a thread is said to need.
         if lines > self.0.capacity() {
-            self.0.reserve_exact(lines + lines / 8 - self.0.len());
+            let mut larger = Vec::with_capacity(lines + lines / 8);
+            ask_for_huge_pages(larger.spare_capacity_mut());
+            larger.extend_from_slice(&self.0);
+            self.0 = larger;
         }
         self.0.resize(lines, CacheLine::ZERO);
     }
+}
+
+/// Spares the CPU looking up a page for each list that it reads, where Linux needs asking. It may refuse.
+fn ask_for_huge_pages(room: &mut [MaybeUninit<CacheLine>]) {
+    #[cfg(target_os = "linux")]
+    {
+        use nix::sys::mman::{MmapAdvise, madvise};
+        #[repr(align(0x20_0000))]
+        struct HugePage {
+            _bytes: [MaybeUninit<u8>; 0x20_0000],
+        }
+        // SAFETY: any bytes are a `HugePage`, and the advice changes none of them.
+        unsafe {
+            let pages = room.align_to_mut::<HugePage>().1;
+            let (len, first) = (size_of_val(pages), std::ptr::NonNull::from(pages).cast());
+            if len > 0 {
+                madvise(first, len, MmapAdvise::MADV_HUGEPAGE).ok();
+            }
+        }
+    }
+    #[cfg(not(target_os = "linux"))]
+    let _ = room;
 }
 
 impl<T: Integer> Deref for Aligned<T> {

@@ -7,11 +7,11 @@ use std::mem::transmute;
 
 use super::avx2::Avx2;
 use super::backend::{
-    BITS_IN_NIBBLE, Backend, Features, Integer, Vector, bit_operators, intrinsics,
+    BITS_IN_NIBBLE, Backend, Features, Integer, Vector, add_by_halves, bit_operators, intrinsics,
 };
 
 /// Proof that the CPU has the AVX-512 of Skylake: F, BW, DQ and VL. With `POPCOUNT` it also has
-/// BITALG, VBMI, VNNI and GFNI, as Ice Lake, Zen 4 and later do.
+/// BITALG, VBMI, VBMI2, VNNI and GFNI, as Ice Lake, Zen 4 and later do.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx512<const POPCOUNT: bool>(Avx2);
 
@@ -25,6 +25,7 @@ impl<const POPCOUNT: bool> Avx512<POPCOUNT> {
             && is_x86_feature_detected!("avx512vl");
         let counts = is_x86_feature_detected!("avx512bitalg")
             && is_x86_feature_detected!("avx512vbmi")
+            && is_x86_feature_detected!("avx512vbmi2")
             && is_x86_feature_detected!("avx512vnni")
             && is_x86_feature_detected!("gfni");
         Avx2::detect().filter(|_| present && (counts || !POPCOUNT)).map(Self)
@@ -52,6 +53,81 @@ unsafe impl<const POPCOUNT: bool> Backend for Avx512<POPCOUNT> {
         } else {
             self.0.transpose(ints)
         };
+    }
+
+    #[inline(always)]
+    unsafe fn pick_bytes<const LEN: usize>(
+        self,
+        from: *const u8,
+        places: Self::Vector,
+    ) -> Self::Vector {
+        assert!(POPCOUNT, "only kernels that may pick do");
+        // SAFETY: `self` proves the instructions, and the caller vouches for the bytes.
+        Register(unsafe {
+            match LEN {
+                32 => _mm512_permutexvar_epi8(
+                    places.0,
+                    _mm512_broadcast_i64x4(_mm256_loadu_si256(from.cast())),
+                ),
+                64 => _mm512_permutexvar_epi8(places.0, self.read(from).0),
+                _ => {
+                    _mm512_permutex2var_epi8(self.read(from).0, places.0, self.read(from.add(64)).0)
+                }
+            }
+        })
+    }
+
+    #[inline(always)]
+    unsafe fn fill_ones(self, targets: [*mut u32; 2], len: usize) {
+        let wanted = (1u32 << len) - 1;
+        for (at, wanted) in [(0, wanted as u16), (Self::INTS, (wanted >> 16) as u16)] {
+            for target in targets {
+                // SAFETY: `self` proves AVX-512, and the caller vouches for the targets.
+                unsafe {
+                    _mm512_mask_storeu_epi32(target.add(at).cast(), wanted, _mm512_set1_epi32(-1))
+                };
+            }
+        }
+    }
+
+    /// Few places are free, so both vectors nearly always go into one, which halves the stores.
+    #[inline(always)]
+    unsafe fn add_where_free(
+        self,
+        pairs: [[Self::Vector; 2]; 2],
+        wanted: [Self::Vector; 2],
+        targets: [*mut u32; 2],
+    ) -> usize {
+        // SAFETY: `self` proves the instructions, and the caller vouches for the targets.
+        unsafe {
+            if !POPCOUNT {
+                return add_by_halves(pairs, wanted, targets);
+            }
+            let [low, high] = [0, 1].map(
+                #[inline(always)]
+                |half| {
+                    let free = _mm512_testn_epi32_mask(pairs[0][half].0, wanted[0].0);
+                    u32::from(_mm512_mask_testn_epi32_mask(free, pairs[1][half].0, wanted[1].0))
+                },
+            );
+            let free = _mm512_kunpackw(high, low);
+            let all = transmute::<[u8; 32], __m256i>(from_fn(|at| at as u8));
+            let places = _mm256_mask_compress_epi8(all, free, all);
+            let count = free.count_ones() as usize;
+            for (half, places) in transmute::<__m256i, [__m128i; 2]>(places).into_iter().enumerate()
+            {
+                let places = _mm512_cvtepu8_epi32(places);
+                for list in 0..2 {
+                    let kept =
+                        _mm512_permutex2var_epi32(pairs[list][0].0, places, pairs[list][1].0);
+                    (Register(kept) | wanted[list]).write(targets[list].add(half * Self::INTS));
+                }
+                if count <= Self::INTS {
+                    break;
+                }
+            }
+            count
+        }
     }
 
     #[inline(always)]

@@ -46,7 +46,7 @@ macro_rules! vectorised {
             Avx2 avx2 "avx2,bmi1,bmi2,popcnt",
             Avx512 avx512 "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt",
             Avx512Popcount avx512_popcount
-                "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt,avx512bitalg,avx512vbmi,avx512vnni,gfni")
+                "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt,avx512bitalg,avx512vbmi,avx512vbmi2,avx512vnni,gfni")
     };
     (@ $backend:expr, $body:expr, $($variant:ident $name:ident $features:literal),*) => {{
         #[inline(always)]
@@ -90,6 +90,8 @@ pub(crate) unsafe trait Backend: Copy {
     const COUNTED_BITS: usize;
     /// How many registers there are.
     const REGISTERS: usize;
+    /// Whether [`Self::pick_bytes`] is one instruction.
+    const PICKS: bool = Self::COUNTED_BITS == 8 && Self::BYTES == WIDEST;
     /// Bytes in a register.
     const BYTES: usize = size_of::<Self::Vector>();
     /// 16-bit shorts in a register.
@@ -149,6 +151,57 @@ pub(crate) unsafe trait Backend: Copy {
         self.load(pieces.as_flattened())
     }
 
+    /// For each byte of `places`, that one of the `LEN` bytes at `from`. `LEN` is 32, 64 or 128.
+    ///
+    /// # Safety
+    /// Those bytes must be readable and initialised.
+    #[inline(always)]
+    unsafe fn pick_bytes<const LEN: usize>(
+        self,
+        from: *const u8,
+        places: Self::Vector,
+    ) -> Self::Vector {
+        let mut bytes = [0u8; WIDEST];
+        places.store(&mut bytes);
+        // SAFETY: the caller vouches for the bytes.
+        self.load(&bytes.map(|place| unsafe { from.add(usize::from(place) % LEN).read() }))
+    }
+
+    /// Sets every bit of the `len` ints at each of `targets`, which are under two vectors.
+    ///
+    /// # Safety
+    /// Two vectors at each must be initialised and writable.
+    #[inline(always)]
+    unsafe fn fill_ones(self, targets: [*mut u32; 2], len: usize) {
+        const EDGE: [[u32; WIDEST / 2]; 2] = [[u32::MAX; WIDEST / 2], [0; WIDEST / 2]];
+        for at in [0, Self::INTS] {
+            let ones = self.load(&EDGE.as_flattened()[WIDEST / 2 - len + at..]);
+            // SAFETY: the caller vouches for the targets.
+            unsafe {
+                let [first, second] =
+                    [self.read(targets[0].add(at)), self.read(targets[1].add(at))];
+                (first | ones).write(targets[0].add(at));
+                (second | ones).write(targets[1].add(at));
+            }
+        }
+    }
+
+    /// `pairs` has two vectors of each of two lists. Of the places at which neither list has a bit of its
+    /// `wanted`, this adds those bits, writes the ints in order to that list's target, and says how many.
+    ///
+    /// # Safety
+    /// Two vectors at each of `targets` must be writable.
+    #[inline(always)]
+    unsafe fn add_where_free(
+        self,
+        pairs: [[Self::Vector; 2]; 2],
+        wanted: [Self::Vector; 2],
+        targets: [*mut u32; 2],
+    ) -> usize {
+        // SAFETY: the caller vouches for the targets.
+        unsafe { add_by_halves(pairs, wanted, targets) }
+    }
+
     /// Transposes two runs of eight ints. In each, bit i of byte d is bit d of int i.
     #[inline(always)]
     fn transpose(self, ints: [&[u32; 8]; 2]) -> [[u8; 32]; 2] {
@@ -195,6 +248,29 @@ pub(crate) unsafe trait Backend: Copy {
         };
         bytes & self.load(&kept(0)) | bytes.shr_words(4) & self.load(&kept(1))
     }
+}
+
+/// [`Backend::add_where_free`], one vector at a time.
+///
+/// # Safety
+/// As for that.
+#[inline(always)]
+pub(super) unsafe fn add_by_halves<V: Vector>(
+    [first, second]: [[V; 2]; 2],
+    wanted: [V; 2],
+    targets: [*mut u32; 2],
+) -> usize {
+    let mut end = 0;
+    for (first, second) in first.into_iter().zip(second) {
+        let free = (first & wanted[0] | second & wanted[1]).zero_ints();
+        // SAFETY: the caller vouches for the targets, and the first half keeps at most one vector.
+        unsafe {
+            (first.keep_ints(free) | wanted[0]).write(targets[0].add(end));
+            (second.keep_ints(free) | wanted[1]).write(targets[1].add(end));
+        }
+        end += free.count_ones() as usize;
+    }
+    end
 }
 
 /// A register, seen as 64-bit *words*, 32-bit *ints*, 16-bit *shorts* or bytes. Only a [`Backend`]

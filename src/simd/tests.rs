@@ -119,6 +119,34 @@ impl Kernel for Operations {
             from_fn(|run| from_fn(|bit| column(run, bit)))
         );
 
+        let (wanted, mut lists) = ([1 << (bits % 32), selection & 0x11], [[7u32; 33]; 2]);
+        let held = [[ints(x), ints(y)].concat(), [ints(z), ints(x)].concat()];
+        let is_free = |&i: &usize| held[0][i] & wanted[0] | held[1][i] & wanted[1] == 0;
+        let free: Vec<usize> = (0..2 * B::INTS).filter(is_free).collect();
+        let targets = lists.each_mut().map(|list| list[1..].as_mut_ptr());
+        let queen = wanted.map(|int| backend.splat(int));
+        // SAFETY: two vectors follow each target.
+        assert_eq!(unsafe { backend.add_where_free([[x, y], [z, x]], queen, targets) }, free.len());
+        let (mut filled, ones) = (lists, bits as usize % (2 * B::INTS));
+        // SAFETY: two vectors follow each target.
+        unsafe { backend.fill_ones(filled.each_mut().map(|list| list[1..].as_mut_ptr()), ones) };
+        for way in 0..2 {
+            let added: Vec<u32> = free.iter().map(|&i| held[way][i] | wanted[way]).collect();
+            assert!(lists[way][1..].starts_with(&added));
+            lists[way][1..=ones].fill(u32::MAX);
+        }
+        assert_eq!(filled, lists);
+        if B::PICKS {
+            let all = [bytes(x), bytes(z)].concat();
+            let picked = |len: usize| each_byte(&|i| all[usize::from(g[i]) % len]);
+            // SAFETY: it has 128 bytes.
+            unsafe {
+                assert_eq!(bytes(backend.pick_bytes::<32>(all.as_ptr(), y)), picked(32));
+                assert_eq!(bytes(backend.pick_bytes::<64>(all.as_ptr(), y)), picked(64));
+                assert_eq!(bytes(backend.pick_bytes::<128>(all.as_ptr(), y)), picked(128));
+            }
+        }
+
         let kept = |len: usize| (0..len).filter(move |i| selection >> i & 1 == 1);
         assert!(
             words(x.keep_words(selection % (1 << B::WORDS)))

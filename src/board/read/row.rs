@@ -34,7 +34,11 @@ impl Row {
             && repeats(after)
             && (after.is_empty()
                 || after.get(..gap) == bytes.get(1..step) && after.get(gap) == Some(&blank));
-        if !(is_pair && width >= 4 && at % step == 0 && (bytes.len() + gap).is_multiple_of(step) && is_even)
+        if !(is_pair
+            && width >= 4
+            && at % step == 0
+            && (bytes.len() + gap).is_multiple_of(step)
+            && is_even)
             || gap > 2
         {
             return None;

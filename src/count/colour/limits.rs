@@ -6,7 +6,7 @@
 pub(super) struct Limits {
     /// Bytes for two neighbouring levels. More make longer lists, which pays while they stay in the cache.
     pub(super) level_bytes: usize,
-    /// Cores that are made before they are used. More share the cost of a batch, and crowd L1.
+    /// Strides that are filtered before their cores are used. More share the cost of a batch, and crowd L1.
     pub(super) batch: usize,
     /// Vectors of cores that are counted at once, if the registers allow.
     pub(super) vectors: usize,
@@ -30,7 +30,7 @@ impl Limits {
     pub(super) fn new(n: u32, cache: usize) -> Self {
         Self {
             level_bytes: (cache / 2).min(MOST_LEVEL_BYTES),
-            batch: 512,
+            batch: 400,
             vectors: usize::MAX,
             matrix_bytes: (cache / 4).min(MOST_LEVEL_BYTES),
             slab_bytes: 64 << 20,

@@ -30,7 +30,8 @@ pub(in crate::count::colour) struct Block {
     /// The slot of each lane.
     pub(in crate::count::colour) slots: Vec<u32>,
     pub(in crate::count::colour) copies: usize,
-    /// The first of the 16 rows of one parity that hold all of the lanes' own.
+    /// The first of the lanes' own rows. Unless the back end picks bytes, the rest are among the next 15 of
+    /// that parity.
     pub(super) first_row: u8,
     /// For each byte of the vector, its row among those.
     pub(super) places: [u8; WIDEST],
@@ -44,7 +45,7 @@ impl Block {
         while let Some(&Lane { rows: [first_row, _], .. }) = left.first() {
             let mut taken = 0;
             for at in 0..left.len() {
-                let is_near = usize::from(left[at].rows[1] - first_row) < 2 * PIECE;
+                let is_near = B::PICKS || usize::from(left[at].rows[1] - first_row) < 2 * PIECE;
                 if is_near && taken < B::PIECES * PIECE_LANES {
                     left[taken..=at].rotate_right(1);
                     taken += 1;

@@ -13,18 +13,23 @@
 //! Stars whose first shared rows are the same share those levels. `docs/methods.md` works an example.
 
 mod branching;
+mod filter;
 mod lanes;
 mod lattice;
 mod level;
 mod pairs;
+mod strides;
+mod words;
 
 use std::ops::Range;
 
 use self::branching::Branching;
 pub(super) use self::lanes::{Block, Lane, PIECE_LANES, Pass};
 pub(super) use self::lattice::{Lattice, Lattices, MOST_GAP};
-use self::level::{Growth, Level, filter_grain, queens_of_row};
-use self::pairs::{Batch, Prepared, Words, word_grain};
+use self::level::{Growth, Level, queens_of_row};
+use self::pairs::{Batch, Prepared};
+use self::strides::stride;
+use self::words::{Words, word_grain};
 use super::limits::Limits;
 use super::lines::members;
 use crate::count::{Halt, Stop};
@@ -101,9 +106,10 @@ impl Join {
                 rank: &lattice.ranks[size],
                 queens,
                 root: 0,
-                grain: filter_grain::<B>(),
+                grain: stride::<B>(),
+                batch: self.limits.batch,
             };
-            to.grow(backend, &growth, &self.branch[size], usize::MAX);
+            to.grow(backend, &growth, &self.branch[size]);
             self.group.swap(0, 1);
         }
         self.group[0].spans[0].len as usize
@@ -122,7 +128,7 @@ impl Join {
         let (count, len) = (blocks.clone().count(), stream.matrix_len::<B>());
         self.prepared.resize(self.prepared.len().max(count), Prepared::default());
         for (prepared, block) in self.prepared.iter_mut().zip(blocks) {
-            prepared.select(backend, block, stream.first_column);
+            prepared.select(backend, block, stream.first_column, lattice.columns);
         }
         self.matrices.grow_to(count * len);
         self.matrices[..count * len].fill(0);
@@ -181,27 +187,21 @@ impl Join {
             let (stream, is_last) = (Stream { passes, ..stream }, place.size == lattice.depth());
             let columns = (0..lattice.columns).map(|at| stream.first_column + 2 * at);
             let queens = &queens_of_row(passes[0].hub[size].into(), columns);
-            let (enough, grain) = if is_last {
-                (self.limits.batch, word_grain::<B>())
-            } else {
-                (usize::MAX, filter_grain::<B>())
-            };
+            let grain = if is_last { word_grain::<B>() } else { stride::<B>() };
             let mut made = 0;
             while made < self.branch[place.size].len() {
                 stream.stop.check()?;
                 let (earlier, later) = self.levels.split_at_mut(place.size);
-                let growth = Growth {
-                    from: &earlier[size],
-                    rank: &lattice.ranks[place.size],
-                    queens,
-                    root,
-                    grain,
-                };
-                let first = made;
-                made += later[0].grow(backend, &growth, &self.branch[place.size][made..], enough);
+                let (from, rank) = (&earlier[size], &lattice.ranks[place.size]);
+                let growth = Growth { from, rank, queens, root, grain, batch: self.limits.batch };
+                let (first, sets) = (made, &self.branch[place.size][made..]);
                 if is_last {
+                    later[0].clear();
+                    made += later[0].add_batch(backend, &growth, sets);
                     self.finish(backend, stream, first..made, place.block);
                 } else {
+                    later[0].grow(backend, &growth, sets);
+                    made += sets.len();
                     self.descend(backend, stream, place)?;
                 }
             }

@@ -1,7 +1,6 @@
 //! The last two queens.
 //!
-//! Cores are transposed into *words*, in which each diagonal has a byte, with a bit for each core that
-//! leaves it free. Then, for the list of one column set and one block of lanes:
+//! For the list of one column set, as [words](super::words), and one block of lanes:
 //!
 //! ```text
 //! for each column a outside the set:
@@ -14,48 +13,18 @@
 
 use std::array::from_fn;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 
 use super::lanes::Block;
 use super::lattice::{Lattice, Pair};
 use super::level::{Level, diagonals};
-use crate::simd::{Aligned, Backend, Length, Vector, WIDEST, vectorised, with_known};
+use super::words::{WORD_CORES, Words, word_bytes};
+use crate::simd::{Backend, Length, PIECE, Vector, WIDEST, vectorised, with_known};
 
-/// Bytes in a word: the rising diagonals twice over, so that any 16 are neighbours, and the falling ones.
-const WORD: usize = 128;
-/// Cores in a word.
-const WORD_CORES: usize = 8;
 /// The most vectors of words that are counted at once. Each adds at most 8 to a byte.
 const MOST_VECTORS: usize = 24;
 /// The most columns of a lattice.
 const MOST_COLUMNS: usize = 32;
-
-/// Lists of cores start at multiples of this, so that no vector of words has parts of two.
-pub(super) const fn word_grain<B: Backend>() -> usize {
-    let cores = B::PIECES * B::COUNTED_BITS;
-    if cores > WORD_CORES { cores } else { WORD_CORES }
-}
-
-/// Transposed cores.
-#[derive(Default)]
-pub(super) struct Words(Aligned<u8>);
-
-impl Words {
-    /// Becomes the words of every list of `cores`.
-    pub(super) fn transpose<B: Backend>(&mut self, backend: B, cores: &Level) {
-        self.0.grow_to(cores.end / WORD_CORES * WORD);
-        let [rising, falling] = [0, 1].map(|way| cores.held[way][..cores.end].as_chunks().0);
-        let words = self.0.as_chunks_mut::<WORD>().0;
-        vectorised!(backend, move {
-            for ((rising, falling), word) in rising.iter().zip(falling).zip(words) {
-                for (held, twice) in backend.transpose([rising, falling]).iter().zip(word.chunks_exact_mut(WORD / 2)) {
-                    let free: [u8; 32] = from_fn(|at| !held[at]);
-                    twice[..32].copy_from_slice(&free);
-                    twice[32..48].copy_from_slice(&free[..16]);
-                }
-            }
-        });
-    }
-}
 
 /// A block as the kernel needs it for one join.
 #[derive(Clone)]
@@ -65,6 +34,8 @@ pub(super) struct Prepared {
     places: [[u8; WIDEST]; 2],
     /// For each distance between two columns, 0 in the lanes whose rows are as far apart, or else 1.
     peaceful: [[u8; WIDEST]; MOST_COLUMNS],
+    /// If the back end picks bytes: for each column, where each byte finds its two diagonals in some words.
+    picks: [[[u8; WIDEST]; 2]; MOST_COLUMNS],
     /// The diagonals of the block's first row in the lattice's first column.
     diagonals: [u32; 2],
     copies: usize,
@@ -73,13 +44,21 @@ pub(super) struct Prepared {
 impl Default for Prepared {
     fn default() -> Self {
         let (places, peaceful) = ([[0; WIDEST]; 2], [[1; WIDEST]; MOST_COLUMNS]);
-        Self { places, peaceful, diagonals: [0; 2], copies: 1 }
+        Self { places, peaceful, picks: [places; MOST_COLUMNS], diagonals: [0; 2], copies: 1 }
     }
 }
 
 impl Prepared {
-    /// Turns to `block`, in a lattice that starts at `first_column`.
-    pub(super) fn select<B: Backend>(&mut self, backend: B, block: &Block, first_column: u32) {
+    /// Turns to `block`, in a lattice of so many `columns` from `first_column`.
+    pub(super) fn select<B: Backend>(
+        &mut self,
+        backend: B,
+        block: &Block,
+        first_column: u32,
+        columns: u32,
+    ) {
+        (self.diagonals, self.copies) =
+            (diagonals(block.first_row.into(), first_column), block.copies);
         vectorised!(backend, {
             self.places = [block.places, from_fn(|at| block.places[at ^ 1])];
             let apart: [u8; WIDEST] = from_fn(|at| self.places[0][at].abs_diff(self.places[1][at]));
@@ -88,9 +67,19 @@ impl Prepared {
                     *peaceful = u8::from(apart != distance);
                 }
             }
+            if B::PICKS {
+                // Each copy of the lanes takes a word of its own.
+                let words: [u8; WIDEST] =
+                    from_fn(|at| (at / PIECE * 32) as u8 & (32 * block.copies - 1) as u8);
+                let [rising, falling] = self.diagonals.map(|diagonal| diagonal as u8 + 32);
+                for (column, picks) in (0..columns as u8).zip(&mut self.picks) {
+                    for (picks, first) in picks.iter_mut().zip([rising + column, falling - column])
+                    {
+                        *picks = from_fn(|at| (block.places[at] + first) % 32 + words[at]);
+                    }
+                }
+            }
         });
-        (self.diagonals, self.copies) =
-            (diagonals(block.first_row.into(), first_column), block.copies);
     }
 }
 
@@ -109,7 +98,7 @@ impl Batch<'_> {
     /// and one to waste. Its shorts saturate.
     pub(super) fn add_pairs<B: Backend>(&self, backend: B, block: &Prepared, matrix: &mut [u16]) {
         assert!(matrix.len() >= (self.lattice.lines + 1) * B::SHORTS);
-        assert!(self.words.0.len() >= self.cores.end / WORD_CORES * WORD);
+
         match block.copies {
             4 if const { B::PIECES >= 4 } => self.with_copies::<B, 4>(backend, block, matrix),
             2 if const { B::PIECES >= 2 } => self.with_copies::<B, 2>(backend, block, matrix),
@@ -126,7 +115,7 @@ impl Batch<'_> {
         let most = self.vectors.min(if B::REGISTERS < 32 { 12 } else { MOST_VECTORS });
         let matrix = matrix.as_mut_ptr();
         let &Self { lattice, sets, cores, words, .. } = self;
-        let (spans, all_words) = (&cores.spans[..], words.0.as_ptr());
+        let (spans, all_words) = (&cores.spans[..], words.first::<B>(cores.end));
         vectorised!(backend, move {
             let per_vector = COPIES * B::COUNTED_BITS;
             for &set in sets {
@@ -136,10 +125,9 @@ impl Batch<'_> {
                 while left > 0 {
                     let vectors = left.min(most);
                     debug_assert!(core.is_multiple_of(WORD_CORES) && core + vectors * per_vector <= cores.end);
-                    let words = all_words.wrapping_add(core / WORD_CORES * WORD);
+                    let words = all_words.map(|first| first.wrapping_add(core / WORD_CORES * word_bytes::<B>()));
                     let list = List { words, free, pairs, block, matrix };
-                    // SAFETY: a list is padded to whole vectors of words, and `add_pairs` has
-                    // checked the lengths.
+                    // SAFETY: a list is padded to whole vectors of words, and the lengths have been checked.
                     unsafe {
                         if B::REGISTERS < 32 || vectors <= 12 {
                             with_known!(vectors in [1 2 3 4 5 6 7 8 9 10 11 12] =>
@@ -158,7 +146,8 @@ impl Batch<'_> {
 
 /// Some words of one list, and where their counts go.
 struct List<'a> {
-    words: *const u8,
+    /// Of the rising diagonals, and of the falling ones.
+    words: [*const u8; 2],
     free: &'a [u8],
     pairs: &'a [Pair],
     block: &'a Prepared,
@@ -181,13 +170,23 @@ impl List<'_> {
         let mut open = [backend.splat(0); MOST_VECTORS];
         for &column in free {
             let rising = (block.diagonals[0] as usize + usize::from(column)) % 32;
-            let falling = WORD / 2 + (block.diagonals[1] as usize).wrapping_sub(column.into()) % 32;
+            let falling = (block.diagonals[1] as usize).wrapping_sub(column.into()) % 32;
             // SAFETY: the caller vouches for the words, the pairs and their lines. `swapped` has room
             // for each column, and only what earlier columns wrote is read.
             unsafe {
-                let (words, places) = ([words.add(rising), words.add(falling)], &block.places);
+                let (whole_words, places) = (words, &block.places);
+                let words = [words[0].add(rising), words[1].add(falling)];
                 let places = [backend.load(&places[0]), backend.load(&places[1])];
-                if COPIES * B::COUNTED_BITS < WORD_CORES {
+                if B::PICKS {
+                    let picks = block.picks.get_unchecked(usize::from(column));
+                    let picks = [backend.load(&picks[0]), backend.load(&picks[1])];
+                    let swap = backend.load(&from_fn::<u8, WIDEST, _>(|at| (at % PIECE) as u8 ^ 1));
+                    // The compiler unrolls a loop of twelve, and only then keeps `open` in registers.
+                    let half = vectors.min(MOST_VECTORS / 2);
+                    let open_some = Opening { words: whole_words, picks, swap, swapped: end };
+                    open_some.open::<B, COPIES>(backend, &mut open, 0..half);
+                    open_some.open::<B, COPIES>(backend, &mut open, half..vectors);
+                } else if COPIES * B::COUNTED_BITS < WORD_CORES {
                     // One word makes two vectors. Only one side of an AND need be cut to four bits.
                     let low_bits = backend.splat(0x0f0f_0f0f);
                     for at in (0..vectors).step_by(2) {
@@ -254,13 +253,58 @@ unsafe fn open_rows<B: Backend, const WORDS: usize, const PIECES: usize>(
 ) -> B::Vector {
     // SAFETY: the caller vouches for the words.
     unsafe {
+        let word = word_bytes::<B>();
         let [rising, falling] =
-            [diagonals[0].add(earlier * WORDS * WORD), diagonals[1].add(earlier * WORDS * WORD)];
+            [diagonals[0].add(earlier * WORDS * word), diagonals[1].add(earlier * WORDS * word)];
         if WORDS == 1 {
             return backend.splat_piece(rising) & backend.splat_piece(falling);
         }
-        let offset = |piece: usize| piece / PIECES % WORDS * WORD;
+        let offset = |piece: usize| piece / PIECES % WORDS * word;
         backend.gather_pieces(|piece| rising.add(offset(piece)))
             & backend.gather_pieces(|piece| falling.add(offset(piece)))
+    }
+}
+
+/// Finds the open squares of one column, by picking bytes.
+struct Opening<V> {
+    /// A list's first rising word, and its first falling one.
+    words: [*const u8; 2],
+    /// Where each byte finds its diagonal in those.
+    picks: [V; 2],
+    /// The shuffle that swaps each lane's rows.
+    swap: V,
+    /// Where the vectors go with their rows swapped.
+    swapped: *mut V,
+}
+
+impl<V: Vector> Opening<V> {
+    /// Makes these `vectors` of `open`, from `WORDS` words each.
+    ///
+    /// # Safety
+    /// The list must have those words, and `swapped` room for them.
+    #[inline(always)]
+    unsafe fn open<B: Backend<Vector = V>, const WORDS: usize>(
+        &self,
+        backend: B,
+        open: &mut [V],
+        vectors: Range<usize>,
+    ) {
+        for at in vectors {
+            let mut held = backend.splat(0);
+            // SAFETY: the caller vouches for the words and the room.
+            unsafe {
+                for (first, places) in self.words.into_iter().zip(self.picks) {
+                    let words = first.add(at * WORDS * word_bytes::<B>());
+                    held = held
+                        | match WORDS {
+                            1 => backend.pick_bytes::<32>(words, places),
+                            2 => backend.pick_bytes::<64>(words, places),
+                            _ => backend.pick_bytes::<128>(words, places),
+                        };
+                }
+                open[at] = backend.splat(u32::MAX).and_not(held);
+                self.swapped.add(at).write(open[at].shuffle_bytes(self.swap));
+            }
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Counting one colour for a *stretch*: the column cuts between two of its even columns. They share
 //! their indexed groups, so one join serves all of them.
 
+use std::iter::once;
 use std::ops::Range;
 
 use super::context::Context;
@@ -109,7 +110,7 @@ impl Stretch {
         for passes in roomy.chunks((context.limits.matrix_bytes / largest).max(1)) {
             let blocks = || passes.iter().flat_map(|pass| &pass.blocks);
             let stream = Stream { passes, ..filling.stream };
-            let mut parts = vec![0..placements];
+            let mut parts = Vec::from_iter(once(0..placements));
             while let Some(part) = parts.pop() {
                 let matrices = Join::fill(context.join, backend, stream, part.clone())?;
                 let most =
