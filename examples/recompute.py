@@ -35,7 +35,10 @@ def read(path: str) -> tuple[dict[str, str], dict[int, int]]:
         for body, _, checksum in lines[1:]
         if checksum in (format(zlib.crc32(f"{seal}\n{body}".encode()), "08x") for seal in seals)
     ]
-    drops = [words[1:] for words in sound if words[0] == "drop"]
+    turns = [(1, words[1:]) for words in sound if words[0] == "drop"]
+    turns += [(int(words[1]), words[2:]) for words in sound if words[0] in ("undo", "redo")]
+    latest = {tuple(about): turn for turn, about in sorted(turns)}
+    drops = [list(about) for about, turn in latest.items() if turn % 2]
     records = {}
     for chunk, value, _, _, *rest in (words for words in sound if words[0].isdigit()):
         run = rest[0] if rest else "000000000000"
