@@ -153,7 +153,9 @@ pub(super) fn agree_on_plan(
         let path = folder.join(format!(".n{:02}.plan", wanted.n));
         let claimed =
             make_or_read_claim(&path, wanted.version).map_err(|error| failure(folder, error))?;
-        claim = claimed.is_none().then_some(Claim(path));
+        if claimed.is_none() {
+            claim = Some(Claim(path));
+        }
         // An earlier claim may have come and gone since the folder was listed. Its journal may have been
         // empty then, and may be changing its name now.
         *catalogue = catalogue.afresh()?;
@@ -188,4 +190,25 @@ fn make_or_read_claim(path: &Path, plan: PlanVersion) -> io::Result<Option<PlanV
     }
     // Its maker died before it could write, so the claim is taken over.
     fs::write(path, format!("{plan}\n")).map(|()| None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::count::Problem;
+
+    #[test]
+    fn a_claim_stands_until_its_own_job_withdraws_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let agree = |plan: PlanVersion| {
+            let catalogue = &mut Catalogue::new(&[folder.path().to_owned()]).unwrap();
+            let wanted = Problem::new(14).plan(plan).id().unwrap();
+            let (id, claim) = agree_on_plan(folder.path(), catalogue, &wanted, &|_| true).unwrap();
+            (id.version, claim)
+        };
+        let first = agree(PlanVersion::Colour1);
+        assert_eq!([(); 2].map(|()| agree(PlanVersion::Colour3).0), [PlanVersion::Colour1; 2]);
+        drop(first);
+        assert_eq!(agree(PlanVersion::Colour3).0, PlanVersion::Colour3);
+    }
 }

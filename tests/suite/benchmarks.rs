@@ -133,7 +133,7 @@ fn another_program_is_timed_checked_and_stopped() {
     bench("shell=echo {n} 92 >made").fails(2, "`>` is shell syntax");
     bench("shell=echo {n} | cat").fails(2, "--stdin");
     bench("shell=A={threads} echo {n}").fails(2, "--env 'A={threads}'");
-    bench("literal=echo {n} 92 '$(touch made)'").ok();
+    bench("literal=echo n={n} 92 '$(touch made)'").ok();
     assert!(!folder.path("made").exists());
 
     let slow = bench("slow=sh -c 'sleep 60{n} & echo $! >id; wait'");

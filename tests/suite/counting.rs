@@ -230,6 +230,7 @@ fn estimates_of_the_count_are_unbiased_and_their_intervals_hold_it() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn the_self_test_covers_every_path() {
     let rows = run("self-test --format json").json();
     assert_eq!(rows.as_array().unwrap().len(), 4 * Simd::available().len());

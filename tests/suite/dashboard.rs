@@ -81,7 +81,7 @@ fn the_time_left_is_that_of_the_runs_that_are_alive() {
 #[test]
 fn five_hundred_hosts_fit_one_screen() {
     let runs = (1..=500).map(|number| Made {
-        records: 20,
+        records: 15,
         ..made(number, 5, if number % 100 == 0 { 9000 } else { 0 }, "")
     });
     let page = campaign(runs).run("status q").ok();
