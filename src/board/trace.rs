@@ -55,7 +55,7 @@ pub struct Trace {
     last: Option<Event>,
 }
 
-/// The steps of the search that [`solutions`](super::solutions) makes.
+/// The steps of the search that [`Puzzle::solutions`](super::Puzzle::solutions) makes.
 ///
 /// ```
 /// let steps: Vec<String> = queens::board::trace(4)?.take(4).map(|step| step.event.to_string()).collect();

@@ -55,7 +55,7 @@ pub fn symmetric(n: u32, symmetry: Symmetry) -> Option<u128> {
     row[field].parse().ok()
 }
 
-/// The sum that Sergii Cherepanov published for a [chunk of ColorSplit](crate::Unit::ColorSplitChunk),
+/// The sum that Sergii Cherepanov published for a [chunk of ColorSplit](crate::PeerSum::ColorSplitChunk),
 /// if it is among the 162 that are kept here, from n = 25 to 28.
 pub fn colorsplit_chunk(n: u32, chunk: u32) -> Option<u128> {
     let row = rows(COLORSPLIT)

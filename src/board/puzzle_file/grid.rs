@@ -17,7 +17,7 @@ type Row = (u64, String);
 
 /// `None` unless `lines` have the shape of a grid.
 pub(super) fn read(lines: &[Line<'_>], file: &PuzzleFile) -> Option<Outcome<Found>> {
-    let rows = fen(lines).or_else(|| bracketed(lines)).or_else(|| drawn(lines))?;
+    let rows = unpadded(fen(lines).or_else(|| bracketed(lines)).or_else(|| drawn(lines))?);
     let n = rows.len();
     if rows.iter().any(|(_, row)| row.contains(|c| ('2'..='9').contains(&c)))
         || n == 1 && !QUEENS.contains(&rows[0].1) && rows[0].1 != "."
@@ -32,6 +32,16 @@ pub(super) fn read(lines: &[Line<'_>], file: &PuzzleFile) -> Option<Outcome<Foun
         return rows.iter().all(is_drawn).then(|| unreadable(*line, why));
     }
     Some(place(&rows, file))
+}
+
+/// Without the empty cells that a spreadsheet leaves around a grid, if they cannot be squares of it.
+fn unpadded(rows: Vec<Row>) -> Vec<Row> {
+    let is_square = |rows: &[Row]| rows.iter().all(|(_, row)| row.chars().count() == rows.len());
+    let trimmed = rows.iter().map(|(line, row)| (*line, row.trim_end().to_owned()));
+    let trimmed: Vec<Row> = trimmed.filter(|(_, row)| !row.is_empty()).collect();
+    let has = |symbols: &[char]| trimmed.iter().any(|(_, row)| row.contains(symbols));
+    let is_padded = !is_square(&rows) && is_square(&trimmed) && has(&['.', '0']) && !has(&[' ']);
+    if is_padded { trimmed } else { rows }
 }
 
 fn place(rows: &[Row], file: &PuzzleFile) -> Outcome<Found> {

@@ -95,6 +95,11 @@ impl<'a> Tokens<'a> {
     pub(super) fn number(&mut self) -> Outcome<u32> {
         let Ok(number) = self.peek().parse() else { return self.refuse("a whole number") };
         self.take();
+        // JSON has one kind of number, so a program may write a whole one with a point.
+        if matches!(self.comments, Comments::None) && self.rest.starts_with(".0") {
+            self.take();
+            self.expect(&["0"])?;
+        }
         Ok(number)
     }
 
