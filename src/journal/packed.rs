@@ -1,6 +1,6 @@
 //! Records in 24 bytes each, so that two counts of n = 30, with 15 million of them, fit in 400 MB.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, TryReserveError};
 
 use super::Record;
 use crate::base::{RunId, Symmetry};
@@ -55,8 +55,12 @@ pub(super) struct Packer {
 }
 
 impl Packer {
-    /// Packs a record from the journal numbered `source`.
-    pub(super) fn pack(&mut self, record: Record, source: usize) -> PackedRecord {
+    /// Packs a record from the journal numbered `source`. It fails if there is no memory for a wide one.
+    pub(super) fn pack(
+        &mut self,
+        record: Record,
+        source: usize,
+    ) -> Result<PackedRecord, TryReserveError> {
         let origin = Origin { run: record.run, is_audit: record.is_audit, source };
         let number = *self.numbers.entry(origin).or_insert_with(|| {
             self.origins.push(origin);
@@ -68,6 +72,7 @@ impl Packer {
         let (value, cpu_micros) = if fits {
             (record.value, record.cpu_micros as u32)
         } else {
+            self.wide.try_reserve(1)?;
             self.wide.push((record, source));
             (self.wide.len() as u128 - 1, PackedRecord::WIDE)
         };
@@ -75,7 +80,7 @@ impl Packer {
         let bits =
             (key << ORIGIN_BITS | number.min((1 << ORIGIN_BITS) - 1) as u128) << VALUE_BITS | value;
         let bits = [(bits >> u64::BITS) as u64, bits as u64];
-        PackedRecord { bits, cpu_micros, wall_micros: record.wall_micros as u32 }
+        Ok(PackedRecord { bits, cpu_micros, wall_micros: record.wall_micros as u32 })
     }
 
     /// The record, and the number of its journal.

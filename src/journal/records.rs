@@ -66,7 +66,8 @@ impl Records {
     pub(super) fn add(&mut self, line: Line) -> Result<(), Error> {
         match line {
             Line::Record(record) => {
-                self.unsettled.push(self.packer.pack(record, self.paths.len() - 1));
+                let packed = self.packer.pack(record, self.paths.len() - 1);
+                self.unsettled.push(packed.map_err(|_| Error::TooManyRecords(self.settled.len()))?);
                 if self.unsettled.len() > self.settled.len() / UNSETTLED_PART + (1 << 16) {
                     self.make_room()?;
                     self.sort_in();

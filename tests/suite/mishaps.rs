@@ -1,7 +1,7 @@
 //! What real machines do to a count: files that vanish, limits, signals and closed pipes.
 #![cfg(all(feature = "cli", target_os = "linux"))]
 
-use crate::common::{Folder, Run, offered, run, signal, tampered};
+use crate::common::{Folder, Run, edited, offered, run, signal, tampered};
 
 /// Starts a long count into `run/j`, runs `meddle` while that is paused, and lets it go on.
 fn meddled_with(folder: &Folder, meddle: &str) -> (std::process::Child, usize) {
@@ -136,6 +136,20 @@ fn too_little_address_space_is_refused() {
     let advice = Folder::new().script(script).fails(2, " would fit");
     let threads = advice.split("--threads ").nth(1).unwrap().split(' ').next().unwrap();
     assert_eq!(Folder::new().script(&script.replace("64", threads)).ok(), "2279184\n");
+}
+
+#[test]
+#[ignore = "slow"]
+fn records_that_do_not_fit_in_memory_are_refused() {
+    let folder = Folder::new();
+    folder.run("count 30 --checkpoint head --time-limit 0s").fails(3, "To resume");
+    // Values past 56 bits are kept apart from the others.
+    for value in [1u64 << 40, 1 << 60] {
+        let records: String =
+            (0..800_000).map(|chunk| format!("{chunk} {value} 1 1 000000000001 x\n")).collect();
+        folder.write("big", edited(&(folder.read("head") + &records), |_| ()));
+        folder.script("ulimit -v 60000; queens status big").fails(2, "not enough memory");
+    }
 }
 
 #[test]
