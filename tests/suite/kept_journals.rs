@@ -1,9 +1,13 @@
 //! Journals that earlier releases wrote must open, whole, for ever.
 
 use std::fs;
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use queens::{Check, Journals, Options, ReadOptions, Selection, Shard};
+
+/// The sizes that `colour/3` has finished.
+const COLOUR_3: RangeInclusive<u32> = 14..=24;
 
 fn journals_in(folder: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
@@ -67,6 +71,7 @@ fn every_kept_result_adds_up_and_a_chunk_of_it_is_computed_the_same_today() {
         ("results/journals/colour-1", 14..=25),
         ("results/journals/backtrack-1", 1..=21),
         ("results/journals/colour-2", 14..=26),
+        ("results/journals/colour-3", COLOUR_3),
     ] {
         let mut kept = journals_in(folder);
         for path in kept.split_off(sizes.clone().count()) {
@@ -88,5 +93,17 @@ fn every_kept_result_adds_up_and_a_chunk_of_it_is_computed_the_same_today() {
             let resumed = queens::count(n, &strict().checkpoint(&copy)).unwrap();
             assert_eq!(resumed.check, Check::Match, "{path:?}");
         }
+    }
+}
+
+#[test]
+fn the_kept_counts_of_two_plans_agree_class_by_class() {
+    let subtotals = |plan: &str, n: u32| -> Vec<(String, u128)> {
+        let path = format!("{}/results/journals/{plan}/n{n}.journal", env!("CARGO_MANIFEST_DIR"));
+        let classes = Journals::read([path], &strictly()).unwrap().evidence().unwrap().classes;
+        classes.into_iter().map(|class| (class.name, class.subtotal)).collect()
+    };
+    for n in COLOUR_3 {
+        assert_eq!(subtotals("colour-3", n), subtotals("colour-2", n), "n = {n}");
     }
 }
