@@ -67,6 +67,9 @@ enum Command {
 
 /// Runs the command that the process's arguments ask for.
 pub fn main() -> ExitCode {
+    if let Some(served) = bench::launcher::serve_if_asked() {
+        return served.map_or_else(|error| Failure::from(error).report(), |()| ExitCode::SUCCESS);
+    }
     let outcome = match Cli::try_parse() {
         Ok(cli) => run(cli.command, Console::new(cli.quiet)),
         Err(error)

@@ -116,16 +116,17 @@ fn every_run_is_held_to_the_limit_and_what_finished_is_exported() {
 fn another_program_is_timed_checked_and_stopped() {
     let folder = Folder::new();
     let bench = |program: &str| {
+        let limit = if program.starts_with("slow") { "1s" } else { "1m" };
         folder.run(&format!(
-            "bench 8 -j 1,2 --repeats 2 --max-time 1s --format json --program \"{program}\""
+            "bench 8 -j 1,2 --repeats 2 --max-time {limit} --format json --program \"{program}\""
         ))
     };
     let both = bench(&format!("other='{BINARY}' count {{N}} -j {{threads}}")).json();
     assert_eq!(column(&both, "series")[2..], ["other, 1 thread", "other, 2 threads"]);
-    assert!(both["results"][3]["peak_memory_bytes"].as_u64().unwrap() > 1 << 20);
 
     bench("wrong=echo {n} 920").fails(1, "is not 92. Its output ends:\n> 8 920");
     bench("broken=sh -c 'echo 92; exit {n}'").fails(1, "exit status: 8");
+    bench("fatal=sh -c 'echo {n} 92; kill 0'").fails(1, "signal: 15");
     bench("missing=./nothing {n}").fails(2, "cannot start missing");
     bench("fixed=echo 92").fails(2, "{n}");
     assert!(folder.run("bench --help").ok().contains("./other {N}'"));
@@ -141,6 +142,19 @@ fn another_program_is_timed_checked_and_stopped() {
     assert_eq!(column(&slow.json(), "method"), ["colour", "colour"]);
     let state = std::fs::read_to_string(format!("/proc/{}/stat", folder.read("id").trim()));
     assert!(state.is_err() || state.unwrap().contains(") Z "), "its child outlived it");
+}
+
+#[test]
+fn each_run_of_a_program_has_its_own_peak_of_memory() {
+    let folder = Folder::new();
+    folder.write("large.sh", "python3 -c 'bytes([1]) * 99_000_000' && echo 92");
+    let programs = "--program 'large=sh large.sh {n}' --program 'brief=echo {n} 92'";
+    let export = folder.run(&format!("bench 8 -j 1 --repeats 2 --format json {programs}")).json();
+    let peaks = |row: usize| {
+        let all = export["results"][row]["run_peak_memory_bytes"].as_array().unwrap();
+        all.iter().map(|peak| peak.as_u64().unwrap() > 99_000_000).collect::<Vec<_>>()
+    };
+    assert_eq!([peaks(1), peaks(2)], [[true; 2], [false; 2]]);
 }
 
 #[test]

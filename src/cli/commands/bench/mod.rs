@@ -4,10 +4,10 @@
 //! writes what it measured. [`compare`] sets [`saved`] exports side by side.
 
 mod answer;
-mod baselines;
 mod compare;
 mod export;
 mod files;
+pub mod launcher;
 mod measurement;
 mod program;
 mod saved;
@@ -15,6 +15,7 @@ mod score;
 mod series;
 mod stopwatch;
 mod summary;
+mod textbook;
 mod trial;
 mod usage;
 mod verdicts;

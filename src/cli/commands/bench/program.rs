@@ -1,23 +1,14 @@
-//! Timing another program.
+//! The other programs that are to be timed.
 
-use std::collections::VecDeque;
-use std::io::{self, Read, Write};
-use std::process::{Command, ExitStatus, Stdio};
+use std::io;
 use std::str::FromStr;
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
 
 use regex_lite::RegexBuilder;
 
 use super::answer;
-use super::usage::{self, Usage};
+use super::launcher::{self, Ended, KEPT_BYTES};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::shell;
-
-/// How often a running program is checked against the time limit.
-const POLL: Duration = Duration::from_millis(20);
-/// So many bytes at the end of each of its outputs are kept.
-const KEPT_BYTES: usize = 1 << 20;
 
 /// The flags that name other programs.
 #[derive(clap::Args)]
@@ -49,14 +40,6 @@ pub struct Program {
     variables: Vec<(String, String)>,
     stdin: Option<String>,
     answer: Option<String>,
-}
-
-/// How a run of a program ended by itself.
-pub struct Ending {
-    pub usage: Usage,
-    pub status: ExitStatus,
-    /// The ends of its stdout and its stderr.
-    pub outputs: [String; 2],
 }
 
 impl FromStr for Program {
@@ -203,85 +186,16 @@ impl Program {
         }
     }
 
-    /// Runs it with no shell. It gives `None` if it was told to `stop` first. Nothing that it started is
-    /// left running.
+    /// Runs it with no shell. It gives `None` if it was told to `stop` first.
     pub fn run(
         &self,
         n: u32,
         threads: usize,
-        stop: &(dyn Fn() -> bool + Sync),
-    ) -> io::Result<Option<Ending>> {
+        stop: &dyn Fn() -> bool,
+    ) -> io::Result<Option<Ended>> {
         let fill = |text: &String| filled(text, n, threads);
-        let mut command = Command::new(fill(&self.words[0]));
-        command
-            .args(self.words[1..].iter().map(fill))
-            .envs(self.variables.iter().map(|(name, value)| (name, fill(value))));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-
-        let started = Instant::now();
-        let mut child = command.spawn()?;
-        let (mut stdin, line) = (
-            child.stdin.take(),
-            self.stdin.as_ref().map_or(String::new(), |text| fill(text) + "\n"),
-        );
-        // The program may rightly end without reading it.
-        std::thread::Builder::new()
-            .spawn(move || stdin.as_mut().map(|stdin| stdin.write_all(line.as_bytes())))?;
-        let outputs = [end_of(child.stdout.take())?, end_of(child.stderr.take())?];
-        let ((running, ended), id) = (mpsc::channel::<()>(), child.id());
-        let watch = move || {
-            // It looks often at first, so that a brief program is seen too.
-            let (mut peak, mut pause) = (None, POLL / 256);
-            while ended.recv_timeout(pause) == Err(RecvTimeoutError::Timeout) && !stop() {
-                (peak, pause) = (peak.max(usage::peak_memory(id)), POLL.min(2 * pause));
-            }
-            let is_stopped = ended.try_recv() == Err(mpsc::TryRecvError::Empty);
-            kill_with_children(id);
-            (is_stopped, peak)
-        };
-        let ((status, usage), seconds, (is_stopped, peak)) = std::thread::scope(|scope| {
-            let watcher = std::thread::Builder::new()
-                .spawn_scoped(scope, watch)
-                .inspect_err(|_| kill_with_children(id))?;
-            let (used, seconds) = (usage::wait(&mut child), started.elapsed().as_secs_f64());
-            drop(running);
-            io::Result::Ok((used?, seconds, watcher.join().unwrap_or((true, None))))
-        })?;
-        if is_stopped {
-            return Ok(None);
-        }
-        // A process that left the group could hold the pipe open for ever.
-        let outputs =
-            outputs.map(|output| output.recv_timeout(Duration::from_secs(5)).unwrap_or_default());
-        Ok(Some(Ending {
-            usage: Usage { seconds, peak_memory: usage.peak_memory.max(peak), ..usage },
-            status,
-            outputs,
-        }))
+        let variables = self.variables.iter().map(|(name, value)| (name.clone(), fill(value)));
+        let input = self.stdin.as_ref().map_or(String::new(), |text| fill(text) + "\n");
+        launcher::launch(self.words.iter().map(fill), variables, input, stop)
     }
-}
-
-/// Reads `output` on a thread of its own, which sends the end of it.
-fn end_of(output: Option<impl Read + Send + 'static>) -> io::Result<Receiver<String>> {
-    let (sender, end) = mpsc::channel();
-    let read = move || {
-        let (mut output, mut kept, mut buffer) = (output?, VecDeque::new(), vec![0; 1 << 16]);
-        while let Ok(len @ 1..) = output.read(&mut buffer) {
-            kept.extend(&buffer[..len]);
-            kept.drain(..kept.len().saturating_sub(KEPT_BYTES));
-        }
-        sender.send(String::from_utf8_lossy(kept.make_contiguous()).into_owned()).ok()
-    };
-    std::thread::Builder::new().spawn(read).map(|_| end)
-}
-
-/// Ends the process `id` and those that it started. They may all have ended already.
-fn kill_with_children(id: u32) {
-    #[cfg(unix)]
-    let _ =
-        nix::sys::signal::killpg(nix::unistd::Pid::from_raw(id as i32), nix::sys::signal::SIGKILL);
-    #[cfg(not(unix))]
-    let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &id.to_string()]).output();
 }

@@ -2,12 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use queens::{Error, Options, Part, PlanVersion, Problem, Shard, published};
+use queens::{Error, Options, Part, PlanVersion, Problem, Shard, published, reference};
 
+use super::launcher::Ended;
 use super::program::Program;
 use super::series::{Counter, Series};
-use super::usage::{self, Usage};
-use super::{answer, baselines};
+use super::usage::Usage;
+use super::{answer, textbook};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::verdict::verdict;
 use crate::cli::output::{escape, shell};
@@ -60,8 +61,8 @@ impl Trial<'_> {
         };
         self.supervisor.stay_alert();
         let finished = match series.counter {
-            Counter::Textbook => plain(baselines::textbook),
-            Counter::Bitmask => plain(baselines::bitmask),
+            Counter::Textbook => plain(textbook::count),
+            Counter::Bitmask => plain(|n, stop| reference::count_until(n, stop).ok().flatten()),
             Counter::Tuned { method, plan, simd } => {
                 let problem = plan.into_iter().fold(Problem::new(n).method(method), Problem::plan);
                 let configure = |options: Options| {
@@ -155,22 +156,19 @@ fn other_program(
     program: &Program,
     n: u32,
     threads: usize,
-    stop: &(dyn Fn() -> bool + Sync),
+    stop: &dyn Fn() -> bool,
 ) -> Outcome<Option<(Answer, Usage)>> {
     let Program { name, command, .. } = program;
     let unpublished = || {
         Failure::Unusable(format!("no count of n = {n} is published, so {name} cannot be checked"))
     };
     let count = published::get(n).ok_or_else(unpublished)?.solutions;
-    usage::reset_peak_memory();
-    let ending = program.run(n, threads, stop);
-    let Some(ending) = ending.map_err(|error| {
-        Failure::Unusable(format!("cannot start {name} as `{command}`: {error}"))
-    })?
-    else {
+    let not_started =
+        |error| Failure::Unusable(format!("cannot start {name} as `{command}`: {error}"));
+    let Some(Ended { usage, outputs }) = program.run(n, threads, stop).map_err(not_started)? else {
         return Ok(None);
     };
-    let output = ending.outputs.join("\n");
+    let output = outputs.join("\n");
     let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
     let shown: String = lines[lines.len().saturating_sub(LINES_SHOWN)..]
         .iter()
@@ -181,12 +179,11 @@ fn other_program(
     } else {
         format!("Its output ends:{shown}")
     };
-    match program.count_in(&ending.outputs, n, threads, count) {
-        _ if !ending.status.success() => Err(Failure::Negative(format!(
-            "n = {n}: {name} failed, with {}. {shown}",
-            ending.status
-        ))),
-        Ok(found) if found == count => Ok(Some((Answer::Count(count, None), ending.usage))),
+    let usage = usage.map_err(|status| {
+        Failure::Negative(format!("n = {n}: {name} failed, with {status}. {shown}"))
+    })?;
+    match program.count_in(&outputs, n, threads, count) {
+        Ok(found) if found == count => Ok(Some((Answer::Count(count, None), usage))),
         Ok(_) => Err(Failure::Negative(format!(
             "n = {n}: MISMATCH: the answer of {name} is not {count}. {shown}"
         ))),
