@@ -18,11 +18,6 @@ const SMALLEST: u32 = 4;
 /// The largest board whose chunks are quick enough to be sampled whole.
 const SAMPLED_WHOLE: u32 = 23;
 
-/// The largest board on which the prefix join is faster than the core join.
-const PREFIX_JOIN: u32 = 21;
-/// The largest such board under the older plans, whose row sets make thin stars.
-const PREFIX_JOIN_OF_OLDER_PLANS: u32 = 25;
-
 /// A plan of the method, for a board of size `n`.
 pub(in crate::count) fn plan(n: u32, version: PlanVersion) -> Box<dyn Plan> {
     let classes = match version {
@@ -83,10 +78,11 @@ impl Plan for ColourPlan {
     fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_> {
         let solver =
             Solver::new(hardware.path, Limits::new(self.n, hardware.cache), &self.lattices);
-        let largest = if self.version < PlanVersion::Colour3 {
-            PREFIX_JOIN_OF_OLDER_PLANS
-        } else {
-            PREFIX_JOIN
+        // The prefix join is the faster up to these sizes. The older plans' row sets make thin stars.
+        let largest = match self.version {
+            PlanVersion::Colour1 => 25,
+            PlanVersion::Colour2 => 23,
+            _ => 21,
         };
         let small = (self.n <= largest)
             .then(|| prefix::Solver::new(hardware.path, prefix::Limits::default()));

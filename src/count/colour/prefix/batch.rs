@@ -1,10 +1,7 @@
 //! The streamed placements of a sheaf, as batches of prefixes, each with a probe for every suffix.
 //!
-//! The prefixes of a batch have their first queens on one set of columns. So they come back to the
-//! same rows of the matrix again and again, while those are in the cache.
-//!
 //! ```text
-//! for each set of columns for the first queens, and each prefix that starts on it:
+//! for each prefix:
 //!     for each set of the other columns that makes a streamed column set:
 //!         keep the suffixes on it that the prefix does not attack
 //! ```
@@ -28,7 +25,7 @@ pub(super) struct Batch {
     squares: Vec<ProbeSquare>,
     /// A weight, and the range of `probes` that has it.
     spans: Vec<(u32, Range<usize>)>,
-    /// The probes of every run, followed by spare words for the sweep to read ahead.
+    /// The probes of every span, followed by spare words for the sweep to read ahead.
     probes: Vec<u64>,
 }
 
@@ -46,9 +43,9 @@ impl Prefix<'_> {
     /// Its probes, in spans of one weight. Each names the matrix row of its streamed group.
     #[inline(always)]
     pub(super) fn spans(&self) -> impl Iterator<Item = Probes<'_>> {
-        self.spans.iter().map(|(weight, run)| Probes {
+        self.spans.iter().map(|(weight, span)| Probes {
             weight: *weight,
-            padded: &self.probes[run.start..run.end + AHEAD],
+            padded: &self.probes[span.start..span.end + AHEAD],
         })
     }
 }
@@ -65,7 +62,7 @@ impl Batch {
 
     /// How many probes there are.
     pub(super) fn len(&self) -> usize {
-        self.spans.last().map_or(0, |(_, run)| run.end)
+        self.spans.last().map_or(0, |(_, span)| span.end)
     }
 
     fn clear(&mut self) {
@@ -107,15 +104,13 @@ pub(super) struct Lister {
     batch: Batch,
 }
 
-/// What stays the same while the prefixes of one batch are placed.
+/// What stays the same while the prefixes of one sheaf are placed.
 struct Search<'a> {
     side: &'a Side,
     sheaf: &'a Sheaf,
-    /// The half columns of the first queens.
-    first_columns: u32,
-    /// Probes after which the batch is run, even if it lacks prefixes.
+    /// Probes after which the batch is handed on.
     most_probes: usize,
-    run: &'a mut dyn FnMut(&Batch) -> Result<(), Halt>,
+    take: &'a mut dyn FnMut(&Batch) -> Result<(), Halt>,
 }
 
 impl Lister {
@@ -133,7 +128,7 @@ impl Lister {
         }
     }
 
-    /// Gives `run` the placements of `sheaf` that have a weight, in batches of at most about
+    /// Gives `take` the placements of `sheaf` that have a weight, in batches of at most about
     /// `most_probes`.
     pub(super) fn for_each_batch<B: Backend>(
         &mut self,
@@ -141,7 +136,7 @@ impl Lister {
         side: &Side,
         sheaf: &Sheaf,
         most_probes: usize,
-        run: &mut dyn FnMut(&Batch) -> Result<(), Halt>,
+        take: &mut dyn FnMut(&Batch) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
         self.suffixes.list(backend, side, sheaf, self.columns);
         let rows = sheaf.suffix_rows.iter().fold(0, |all, (_, rows)| all | rows);
@@ -156,15 +151,10 @@ impl Lister {
         self.spans.clear();
         self.spans_of.clear();
         self.spans_of.resize(1 << side.width(), None);
-        let mut search = Search { side, sheaf, first_columns: 0, most_probes, run };
-        for first_columns in subsets_of(self.columns, sheaf.first_queens) {
-            search.first_columns = first_columns;
-            self.queens.clear();
-            self.batch.clear();
-            self.place(backend, &mut search, 0, 0)?;
-            (search.run)(&self.batch)?;
-        }
-        Ok(())
+        self.queens.clear();
+        self.batch.clear();
+        self.place(backend, &mut Search { side, sheaf, most_probes, take }, 0, 0)?;
+        take(&self.batch)
     }
 
     /// Places the rest of a prefix whose queens so far have these half columns and diagonals.
@@ -177,14 +167,13 @@ impl Lister {
     ) -> Result<(), Halt> {
         let Some(&row) = search.sheaf.prefix_rows.get(self.queens.len()) else {
             if self.batch.len() >= search.most_probes {
-                (search.run)(&self.batch)?;
+                (search.take)(&self.batch)?;
                 self.batch.clear();
             }
             vectorised!(backend, self.push(backend, search.sheaf, columns, held));
             return Ok(());
         };
-        let first = search.first_columns & !columns;
-        for column in members(if first == 0 { self.columns & !columns } else { first }) {
+        for column in members(self.columns & !columns) {
             let queen = search.side.diagonals(row, column);
             if queen & held == 0 {
                 self.queens.push(queen);

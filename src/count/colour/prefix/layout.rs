@@ -18,7 +18,7 @@ pub(super) const SLOTS: usize = 8;
 /// The most lanes in a block.
 pub(super) const LANES: usize = WIDEST;
 /// The most layers of any layout.
-pub(super) const LAYERS: usize = 8;
+pub(super) const LAYERS: usize = 5;
 /// The most bytes that a group borrows. Each costs every probe a shuffle.
 pub(super) const SHUFFLES: usize = 4;
 /// No layout holds a group of this size. So a size or a count leaves the high bit of its byte free.
@@ -40,19 +40,14 @@ const fn layout(own: usize, spare: usize, shuffles: usize) -> Layout {
     Layout { own, spare, shuffles }
 }
 
-/// Cheapest first. Each is compiled by itself, so these are the ten that served samples of n = 22
-/// to 30 best.
-pub(super) const LAYOUTS: [Layout; 10] = [
+/// Cheapest first. Each is compiled by itself, so these are the few that serve n = 17 to 23 best.
+pub(super) const LAYOUTS: [Layout; 6] = [
     layout(4, 0, 0),
     layout(8, 0, 0),
     layout(4, 8, 3),
     layout(8, 8, 3),
-    layout(8, 12, 3),
     layout(16, 8, 4),
-    layout(16, 12, 4),
     layout(20, 16, 4),
-    layout(28, 16, 4),
-    layout(40, 20, 4),
 ];
 
 impl Layout {
@@ -221,7 +216,7 @@ mod tests {
             let (all, mut laid) = (groups, vec![Vec::new(); B::BYTES]);
             loop {
                 let quickest = groups.quickest_layout(backend);
-                let layout = LAYOUTS[quickest.unwrap_or(9)];
+                let layout = LAYOUTS[quickest.unwrap_or(LAYOUTS.len() - 1)];
                 groups.borrow(backend, layout, &mut borrowed);
                 for (lane, laid) in laid.iter_mut().enumerate() {
                     laid.extend(first(&groups, lane, layout.own));

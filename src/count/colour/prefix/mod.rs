@@ -94,7 +94,7 @@ impl PrefixJoin {
         stop: &Stop,
     ) -> Result<u128, Halt> {
         assert_eq!(matrix.shape(), (colour.streamed.groups(), colour.indexed.groups()));
-        let mut sum = Sum::new(matrix, self.limits.run);
+        let mut sum = Sum::new(matrix, self.limits.summed);
         self.join(backend, colour, weights, &mut sum, stop)?;
         Ok(sum.total)
     }
@@ -115,7 +115,7 @@ impl PrefixJoin {
             |(number, &weight): (usize, &u32)| if room.fits_columns(number) { weight } else { 0 };
         let weights: Vec<u32> = weights.iter().enumerate().map(fitting).collect();
         let column_sets = weights.iter().filter(|&&weight| weight > 0).count();
-        let sheaves = Sheaf::cover(colour, &room, column_sets, limits);
+        let sheaves = Sheaf::cover(streamed, &room, column_sets, limits);
         lister.select(streamed, &weights);
         let is_lopsided =
             2 * (indexed.queens() + streamed.queens()) >= streamed.n + limits.packed_lead;
@@ -126,7 +126,7 @@ impl PrefixJoin {
         let mut sieves: Vec<Sieve> = panel.blocks().map(Sieve::new).collect();
         for sheaf in &sheaves {
             layers.select(streamed, sheaf);
-            let mut run = |batch: &Batch| {
+            let mut take = |batch: &Batch| {
                 let mut done = 0;
                 if let Some((matrix, total)) = ending.as_sum().filter(|_| is_lopsided) {
                     let job = Job { batch, matrix, pair_cost: limits.pair_cost, stop };
@@ -137,7 +137,7 @@ impl PrefixJoin {
                 }
                 Ok(())
             };
-            lister.for_each_batch(backend, streamed, sheaf, limits.batch, &mut run)?;
+            lister.for_each_batch(backend, streamed, sheaf, limits.batch, &mut take)?;
         }
         Ok(())
     }

@@ -119,7 +119,7 @@ impl Packed {
             }
             let (sum, pairs) = self.sum(backend, layers, &prefix, job.matrix);
             (*total, done, cost) = (*total + sum, done + 1, cost + pairs * job.pair_cost);
-            budget += prefix.spans().map(|run| run.all().len()).sum::<usize>() * sieves.len();
+            budget += prefix.spans().map(|probes| probes.all().len()).sum::<usize>() * sieves.len();
             if cost > budget {
                 break;
             }
@@ -179,7 +179,7 @@ impl Packed {
                 for span in probes.all().chunks(SPAN / words) {
                     let (table, format) = (layers.table(), layers.format());
                     let squares = format.squares;
-                    with_known!(squares in [3 4 5] => with_known!(count in [1 2 3 4] => {
+                    with_known!(squares in [3 4] => with_known!(count in [1 2 3 4] => {
                         self.span.find(backend, table, squares, count, span)
                     }));
                     total += self.span.add_up(matrix);

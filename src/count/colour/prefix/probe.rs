@@ -11,7 +11,9 @@ pub(super) const AHEAD: usize = 32;
 /// A suffix of fewer queens than this repeats its first, so that fewer sweeps are compiled.
 const FEWEST_SQUARES: usize = 3;
 /// How many rows a matrix can have.
-pub(super) const ROWS: usize = 1 << (64 - 8 * LONGEST_SUFFIX);
+pub(super) const ROWS: usize = 1 << (u64::BITS - ROW_SHIFT);
+/// Where a probe's row is. The high half of the word is then the row's offset in bytes, ready for use.
+const ROW_SHIFT: u32 = 32 + WIDEST.ilog2();
 
 /// How a probe is held in a word: a byte for each square, and above those its row of the matrix.
 ///
@@ -29,16 +31,10 @@ impl Format {
         Self { squares: queens.max(FEWEST_SQUARES) }
     }
 
-    /// Where there is room, the high half of the word is the row's offset in bytes, ready for use.
-    #[inline(always)]
-    fn row_shift(self) -> u32 {
-        (8 * self.squares as u32).max(32 + WIDEST.ilog2())
-    }
-
     /// The part that comes from a row of the matrix.
     #[inline(always)]
     pub(super) fn in_row(self, row: u32) -> u64 {
-        u64::from(row) << self.row_shift()
+        u64::from(row) << ROW_SHIFT
     }
 
     /// The part that comes from the suffix rows of a row set, and from its number.
@@ -59,7 +55,7 @@ impl Format {
     /// The probe's row of the matrix.
     #[inline(always)]
     pub(super) fn row(self, probe: u64) -> usize {
-        (probe >> self.row_shift()) as usize
+        (probe >> ROW_SHIFT) as usize
     }
 
     /// How many bytes that row is from the first.
@@ -67,8 +63,7 @@ impl Format {
     pub(super) fn row_offset(self, probe: &u64) -> usize {
         // SAFETY: a word is two plain ints.
         let halves: &[u32; 2] = unsafe { &*std::ptr::from_ref(probe).cast() };
-        let high = halves[usize::from(cfg!(target_endian = "little"))] as usize;
-        if self.squares <= 4 { high } else { (high >> 8) * WIDEST }
+        halves[usize::from(cfg!(target_endian = "little"))] as usize
     }
 }
 

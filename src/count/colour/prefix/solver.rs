@@ -104,10 +104,10 @@ fn colours(tile: &Tile, v: &[Choice<ColumnSet>]) -> [Colour; 2] {
 fn weigh(tile: &Tile, v: &[Choice<ColumnSet>], light: &Matrix, entries: &mut Matrix) -> u32 {
     const COPIED: usize = LINE / 2;
     let (light_lanes, lanes) = (light.padded_lanes() + COPIED, entries.padded_lanes() + COPIED);
-    let weights_of = |x: &Choice<RowSet>, is_u_below: bool| {
+    let weights_of = |x: &Choice<RowSet>, is_u_outranked: bool| {
         let with = |y| {
             v.iter().map(move |v| {
-                (x.weight_with(y) * v.weight) << u32::from(is_u_below && v.is_outranked)
+                (x.weight_with(y) * v.weight) << u32::from(is_u_outranked && v.is_outranked)
             })
         };
         let mut weights: Vec<u16> =
@@ -115,19 +115,23 @@ fn weigh(tile: &Tile, v: &[Choice<ColumnSet>], light: &Matrix, entries: &mut Mat
         weights.resize(lanes, 0);
         weights
     };
-    let weights: Vec<[Vec<u16>; 2]> =
-        tile.x.iter().map(|x| [false, true].map(|is_u_below| weights_of(x, is_u_below))).collect();
+    let weights: Vec<[Vec<u16>; 2]> = tile
+        .x
+        .iter()
+        .map(|x| [false, true].map(|is_u_outranked| weights_of(x, is_u_outranked)))
+        .collect();
     let (mut ways, mut row, mut most) = (vec![0; tile.y.len() * light_lanes], vec![0; lanes], 0);
     for (u, choice) in tile.u.iter().enumerate() {
         for (y, ways) in ways.chunks_exact_mut(light_lanes).enumerate() {
             light.read_row(u * tile.y.len() + y, ways);
         }
         for (x, weights) in weights.iter().enumerate() {
-            for (y, ways) in ways.chunks_exact(light_lanes).enumerate() {
-                // What is copied past its sets V is overwritten, or has no weight.
-                for first in (0..v.len()).step_by(COPIED) {
-                    row[y * v.len() + first..][..COPIED]
-                        .copy_from_slice(&ways[x * v.len() + first..][..COPIED]);
+            // What is copied past the sets V of one Y has no weight, or is overwritten by the next Y's first.
+            for first in (0..v.len()).step_by(COPIED).rev() {
+                let (mut from, mut to) = (x * v.len() + first, first);
+                for _ in 0..tile.y.len() {
+                    row[to..to + COPIED].copy_from_slice(&ways[from..from + COPIED]);
+                    (from, to) = (from + light_lanes, to + v.len());
                 }
             }
             let weights = &weights[usize::from(choice.is_outranked)];

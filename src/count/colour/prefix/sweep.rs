@@ -78,7 +78,7 @@ impl Sweep<'_> {
         ending: &mut impl Ending,
     ) {
         let Self { table, format: Format { squares }, layout, shuffles } = self;
-        with_known!(squares in [3 4 5] => with_known!(layout in [0 1 2 3 4 5 6 7 8 9] => {
+        with_known!(squares in [3 4] => with_known!(layout in [0 1 2 3 4 5] => {
             ending.take(Counter { backend, table, squares, layout, shuffles }, probes, first_lane)
         }));
     }
@@ -220,14 +220,14 @@ impl Ending for Fill<'_> {
 /// Adds up each count times its entry in a matrix.
 pub(super) struct Sum<'a> {
     matrix: &'a Matrix,
-    run: usize,
+    summed: usize,
     pub(super) total: u128,
 }
 
 impl<'a> Sum<'a> {
-    /// The products of at most `run` probes at a time are added up in 32 bits.
-    pub(super) fn new(matrix: &'a Matrix, run: usize) -> Self {
-        Self { matrix, run, total: 0 }
+    /// The products of at most `summed` probes at a time are added up in 32 bits.
+    pub(super) fn new(matrix: &'a Matrix, summed: usize) -> Self {
+        Self { matrix, summed, total: 0 }
     }
 }
 
@@ -245,12 +245,12 @@ impl Ending for Sum<'_> {
     ) {
         let (backend, entries) = (counter.backend, Entries::new::<B>(self.matrix, first_lane));
         // A probe adds two products to each sum, each of a lane's count and an entry below 2^15.
-        let run = self.run.min((1 << (32 - 15)) / (2 * counter.layout().largest_group()));
+        let most = self.summed.min((1 << (32 - 15)) / (2 * counter.layout().largest_group()));
         let lines = self.matrix.entries().as_ptr();
         let total = vectorised!(backend, move {
             let (mut total, mut rest) = (0, probes.padded);
             while rest.len() > AHEAD {
-                let (len, mut sums) = (run.min(rest.len() - AHEAD), [backend.splat(0); 2]);
+                let (len, mut sums) = (most.min(rest.len() - AHEAD), [backend.splat(0); 2]);
                 for (probe, later) in rest[..len].iter().zip(&rest[AHEAD..]) {
                     let at = entries.of::<B>(lines, counter.format(), [probe, later]);
                     let counts = counter.count(probe);

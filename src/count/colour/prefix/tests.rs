@@ -30,11 +30,11 @@ fn agreed_total(classes: &Classes, limits: &[Limits]) -> u128 {
 fn lowered() -> Vec<Limits> {
     let usual = Limits::default();
     vec![
-        Limits { slab_lanes: 1, run: 1, ..usual },
-        Limits { batch: 2, probes_per_filtered: 0, fewest_probes: [0; 2], ..usual },
-        Limits { fewest_probes: [1 << 30; 2], ..usual },
+        Limits { slab_lanes: 1, summed: 1, ..usual },
+        Limits { batch: 2, fewest_probes: 0, ..usual },
+        Limits { fewest_probes: 1 << 30, ..usual },
         Limits { packed_lead: 0, pair_cost: 0, ..usual },
-        Limits { packed_lead: 0, pair_cost: 1, fewest_probes: [1 << 30; 2], ..usual },
+        Limits { packed_lead: 0, pair_cost: 1, fewest_probes: 1 << 30, ..usual },
         Limits { packed_lead: 99, ..usual },
     ]
 }
