@@ -5,9 +5,9 @@ use std::iter::FusedIterator;
 /// The columns of one solution, top row first, in constant memory.
 #[derive(Clone, Debug)]
 pub struct Construction {
-    /// Runs of columns in steps of 2, counting from 1 and with both ends included.
-    runs: [(u64, u64); 5],
-    run: usize,
+    /// Ranges of columns in steps of 2, counting from 1 and with both ends included.
+    ranges: [(u64, u64); 5],
+    range: usize,
     left: u32,
 }
 
@@ -22,13 +22,13 @@ pub fn construct(n: u32) -> Option<Construction> {
     let (left, n) = (n, u64::from(n));
     let (k, m) = (n / 2, n / 2 * 2);
     let corner = if n % 2 == 1 { (n, n) } else { EMPTY };
-    let runs = match n % 6 {
+    let ranges = match n % 6 {
         2 | 3 if n < 4 => return None,
         2 | 3 if k % 2 == 0 => [(k, m), (2, k - 2), (k + 3, m - 1), (1, k + 1), corner],
         2 | 3 => [(k, m - 1), (1, k - 2), (k + 3, m), (2, k + 1), corner],
         _ => [(2, n), (1, n), EMPTY, EMPTY, EMPTY],
     };
-    Some(Construction { runs, run: 0, left })
+    Some(Construction { ranges, range: 0, left })
 }
 
 impl Iterator for Construction {
@@ -36,13 +36,13 @@ impl Iterator for Construction {
 
     fn next(&mut self) -> Option<u32> {
         loop {
-            let (next, last) = self.runs.get_mut(self.run)?;
+            let (next, last) = self.ranges.get_mut(self.range)?;
             if next <= last {
                 *next += 2;
                 self.left -= 1;
                 return Some((*next - 3) as u32);
             }
-            self.run += 1;
+            self.range += 1;
         }
     }
 

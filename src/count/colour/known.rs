@@ -94,10 +94,6 @@ impl Plan for KnownParts {
         Duration::from_secs(5)
     }
 
-    fn effort(&self, _: Chunk) -> u64 {
-        1
-    }
-
     fn memory_per_thread(&self) -> u64 {
         // A part has few counts to keep.
         memory_per_thread(self.tiles[0].n).min(192 << 20)

@@ -15,7 +15,7 @@
 //! | [`torus`] | The value of a tile, from the counts of the core [`join`] |
 //! | [`prefix`] | The value of a tile of a small board, by another join |
 //! | [`plain`] | The value of a tile by scalar search, for audits |
-//! | [`peers`] | Other programs' units, by the same join |
+//! | [`peers`] | Other programs' partial sums, by the core join |
 
 mod classes;
 mod join;

@@ -18,8 +18,8 @@ use crate::count::{Halt, Stop};
 
 /// Placements that are listed at a time, to bound memory.
 const BATCH: usize = 1 << 18;
-/// Row sets on each side of a block of units. More share each search, and need more memory.
-const BLOCK: usize = 8;
+/// Row sets on each side of a *patch* of units. More share each search, and need more memory.
+const PATCH: usize = 8;
 
 /// The sum over the cells of `tile` and their turns of weight × heavy ways × light ways.
 pub(super) fn sum(tile: &Tile, stop: &Stop) -> Result<u128, Halt> {
@@ -44,10 +44,10 @@ pub(super) fn sum(tile: &Tile, stop: &Stop) -> Result<u128, Halt> {
             continue;
         }
         let colours = [colour(0, 0), colour(evens, odds)];
-        for x in tile.x.chunks(BLOCK) {
-            for y in tile.y.chunks(BLOCK) {
-                let block = Tile { x: x.to_vec(), y: y.to_vec(), v: v.clone(), ..tile.clone() };
-                total += block_sum(&block, &colours, stop)?;
+        for x in tile.x.chunks(PATCH) {
+            for y in tile.y.chunks(PATCH) {
+                let patch = Tile { x: x.to_vec(), y: y.to_vec(), v: v.clone(), ..tile.clone() };
+                total += patch_sum(&patch, &colours, stop)?;
             }
         }
     }
@@ -65,7 +65,7 @@ struct Unit {
 }
 
 /// The sum of a tile of few units, with the columns as `colours` have them.
-fn block_sum(tile: &Tile, colours: &[Columns; 2], stop: &Stop) -> Result<u128, Halt> {
+fn patch_sum(tile: &Tile, colours: &[Columns; 2], stop: &Stop) -> Result<u128, Halt> {
     let (n, [evens, odds]) = (tile.n, parities(tile.n));
     let [x_lines, y_lines] = if tile.x_parity as u32 == 0 { [evens, odds] } else { [odds, evens] };
     let mut units = Vec::new();

@@ -189,21 +189,21 @@ impl Join {
             let queens = &queens_of_row(passes[0].hub[size].into(), columns);
             let grain = if is_last { word_grain::<B>() } else { stride::<B>() };
             let mut made = 0;
+            // The cores are used a batch at a time, while they are in the cache.
             while made < self.branch[place.size].len() {
                 stream.stop.check()?;
                 let (earlier, later) = self.levels.split_at_mut(place.size);
                 let (from, rank) = (&earlier[size], &lattice.ranks[place.size]);
                 let growth = Growth { from, rank, queens, root, grain, batch: self.limits.batch };
                 let (first, sets) = (made, &self.branch[place.size][made..]);
-                if is_last {
-                    later[0].clear();
-                    made += later[0].add_batch(backend, &growth, sets);
-                    self.finish(backend, stream, first..made, place.block);
-                } else {
+                if !is_last {
                     later[0].grow(backend, &growth, sets);
-                    made += sets.len();
                     self.descend(backend, stream, place)?;
+                    break;
                 }
+                later[0].clear();
+                made += later[0].add_batch(backend, &growth, sets);
+                self.finish(backend, stream, first..made, place.block);
             }
             place.block += passes.iter().map(|pass| pass.blocks.len()).sum::<usize>();
         }

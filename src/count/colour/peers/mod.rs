@@ -1,6 +1,6 @@
-//! The units of other counters, computed by the core join, so that their published sums check it.
+//! The partial sums of other counters, computed by the core join, so that the published ones check it.
 //!
-//! A unit's cells are not a box. They are covered by boxes, in which the other cells weigh nothing.
+//! A part's cells are not a box. They are covered by boxes, in which the other cells weigh nothing.
 
 #[cfg(test)]
 mod tests;
@@ -23,7 +23,7 @@ const ROW_SETS: usize = 64;
 /// Sets of even columns in a box. More make fewer and longer chunks.
 const COLUMN_SETS: usize = 16;
 
-/// A unit, cut into chunks. They are never journalled, so the cutting is free to change.
+/// A part, cut into chunks. They are never journalled, so the cutting is free to change.
 pub(crate) struct PeerPlan {
     weights: Weights,
     /// For each chunk, its rows and its sets of even columns.
@@ -68,8 +68,8 @@ impl RowBox {
 }
 
 impl PeerPlan {
-    pub(crate) fn new(n: u32, unit: PeerSum) -> Result<Self, Error> {
-        let weights = Weights::new(n, unit)?;
+    pub(crate) fn new(n: u32, part: PeerSum) -> Result<Self, Error> {
+        let weights = Weights::new(n, part)?;
         let (fixed, free) = weights.fixed_and_free_rows();
         let row_sets = |parity: Parity, size: u32| {
             let (fixed, free) = (fixed & parity.lines(n), free & parity.lines(n));
@@ -154,7 +154,7 @@ impl Plan for PeerPlan {
 
     fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_> {
         let limits = Limits::new(self.weights.n, hardware.cache);
-        Box::new(UnitWorker {
+        Box::new(PeerWorker {
             plan: self,
             solver: Solver::new(hardware.path, limits, &self.lattices),
         })
@@ -192,12 +192,12 @@ impl Plan for PeerPlan {
     }
 }
 
-struct UnitWorker<'a> {
+struct PeerWorker<'a> {
     plan: &'a PeerPlan,
     solver: Solver<'a>,
 }
 
-impl Worker for UnitWorker<'_> {
+impl Worker for PeerWorker<'_> {
     fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         let Cells { weights, rows, even_columns, odd_columns } = self.plan.cells(chunk);
         if odd_columns.is_empty() {

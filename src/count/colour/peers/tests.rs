@@ -4,17 +4,17 @@ use super::*;
 use crate::published;
 use crate::simd::VectorPath;
 
-/// A unit's sum, after holding each of its chunks to the plain code on every path.
-fn checked_sum(n: u32, unit: PeerSum) -> u128 {
-    let (plan, stop) = (PeerPlan::new(n, unit).unwrap(), &Stop::default());
+/// A part's sum, after holding each of its chunks to the plain code on every path.
+fn checked_sum(n: u32, part: PeerSum) -> u128 {
+    let (plan, stop) = (PeerPlan::new(n, part).unwrap(), &Stop::default());
     let value = |chunk: Chunk| {
         let expected = plan.recheck(chunk, stop).unwrap();
         for path in VectorPath::for_tests() {
             for short_bits in [1, Limits::default().short_bits] {
                 let solver =
                     Solver::new(path, Limits { short_bits, ..Limits::default() }, &plan.lattices);
-                let found = UnitWorker { plan: &plan, solver }.value(chunk, stop);
-                assert_eq!(found, Ok(expected), "n = {n}, {unit:?} on {path:?}");
+                let found = PeerWorker { plan: &plan, solver }.value(chunk, stop);
+                assert_eq!(found, Ok(expected), "n = {n}, {part:?} on {path:?}");
             }
         }
         expected
@@ -22,8 +22,8 @@ fn checked_sum(n: u32, unit: PeerSum) -> u128 {
     (0..plan.chunks()).map(Chunk).map(value).sum()
 }
 
-fn tuned_sum(n: u32, unit: PeerSum) -> u128 {
-    let plan = PeerPlan::new(n, unit).unwrap();
+fn tuned_sum(n: u32, part: PeerSum) -> u128 {
+    let plan = PeerPlan::new(n, part).unwrap();
     let mut worker = plan.worker(Hardware::on(VectorPath::available()[0]));
     (0..plan.chunks()).map(|chunk| worker.value(Chunk(chunk), &Stop::default()).unwrap()).sum()
 }

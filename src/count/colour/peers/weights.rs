@@ -6,18 +6,18 @@ use crate::count::colour::lines::{Parity, mirror};
 /// The top bits of a row set that number ColorSplit's chunks.
 const CHUNK_BITS: u32 = 12;
 
-/// A unit that exists on its board. A cell with the black rows R and columns C counts
+/// A part that exists on its board. A cell with the black rows R and columns C counts
 /// `of_rows(R)` × `of_columns(rank(R), rank(C))` times.
 #[derive(Clone, Copy)]
 pub(super) struct Weights {
     pub(super) n: u32,
-    unit: PeerSum,
+    part: PeerSum,
 }
 
 impl Weights {
-    pub(super) fn new(n: u32, unit: PeerSum) -> Result<Self, Error> {
+    pub(super) fn new(n: u32, part: PeerSum) -> Result<Self, Error> {
         Error::check_size(n, MAX_COUNT_N)?;
-        let fault = match unit {
+        let fault = match part {
             PeerSum::RowSet(_) if n < 4 => "row sets need a board of at least n = 4",
             PeerSum::RowSet(rows) if rows.unbounded_shr(n) != 0 => {
                 "the row set has a row that is off the board"
@@ -28,14 +28,14 @@ impl Weights {
             PeerSum::ColorSplitChunk(chunk) if chunk >> CHUNK_BITS != 0 => {
                 "ColorSplit's chunks run from 0 to 4095"
             }
-            PeerSum::RowSet(_) | PeerSum::ColorSplitChunk(_) => return Ok(Self { n, unit }),
+            PeerSum::RowSet(_) | PeerSum::ColorSplitChunk(_) => return Ok(Self { n, part }),
         };
         Err(Error::Unsupported(fault))
     }
 
-    /// The rows that are black in all of the unit's cells, and those that may be.
+    /// The rows that are black in all of the part's cells, and those that may be.
     pub(super) fn fixed_and_free_rows(self) -> (u32, u32) {
-        match self.unit {
+        match self.part {
             PeerSum::RowSet(rows) => (rows, 0),
             PeerSum::ColorSplitChunk(chunk) => {
                 (chunk << (self.n - CHUNK_BITS), (1 << (self.n - CHUNK_BITS)) - 1)
@@ -45,7 +45,7 @@ impl Weights {
 
     /// For ColorSplit, the size of the orbit of `rows` if they are its least set, and otherwise 0.
     pub(super) fn of_rows(self, rows: u32) -> u32 {
-        let PeerSum::ColorSplitChunk(_) = self.unit else { return 1 };
+        let PeerSum::ColorSplitChunk(_) = self.part else { return 1 };
         let mut orbit = vec![rows, mirror(self.n, rows)];
         if self.n.is_multiple_of(2) {
             orbit.extend([orbit[0], orbit[1]].map(|rows| rows ^ u32::MAX >> (u32::BITS - self.n)));
@@ -57,7 +57,7 @@ impl Weights {
 
     /// For ColorSplit, a cell also stands for its transpose if its columns rank above its rows.
     pub(super) fn of_columns(self, row_rank: u64, column_rank: u64) -> u32 {
-        let PeerSum::ColorSplitChunk(_) = self.unit else { return 1 };
+        let PeerSum::ColorSplitChunk(_) = self.part else { return 1 };
         u32::from(column_rank >= row_rank) + u32::from(column_rank > row_rank)
     }
 

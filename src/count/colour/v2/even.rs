@@ -116,7 +116,7 @@ impl EvenClass {
     }
 
     /// A segment of the list of X (0) or of Y (1), without the sets whose key is above `greatest`.
-    fn row_run(
+    fn row_segment(
         &self,
         list: usize,
         greatest: u32,
@@ -158,8 +158,8 @@ impl Class for EvenClass {
         Tile {
             n: self.n,
             x_parity: Parity::Odd,
-            x: self.row_run(0, v.key, x),
-            y: self.row_run(1, v.key, y),
+            x: self.row_segment(0, v.key, x),
+            y: self.row_segment(1, v.key, y),
             u,
             v: vec![column(v.sets[0], 1)],
             // These give each set of V's necklace, as it stands and turned by one.

@@ -8,11 +8,11 @@ use crate::count::colour::lines::{moment, packed, subsets_of};
 /// The rows of a set that its neighbours need not share.
 const OWN_ROWS: u32 = 3;
 
-/// Picks one set from each list of `images`, and orders them so that neighbours share a *core*: all
-/// but three of their rows, and at least one. It takes the core that the most lists can supply,
+/// Picks one set from each list of `images`, and orders them so that neighbours share a *stem*: all
+/// but three of their rows, and at least one. It takes the stem that the most lists can supply,
 /// then the same among the lists that are left, and so on.
 ///
-/// Each image is a subset of `lines`, of one size. Only cores that have `required` are used.
+/// Each image is a subset of `lines`, of one size. Only stems that have `required` are used.
 pub(in crate::count::colour) fn by_shared_rows(
     n: u32,
     lines: u32,
@@ -20,32 +20,32 @@ pub(in crate::count::colour) fn by_shared_rows(
     images: Vec<Vec<u32>>,
 ) -> Vec<u32> {
     let size = images[0][0].count_ones();
-    let core_size = size.saturating_sub(OWN_ROWS).max(size.min(1)) - required.count_ones();
-    let cores_in = |lines: u32| {
-        let optional = subsets_of(lines & !required, core_size).map(|core| core | required);
+    let stem_size = size.saturating_sub(OWN_ROWS).max(size.min(1)) - required.count_ones();
+    let stems_in = |lines: u32| {
+        let optional = subsets_of(lines & !required, stem_size).map(|stem| stem | required);
         optional.filter(move |_| lines & required == required)
     };
-    let cores_of = |images: &[u32]| -> BTreeSet<u32> {
-        images.iter().flat_map(|&image| cores_in(image)).map(packed).collect()
+    let stems_of = |images: &[u32]| -> BTreeSet<u32> {
+        images.iter().flat_map(|&image| stems_in(image)).map(packed).collect()
     };
-    let mut cores: Vec<u32> = cores_in(lines).collect();
-    cores.sort_by_cached_key(|&core| (moment(n, core), core));
+    let mut stems: Vec<u32> = stems_in(lines).collect();
+    stems.sort_by_cached_key(|&stem| (moment(n, stem), stem));
     let mut holders = vec![0u32; 1 << lines.count_ones()];
-    images.iter().flat_map(|images| cores_of(images)).for_each(|core| holders[core as usize] += 1);
+    images.iter().flat_map(|images| stems_of(images)).for_each(|stem| holders[stem as usize] += 1);
 
     let (mut left, mut ordered) = (images, Vec::new());
-    while let Some(&core) = cores
+    while let Some(&stem) = stems
         .iter()
-        .min_by_key(|&&core| Reverse(holders[packed(core) as usize]))
+        .min_by_key(|&&stem| Reverse(holders[packed(stem) as usize]))
         .filter(|_| !left.is_empty())
     {
         let first = ordered.len();
         left.retain(|images| {
-            let Some(&image) = images.iter().filter(|&&image| image & core == core).min() else {
+            let Some(&image) = images.iter().filter(|&&image| image & stem == stem).min() else {
                 return true;
             };
             ordered.push(image);
-            cores_of(images).into_iter().for_each(|core| holders[core as usize] -= 1);
+            stems_of(images).into_iter().for_each(|stem| holders[stem as usize] -= 1);
             false
         });
         ordered[first..].sort_unstable();
@@ -53,7 +53,7 @@ pub(in crate::count::colour) fn by_shared_rows(
     ordered
 }
 
-/// Orders `images` so that neighbours share a core of the light colour's rows, which are the rest of `lines`.
+/// Orders `images` so that neighbours share a stem of the light colour's rows, which are the rest of `lines`.
 pub(in crate::count::colour) fn by_shared_light_rows(
     n: u32,
     lines: u32,
