@@ -36,10 +36,14 @@ pub(crate) trait Plan: Send + Sync {
 
     /// Roughly what a chunk costs, in any unit. Shards are dealt by it, so it must be the same on
     /// every machine and in every release.
-    fn effort(&self, chunk: Chunk) -> u64;
+    fn effort(&self, _chunk: Chunk) -> u64 {
+        1
+    }
 
     /// The most bytes that one worker needs.
-    fn memory_per_thread(&self) -> u64;
+    fn memory_per_thread(&self) -> u64 {
+        1 << 20
+    }
 
     /// The tuned code, for one thread.
     fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_>;

@@ -41,14 +41,6 @@ impl Plan for SymmetricPlan {
         Duration::from_secs(if self.n < 31 { 1 } else { 10 })
     }
 
-    fn effort(&self, _chunk: Chunk) -> u64 {
-        1
-    }
-
-    fn memory_per_thread(&self) -> u64 {
-        1 << 20
-    }
-
     fn worker(&self, _path: Hardware) -> Box<dyn Worker + '_> {
         Box::new(*self)
     }

@@ -9,7 +9,6 @@ mod header;
 mod ledger;
 mod line;
 mod lock;
-mod packed;
 mod reader;
 mod records;
 mod ruling;

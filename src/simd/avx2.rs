@@ -2,9 +2,9 @@
 
 use std::arch::x86_64::*;
 
-use super::backend::{
-    BITS_IN_NIBBLE, Backend, Features, Integer, Vector, bit_operators, intrinsics, keep_shuffles,
-};
+use super::Features;
+use super::backend::{Backend, Integer, Vector};
+use super::intrinsics::{BITS_IN_NIBBLE, bit_operators, intrinsics, keep_shuffles};
 
 /// Proof that the CPU has AVX2, with the scalar bit instructions that came with it.
 #[derive(Clone, Copy, Debug)]

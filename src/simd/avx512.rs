@@ -5,10 +5,10 @@ use std::arch::x86_64::*;
 use std::array::from_fn;
 use std::mem::transmute;
 
+use super::Features;
 use super::avx2::Avx2;
-use super::backend::{
-    BITS_IN_NIBBLE, Backend, Features, Integer, Vector, add_by_halves, bit_operators, intrinsics,
-};
+use super::backend::{Backend, Integer, Vector, add_by_halves};
+use super::intrinsics::{BITS_IN_NIBBLE, bit_operators, intrinsics};
 
 /// Proof that the CPU has the AVX-512 of Skylake: F, BW, DQ and VL. With `POPCOUNT` it also has
 /// BITALG, VBMI, VBMI2, VNNI and GFNI, as Ice Lake, Zen 4 and later do.

@@ -3,6 +3,8 @@
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor};
 
+use super::Features;
+
 /// Bytes in a *piece* of a register. Shuffles stay within one.
 pub(crate) const PIECE: usize = 16;
 /// Bytes in the widest register.
@@ -12,71 +14,6 @@ pub(crate) const WIDEST_WORDS: usize = WIDEST / 8;
 /// From this place up, [`Vector::shuffle_bytes`] takes a zero.
 pub(crate) const NO_BYTE: u8 = 0x80;
 
-/// The instructions that a back end's kernels are compiled with.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Features {
-    /// Those that every CPU of the architecture has.
-    Baseline,
-    #[cfg(target_arch = "x86_64")]
-    Ssse3,
-    #[cfg(target_arch = "x86_64")]
-    Avx2,
-    #[cfg(target_arch = "x86_64")]
-    Avx512,
-    #[cfg(target_arch = "x86_64")]
-    Avx512Popcount,
-}
-
-/// Evaluates `$body` in a function that is compiled for the instruction set of `$backend`, and is
-/// named after the function that it stands in. So each stage has its own line in a profile.
-///
-/// Whatever the body calls with vectors must be `#[inline(always)]`: code that is left out of line
-/// is still right, but makes a call for each vector operation. After `move` it takes what it uses by value,
-/// which keeps those in registers.
-macro_rules! vectorised {
-    ($backend:expr, move $body:expr) => {
-        $crate::simd::vectorised!(@ $backend, #[inline(always)] move || $body)
-    };
-    ($backend:expr, $body:expr) => {
-        $crate::simd::vectorised!(@ $backend, #[inline(always)] || $body)
-    };
-    (@ $backend:expr, $body:expr) => {
-        $crate::simd::vectorised!(@ $backend, $body,
-            Ssse3 ssse3 "ssse3,sse4.1,popcnt",
-            Avx2 avx2 "avx2,bmi1,bmi2,popcnt",
-            Avx512 avx512 "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt",
-            Avx512Popcount avx512_popcount
-                "avx512f,avx512bw,avx512dq,avx512vl,bmi1,bmi2,popcnt,avx512bitalg,avx512vbmi,avx512vbmi2,avx512vnni,gfni")
-    };
-    (@ $backend:expr, $body:expr, $($variant:ident $name:ident $features:literal),*) => {{
-        #[inline(always)]
-        #[allow(unsafe_code)]
-        fn stage<B: $crate::simd::Backend, R>(_proof: B, body: impl FnOnce() -> R) -> R {
-            #[inline(never)]
-            fn baseline<R>(body: impl FnOnce() -> R) -> R {
-                body()
-            }
-            $(
-                #[cfg(target_arch = "x86_64")]
-                if const { matches!(B::FEATURES, $crate::simd::Features::$variant) } {
-                    #[target_feature(enable = $features)]
-                    fn $name<R>(body: impl FnOnce() -> R) -> R {
-                        body()
-                    }
-                    // SAFETY: holding a back end proves that the CPU has its features.
-                    return unsafe { $name(body) };
-                }
-            )*
-            if const { matches!(B::FEATURES, $crate::simd::Features::Baseline) } {
-                return baseline(body);
-            }
-            unreachable!("each set of features has its function")
-        }
-        stage($backend, $body)
-    }};
-}
-pub(crate) use vectorised;
-
 /// An instruction set.
 ///
 /// # Safety
@@ -84,7 +21,7 @@ pub(crate) use vectorised;
 pub(crate) unsafe trait Backend: Copy {
     /// One register.
     type Vector: Vector;
-    /// What [`vectorised!`] enables.
+    /// What [`vectorised!`](super::vectorised) enables.
     const FEATURES: Features;
     /// How many of the low bits of a byte one instruction can count: 4 or 8.
     const COUNTED_BITS: usize;
@@ -376,66 +313,3 @@ unsafe impl Integer for u16 {}
 unsafe impl Integer for u32 {}
 // SAFETY: it is a plain integer.
 unsafe impl Integer for u64 {}
-
-/// For each number below 16, its bits that are set, in every piece. A shuffle of it stands in for a
-/// vector popcount.
-#[cfg(target_arch = "x86_64")]
-pub(super) const BITS_IN_NIBBLE: [[u8; PIECE]; WIDEST / PIECE] =
-    [[0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4]; WIDEST / PIECE];
-
-/// Defines functions of a back end or of its register, each as an expression of intrinsics.
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-macro_rules! intrinsics {
-    ($(fn $name:ident $([$($generics:tt)*])? ($($parameters:tt)*) -> $output:ty = $body:expr;)*) => {$(
-        #[inline(always)]
-        #[allow(unused_unsafe)]
-        fn $name $(<$($generics)*>)? ($($parameters)*) -> $output {
-            // SAFETY: holding a back end or its register proves that the CPU has its instructions.
-            // Each load or cast is of plain integers, and covers no more than its source.
-            unsafe { $body }
-        }
-    )*};
-}
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-pub(super) use intrinsics;
-
-/// Implements `&`, `|` and `^` for a register newtype from three intrinsics.
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-macro_rules! bit_operators {
-    ($vector:ident $(<$flag:ident>)?, $and:ident, $or:ident, $xor:ident) => {
-        bit_operators!(@one $vector $(<$flag>)?, BitAnd, bitand, $and);
-        bit_operators!(@one $vector $(<$flag>)?, BitOr, bitor, $or);
-        bit_operators!(@one $vector $(<$flag>)?, BitXor, bitxor, $xor);
-    };
-    (@one $vector:ident $(<$flag:ident>)?, $operator:ident, $method:ident, $intrinsic:ident) => {
-        impl $(<const $flag: bool>)? std::ops::$operator for $vector $(<$flag>)? {
-            type Output = Self;
-
-            intrinsics! { fn $method(self, other: Self) -> Self = Self($intrinsic(self.0, other.0)); }
-        }
-    };
-}
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-pub(super) use bit_operators;
-
-/// For each selection, the shuffle that moves the selected elements to the front, where one is `size`
-/// of the shuffle's `WIDTH` units. It stands in for a compress instruction.
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-pub(super) const fn keep_shuffles<const SELECTIONS: usize, const WIDTH: usize>(
-    size: usize,
-) -> [[u8; WIDTH]; SELECTIONS] {
-    let mut table = [[0; WIDTH]; SELECTIONS];
-    let mut selection = 0;
-    while selection < SELECTIONS {
-        let (mut from, mut to) = (0, 0);
-        while from < WIDTH {
-            if selection >> (from / size) & 1 == 1 {
-                table[selection][to] = from as u8;
-                to += 1;
-            }
-            from += 1;
-        }
-        selection += 1;
-    }
-    table
-}

@@ -10,22 +10,24 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod backend;
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+mod intrinsics;
 mod known;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod plain;
 #[cfg(target_arch = "x86_64")]
 mod ssse3;
+mod stage;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use aligned::{Aligned, CacheLine};
-pub(crate) use backend::{
-    Backend, Features, NO_BYTE, PIECE, Vector, WIDEST, WIDEST_WORDS, vectorised,
-};
+pub(crate) use backend::{Backend, NO_BYTE, PIECE, Vector, WIDEST, WIDEST_WORDS};
 #[cfg(not(debug_assertions))]
 pub(crate) use known::Known;
 pub(crate) use known::{Length, with_known};
+pub(crate) use stage::{Features, vectorised};
 
 use crate::base::{Error, Simd};
 

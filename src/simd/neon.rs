@@ -2,7 +2,9 @@
 
 use std::arch::aarch64::*;
 
-use super::backend::{Backend, Features, Vector, bit_operators, intrinsics, keep_shuffles};
+use super::Features;
+use super::backend::{Backend, Vector};
+use super::intrinsics::{bit_operators, intrinsics, keep_shuffles};
 
 /// Proof that the CPU has NEON.
 #[derive(Clone, Copy, Debug)]

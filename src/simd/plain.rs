@@ -4,7 +4,8 @@
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::backend::{Backend, Features, NO_BYTE, PIECE, Vector};
+use super::Features;
+use super::backend::{Backend, NO_BYTE, PIECE, Vector};
 
 /// The back end that needs nothing of the CPU, with registers of so many `BYTES`.
 #[derive(Clone, Copy, Debug)]

@@ -3,9 +3,9 @@
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::backend::{
-    BITS_IN_NIBBLE, Backend, Features, Vector, bit_operators, intrinsics, keep_shuffles,
-};
+use super::Features;
+use super::backend::{Backend, Vector};
+use super::intrinsics::{BITS_IN_NIBBLE, bit_operators, intrinsics, keep_shuffles};
 
 /// Proof that the CPU has SSSE3, SSE4.1 and a scalar popcount.
 #[derive(Clone, Copy, Debug)]

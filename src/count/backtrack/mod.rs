@@ -35,10 +35,6 @@ impl Plan for BacktrackPlan {
             .map_or(0, |boards| boards as u64)
     }
 
-    fn memory_per_thread(&self) -> u64 {
-        1 << 20
-    }
-
     fn worker(&self, Hardware { path, .. }: Hardware) -> Box<dyn Worker + '_> {
         Box::new(BacktrackWorker { plan: self, path, stacks: Stacks::default() })
     }

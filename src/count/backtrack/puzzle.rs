@@ -59,14 +59,6 @@ impl Plan for PuzzlePlan {
         })
     }
 
-    fn effort(&self, _chunk: Chunk) -> u64 {
-        1
-    }
-
-    fn memory_per_thread(&self) -> u64 {
-        1 << 20
-    }
-
     fn worker(&self, Hardware { path, .. }: Hardware) -> Box<dyn Worker + '_> {
         Box::new(PuzzleWorker { plan: self, path, stacks: Stacks::default() })
     }

@@ -1,10 +1,10 @@
-//! Records in 24 bytes each, so that two counts of n = 30, with 15 million of them, fit in 400 MB.
+//! Records in 24 bytes each, so that 15 million of them fit in 400 MB.
 
 use std::collections::{HashMap, TryReserveError};
 
-use super::Record;
 use crate::base::{RunId, Symmetry};
 use crate::count::Chunk;
+use crate::journal::Record;
 
 /// No plan has 2^46 chunks. The two bits above hold the symmetry.
 const CHUNK_BITS: u32 = 46;

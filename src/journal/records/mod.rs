@@ -1,13 +1,16 @@
 //! What any number of journals of one count hold, without repeats.
 
+mod chunk;
+mod packed;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
+pub(crate) use self::chunk::ChunkRecords;
+use self::packed::{PackedRecord, Packer, keys_of};
 use super::line::{Line, Mark, Record, Scope};
-use super::packed::{PackedRecord, Packer, keys_of};
-use super::ruling::{Witness, other_hosts_against};
-use crate::base::{Error, JournalProblem, Progress, Run, RunId, Symmetry};
+use super::ruling::other_hosts_against;
+use crate::base::{Error, JournalProblem, Run, RunId, Symmetry};
 use crate::count::Chunk;
 
 /// New records are *settled*, which is sorted in among the others, once there is one for every this
@@ -39,15 +42,6 @@ pub(crate) struct Records {
     faulty: (Vec<Run>, BTreeSet<RunId>),
     /// The files and folders that a later call must read to see what these records hold.
     pub(crate) sources: Vec<PathBuf>,
-}
-
-/// The records of one chunk. There is at least one.
-#[derive(Clone, Copy)]
-pub(crate) struct ChunkRecords<'a> {
-    all: &'a Records,
-    packed: &'a [PackedRecord],
-    /// Where the first is among all the records.
-    pub(super) position: usize,
 }
 
 impl Records {
@@ -350,85 +344,4 @@ impl Records {
 
 fn is_same_host(a: &Run, b: &Run) -> bool {
     a.host_or_alias().zip(b.host_or_alias()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
-}
-
-impl<'a> ChunkRecords<'a> {
-    pub(crate) fn iter(self) -> impl Iterator<Item = Record> {
-        self.packed.iter().map(move |packed| self.all.packer.unpack(packed).0)
-    }
-
-    /// Each record, and the journal that it was read from.
-    pub(crate) fn with_paths(self) -> impl Iterator<Item = (Record, &'a Path)> {
-        (0..self.packed.len()).map(move |at| self.with_path(at))
-    }
-
-    /// The record in position `at`, and the journal that it was read from.
-    pub(super) fn with_path(self, at: usize) -> (Record, &'a Path) {
-        let (record, source) = self.all.packer.unpack(&self.packed[at]);
-        (record, &self.all.paths[source])
-    }
-
-    /// The record that stands for the chunk: the first by the tuned code, if there is one.
-    pub(crate) fn first(self) -> Record {
-        self.iter().find(|record| !record.is_audit).unwrap_or_else(|| self.with_path(0).0)
-    }
-
-    /// Each record with its run.
-    pub(crate) fn witnesses(self) -> Vec<Witness> {
-        self.iter().map(|record| (record, self.all.run(record.run))).collect()
-    }
-
-    /// Whether the tuned code has computed it, and its value is in no doubt. An audit only checks.
-    pub(crate) fn is_done(self) -> bool {
-        self.iter().any(|record| !record.is_audit) && !self.is_in_doubt()
-    }
-
-    /// Whether it rests on records that a damaged line may have spoken against, or on faulty hosts.
-    pub(crate) fn is_in_doubt(self) -> bool {
-        let Records { doubts, traces, faulty: (_, faulty), .. } = self.all;
-        if doubts.is_empty() && traces.is_empty() && faulty.is_empty() {
-            return false;
-        }
-        let is_doubted = |record: Record| {
-            faulty.contains(&record.run)
-                || Scope::around(&record).iter().any(|scope| doubts.contains(scope))
-        };
-        let first = self.first();
-        let mut traces = traces.range((first.chunk, None)..=(first.chunk, Some(u128::MAX)));
-        let is_contested =
-            first.symmetry.is_none() && traces.any(|&(_, value)| value != Some(first.value));
-        self.iter().all(is_doubted) || (is_contested && self.packed.len() == 1)
-    }
-
-    /// Whether two different runs agree on it.
-    pub(crate) fn is_confirmed(self) -> bool {
-        self.has_pair(|_, _| true)
-    }
-
-    /// Whether the plain code and the tuned code agree on it, in different runs.
-    pub(crate) fn is_audited(self) -> bool {
-        self.has_pair(|a, b| a.is_audit != b.is_audit)
-    }
-
-    /// Whether it is undisputed, and has two records from different runs that pass `test`.
-    pub(crate) fn has_pair(self, test: impl Fn(&Record, &Record) -> bool) -> bool {
-        let has_partner =
-            |(at, a): (usize, Record)| self.iter().take(at).any(|b| a.run != b.run && test(&a, &b));
-        self.packed.len() > 1 && !self.is_disputed() && self.iter().enumerate().any(has_partner)
-    }
-
-    /// Whether the records disagree.
-    pub(crate) fn is_disputed(self) -> bool {
-        let first = self.with_path(0).0;
-        self.iter().skip(1).any(|record| record.value != first.value)
-    }
-
-    /// Counts the chunk as done in `progress`, once however often it was computed.
-    pub(crate) fn add_to(self, progress: &mut Progress) {
-        let record = self.first();
-        progress.chunks_done += 1;
-        progress.cpu_time = progress.cpu_time.saturating_add(record.cpu_time());
-        progress.elapsed =
-            progress.elapsed.saturating_add(Duration::from_micros(record.wall_micros));
-    }
 }
