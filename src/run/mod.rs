@@ -14,4 +14,4 @@ pub use cancel::CancelToken;
 pub(crate) use executor::Executor;
 pub use options::{Checkpoint, Options};
 pub(crate) use runner::Runner;
-pub(crate) use schedule::{Efforts, Queue, Scatter, ShardMap};
+pub(crate) use schedule::{Efforts, Queue, Scatter, Sequence, ShardMap};

@@ -1,9 +1,22 @@
 //! Computing the chunks that a checkpoint lacks.
 
+use std::collections::HashMap;
+
 use crate::base::{Error, JournalProblem, Progress, Shard, Work};
-use crate::count::Problem;
+use crate::count::{Chunk, Plan, Problem};
 use crate::journal::{Catalogue, Contents, Ledger, Opening, Records, is_folder, refuse_strays};
-use crate::run::{Checkpoint, Executor, Options, Queue, Runner, ShardMap, machine};
+use crate::run::{Checkpoint, Executor, Options, Queue, Runner, Sequence, ShardMap, machine};
+
+/// Some of a count's chunks.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Part {
+    /// Those of this shard.
+    Shard(Shard),
+    /// Those with these numbers, in this order. One that is named several times is computed as often,
+    /// so that every thread can be timed or tested, unless the checkpoint has it.
+    Chunks(Vec<u64>),
+}
 
 /// Opens the checkpoint for `problem`, which may choose the plan. Its records must agree.
 pub(super) fn open<'a>(problem: &Problem, options: &'a Options) -> Result<Ledger<'a>, Error> {
@@ -29,8 +42,9 @@ pub(super) fn compute_all<'a>(
     options: &'a Options,
 ) -> Result<(Ledger<'a>, Progress), Error> {
     let mut ledger = open(problem, options)?;
-    let map = ShardMap::new(&*ledger.id.plan(), Shard::WHOLE);
-    let mut progress = compute(&mut ledger, (Shard::WHOLE, &map), executor, options)?;
+    let plan = ledger.id.plan();
+    let mut progress =
+        Job::new(&*plan, &Part::Shard(Shard::WHOLE))?.compute(&mut ledger, executor, options)?;
     let has_worked = progress.chunks_done > progress.chunks_before;
     if let Some(Checkpoint { path, others, .. }) =
         options.checkpoint.as_ref().filter(|it| has_worked && is_folder(&it.path))
@@ -47,61 +61,104 @@ pub(super) fn compute_all<'a>(
     if progress.is_complete() { Ok((ledger, progress)) } else { Err(Error::Unfinished(progress)) }
 }
 
-/// Computes the chunks of `shard` that `ledger` lacks or is to confirm.
-pub(super) fn compute(
-    ledger: &mut Ledger<'_>,
-    (shard, map): (Shard, &ShardMap),
-    executor: &Executor,
-    options: &Options,
-) -> Result<Progress, Error> {
-    let again = options.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.again);
-    let progress = fill(ledger, (shard, map), again, executor, options)?;
-    if !ledger.records.has_objections() {
-        return Ok(progress);
-    }
-    // A value that differs from a damaged line's needs a second run.
-    let Progress { chunks_before, threads, .. } = progress;
-    Ok(Progress { chunks_before, threads, ..fill(ledger, (shard, map), false, executor, options)? })
+/// A part of one plan.
+pub(super) struct Job<'a> {
+    plan: &'a dyn Plan,
+    shard: Shard,
+    map: ShardMap,
+    /// If chunks were named: those in order, and how often each was.
+    named: Option<(Vec<Chunk>, HashMap<Chunk, usize>)>,
 }
 
-/// Computes, as one run, the chunks of `shard` that are not done, or `again` those that are not confirmed.
-fn fill(
-    ledger: &mut Ledger<'_>,
-    (shard, map): (Shard, &ShardMap),
-    again: bool,
-    executor: &Executor,
-    options: &Options,
-) -> Result<Progress, Error> {
-    let (plan, symmetry) = (ledger.id.plan(), ledger.id.symmetry);
-    let sequence = map.sequence(shard);
-    let (mut before, mut done) =
-        (Progress { chunks_total: sequence.len(), ..Progress::default() }, Vec::new());
-    for records in ledger.records.chunks(symmetry) {
-        let chunk = records.first().chunk;
-        if map.owner(chunk) == shard && (!again || records.is_confirmed()) {
-            records.add_to(&mut before);
-            done.push(chunk);
+impl<'a> Job<'a> {
+    pub(super) fn new(plan: &'a dyn Plan, part: &Part) -> Result<Self, Error> {
+        let (shard, named) = match part {
+            Part::Shard(shard) => (*shard, None),
+            Part::Chunks(chunks) => {
+                if let Some(&chunk) = chunks.iter().find(|&&chunk| chunk >= plan.chunks()) {
+                    return Err(Error::NoSuchChunk { chunk, chunks: plan.chunks() });
+                }
+                let (chunks, mut times) =
+                    (Vec::from_iter(chunks.iter().copied().map(Chunk)), HashMap::new());
+                chunks.iter().for_each(|&chunk| *times.entry(chunk).or_default() += 1);
+                (Shard::WHOLE, Some((chunks, times)))
+            }
+        };
+        Ok(Self { plan, shard, map: ShardMap::new(plan, shard), named })
+    }
+
+    /// How many times it has `chunk`.
+    pub(super) fn times(&self, chunk: Chunk) -> usize {
+        match &self.named {
+            Some((_, times)) => times.get(&chunk).copied().unwrap_or(0),
+            None => usize::from(self.map.owner(chunk) == self.shard),
         }
     }
-    if !before.is_complete() {
-        let (host, faulty) = (machine::host_name(), ledger.records.faulty_hosts());
-        if faulty
-            .iter()
-            .any(|run| run.host.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(&host)))
+
+    /// Computes the chunks that `ledger` lacks or is to confirm.
+    pub(super) fn compute(
+        &self,
+        ledger: &mut Ledger<'_>,
+        executor: &Executor,
+        options: &Options,
+    ) -> Result<Progress, Error> {
+        let again = options.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.again);
+        let progress = self.fill(ledger, again, executor, options)?;
+        if !ledger.records.has_objections() {
+            return Ok(progress);
+        }
+        // A value that differs from a damaged line's needs a second run.
+        let Progress { chunks_before, threads, .. } = progress;
+        Ok(Progress { chunks_before, threads, ..self.fill(ledger, false, executor, options)? })
+    }
+
+    /// Computes, as one run, the chunks that are not done, or `again` those that are not confirmed.
+    fn fill(
+        &self,
+        ledger: &mut Ledger<'_>,
+        again: bool,
+        executor: &Executor,
+        options: &Options,
+    ) -> Result<Progress, Error> {
+        let &Self { plan, shard, ref map, ref named } = self;
+        let sequence = named
+            .as_ref()
+            .map_or_else(|| map.sequence(shard), |(chunks, _)| Sequence::Listed(chunks.clone()));
+        let (mut before, mut done) =
+            (Progress { chunks_total: sequence.len(), ..Progress::default() }, Vec::new());
+        for records in ledger
+            .records
+            .chunks(ledger.id.symmetry)
+            .filter(|records| !again || records.is_confirmed())
         {
-            return Err(Error::Distrusted(host));
+            let chunk = records.first().chunk;
+            for _ in 0..self.times(chunk) {
+                records.add_to(&mut before);
+                done.push(chunk);
+            }
         }
-        ledger.set_shard(shard)?;
+        if !before.is_complete() {
+            let (host, faulty) = (machine::host_name(), ledger.records.faulty_hosts());
+            if faulty.iter().flat_map(|run| &run.host).any(|name| name.eq_ignore_ascii_case(&host))
+            {
+                return Err(Error::Distrusted(host));
+            }
+            ledger.set_shard(shard)?;
+        }
+        // Named chunks keep their order.
+        let threads = if named.is_some() {
+            0
+        } else {
+            executor.threads_for(before.chunks_total - before.chunks_done)
+        };
+        let (queue, work) = (
+            Queue::new(plan, sequence, threads, done),
+            if again { Work::Again } else { Work::Count },
+        );
+        let runner = Runner { plan, work, executor, options };
+        let progress =
+            runner.record(&queue, (shard, None), before, ledger, Records::check_latest)?;
+        ledger.records.check()?;
+        if progress.is_complete() { Ok(progress) } else { Err(Error::Unfinished(progress)) }
     }
-    let queue = Queue::new(
-        &*plan,
-        sequence,
-        executor.threads_for(before.chunks_total - before.chunks_done),
-        done,
-    );
-    let work = if again { Work::Again } else { Work::Count };
-    let runner = Runner { plan: &*plan, work, executor, options };
-    let progress = runner.record(&queue, (shard, None), before, ledger, Records::check_latest)?;
-    ledger.records.check()?;
-    if progress.is_complete() { Ok(progress) } else { Err(Error::Unfinished(progress)) }
 }

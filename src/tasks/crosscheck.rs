@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use super::Check;
-use crate::base::{Error, PeerSum, Progress, Shard, Simd, Work};
+use crate::base::{Error, PeerSum, Progress, Simd, Work};
 use crate::count::Plan;
 use crate::count::colour::peers::PeerPlan;
 use crate::published;
-use crate::run::{Executor, Options, Queue, Runner, ShardMap};
+use crate::run::{Executor, Options, Queue, Runner};
 
 /// The sum of one [`PeerSum`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,8 +42,7 @@ pub struct Crosscheck {
 /// As for [`count()`](crate::count()), and [`Error::Unsupported`] if the board has no such part.
 pub fn crosscheck(n: u32, part: PeerSum, options: &Options) -> Result<Crosscheck, Error> {
     let (executor, plan) = (&Executor::without_checkpoint(options)?, &PeerPlan::new(n, part)?);
-    let sequence = ShardMap::new(plan, Shard::WHOLE).sequence(Shard::WHOLE);
-    let queue = Queue::new(plan, sequence, executor.threads_for(plan.chunks()), Vec::new());
+    let queue = Queue::whole(plan, executor.threads_for(plan.chunks()));
     let (values, progress) =
         Runner { plan, work: Work::Count, executor, options }.values(&queue)?;
     let sum = values.iter().map(|(_, value)| value).sum();

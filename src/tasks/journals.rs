@@ -342,17 +342,9 @@ impl Journals {
         let is_read = self.files().any(|file| same_file::is_same_file(file, path).unwrap_or(false));
         if self.hides_hosts && !is_read && path.metadata().is_ok_and(|file| file.len() > 0) {
             let paths = self.sources().iter().map(PathBuf::as_path).chain([path]);
-            return Self::read(paths, &ReadOptions::new().hide_hosts(true))?.rewrite(path);
+            let all = Self::read(paths, &ReadOptions::new().hide_hosts(true))?;
+            return journal::copy_records(&all.records, &self.id, path, true);
         }
-        if self.hides_hosts {
-            self.rewrite(path)
-        } else {
-            journal::copy_records(&self.records, &self.id, path, false)
-        }
-    }
-
-    /// Writes the journal at `path`, which is one of these if it exists, from nothing.
-    fn rewrite(&self, path: &Path) -> Result<(), Error> {
-        journal::copy_records(&self.records, &self.id, path, true)
+        journal::copy_records(&self.records, &self.id, path, self.hides_hosts)
     }
 }

@@ -20,6 +20,7 @@ mod verdict;
 
 pub use self::audit::{Audit, Selection, WrongChunk};
 pub use self::campaign::{Campaign, HostStatus, RunState, RunStatus};
+pub use self::compute::Part;
 pub use self::count::count;
 pub use self::crosscheck::{Crosscheck, crosscheck};
 pub use self::drop::{Change, Suspect};
@@ -27,7 +28,7 @@ pub use self::estimate::{Estimate, Interval, estimate};
 pub use self::evidence::{ClassTotal, Evidence, PastAudit, PastDispute, RunWork};
 pub use self::fold::Folded;
 pub use self::journals::{Gap, Journals};
-pub use self::parts::{Part, Partial, check_known_parts, chunks_of, count_part};
+pub use self::parts::{Partial, check_known_parts, chunks_of, count_part};
 pub use self::read_options::ReadOptions;
 pub use self::solve::solve;
 pub use self::subtrees::{Subtree, count_by_prefix};

@@ -2,24 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::compute::{compute, open};
+use super::compute::{Job, Part, open};
 use super::evidence::digest;
 use crate::base::{Error, PlanVersion, Progress, Shard, Work};
 use crate::count::colour::KnownParts;
 use crate::count::{Chunk, Plan, Problem};
-use crate::journal::Records;
 use crate::run::{Executor, Options, Queue, Runner, ShardMap};
-
-/// Some of a count's chunks.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Part {
-    /// Those of this shard.
-    Shard(Shard),
-    /// Those with these numbers, in this order. One that is named several times is computed as often,
-    /// so that every thread can be timed or tested, unless the checkpoint has it.
-    Chunks(Vec<u64>),
-}
 
 /// A part that has been computed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,49 +41,12 @@ pub fn count_part(
     let (problem, executor) = (problem.into(), &Executor::new(options)?);
     let mut ledger = open(&problem, options)?;
     let (plan, symmetry) = (&*ledger.id.plan(), ledger.id.symmetry);
-    let (progress, is_in_part): (_, Box<dyn Fn(Chunk) -> bool>) = match part {
-        &Part::Shard(shard) => {
-            let map = ShardMap::new(plan, shard);
-            (
-                compute(&mut ledger, (shard, &map), executor, options)?,
-                Box::new(move |chunk| map.owner(chunk) == shard),
-            )
-        }
-        Part::Chunks(chunks) => {
-            if let Some(&chunk) = chunks.iter().find(|&&chunk| chunk >= plan.chunks()) {
-                return Err(Error::NoSuchChunk { chunk, chunks: plan.chunks() });
-            }
-            let is_lacking = |chunk: &Chunk| {
-                !ledger.records.get(symmetry, *chunk).is_some_and(|records| records.is_done())
-            };
-            let (queue, chunks_total) = (
-                Queue::listed(chunks.iter().copied().map(Chunk).filter(is_lacking).collect()),
-                chunks.len() as u64,
-            );
-            let before = Progress {
-                chunks_total,
-                chunks_done: chunks_total - queue.len(),
-                ..Progress::default()
-            };
-            let runner = Runner { plan, work: Work::Count, executor, options };
-            let chunks: BTreeSet<&u64> = chunks.iter().collect();
-            let progress = runner.record(
-                &queue,
-                (Shard::WHOLE, None),
-                before,
-                &mut ledger,
-                Records::check_latest,
-            )?;
-            (progress, Box::new(move |chunk| chunks.contains(&chunk.0)))
-        }
-    };
-    if !progress.is_complete() {
-        return Err(Error::Unfinished(progress));
-    }
+    let job = Job::new(plan, part)?;
+    let progress = job.compute(&mut ledger, executor, options)?;
     let records = ledger
         .records
         .iter()
-        .filter(|record| record.symmetry == symmetry && is_in_part(record.chunk));
+        .filter(|record| record.symmetry == symmetry && job.times(record.chunk) > 0);
     Ok(Partial {
         plan: ledger.id.version,
         progress,
@@ -111,9 +62,8 @@ pub fn count_part(
 pub fn chunks_of(problem: impl Into<Problem>, shard: Shard) -> Result<(Vec<u64>, f64), Error> {
     let plan = &*problem.into().id()?.plan();
     let map = ShardMap::new(plan, shard);
-    let sequence = map.sequence(shard);
-    let queue = Queue::new(plan, sequence, usize::MAX >> 8, Vec::new());
-    Ok(((0..queue.len()).filter_map(|job| Some(queue.get(job)?.0)).collect(), map.fraction(shard)))
+    let chunks = map.sequence(shard).slowest_first(plan);
+    Ok((chunks.into_iter().map(|chunk| chunk.0).collect(), map.fraction(shard)))
 }
 
 /// Has every thread compute some parts of a board from n = 23 to 32, and compares them with what the

@@ -36,12 +36,7 @@ impl Replay {
 
     /// The share of `workers` threads' time that would pass idle at the end of the count.
     pub fn idle_share(&self, workers: usize) -> f64 {
-        let queue = Queue::new(
-            &*self.plan,
-            ShardMap::new(&*self.plan, Shard::WHOLE).sequence(Shard::WHOLE),
-            workers,
-            Vec::new(),
-        );
+        let queue = Queue::whole(&*self.plan, workers);
         let mut free_at = BinaryHeap::from(vec![Reverse(Duration::ZERO); workers]);
         for chunk in (0..queue.len()).filter_map(|job| queue.get(job)) {
             if let Some(mut first) = free_at.peek_mut() {

@@ -95,3 +95,17 @@ fn a_panic_in_a_callback_ends_the_call() {
         std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| count(23, &options))).is_err()
     );
 }
+
+#[test]
+fn named_chunks_are_resumed_and_confirmed_as_a_shard_is() {
+    let folder = tempfile::tempdir().unwrap();
+    let computed = |chunks: &[u64], again: bool| {
+        let options =
+            Options::new().checkpoint(queens::Checkpoint::new(folder.path()).again(again));
+        let part = queens::count_part(8, &queens::Part::Chunks(chunks.to_vec()), &options).unwrap();
+        assert!(part.values.contains(&(8, 4)) && part.values.len() == 2);
+        part.progress.chunks_done - part.progress.chunks_before
+    };
+    assert_eq!([computed(&[8, 3, 8], false), computed(&[8, 8, 5], false)], [3, 1]);
+    assert_eq!([computed(&[8, 3], true), computed(&[5, 8], true)], [2, 1]);
+}

@@ -3,5 +3,5 @@
 mod order;
 mod shard_map;
 
-pub(crate) use order::{Queue, Scatter};
+pub(crate) use order::{Queue, Scatter, Sequence};
 pub(crate) use shard_map::{Efforts, ShardMap};

@@ -70,6 +70,13 @@ impl Sequence {
         }
     }
 
+    /// All of them, the slowest first.
+    pub(crate) fn slowest_first(&self, plan: &dyn Plan) -> Vec<Chunk> {
+        let mut chunks: Vec<Chunk> = (0..self.len()).rev().map(|index| self.get(index)).collect();
+        chunks.sort_by_cached_key(|&chunk| Reverse(plan.effort(chunk)));
+        chunks
+    }
+
     fn get(&self, index: u64) -> Chunk {
         match self {
             Sequence::Scattered(scatter, positions) => Chunk(scatter.at(positions.start + index)),
@@ -106,6 +113,12 @@ impl Queue {
         }
         tail.sort_by_cached_key(|&chunk| Reverse(plan.effort(chunk)));
         Self { sequence, done, head, tail }
+    }
+
+    /// Every chunk of `plan`, for so many threads.
+    pub(crate) fn whole(plan: &dyn Plan, threads: usize) -> Self {
+        let chunks = plan.chunks();
+        Self::new(plan, Sequence::Scattered(Scatter::new(chunks), 0..chunks), threads, Vec::new())
     }
 
     /// Just these chunks, in this order.
