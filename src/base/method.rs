@@ -7,6 +7,7 @@ use super::Error;
 /// A way to count. The two share no search code, so each checks the other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = no_such_method)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Method {
     /// The fastest that applies, or the method of the journal that is being resumed.
@@ -14,8 +15,8 @@ pub enum Method {
     Auto,
     /// Row-by-row bitmask backtracking with mirror symmetry, on many boards at once.
     Backtrack,
-    /// Counts the queens on black and on white squares apart, and multiplies. It is far faster
-    /// on large boards, but cannot take given queens.
+    /// Counts the two colours apart, and multiplies: far faster, but takes no given queens.
+    #[cfg_attr(feature = "cli", value(alias = "color"))]
     #[strum(to_string = "colour", serialize = "color")]
     Colour,
 }

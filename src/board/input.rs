@@ -26,21 +26,27 @@ pub struct ReadError {
 
 /// One way to read boards, which settles any doubt. Boards in other forms are passed over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Reading {
-    /// Each list is a board's columns.
+    /// Each list is a board's columns: 2 4 1 3
+    #[cfg_attr(feature = "cli", value(alias = "text", alias = "json"))]
     Columns,
-    /// Each list is a label, and then a board's columns.
+    /// Each list is a label and then the columns: 1 2 4 1 3
     Numbered,
-    /// A board's columns run on to a blank line or to text.
+    /// The columns go on over several lines, up to a blank one or to text
     Wrapped,
-    /// Rows of symbols, or FEN.
+    /// Rows of symbols, or FEN
+    #[cfg_attr(feature = "cli", value(alias = "fen"))]
     Grid,
-    /// Squares: pairs of numbers, `row:column` or chess squares.
+    /// Squares: b4, 1:2 or (1, 2)
+    #[cfg_attr(feature = "cli", value(alias = "algebraic", alias = "pairs"))]
     Squares,
-    /// Squares whose rows and columns count from 0.
+    /// Rows and columns from 0: (0, 1)
+    #[cfg_attr(feature = "cli", value(name = "pairs-from-0"))]
     PairsFrom0,
-    /// Squares whose rows and columns count from 1.
+    /// Rows and columns from 1: (1, 2)
+    #[cfg_attr(feature = "cli", value(name = "pairs-from-1"))]
     PairsFrom1,
 }
 

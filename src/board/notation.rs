@@ -15,19 +15,20 @@ use super::{Board, Picture, Puzzle, Square, svg};
 /// # Ok::<(), std::io::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Notation {
-    /// Each row's column, from 1: `2 4 1 3`.
+    /// Each row's column, from 1: 2 4 1 3
     Text,
-    /// A line for each row: `. Q . .`.
+    /// A line of Q and . for each row, up to n = 1000
     Grid,
-    /// Chess squares, with a1 at the bottom left: `b4 d3 a2 c1`.
+    /// Chess squares, with a1 at the bottom left, up to n = 26: b4 d3 a2 c1
     Algebraic,
-    /// The board of Forsyth-Edwards notation: `1Q2/3Q/Q3/2Q1`.
+    /// The board field of FEN, up to n = 1000: 1Q2/3Q/Q3/2Q1
     Fen,
-    /// An array of each row's column, from 1: `[2,4,1,3]`.
+    /// An array of each row's column, from 1
     Json,
-    /// A picture.
+    /// A picture, up to n = 1000
     Svg,
 }
 

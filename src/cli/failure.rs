@@ -75,122 +75,105 @@ impl From<io::Error> for Failure {
 /// The library's error, with the flag or the step that would mend it.
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        let remedy = match &error {
-            Error::Unfinished(progress) if progress.is_complete() => {
-                let why = "every chunk is done, but the search for symmetric solutions was stopped";
-                let advice =
-                    "Only --unique needs it, and `count --symmetry` can journal it for `merge`";
-                return Failure::Unfinished(format!("unfinished: {why}. {advice}"));
-            }
-            Error::Unfinished(progress) => {
-                return Failure::Unfinished(format!("unfinished: {}", units::progress(progress)));
-            }
-            Error::Write { .. } => {
-                return Failure::Unfinished(format!(
-                    "error: {error}; what it already held is intact"
-                ));
-            }
-            Error::Displaced { saved_in, .. } => {
-                return Failure::Unfinished(format!(
-                    "error: {error}; resume with --checkpoint {}",
-                    shell::path(saved_in)
-                ));
-            }
-            Error::Disagreement { chunks, sources, .. } => {
-                let mut sources = sources.to_vec();
-                sources.dedup();
-                let more = if chunks.len() > 1 {
-                    format!(", one of {} disputed chunks", chunks.len())
-                } else {
-                    String::new()
-                };
-                let (program, files, chunks) = (
-                    shell::program(),
-                    shell::paths(&sources),
-                    shell::list(chunks.iter().take(MOST_CHUNKS)),
-                );
-                return Failure::Negative(format!(
-                    "{error}{more}; `{program} audit {files} --chunk {chunks}` shows which is wrong, on a machine that you trust"
-                ));
-            }
-            Error::Distrusted(_) => {
-                return Failure::Negative(format!(
-                    "{error}; run this on another machine. Once it is repaired, give it a new name with QUEENS_HOST"
-                ));
-            }
-            Error::TooManyRecords(_) => "raise the limit on memory".to_owned(),
-            Error::Journal { problem: JournalProblem::Joined(line), path, .. } => {
-                let (path, rest) = (
-                    shell::path(path),
-                    shell::path(&path.with_extension(format!("from-{line}.journal"))),
-                );
-                return Failure::Unusable(format!(
-                    "{error}; this gives each count a file of its own:\n  tail -n +{line} {path} > {rest} && sed -i.joined '{line},$d' {path}"
-                ));
-            }
-            Error::Journal { problem: JournalProblem::MayMatter(_), path, .. } => {
-                let aside = shell::path(&path.with_added_extension("aside"));
-                format!(
-                    "mend or restore it. If it is not of this count, move it aside:\n  mv {} {aside}",
-                    shell::path(path)
-                )
-            }
-            Error::Journal { problem: JournalProblem::SeveralPlans(plans), .. } => {
-                format!(
-                    "choose one with --plan {}",
-                    plans.iter().map(ToString::to_string).collect::<Vec<_>>().join(" or ")
-                )
-            }
-            Error::Fault(_) => {
-                let program = shell::program();
-                return Failure::Negative(format!(
-                    "{error}; `{program} self-test --large` tests the machine"
-                ));
-            }
-            Error::Journal { problem: JournalProblem::Locked, path, .. } => {
-                let name = path.file_name().unwrap_or_default().display();
-                format!(
-                    "wait for it, or name another file. If its machine has died, delete .{name}.lock beside it"
-                )
-            }
-            Error::TooLarge { max: max @ (MAX_COUNT_N | MAX_LIST_N), .. } => {
-                parse::size_limits(*max)
-            }
-            Error::TooManyFreeRows { .. } => "`queens solve` finds one solution".to_owned(),
-            Error::SimdUnavailable(_) => {
-                let paths: Vec<String> = Simd::available().iter().map(Simd::to_string).collect();
-                format!("--simd can be auto, {}", paths.join(" or "))
-            }
-            Error::Memory { threads_that_fit: 0, .. } => "not even one thread would fit".to_owned(),
-            Error::Memory { threads_that_fit, .. } => {
-                format!("--threads {threads_that_fit} would fit")
-            }
-            Error::ThreadStart { .. } => "try fewer with --threads".to_owned(),
-            Error::Journal {
-                problem: JournalProblem::OtherCount { plan: Some(plan), .. }, ..
-            } => {
-                format!("resume it with --plan {plan}, or name another file")
-            }
-            Error::Journal { problem, path, .. } => match problem {
-                JournalProblem::NotAJournal if is_compressed(path) => "decompress it first",
-                JournalProblem::NotAJournal => {
-                    "name another file, or if it has been saved as UTF-16, convert it to UTF-8"
-                }
-                JournalProblem::OtherCount { .. } => "name another file",
-                JournalProblem::DamagedHeader => {
-                    "copy line 1 from any other journal of the same count"
-                }
-                JournalProblem::Unlockable(_) => {
-                    "give --checkpoint a folder, which needs no lock, and put this journal in it"
-                }
-                JournalProblem::Newer(_) => "upgrade queens to read it",
-                _ => return Failure::Unusable(error.to_string()),
-            }
-            .to_owned(),
-            _ => return Failure::Unusable(error.to_string()),
-        };
-        Failure::Unusable(format!("{error}; {remedy}"))
+        let text = remedy(&error).map_or(error.to_string(), |remedy| format!("{error}{remedy}"));
+        match &error {
+            Error::Unfinished(progress) if progress.is_complete() => Failure::Unfinished(
+                "unfinished: every chunk is done, but the search for symmetric solutions was stopped. \
+                 Only --unique needs it, and `count --symmetry` can journal it for `merge`"
+                    .to_owned(),
+            ),
+            Error::Unfinished(progress) => Failure::Unfinished(format!("unfinished: {}", units::progress(progress))),
+            Error::Write { .. } | Error::Displaced { .. } => Failure::Unfinished(format!("error: {text}")),
+            Error::Disagreement { .. } | Error::Distrusted(_) | Error::Fault(_) => Failure::Negative(text),
+            _ => Failure::Unusable(text),
+        }
     }
+}
+
+/// What to do about `error`, as words that follow it.
+fn remedy(error: &Error) -> Option<String> {
+    let program = shell::program();
+    let remedy = match error {
+        Error::Journal { problem, path, .. } => journal_remedy(problem, path)?,
+        Error::Write { .. } => "what it already held is intact".into(),
+        Error::Displaced { saved_in, .. } => {
+            format!("resume with --checkpoint {}", shell::path(saved_in))
+        }
+        Error::Disagreement { chunks, sources, .. } => {
+            let files = shell::paths(sources.chunk_by(|a, b| a == b).map(|alike| &alike[0]));
+            let audit = format!(
+                "{program} audit {files} --chunk {}",
+                shell::list(chunks.iter().take(MOST_CHUNKS))
+            );
+            let more = Some(chunks.len())
+                .filter(|&all| all > 1)
+                .map(|all| format!(", one of {all} disputed chunks"));
+            let more = more.unwrap_or_default();
+            return Some(format!(
+                "{more}; `{audit}` shows which is wrong, on a machine that you trust"
+            ));
+        }
+        Error::Distrusted(_) => {
+            "run this on another machine. Once it is repaired, give it a new name with QUEENS_HOST"
+                .into()
+        }
+        Error::Fault(_) => format!("`{program} self-test --large` tests the machine"),
+        Error::TooManyRecords(_) => "raise the limit on memory".into(),
+        Error::TooLarge { max: max @ (MAX_COUNT_N | MAX_LIST_N), .. } => parse::size_limits(*max),
+        Error::TooManyFreeRows { .. } => "`queens solve` finds one solution".into(),
+        Error::SimdUnavailable(_) => format!("--simd can be auto, {}", either(&Simd::available())),
+        Error::Memory { threads_that_fit: 0, .. } => "not even one thread would fit".into(),
+        Error::Memory { threads_that_fit, .. } => format!("--threads {threads_that_fit} would fit"),
+        Error::ThreadStart { .. } => "try fewer with --threads".into(),
+        _ => return None,
+    };
+    Some(format!("; {remedy}"))
+}
+
+/// What to do about the `problem` of the file at `path`.
+fn journal_remedy(problem: &JournalProblem, path: &Path) -> Option<String> {
+    let file = shell::path(path);
+    Some(match problem {
+        JournalProblem::Joined(line) => {
+            let rest = shell::path(&path.with_extension(format!("from-{line}.journal")));
+            let split =
+                format!("tail -n +{line} {file} > {rest} && sed -i.joined '{line},$d' {file}");
+            format!("this gives each count a file of its own:\n  {split}")
+        }
+        JournalProblem::MayMatter(_) => {
+            let aside = shell::path(&path.with_added_extension("aside"));
+            format!(
+                "mend or restore it. If it is not of this count, move it aside:\n  mv {file} {aside}"
+            )
+        }
+        JournalProblem::SeveralPlans(plans) => format!("choose one with --plan {}", either(plans)),
+        JournalProblem::Locked => {
+            let name = path.file_name().unwrap_or_default().display();
+            format!(
+                "wait for it, or name another file. If its machine has died, delete .{name}.lock beside it"
+            )
+        }
+        JournalProblem::OtherCount { plan: Some(plan), .. } => {
+            format!("resume it with --plan {plan}, or name another file")
+        }
+        JournalProblem::OtherCount { .. } => "name another file".into(),
+        JournalProblem::NotAJournal if is_compressed(path) => "decompress it first".into(),
+        JournalProblem::NotAJournal => {
+            "name another file, or if it has been saved as UTF-16, convert it to UTF-8".into()
+        }
+        JournalProblem::DamagedHeader => {
+            "copy line 1 from any other journal of the same count".into()
+        }
+        JournalProblem::Unlockable(_) => {
+            "give --checkpoint a folder, which needs no lock, and put this journal in it".into()
+        }
+        JournalProblem::Newer(_) => "upgrade queens to read it".into(),
+        _ => return None,
+    })
+}
+
+fn either(choices: &[impl ToString]) -> String {
+    choices.iter().map(ToString::to_string).collect::<Vec<_>>().join(" or ")
 }
 
 fn is_compressed(path: &Path) -> bool {

@@ -29,6 +29,7 @@ type Line<'a> = (u64, &'a str);
 
 /// What a symbol in a grid stands for, if it is neither a queen nor the empty square.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Marks {
     /// Given queens.

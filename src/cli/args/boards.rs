@@ -2,7 +2,6 @@
 
 use std::io::{self, BufWriter, StdoutLock};
 
-use clap::ValueEnum;
 use queens::board::{Notation, Puzzle};
 
 use crate::cli::failure::{Failure, Outcome};
@@ -11,38 +10,14 @@ use crate::cli::failure::{Failure, Outcome};
 #[derive(clap::Args)]
 pub struct BoardOutput {
     /// How to write a board
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: NotationName,
-}
-
-#[derive(Clone, Copy, Debug, Default, ValueEnum)]
-enum NotationName {
-    /// Each row's column: 2 4 1 3
-    #[default]
-    Text,
-    /// A line of Q and . for each row, up to n = 1000
-    Grid,
-    /// Chess squares, up to n = 26: b4 d3 a2 c1
-    Algebraic,
-    /// The board field of FEN, up to n = 1000: 1Q2/3Q/Q3/2Q1
-    Fen,
-    /// An array of columns
-    Json,
-    /// A picture, up to n = 1000
-    Svg,
+    #[arg(long, value_enum, default_value = "text", ignore_case = true)]
+    format: Notation,
 }
 
 impl BoardOutput {
     /// The notation, if it can hold a board of size `n`.
     pub fn notation(&self, n: u32) -> Outcome<Notation> {
-        let notation = match self.format {
-            NotationName::Text => Notation::Text,
-            NotationName::Grid => Notation::Grid,
-            NotationName::Algebraic => Notation::Algebraic,
-            NotationName::Fen => Notation::Fen,
-            NotationName::Json => Notation::Json,
-            NotationName::Svg => Notation::Svg,
-        };
+        let notation = self.format;
         if n > notation.max_n() {
             let (name, max) = (format!("{:?}", self.format).to_lowercase(), notation.max_n());
             return Err(Failure::Unusable(format!(

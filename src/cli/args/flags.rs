@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use queens::{Checkpoint, Method, Options, PlanVersion, Problem, Simd};
 use strum::VariantNames;
@@ -16,7 +15,7 @@ use crate::cli::output::table::Format;
 pub struct Engine {
     /// Counting method
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    method: MethodName,
+    method: Method,
 
     /// Plan: backtrack/1, colour/1, colour/2 or colour/3 [default: that of the journal, or else the fastest]
     #[arg(long, value_name = "NAME/VERSION")]
@@ -38,12 +37,7 @@ impl Engine {
 
     /// The count of `board`, by the method and the plan of these flags.
     pub fn problem(&self, board: impl Into<Problem>) -> Problem {
-        let method = match self.method {
-            MethodName::Auto => Method::Auto,
-            MethodName::Backtrack => Method::Backtrack,
-            MethodName::Colour => Method::Colour,
-        };
-        self.plan.into_iter().fold(board.into().method(method), Problem::plan)
+        self.plan.into_iter().fold(board.into().method(self.method), Problem::plan)
     }
 }
 
@@ -141,18 +135,6 @@ impl Seed {
             || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() % 1_000_000_000;
         self.seed.unwrap_or_else(|| clock() as u64)
     }
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum MethodName {
-    /// The fastest that applies
-    #[default]
-    Auto,
-    /// Bitmask backtracking, many boards at a time
-    Backtrack,
-    /// Count the two colours apart and multiply
-    #[value(alias = "color")]
-    Colour,
 }
 
 /// Reads a value of `--simd`.

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use clap::{ArgGroup, ValueEnum};
+use clap::ArgGroup;
 use queens::Error;
 use queens::board::{Marks, Puzzle, PuzzleFile, Reading, Square};
 
@@ -37,18 +37,11 @@ pub struct PuzzleFlags {
 
     /// Read those files in this notation
     #[arg(long, value_enum, value_name = "NAME", requires = "file", ignore_case = true)]
-    notation: Option<ReadingName>,
+    notation: Option<Reading>,
 
     /// What a symbol other than Q and the empty square stands for, in the grid of --given-file
     #[arg(long, value_enum, value_name = "WHAT", requires = "given_file", ignore_case = true)]
-    marks: Option<MarksName>,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum MarksName {
-    Queens,
-    Blocked,
-    Empty,
+    marks: Option<Marks>,
 }
 
 impl PuzzleFlags {
@@ -97,13 +90,8 @@ impl PuzzleFlags {
         let (mut n, mut given, mut blocked, mut forms) = (n, Vec::new(), Vec::new(), String::new());
         for (path, is_blocked) in self.files() {
             let (source, mut file) = (Source::new(Some(path)), PuzzleFile::default());
-            (file.n, file.reading, file.is_blocked) =
-                (n, self.notation.map(Reading::from), is_blocked);
-            file.marks = self.marks.filter(|_| !is_blocked).map(|marks| match marks {
-                MarksName::Queens => Marks::Queens,
-                MarksName::Blocked => Marks::Blocked,
-                MarksName::Empty => Marks::Empty,
-            });
+            (file.n, file.reading, file.is_blocked) = (n, self.notation, is_blocked);
+            file.marks = self.marks.filter(|_| !is_blocked);
             let (part, form) = file.read(source.open()?).map_err(|error| source.unusable(error))?;
             n = Some(part.n());
             given.extend(part.given());
@@ -157,42 +145,4 @@ fn squares(flag: &str, values: &[String], n: u32) -> Outcome<Vec<Square>> {
         return Err(Failure::Unusable(format!("{flag} names no square")));
     }
     Ok(squares)
-}
-
-/// The values of `--notation`.
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ReadingName {
-    /// Each list is a board's columns: 2 4 1 3
-    #[value(alias = "text", alias = "json")]
-    Columns,
-    /// Each list is a label and then the columns: 1 2 4 1 3
-    Numbered,
-    /// The columns run over several lines, up to a blank one
-    Wrapped,
-    /// Rows of symbols, or FEN
-    #[value(alias = "fen")]
-    Grid,
-    /// Squares: b4, 1:2 or (1, 2)
-    #[value(alias = "algebraic", alias = "pairs")]
-    Squares,
-    /// Rows and columns from 0: (0, 1)
-    #[value(name = "pairs-from-0")]
-    PairsFrom0,
-    /// Rows and columns from 1: (1, 2)
-    #[value(name = "pairs-from-1")]
-    PairsFrom1,
-}
-
-impl From<ReadingName> for Reading {
-    fn from(name: ReadingName) -> Self {
-        match name {
-            ReadingName::Columns => Reading::Columns,
-            ReadingName::Numbered => Reading::Numbered,
-            ReadingName::Wrapped => Reading::Wrapped,
-            ReadingName::Grid => Reading::Grid,
-            ReadingName::Squares => Reading::Squares,
-            ReadingName::PairsFrom0 => Reading::PairsFrom0,
-            ReadingName::PairsFrom1 => Reading::PairsFrom1,
-        }
-    }
 }

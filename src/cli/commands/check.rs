@@ -9,7 +9,6 @@ use serde::Serialize;
 
 use super::list::LARGEST_SHEET;
 use crate::cli::args::boards::buffered;
-use crate::cli::args::puzzle::ReadingName;
 use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::input::text::Source;
 use crate::cli::output::table::{AsText, Format, Table};
@@ -27,7 +26,7 @@ pub struct Args {
 
     /// Read the input in this notation, with no guessing
     #[arg(long, value_enum, value_name = "NAME", ignore_case = true)]
-    notation: Option<ReadingName>,
+    notation: Option<Reading>,
 
     /// Output format
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -87,7 +86,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     if is_typed {
         console.note("Type boards, such as 2 4 1 3, and Control-D to end.");
     }
-    let mut verdicts = board::check(source.open()?).reading(args.notation.map(Reading::from));
+    let mut verdicts = board::check(source.open()?).reading(args.notation);
     let format = match args.format {
         Style::Text | Style::Svg => Format::Text,
         Style::Json => Format::Json,

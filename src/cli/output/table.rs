@@ -123,20 +123,6 @@ impl<'a, W: Write> Table<'a, W> {
         self.out.flush()
     }
 
-    /// Writes all of a table whose `fields` are each as wide as their longest value.
-    pub fn fitted(
-        out: W,
-        format: Format,
-        fields: &[&'static str],
-        rows: &[impl Serialize],
-    ) -> io::Result<()> {
-        let rows = rows.iter().map(serde_json::to_value).collect::<Result<Vec<_>, _>>()?;
-        let width = |field: &str| rows.iter().map(|row| rounded(&row[field]).chars().count()).max();
-        let columns: Vec<Column> =
-            fields.iter().map(|&field| (field, width(field).unwrap_or(0))).collect();
-        Table::array(out, format, &columns).all(rows)
-    }
-
     /// Writes all of a table.
     pub fn all(mut self, rows: impl IntoIterator<Item = impl Serialize>) -> io::Result<()> {
         rows.into_iter().try_for_each(|row| self.row(&row))?;

@@ -13,18 +13,8 @@ use crate::cli::output::table::{Format, Table};
 use crate::cli::output::{escape, units};
 use crate::cli::terminal::Console;
 
-const COLUMNS: &[&str] = &[
-    "n",
-    "file",
-    "series",
-    "work",
-    "seconds",
-    "ratio",
-    "ratio_low",
-    "ratio_high",
-    "baseline",
-    "note",
-];
+/// The fields that Markdown shows.
+const COLUMNS: &str = "n file series work seconds ratio ratio_low ratio_high baseline note";
 const KEY: &str = "ratio is how many times as fast a row is as its baseline in the first file. \
                    ratio_low and ratio_high pair their slowest and fastest runs.";
 
@@ -144,7 +134,8 @@ impl<'a> Comparison<'a> {
         if format != Format::Csv {
             writeln!(out, "\n{KEY}\n")?;
         }
-        Table::fitted(out, format, COLUMNS, &self.rows)
+        let columns: Vec<_> = COLUMNS.split(' ').map(|field| (field, 0)).collect();
+        Table::array(out, format, &columns).all(&self.rows)
     }
 
     fn text(&self, out: &mut dyn Write) -> io::Result<()> {

@@ -16,33 +16,10 @@ use crate::cli::output::machine::{Hardware, Machine};
 use crate::cli::output::table::{AsText, Format, Table};
 use crate::cli::output::{escape, units};
 
-const COUNT_COLUMNS: &[&str] = &[
-    "method",
-    "simd",
-    "threads",
-    "n",
-    "seconds",
-    "spread_percent",
-    "speedup",
-    "efficiency",
-    "growth",
-    "plan",
-    "baseline",
-];
-const SHARD_COLUMNS: &[&str] = &[
-    "plan",
-    "simd",
-    "threads",
-    "n",
-    "work",
-    "seconds",
-    "spread_percent",
-    "efficiency",
-    "whole_seconds",
-    "whole_cpu_seconds",
-    "check",
-    "digest",
-];
+/// The fields that Markdown shows, of whole counts and of shards.
+const COUNT_COLUMNS: &str =
+    "method simd threads n seconds spread_percent speedup efficiency growth plan baseline";
+const SHARD_COLUMNS: &str = "plan simd threads n work seconds spread_percent efficiency whole_seconds whole_cpu_seconds check digest";
 
 /// What was measured, where and when.
 pub struct Export<'a> {
@@ -154,7 +131,8 @@ impl<'a> Export<'a> {
             Format::Csv => Table::array(out, format, &[]).all(&results),
             Format::Markdown => {
                 writeln!(out, "{}.\n{key}.\n", machine.to_string().replace('\n', ".\n"))?;
-                Table::fitted(&mut *out, format, columns, &results)?;
+                let columns: Vec<_> = columns.split(' ').map(|field| (field, 0)).collect();
+                Table::array(&mut *out, format, &columns).all(&results)?;
                 writeln!(out, "\n{}", escape::markdown(&self.winner()))
             }
             Format::Text => {

@@ -72,9 +72,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let mut checks = checks::read(journals.sources());
     let opening =
         opening::Verdict::of(&journals, &evidence, count.as_ref(), &checks, args.host.no_host);
-    checks
-        .iter_mut()
-        .for_each(|check| check.host.take_if(|_| args.host.no_host).into_iter().for_each(drop));
+    checks.iter_mut().filter(|_| args.host.no_host).for_each(|check| check.host = None);
     let report = Report::new(&journals, &evidence, count.as_ref(), symmetric, checks, opening);
     let written = match args.output.format {
         Format::Text | Format::Markdown => {
