@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::saved::{Saved, SavedRow};
-use super::summary::{self, Entry, optional};
+use super::summary::{self, optional};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::chart::{Chart, Point};
 use crate::cli::output::table::{Format, Table};
@@ -175,19 +175,14 @@ impl<'a> Comparison<'a> {
                 serde_json::to_value(note)?.as_str().unwrap_or_default()
             )?;
         }
-        let entries = self.files.iter().enumerate().flat_map(|(team, Saved { file, rows, .. })| {
-            let name = move |row: &SavedRow| format!("{file} ({})", row.series());
-            rows.iter().map(move |row| Entry {
-                team: team.to_string(),
-                name: name(row),
-                n: row.n,
-                seconds: row.whole_seconds(),
-            })
-        });
-        writeln!(out, "\n{}", summary::winner(&entries.collect::<Vec<_>>()))
+        writeln!(out, "\n{}", summary::winner(&self.points()))
     }
 
     pub fn chart(&self) -> Chart {
+        Chart::of_times(&self.captions().collect::<Vec<_>>(), &self.points())
+    }
+
+    fn points(&self) -> Vec<Point> {
         let points = self.files.iter().flat_map(|Saved { file, rows, .. }| {
             let prefix = if self.files.len() > 1 { format!("{file}: ") } else { String::new() };
             rows.iter().map(move |row| Point {
@@ -199,7 +194,7 @@ impl<'a> Comparison<'a> {
                 is_scaled: row.work.is_some(),
             })
         });
-        Chart::of_times(&self.captions().collect::<Vec<_>>(), &points.collect::<Vec<_>>())
+        points.collect()
     }
 
     fn captions(&self) -> impl Iterator<Item = String> {

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::measurement::Measurement;
 use super::series::Counter;
-use super::summary::{self, Entry, optional};
+use super::summary::{self, optional};
 use super::trial::Answer;
 use super::verdicts::Verdict;
 use crate::cli::output::chart::{Chart, Point};
@@ -133,27 +133,17 @@ impl<'a> Export<'a> {
                 writeln!(out, "{}.\n{key}.\n", machine.to_string().replace('\n', ".\n"))?;
                 let columns: Vec<_> = columns.split(' ').map(|field| (field, 0)).collect();
                 Table::array(&mut *out, format, &columns).all(&results)?;
-                writeln!(out, "\n{}", escape::markdown(&self.winner()))
+                writeln!(out, "\n{}", escape::markdown(&summary::winner(&self.points())))
             }
             Format::Text => {
                 writeln!(out, "{}\n", units::wrapped(&machine.to_string()))?;
                 text(out, &results)?;
-                writeln!(out, "\n{}", self.winner())
+                writeln!(out, "\n{}", summary::winner(&self.points()))
             }
         }
     }
 
-    fn winner(&self) -> String {
-        let entry = |timed: &Measurement<'_>| Entry {
-            team: timed.series.counter.to_string(),
-            name: timed.series.to_string(),
-            n: timed.n,
-            seconds: timed.whole_seconds(),
-        };
-        summary::winner(&self.measurements.iter().map(entry).collect::<Vec<_>>())
-    }
-
-    pub fn chart(&self) -> Chart {
+    fn points(&self) -> Vec<Point> {
         let point = |measurement: &Measurement<'_>| Point {
             series: measurement.series.to_string(),
             counter: measurement.series.counter.to_string(),
@@ -162,8 +152,12 @@ impl<'a> Export<'a> {
             seconds: measurement.whole_seconds(),
             is_scaled: matches!(measurement.answer, Answer::Shard(..)),
         };
+        self.measurements.iter().map(point).collect()
+    }
+
+    pub fn chart(&self) -> Chart {
         let caption = format!("queens {} on {}", self.machine.version, self.machine.cpu);
-        Chart::of_times(&[caption], &self.measurements.iter().map(point).collect::<Vec<_>>())
+        Chart::of_times(&[caption], &self.points())
     }
 
     fn row(&'a self, measurement: &'a Measurement<'a>, stands_alone: bool) -> Row<'a> {

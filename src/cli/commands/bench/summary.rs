@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::cli::output::spread::Spread;
+use crate::cli::output::chart::Point;
 use crate::cli::output::{escape, units};
 
 const WIDTH: usize = 80;
@@ -46,40 +46,34 @@ pub fn optional(figure: Option<f64>) -> String {
     figure.map_or("-".to_owned(), units::figure)
 }
 
-/// One series at one size, in a race.
-pub struct Entry {
-    /// Series with the same `team` differ only in their threads.
-    pub team: String,
-    pub name: String,
-    pub n: u32,
-    pub seconds: Spread,
-}
-
-/// Who was fastest at the largest size that two teams have, and by how much.
-pub fn winner(entries: &[Entry]) -> String {
-    let mut entries: Vec<&Entry> = entries.iter().collect();
-    entries.sort_by(|a, b| b.n.cmp(&a.n).then(a.seconds.median.total_cmp(&b.seconds.median)));
-    let race = |by_team: bool| {
-        let mut sizes = entries.chunk_by(|a, b| a.n == b.n);
+/// Who was fastest at the largest size that two counters have, and by how much.
+pub fn winner(points: &[Point]) -> String {
+    let mut points: Vec<&Point> = points.iter().collect();
+    points.sort_by(|a, b| b.n.cmp(&a.n).then(a.seconds.median.total_cmp(&b.seconds.median)));
+    let race = |by_counter: bool| {
+        let mut sizes = points.chunk_by(|a, b| a.n == b.n);
         sizes.find_map(|all| {
-            Some((all[0], *all[1..].iter().find(|other| !by_team || other.team != all[0].team)?))
+            Some((
+                all[0],
+                *all[1..].iter().find(|other| !by_counter || other.counter != all[0].counter)?,
+            ))
         })
     };
-    let sentence = match (race(true).or_else(|| race(false)), entries.first()) {
+    let sentence = match (race(true).or_else(|| race(false)), points.first()) {
         (Some((first, second)), _) => {
             let lead = first.seconds.speedup_over(second.seconds);
             let noise = if lead.least <= 1.0 { ", which is within the noise" } else { "" };
             format!(
                 "At n = {}, the fastest is {}: {} times as fast as {}{noise}.",
                 first.n,
-                first.name,
+                first.series,
                 units::figure(lead.median),
-                second.name
+                second.series
             )
         }
         (None, Some(only)) => format!(
             "{} has no rival here, and takes {} for n = {}.",
-            only.name,
+            only.series,
             units::seconds(only.seconds.median),
             only.n
         ),
