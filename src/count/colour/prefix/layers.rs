@@ -30,12 +30,8 @@ pub(super) struct Layers {
     n: u32,
     /// Queens in a suffix.
     queens: usize,
-}
-
-impl Default for Layers {
-    fn default() -> Self {
-        Self { by_diagonal: Box::new([CacheLine::ZERO; _]), table: Table::new(), n: 0, queens: 0 }
-    }
+    /// How many of the layouts are used.
+    layouts: usize,
 }
 
 /// What stays the same while a prefix is tried against one block.
@@ -48,6 +44,16 @@ struct Source<'a> {
 }
 
 impl Layers {
+    pub(super) fn new(layouts: usize) -> Self {
+        Self {
+            by_diagonal: Box::new([CacheLine::ZERO; _]),
+            table: Table::new(),
+            n: 0,
+            queens: 0,
+            layouts,
+        }
+    }
+
     /// Prepares for the suffixes of `sheaf`.
     pub(super) fn select(&mut self, side: &Side, sheaf: &Sheaf) {
         (self.n, self.queens) = (side.n, sheaf.suffix_queens());
@@ -68,8 +74,9 @@ impl Layers {
         vectorised!(backend, find_groups(backend, list, &mut groups));
         loop {
             let quickest = vectorised!(backend, groups.quickest_layout(backend));
+            let quickest = quickest.filter(|&number| number < self.layouts);
             // If no layout holds them all, the largest takes what it can, and the rest comes next.
-            let number = quickest.unwrap_or(LAYOUTS.len() - 1);
+            let number = quickest.unwrap_or(self.layouts - 1);
             let layout = LAYOUTS[number];
             self.lay(backend, source, &groups, layout.own, 0);
             if layout.spare > 0 {

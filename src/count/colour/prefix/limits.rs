@@ -12,6 +12,8 @@ pub(in crate::count::colour) struct Limits {
     /// The fewest probes for each prefix with suffixes of three queens. With fewer, the suffixes take
     /// a fourth: that shares the layers' cost, but needs more layers.
     pub(in crate::count::colour) fewest_probes: usize,
+    /// How many of the layouts are used. What the last cannot hold takes a further sweep.
+    pub(in crate::count::colour) layouts: usize,
     /// The packed ending is tried where the heavy colour has at least this many more queens than
     /// the light one.
     pub(in crate::count::colour) packed_lead: u32,
@@ -30,6 +32,7 @@ impl Default for Limits {
             batch: 1 << 20,
 
             fewest_probes: 250,
+            layouts: super::layout::LAYOUTS.len(),
             packed_lead: 4,
             pair_cost: 2,
             summed: 1024,

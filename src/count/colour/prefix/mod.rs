@@ -64,7 +64,7 @@ impl PrefixJoin {
             limits,
             panel: Panel::default(),
             lister: Lister::default(),
-            layers: Layers::default(),
+            layers: Layers::new(limits.layouts),
             packed: Packed::default(),
         }
     }

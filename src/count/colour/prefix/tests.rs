@@ -35,7 +35,8 @@ fn lowered() -> Vec<Limits> {
         Limits { fewest_probes: 1 << 30, ..usual },
         Limits { packed_lead: 0, pair_cost: 0, ..usual },
         Limits { packed_lead: 0, pair_cost: 1, fewest_probes: 1 << 30, ..usual },
-        Limits { packed_lead: 99, ..usual },
+        Limits { packed_lead: 99, layouts: 3, fewest_probes: 1 << 30, ..usual },
+        Limits { layouts: 1, ..usual },
     ]
 }
 
