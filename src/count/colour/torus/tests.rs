@@ -123,6 +123,16 @@ fn no_limit_changes_a_tile_with_more_queens() {
     }
 }
 
+/// A star that fills the widest vector, on lines so far apart that its lists take all the registers.
+#[test]
+fn a_full_star_with_long_lists_agrees_with_the_plain_search() {
+    let mut tile = tile_with_stars(24, 6, 28, [0x54_0015, 0x54_0015], None);
+    // This takes the hub to both edges.
+    tile.x.iter_mut().for_each(|x| x.set.0 = turned(24, x.set.0, 20));
+    tile.u = tile.u.into_iter().step_by(50).collect();
+    assert!(agreed_total([tile].into_iter(), &[Limits::default()]) > 0);
+}
+
 /// Stars of every size, as far as two vectors of the widest path, with rows that lie over 16 apart.
 #[test]
 fn wide_stars_agree_with_the_plain_search_on_large_boards() {
