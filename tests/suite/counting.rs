@@ -95,6 +95,8 @@ fn sizes_on_stdin_may_be_saved_any_way() {
     let bad = feed("count -q", "4\r\n\r\n8.5\n8");
     assert!(bad.code == 2 && bad.out == "2\n" && bad.err.contains("line 3: \"8.5\""), "{bad:?}");
     assert!(feed("count -q", "4\r\r8.5").err.contains("line 3: \"8.5\""));
+    feed("count", "4\n2 4 1 3").fails(2, "line 2: a solution is not a size");
+    assert_eq!(feed("count", "1 2 3 4").ok(), "1\n0\n0\n2\n");
     feed("construct", "1,000").fails(2, "could be one size or several");
 }
 

@@ -1,6 +1,6 @@
 //! A list of each row's column, with a mark for a row that is free.
 
-use super::squares::lists;
+use super::squares::{lists, words};
 use super::{Found, Line, Origin, Outcome, PuzzleFile, Written, unreadable};
 use crate::base::Square;
 use crate::board::Reading;
@@ -9,6 +9,21 @@ use crate::board::read::number;
 
 /// What stands for a free row, besides a 0 in a list that counts from 1.
 const FREE: [&str; 5] = ["_", ".", "-", "?", "-1"];
+
+const CELL_ENDS: [char; 3] = [',', ';', '\t'];
+const EMPTY_CELL: &str = "an empty cell may be a free row: write that as _";
+
+/// An error if the only line with numbers is a spreadsheet's row with empty cells. Whatever else its
+/// numbers could be, such as one pair or a size, they may as well be the columns of some rows.
+pub(super) fn refuse_empty_cells(lines: &[Line<'_>]) -> Option<Outcome<Found>> {
+    let mut filled = lines.iter().filter(|(_, text)| words(text).next().is_some());
+    let &(line, text) = filled.next().filter(|_| filled.next().is_none())?;
+    let text = text.trim_matches(' ');
+    let cells = text.strip_suffix(CELL_ENDS).unwrap_or(text).split(CELL_ENDS);
+    let cells: Vec<&str> = cells.map(|cell| cell.trim_matches([' ', '"'])).collect();
+    let are_numbers = cells.iter().all(|cell| cell.is_empty() || number(cell).is_some());
+    (are_numbers && cells.len() > 2 && cells.contains(&"")).then(|| unreadable(line, EMPTY_CELL))
+}
 
 /// `None` unless `lines` are one list of numbers and such marks.
 pub(super) fn read(lines: &[Line<'_>], file: &PuzzleFile) -> Option<Outcome<Found>> {
@@ -28,17 +43,17 @@ pub(super) fn read(lines: &[Line<'_>], file: &PuzzleFile) -> Option<Outcome<Foun
     // A spreadsheet's empty cell may be a free row, or nothing.
     let has_gap = |(_, text): &Line<'_>| {
         let text = text.replace(' ', "");
-        let mut cells = text.trim_end_matches([',', ';', '\t']).split([',', ';', '\t']);
+        let mut cells = text.trim_end_matches(CELL_ENDS).split(CELL_ENDS);
         !text.starts_with('\t')
             && cells.any(str::is_empty)
-            && !text.trim_matches([',', ';', '\t']).is_empty()
+            && !text.trim_matches(CELL_ENDS).is_empty()
     };
     if !is_one {
         return columns.iter().any(|column| column.is_some_and(|column| column > 1)).then(|| {
             unreadable(lists[1].0, "a second list is here: give one board, or --notation wrapped if this is the rest of it")
         });
     } else if lines.iter().any(has_gap) {
-        return Some(unreadable(line, "an empty cell may be a free row: write that as _"));
+        return Some(unreadable(line, EMPTY_CELL));
     }
     let has_minus_one = words.clone().any(|word| *word == "-1");
     Some(place(line, &columns, has_minus_one, file.reading.is_some()))
@@ -77,7 +92,7 @@ fn place(
         return unreadable(
             line,
             format!(
-                "the queen of row {} is off the board, which this list makes {n} wide",
+                "the queen of row {} is off the board, which this list makes {n} wide: give every row, with _ for a free one",
                 queen.row + 1
             ),
         );

@@ -148,14 +148,16 @@ impl PuzzleFile {
         let forms = |lines: &[Line<'_>]| {
             let is_wanted =
                 |forms: &[Reading]| self.reading.is_none_or(|reading| forms.contains(&reading));
-            let mut found = Vec::new();
-            if is_wanted(&[Reading::Squares, Reading::PairsFrom0, Reading::PairsFrom1]) {
+            let mut found = Vec::from_iter(columns::refuse_empty_cells(lines));
+            let is_list = found.is_empty();
+            if is_list && is_wanted(&[Reading::Squares, Reading::PairsFrom0, Reading::PairsFrom1]) {
                 found.extend(squares::read(lines, self));
             }
             if is_wanted(&[Reading::Grid]) {
                 found.extend(grid::read(lines, self));
             }
-            if is_wanted(&[Reading::Columns, Reading::Wrapped, Reading::Numbered])
+            if is_list
+                && is_wanted(&[Reading::Columns, Reading::Wrapped, Reading::Numbered])
                 && !self.is_blocked
             {
                 found.extend(columns::read(lines, self));
@@ -164,7 +166,10 @@ impl PuzzleFile {
         };
         let mut found = Vec::new();
         match stated_size(first) {
-            Some((n, is_named)) if rest.is_empty() && (is_named || n < 1000) => {
+            Some((n, is_named))
+                if rest.is_empty()
+                    && (is_named || n < 1000 && columns::refuse_empty_cells(&lines).is_none()) =>
+            {
                 return Ok(vec![Ok(Found {
                     form: "a size alone",
                     size: Some((line, n)),

@@ -87,15 +87,14 @@ pub(super) fn read(lines: &[Line<'_>], file: &PuzzleFile) -> Option<Outcome<Foun
     }
     let origin = squares.first().map_or(Origin::Unknown, |&(_, origin)| origin);
     squares.iter().all(|square| square.1 == origin).then_some(())?;
-    if let [(Written { line, row, column }, Origin::Unknown), rest @ ..] = &squares[..]
-        && (file.n, *column as usize) == (Some(*row), rest.len())
+    let is_bare = origin == Origin::Unknown
         && !lines[0].1.contains(OPENING)
-        && heading[0] != "row"
-    {
+        && heading.first().is_some_and(|word| word != "row");
+    if let Some((Written { line, row, column }, what)) = frame(&squares, file).filter(|_| is_bare) {
         let why = format!(
-            "this may be a square, or the size and the number of squares: write it as ({row}, {column}) with the others, or remove it"
+            "this may be a square, or {what}: write it as ({row}, {column}) with the others, or remove it"
         );
-        return Some(unreadable(*line, why));
+        return Some(unreadable(line, why));
     }
     let mut found =
         Found::new(if origin == Origin::Chess { "chess squares" } else { "pairs" }, origin);
@@ -105,4 +104,20 @@ pub(super) fn read(lines: &[Line<'_>], file: &PuzzleFile) -> Option<Outcome<Foun
             .try_for_each(|(square, _)| found.add(file.is_blocked, square))
             .map(|()| found),
     )
+}
+
+/// A pair that may be the first or the last line of a judge's input, and what it would then be.
+fn frame(squares: &[(Written, Origin)], file: &PuzzleFile) -> Option<(Written, &'static str)> {
+    let (first, last, others) = (squares.first()?.0, squares.last()?.0, squares.len() - 1);
+    let has_zero = |(square, _): &&(Written, Origin)| square.row == 0 || square.column == 0;
+    let is_guessed = others > 0 && file.reading.is_none();
+    if (Some(first.row), first.column as usize) == (file.n, others) {
+        Some((first, "the size and the number of squares"))
+    } else if is_guessed && [Some(first.row), Some(first.column)] == [file.n; 2] {
+        Some((first, "the board's height and width"))
+    } else {
+        let is_end =
+            (last.row, last.column) == (0, 0) && squares.iter().filter(has_zero).count() == 1;
+        (is_guessed && is_end).then_some((last, "the end of the list"))
+    }
 }

@@ -198,9 +198,12 @@ pub(in crate::board) fn plain_character(c: char) -> Option<char> {
     }
 }
 
-/// A line in plain characters, without its comment, and with `[Q]` and `[ ]` as squares.
+/// A line in plain characters, without its comment, with `[Q]` and `[ ]` as squares, and with its index as a label.
 fn cleaned(line: &str) -> String {
     let mut line: String = line.chars().filter_map(plain_character).collect();
+    if line.contains('\u{1b}') {
+        line = regex!(r"\x1b\[[\d;]*m").replace_all(&line, "").into_owned();
+    }
     // `#`, `%` and `$` may be squares too. A comment has a word or a number after them.
     if line.contains(['#', '%', '$', '/']) {
         let comment =
@@ -210,6 +213,18 @@ fn cleaned(line: &str) -> String {
     if line.as_bytes().windows(3).any(|cell| cell[0] == b'[' && cell[2] == b']') {
         line =
             regex!(r"\[([^\[\]])\]").replace_all(&line.replace("[ ]", "[.]"), " $1 ").into_owned();
+    }
+    // R heads a matrix's columns with `[,1]` and its rows with `[1,]`. Python's `print(i, row)` gives `0 [0, 1]`.
+    let start = line.trim_start();
+    if start.starts_with("[,1]") {
+        return line.replace(|c| c != '\n', "");
+    }
+    let after_index =
+        start.strip_prefix('[').unwrap_or(start).trim_start_matches(|c: char| c.is_ascii_digit());
+    if after_index.starts_with(",]")
+        || after_index.trim_start().starts_with('[') && !start.starts_with('[')
+    {
+        line = regex!(r"^\s*(?:\[(\d+),\]|(\d+)\s*(\[))").replace(&line, "$1$2: $3").into_owned();
     }
     line
 }

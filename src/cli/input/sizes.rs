@@ -8,7 +8,7 @@ use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use queens::board::{self, ReadError};
+use queens::board::{self, Board, ReadError};
 
 use super::text::Source;
 use crate::cli::args::parse;
@@ -83,9 +83,18 @@ fn not_sizes(words: &[Word]) -> Option<Failure> {
                 || word.len() > 2 && word.starts_with('0') && is_bits(word)
         };
         let foreign = line[..end.unwrap_or(line.len())].iter().find(|(_, word)| is_foreign(word));
-        if let Some((number, word)) = foreign.copied().or(is_row.then_some(line[0])) {
+        let board =
+            || line.iter().map(|(_, word)| format!("{word} ")).collect::<String>().parse::<Board>();
+        let is_solution = line.len() > 3
+            && board()
+                .is_ok_and(|board| board.n() as usize == line.len() && board.conflict().is_none());
+        if let Some((number, word)) =
+            foreign.copied().or((is_row || is_solution).then_some(line[0]))
+        {
             let what = if is_row {
                 "a row of 0 and 1".to_owned()
+            } else if is_solution {
+                "a solution".to_owned()
             } else {
                 format!("{:?}", format!("{word:.40}"))
             };
