@@ -124,7 +124,7 @@ fn another_program_is_timed_checked_and_stopped() {
     let both = bench(&format!("other='{BINARY}' count {{N}} -j {{threads}}")).json();
     assert_eq!(column(&both, "series")[2..], ["other, 1 thread", "other, 2 threads"]);
 
-    bench("wrong=echo {n} 920").fails(1, "is not 92. Its output ends:\n> 8 920");
+    bench("wrong=echo {n} 920").fails(1, "read as 920, is not 92. Its output ends:\n> 8 920");
     bench("broken=sh -c 'echo 92; exit {n}'").fails(1, "exit status: 8");
     bench("fatal=sh -c 'echo {n} 92; kill 0'").fails(1, "signal: 15");
     bench("missing=./nothing {n}").fails(2, "cannot start missing");
@@ -134,6 +134,10 @@ fn another_program_is_timed_checked_and_stopped() {
     bench("shell=echo {n} 92 >made").fails(2, "`>` is shell syntax");
     bench("shell=echo {n} | cat").fails(2, "--stdin");
     bench("shell=A={threads} echo {n}").fails(2, "--env 'A={threads}'");
+    bench("shell=~/a {n}").fails(2, "`~` is shell syntax");
+    for unnamed in ["OMP_NUM_THREADS={threads} ./a {n}", "./a --size={n}"] {
+        bench(unnamed).fails(2, "a name must come first");
+    }
     bench("literal=echo n={n} 92 '$(touch made)'").ok();
     assert!(!folder.path("made").exists());
 
@@ -290,6 +294,16 @@ fn no_output_destroys_work() {
         full.code == 2 && folder.read("b.json") == "old\n" && folder.read("j") == journal,
         "{full:?}"
     );
+    for program in ["./b.json {n}", "sh b.json {n}", "sh -c 'cat <b.json; echo {n}'"] {
+        folder
+            .run(&format!("bench 8 --program \"p={program}\" --export-json b.json"))
+            .fails(2, "it is an input");
+    }
+    folder
+        .run("bench 20 --method textbook --max-time 1ms --export-json b.json")
+        .fails(3, "no run ended");
+    folder.write("j", journal.replacen('q', "X", 1));
+    folder.run("bench 30 --export-json j").fails(2, "it is a journal");
     assert_eq!(folder.script("ls -A").ok(), "b.json\nj\n");
 }
 
@@ -347,6 +361,9 @@ fn scores_are_ranked_only_with_their_own_workload() {
         column(&ranking, "file") == ["fast.json", "slow.json"]
             && column(&ranking, "ratio") == [1.0, 0.5]
     );
+    score["spread_percent"] = 44.into();
+    folder.write("noisy.json", score.to_string());
+    assert!(folder.run("bench --compare noisy.json").ok().contains("Do not quote noisy.json"));
     score["workload"] = 2.into();
     folder.write("later.json", score.to_string());
     folder.run("bench --compare slow.json later.json").fails(2, "cannot be compared");

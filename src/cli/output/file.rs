@@ -59,8 +59,11 @@ fn is_stream(path: &Path) -> bool {
 fn is_journal(path: &Path) -> bool {
     let mut start = Vec::new();
     let _ = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
+    // Either part of the header may be damaged.
+    let start = String::from_utf8_lossy(&start);
     path.extension() == Some("journal".as_ref())
-        || String::from_utf8_lossy(&start).contains("queens-journal ")
+        || start.contains("queens-journal ")
+        || start.contains(" plan=") && start.contains(" chunks=")
 }
 
 /// The file that `path` leads to, whether or not it exists.

@@ -8,27 +8,32 @@ use std::collections::BTreeSet;
 use regex_lite::Regex;
 
 /// Words that say that a run went wrong.
-const FAILURE: &str = r"(?i)\b(fail|wrong|mismatch|incorrect|invalid|error|bad\b|not\b|false\b)";
+const FAILURE: &str =
+    r"(?i)\b(fail|wrong|mismatch|incorrect|invalid|error|(bad|not|false|nan)\b)|!=|≠";
 /// What makes the next number a quotation, and not the program's own result.
-const QUOTING: &str =
-    r"(?i)\b(expect|known|publish|reference|should|correct|oeis|target|want)[^\d,;]*$";
+const QUOTING: &str = r"(?i)\b(expect|known|publish|ref(erence)?\b|should|correct|oeis|target|want)([^\d,;]|[a-z]\d+)*$";
+/// What makes the last number one.
+const QUOTING_AFTER: &str = r"(?i)^\s*(solutions\s+)?expected\D*$";
+/// A number that is called a result.
+const RESULT: &str = r"(?i)\b(solutions?|count|found|result)\W{1,4}\d|\d\s+solutions";
 
-/// The count in `stdout` or else `stderr` of a run at size `n`, if they leave no doubt. Otherwise it gives
-/// the doubt. `expected` only tells how digits in groups would look.
+/// The count in the outputs of a run at size `n`, if they leave no doubt. Otherwise it gives the doubt.
+/// `expected` only tells how digits in groups would look.
 pub fn evident([stdout, stderr]: [&str; 2], n: u32, expected: u128) -> Result<u128, String> {
     let (patterns, mut own, mut quoted) =
         (Patterns::new(n, expected), BTreeSet::new(), BTreeSet::new());
+    let result = regex(RESULT);
     for output in [stdout, stderr] {
-        for line in output.lines() {
-            for (number, is_quoted) in patterns.numbers(line) {
+        // Once stdout has a number, the figures of a log on stderr matter only if they claim to be results.
+        let (is_log, mut heading) = (!own.is_empty(), "");
+        for line in output.lines().filter(|line| !is_log || result.is_match(line)) {
+            for (number, is_quoted) in patterns.numbers(heading, line) {
                 if is_quoted { &mut quoted } else { &mut own }.insert(number);
             }
+            heading = if line.contains(|c: char| c.is_ascii_digit()) { "" } else { line };
             if own.len() > 4 {
                 break;
             }
-        }
-        if !own.is_empty() {
-            break;
         }
     }
     let failure = [stdout, stderr]
@@ -36,6 +41,7 @@ pub fn evident([stdout, stderr]: [&str; 2], n: u32, expected: u128) -> Result<u1
         .find_map(|output| regex(FAILURE).find(output).map(|word| word.as_str().to_owned()));
     match (&own.into_iter().collect::<Vec<_>>()[..], failure) {
         ([], _) => Err("it has no number that could be the count".to_owned()),
+        ([u128::MAX], _) => Err("its only number is no count".to_owned()),
         (&[count], _) if count != expected => Ok(count),
         ([_], Some(word)) => Err(format!("it says {word:?}")),
         (&[count], None) if quoted.iter().all(|&quoted| quoted == count) => Ok(count),
@@ -75,41 +81,47 @@ pub fn matched(outputs: [&str; 2], pattern: &Regex) -> Result<u128, String> {
 pub fn suggestion(output: &str) -> String {
     let labelled =
         regex(r"(?i)\b((found|total|count|solutions?|result|answer)[ :=]+)\d").captures(output);
-    labelled.map_or(r"(\d+) solutions".to_owned(), |found| format!(r"{}(\d+)", &found[1]))
+    let bare = if regex(r"(?mR)^\d+$").is_match(output) { r"^(\d+)$" } else { r"(\d+) solutions" };
+    labelled.map_or(bare.to_owned(), |found| format!(r"{}(\d+)", &found[1]))
 }
 
 /// What finds the numbers of a run at one size.
 struct Patterns {
     n: u32,
     expected: String,
-    /// A size, a time or the like, with its label or its unit.
+    /// A size, a time or the like, with its label or its unit. The group `kept` is a number with another
+    /// label. It must be matched too, or the label after it would pass for its unit: `count=7 ms=10`.
     labelled: Regex,
     number: Regex,
-    quoting: Regex,
+    quoting: [Regex; 2],
 }
 
 impl Patterns {
     fn new(n: u32, expected: u128) -> Self {
         let labelled = regex(&format!(
             r#"(?ix) \b(n|size|board|queens)\W{{0,4}}{n}\b | \b{n}\s*(x|×|by)\s*{n}\b | \b{n}\W?queens?\b | \b[a-z]+\({n}\)
-        | \b(threads?|cores?|cpus?|time|elapsed|seconds|ms)\W{{0,4}}\d[\d.:]* | \b\d+:\d\d(:\d\d)*(\.\d+)?\b
+        | \b(threads?|cores?|cpus?|(run)?time|elapsed|duration|seconds|ms)[^\w,;(]{{0,4}}\d[\d.:]* | \b\d+:\d\d(:\d\d)*(\.\d+)?\b
+        | (?<kept> (\b[a-z_]+\s*= | \b(solutions?|count|found|result|answer|total)\W?\s*:?)\s*\d+\s | \b(all|by)\s+threads\W+\d+ )
         | \b[\d.]+\s*(%|([nµum]?s|(nano|micro|milli)?sec(ond)?s?|min(ute)?s?|threads?|cores?|cpus?|[kmg]i?b)\b)"#
         ));
-        let (number, quoting) =
-            (regex(r"(-|[A-Za-z_]+/?)?(\d+)(\.\d+)?([eE][+-]?\d+)?"), regex(QUOTING));
+        let (number, quoting) = (
+            regex(r"(-|[A-Za-z_]+/?)?(\d+)(\.\d+)?([eE][+-]?\d+)?"),
+            [QUOTING, QUOTING_AFTER].map(regex),
+        );
         Self { n, expected: expected.to_string(), labelled, number, quoting }
     }
 
     /// The whole numbers of `line` that are not plainly something else, and whether each is quoted.
-    fn numbers(&self, line: &str) -> Vec<(u128, bool)> {
-        let Self { n, expected, labelled, number, quoting } = self;
+    /// A number that starts the line may be what the `heading` before it is about.
+    fn numbers(&self, heading: &str, line: &str) -> Vec<(u128, bool)> {
+        let Self { n, expected, labelled, number, quoting: [before, after] } = self;
         let groups: Vec<_> =
             expected.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
         let gaps = [",", "_", "'", " ", "\u{a0}", "\u{202f}"];
         let line = gaps
             .iter()
             .fold(line.to_owned(), |line, gap| line.replace(&groups.join(gap), expected));
-        let line = labelled.replace_all(&line, " ; ");
+        let line = labelled.replace_all(&line, " $kept ");
         let whole = |found: regex_lite::Captures<'_>| {
             let is_fraction =
                 found.get(3).is_some_and(|fraction| fraction.as_str().trim_end_matches('0') != ".")
@@ -119,7 +131,9 @@ impl Patterns {
             // A number that cannot be a count still casts doubt on the others.
             let value =
                 found[2].parse().ok().filter(|_| prefix.is_none() && found.get(4).is_none());
-            Some((value.unwrap_or(u128::MAX), quoting.is_match(&line[..found.get(0)?.start()])))
+            let (start, end) = (&line[..found.get(0)?.start()], &line[found.get(0)?.end()..]);
+            let start = if start.trim().is_empty() { heading } else { start };
+            Some((value.unwrap_or(u128::MAX), before.is_match(start) || after.is_match(end)))
         };
         let mut numbers: Vec<(u128, bool)> =
             number.captures_iter(&line).filter_map(whole).take(9).collect();
@@ -154,6 +168,10 @@ mod tests {
             "12-Queens has 14200 solutions (35 ms, 4 threads)",
             "Q(12) = 14200.0\ntime: 2",
             "Found 14200; expected 14200",
+            "n=12 solutions=14200 threads=1 ms=3",
+            "N: 12 Solutions: 14200 Threads: 1",
+            "solutions 14200 seconds 2",
+            "4 threads: 14200",
             r#"{"n": 12, "count": 14200, "seconds": 0.5}"#,
         ] {
             assert_eq!(read(plain), Some(14_200), "{plain}");
@@ -173,9 +191,20 @@ mod tests {
             "14200 ms",
             "threads: 14200",
             "11 2680\n12 14200",
+            "n=12 solutions=700 seconds=0.01 other=14200",
+            "ways=7 ms=14200",
+            "Solutions found by all threads: 700\n14200",
+            "OEIS A000170: 14200",
+            "expected for n=12: 14200",
+            "Expected count is\n14200",
+            "14200 expected",
+            "12 != 14200",
+            "Solutions: nan (14200 in the literature)",
         ] {
             assert_ne!(read(wrong), Some(14_200), "{wrong}");
         }
+        assert!(evident(["Total 35 ms, 14200 solutions", ""], 12, 14_200).is_err());
+        assert!(evident(["14200", "Found 700 solutions"], 12, 14_200).is_err());
     }
 
     #[test]

@@ -149,6 +149,11 @@ pub fn run(args: &Args, console: Console) -> Outcome {
 fn measure(args: &Args, console: Console) -> Outcome {
     let (sizes, is_whole) = (args.sizes(), args.work.is_none());
     let series = args.series(&sizes)?;
+    for Series { counter, threads, .. } in &series {
+        if let Counter::Program(program) = counter {
+            sizes.iter().try_for_each(|&n| args.files.check(&program.paths(n, *threads)))?;
+        }
+    }
     let supervisor = &Supervisor::new(console, Options::new(), None)?;
     let stopwatch = Stopwatch {
         trial: Trial {

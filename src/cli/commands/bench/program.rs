@@ -1,6 +1,7 @@
 //! The other programs that are to be timed.
 
 use std::io;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use regex_lite::RegexBuilder;
@@ -56,6 +57,13 @@ impl FromStr for Program {
         if name.is_empty() || words.is_empty() {
             return Err(form());
         }
+        // What is left of `VARIABLE=4 ./a` or `./a --size={n}` starts with a value.
+        if filled(&words[0], 1, 1).parse::<u32>().is_ok() {
+            let named = shell::quote(format!("NAME={text}"));
+            return Err(format!(
+                "a name must come first, as in --program {named}. A variable is set with --env, or in `sh -c '…'`"
+            ));
+        }
         let (sign, flag) = match (shell_sign(command), words[0].split_once('=')) {
             (Some('|' | '<'), _) => (
                 shell_sign(command).into_iter().collect(),
@@ -85,12 +93,14 @@ impl FromStr for Program {
 /// The first character of `command`, outside quotes, that a shell would act on.
 fn shell_sign(command: &str) -> Option<char> {
     let (mut quote, mut is_escaped) = (None, false);
+    let mut before = ' ';
     command.chars().find(|&c| {
+        let starts_word = std::mem::replace(&mut before, c) == ' ';
         match (std::mem::take(&mut is_escaped), quote, c) {
             (false, None | Some('"'), '\\') => is_escaped = true,
             (false, None, '\'' | '"') => quote = Some(c),
             (false, Some(open), _) if open == c => quote = None,
-            (false, None, _) => return "|&;<>$`".contains(c),
+            (false, None, _) => return "|&;<>$`*".contains(c) || c == '~' && starts_word,
             _ => {}
         }
         false
@@ -155,6 +165,16 @@ impl Program {
     pub fn takes(&self, place: &str) -> bool {
         let values = self.variables.iter().map(|(_, value)| value);
         values.chain(&self.stdin).chain([&self.command]).any(|text| text.contains(place))
+    }
+
+    /// Each path that its command may stand for at size `n`: the program, a script, or their input.
+    pub fn paths(&self, n: u32, threads: usize) -> Vec<PathBuf> {
+        let words: Vec<String> = self.words.iter().map(|word| filled(word, n, threads)).collect();
+        let parts = words.iter().flat_map(|word| word.split(|c| " =|&;<>'\"".contains(c)));
+        let search_path = std::env::var_os("PATH").unwrap_or_default();
+        let installed = std::env::split_paths(&search_path).map(|folder| folder.join(&words[0]));
+        let named = words.iter().map(String::as_str).chain(parts).map(PathBuf::from);
+        named.chain(installed).filter(|path| path.is_file()).collect()
     }
 
     fn pattern(&self, n: u32, threads: usize) -> Result<Option<regex_lite::Regex>, String> {

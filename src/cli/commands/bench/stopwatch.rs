@@ -58,10 +58,7 @@ impl Stopwatch<'_> {
         let mut measurements = Vec::new();
         let mut ending =
             sizes.iter().try_for_each(|&n| self.measure_size(n, &mut entrants, &mut measurements));
-        if ending.is_ok()
-            && measurements.is_empty()
-            && !all.iter().all(|series| series.counter.is_baseline())
-        {
+        if ending.is_ok() && measurements.is_empty() {
             let advice = "raise --max-time, or time a shard of the count, as with --work 1/5000";
             ending =
                 Err(Failure::Unfinished(format!("unfinished: no run ended in time; {advice}")));

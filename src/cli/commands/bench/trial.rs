@@ -184,8 +184,8 @@ fn other_program(
     })?;
     match program.count_in(&outputs, n, threads, count) {
         Ok(found) if found == count => Ok(Some((Answer::Count(count, None), usage))),
-        Ok(_) => Err(Failure::Negative(format!(
-            "n = {n}: MISMATCH: the answer of {name} is not {count}. {shown}"
+        Ok(found) => Err(Failure::Negative(format!(
+            "n = {n}: MISMATCH: the answer of {name}, read as {found}, is not {count}. {shown}"
         ))),
         Err(doubt) => Err(Failure::Unusable(format!(
             "n = {n}: the output of {name} leaves its answer in doubt: {doubt}. {shown}\n\

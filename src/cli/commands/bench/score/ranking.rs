@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 
+use super::sheet::STEADY;
 use crate::cli::commands::bench::summary::{self, optional};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::chart::{Chart, Scores};
@@ -141,7 +142,17 @@ impl Ranking {
             }
             _ => format!("{} has no rival here.", self.0[0].file),
         };
-        writeln!(out, "\n{}", units::wrapped(&escape::line(&sentence)))
+        let unsteady = self.0.iter().filter(|score| score.spread_percent > STEADY).map(|score| {
+            format!(
+                " Do not quote {}: its rounds differ by {:.0}%.",
+                score.file, score.spread_percent
+            )
+        });
+        writeln!(
+            out,
+            "\n{}",
+            units::wrapped(&escape::line(&(sentence + &String::from_iter(unsteady))))
+        )
     }
 
     pub fn chart(&self) -> Chart {

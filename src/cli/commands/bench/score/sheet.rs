@@ -14,7 +14,7 @@ use crate::cli::output::table::{AsText, Format, Table};
 use crate::cli::output::units;
 
 /// Rounds that are further apart than this, in percent, are not those of a quiet machine.
-const STEADY: f64 = 3.0;
+pub(super) const STEADY: f64 = 3.0;
 
 /// What has been measured.
 pub struct Sheet {
