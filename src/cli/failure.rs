@@ -136,8 +136,10 @@ fn journal_remedy(problem: &JournalProblem, path: &Path) -> Option<String> {
     Some(match problem {
         JournalProblem::Joined(line) => {
             let rest = shell::path(&path.with_extension(format!("from-{line}.journal")));
-            let split =
-                format!("tail -n +{line} {file} > {rest} && sed -i.joined '{line},$d' {file}");
+            // The header may follow a torn line.
+            let tail =
+                format!("tail -n +{line} {file} | sed '1s/.*queens-journal /queens-journal /'");
+            let split = format!("{tail} > {rest} && sed -i.joined '{line},$d' {file}");
             format!("this gives each count a file of its own:\n  {split}")
         }
         JournalProblem::MayMatter(_) => {

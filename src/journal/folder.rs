@@ -44,10 +44,25 @@ pub(crate) enum Notice {
 impl Notice {
     /// Whether `path` is named as one is.
     pub(crate) fn is_at(path: &Path) -> bool {
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        let [size, kind, id] = name.split('-').collect::<Vec<_>>()[..] else { return false };
-        size.starts_with('n') && kind.parse::<Notice>().is_ok() && id.parse::<RunId>().is_ok()
+        Self::size_at(path).is_some()
     }
+
+    /// The board's size, if `path` is named as a notice is.
+    pub(super) fn size_at(path: &Path) -> Option<u32> {
+        name_parts(path).filter(|(_, what)| what.parse::<Notice>().is_ok()).map(|(n, _)| n)
+    }
+}
+
+/// Whether `path` is named as the files that one call writes into a folder are. No run may add to such a file.
+pub(crate) fn is_written_once(path: &Path) -> bool {
+    name_parts(path).is_some()
+}
+
+/// The size, and what the file is, if `path` is a [`unique_name`].
+fn name_parts(path: &Path) -> Option<(u32, &str)> {
+    let (size, rest) = path.file_stem()?.to_str()?.strip_prefix('n')?.split_once('-')?;
+    let (what, id) = rest.trim_end_matches(".part").rsplit_once('-')?;
+    size.parse().ok().zip(id.parse::<RunId>().ok().map(|_| what))
 }
 
 /// A name in `folder` that no other file has or will have. It starts with the size, and then `what`.

@@ -146,10 +146,10 @@ impl Headers {
     }
 }
 
-/// Whether `line` is the sound header of some count.
-pub(super) fn is_header(line: &[u8]) -> bool {
-    line.starts_with(MAGIC.as_bytes())
-        && unseal(line).is_some_and(|(body, checksum)| crc32fast::hash(body) == checksum)
+/// The sound header of any count that `line` ends with.
+pub(super) fn header_in(line: &[u8]) -> Option<&[u8]> {
+    let header = &line[memchr::memmem::rfind(line, MAGIC.as_bytes())?..];
+    unseal(header).filter(|&(body, checksum)| crc32fast::hash(body) == checksum).map(|_| header)
 }
 
 /// Whether `text` could be a header that a crash cut short. Such a file is overwritten, so text

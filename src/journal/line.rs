@@ -9,6 +9,7 @@
 //! drop RUN [CHUNK]
 //! undo|redo TURN RUN [CHUNK]
 //! doubt RUN [CHUNK]
+//! end
 //! ```
 
 use std::fmt;
@@ -101,6 +102,8 @@ pub(crate) enum Line {
     Drop(Scope, u32),
     /// Records that count only beside another run's, since a damaged line may have spoken against them.
     Doubt(Scope),
+    /// The last line of a notice, which shows that none of it has been cut off.
+    End,
     /// A chunk and a value that a damaged line seems to give. It is never written.
     Trace(Chunk, Option<u128>),
     /// One of the [`Headers`], by its position there.
@@ -138,6 +141,7 @@ impl Line {
                 Some(Line::Drop(Scope::parse(words)?, turn))
             }
             ("doubt", _) => Scope::parse(words).map(Line::Doubt),
+            ("end", _) => Some(Line::End),
             _ => Some(Line::Unknown),
         }
     }
@@ -176,6 +180,7 @@ impl Line {
                 format!("{} {turn} {scope}", if turn % 2 == 0 { "undo" } else { "redo" })
             }
             Line::Doubt(scope) => format!("doubt {scope}"),
+            Line::End => "end".to_owned(),
             Line::Header(_) | Line::Trace(..) | Line::Unknown => return None,
         })
     }

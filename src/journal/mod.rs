@@ -21,7 +21,7 @@ mod warning;
 pub use catalogue::Stray;
 pub(crate) use catalogue::{Catalogue, Contents, refuse_strays};
 pub(crate) use file::Opening;
-pub(crate) use folder::{Notice, folder_of, is_folder};
+pub(crate) use folder::{Notice, folder_of, is_folder, is_written_once};
 pub(crate) use ledger::Ledger;
 pub(crate) use line::{Line, Mark, Record, Scope};
 pub use reader::Damage;

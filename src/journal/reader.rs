@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::doubts::Doubts;
-use super::header::{Headers, is_header, may_be_torn_header, unseal};
+use super::header::{Headers, header_in, may_be_torn_header, unseal};
 use super::line::Line;
 use super::lock::Lock;
 use super::splitter::LineSplitter;
@@ -48,6 +48,8 @@ pub(crate) struct Summary {
     pub(crate) is_understood: bool,
     /// The run that it describes, if there is just one.
     pub(crate) only_run: Option<RunId>,
+    /// Whether it has the line that a notice ends with.
+    pub(super) has_end: bool,
     /// Its length in bytes.
     pub(super) bytes: u64,
     /// Whether it holds none of the count's own work, being an audit's log or a symmetric count's
@@ -142,13 +144,16 @@ impl<'a, R: Read> Reader<'a, R> {
         }
     }
 
-    /// The number of a later line that is one of `headers`, if there is one.
+    /// The number of a later line that ends with one of `headers`, if there is one.
     pub(super) fn find(mut self, headers: &Headers) -> Result<Option<u64>, JournalProblem> {
+        // Every journal of a whole board may hold its symmetric counts.
+        let own = headers
+            .0
+            .iter()
+            .filter(|header| header.id == *headers.id() && header.id.symmetry.is_none());
+        let own: Vec<&[u8]> = own.map(|header| header.line.as_bytes()).collect();
         while self.lines.advance().map_err(JournalProblem::Io)? {
-            // Every journal of a whole board may hold its symmetric counts.
-            if headers.position(self.lines.text()).is_some_and(|at| {
-                headers.0[at].id == *headers.id() && headers.id().symmetry.is_none()
-            }) {
+            if own.iter().any(|header| self.lines.text().ends_with(header)) {
                 return Ok(Some(self.lines.number));
             }
         }
@@ -170,6 +175,7 @@ impl<'a, R: Read> Reader<'a, R> {
             symmetry: headers.0[first].id.symmetry,
             is_understood: true,
             only_run: None,
+            has_end: false,
             bytes: 0,
             is_aside: headers.0[first].id != *headers.id(),
             has_header: (0..headers.0.len()).map(|position| position == first).collect(),
@@ -192,10 +198,14 @@ impl<'a, R: Read> Reader<'a, R> {
                         run.shard.or(Some(summary.shard).filter(|&shard| shard != Shard::WHOLE));
                     (summary.only_run, runs) = ((runs == 0).then_some(run.id), runs + 1);
                 }
+                Some(Line::End) => summary.has_end = true,
                 Some(Line::Unknown) => summary.is_understood = false,
                 Some(Line::Mark(..) | Line::Drop(..) | Line::Doubt(_) | Line::Trace(..)) => {}
                 None if self.lines.text().is_empty() => {}
-                None if is_header(self.lines.text()) => {
+                // After a torn last line, `cat` puts the next file's header in mid-line.
+                None if header_in(self.lines.text())
+                    .is_some_and(|header| headers.position(header).is_none()) =>
+                {
                     return Err(JournalProblem::Joined(self.lines.number).at(self.path));
                 }
                 None => {

@@ -60,7 +60,7 @@ pub(crate) fn leave_notice(
     lines: &[Line],
 ) -> Result<PathBuf, Error> {
     let path = unique_name(folder, id, &notice.to_string(), ".journal");
-    publish(&path, &path, |draft| append(id, draft, Ok(()), lines))?;
+    publish(&path, &path, |draft| append(id, draft, Ok(()), &[lines, &[Line::End]].concat()))?;
     Ok(path)
 }
 

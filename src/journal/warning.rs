@@ -12,7 +12,7 @@ use super::{Damage, Stray};
 pub enum Warning {
     /// A line is ignored.
     Damage(Damage),
-    /// A file in a folder is named like a journal, and cannot be read as one.
+    /// Something in a folder may have lines of the count, and has not been read.
     Stray(Stray),
     /// The checkpoint was deleted, replaced or changed in mid-run. Every record is back at this path.
     Restored(PathBuf),

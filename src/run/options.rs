@@ -27,6 +27,7 @@ pub struct Options {
     pub(crate) time_limit: Option<Duration>,
     pub(crate) cancel: CancelToken,
     pub(crate) checkpoint: Option<Checkpoint>,
+    pub(crate) hides_host: bool,
     pub(crate) on_progress: Callback<Progress>,
     on_warning: Callback<Warning>,
 }
@@ -52,6 +53,11 @@ impl Options {
     /// Calls that compute no chunks of a count refuse one.
     pub fn checkpoint(self, checkpoint: impl Into<Checkpoint>) -> Self {
         Self { checkpoint: Some(checkpoint.into()), ..self }
+    }
+
+    /// Whether to leave the host's name out of what is written.
+    pub fn hide_host(self, hide: bool) -> Self {
+        Self { hides_host: hide, ..self }
     }
 
     /// Ends each call with [`Error::Unfinished`] once it has run for this long.
@@ -100,7 +106,6 @@ pub struct Checkpoint {
     pub(crate) path: PathBuf,
     pub(crate) others: Vec<PathBuf>,
     pub(crate) again: bool,
-    pub(crate) hides_host: bool,
 }
 
 impl<Path: Into<PathBuf>> From<Path> for Checkpoint {
@@ -112,7 +117,7 @@ impl<Path: Into<PathBuf>> From<Path> for Checkpoint {
 impl Checkpoint {
     /// The journal or the folder at `path`.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), others: Vec::new(), again: false, hides_host: false }
+        Self { path: path.into(), others: Vec::new(), again: false }
     }
 
     /// Journals and folders that are read with it, and never written. Their records and drops count as
@@ -125,10 +130,5 @@ impl Checkpoint {
     /// ends the call with [`Error::Disagreement`].
     pub fn again(self, again: bool) -> Self {
         Self { again, ..self }
-    }
-
-    /// Whether to leave the host's name out of what is written.
-    pub fn hide_host(self, hide: bool) -> Self {
-        Self { hides_host: hide, ..self }
     }
 }

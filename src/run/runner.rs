@@ -122,10 +122,7 @@ impl Runner<'_> {
         }
         let simd =
             if is_audit { "plain".to_owned() } else { self.executor.path.simd().to_string() };
-        let run = machine::new_run(
-            simd,
-            !self.options.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.hides_host),
-        );
+        let run = machine::new_run(simd, !self.options.hides_host);
         let run = Run {
             work: Some(self.work),
             shard: Some(shard),

@@ -10,7 +10,8 @@ use crate::base::{Error, JournalProblem, PlanVersion, Progress, Shard, Symmetry,
 use crate::board::Puzzle;
 use crate::count::PlanId;
 use crate::journal::{
-    self, Catalogue, ChunkRecords, Contents, Records, Stray, Summary, Warning, refuse_strays,
+    self, Catalogue, ChunkRecords, Contents, Notice, Records, Stray, Summary, Warning,
+    refuse_strays,
 };
 use crate::run::{Efforts, Executor, Options, ShardMap};
 
@@ -40,7 +41,7 @@ pub struct Journals {
     pub(super) start: Progress,
     pub(super) summaries: Vec<Summary>,
     pub(super) strays: Vec<Stray>,
-    pub(super) hides_hosts: bool,
+    hides_hosts: bool,
 }
 
 /// A shard that still has chunks to compute.
@@ -133,11 +134,8 @@ impl Journals {
     }
 
     fn of(catalogue: &mut Catalogue, id: &PlanId, options: &ReadOptions) -> Result<Self, Error> {
-        let Contents { mut records, summaries, strays } = catalogue
+        let Contents { records, summaries, strays, .. } = catalogue
             .read(id, &|damage| options.on_warning.call(&Warning::Damage(damage.clone())))?;
-        if options.hides_hosts {
-            records.hide_hosts();
-        }
         let plan = id.plan();
         let start = Progress {
             chunks_total: plan.chunks(),
@@ -152,7 +150,7 @@ impl Journals {
             start,
             summaries,
             strays,
-            hides_hosts: options.hides_hosts,
+            hides_hosts: false,
         })
     }
 
@@ -160,6 +158,12 @@ impl Journals {
         self.strays
             .iter()
             .for_each(|stray| options.on_warning.call(&Warning::Stray(stray.clone())));
+    }
+
+    /// Puts an [alias](crate::Run::alias) in the place of each host's name, as for publishing.
+    pub fn hide_hosts(&mut self) {
+        self.records.hide_hosts();
+        self.hides_hosts = true;
     }
 
     /// The journals that were read.
@@ -173,9 +177,9 @@ impl Journals {
         &self.records.sources
     }
 
-    /// Whether they have drops or damaged lines, so that one of them alone may seem to lack less.
-    pub fn has_objections(&self) -> bool {
-        self.records.has_objections()
+    /// The chunks whose records disagree.
+    pub fn chunks_disputed(&self) -> u64 {
+        self.records.disputed().count() as u64
     }
 
     /// The chunks that have records, but need another run's: a damaged line may have spoken against
@@ -277,7 +281,7 @@ impl Journals {
     /// Shards that would supply every missing chunk. They are of the split that most of the named journals
     /// use, or else of the latest run's.
     pub fn gaps(&self) -> Vec<Gap> {
-        let begun = self.summaries.iter().filter(|summary| summary.is_named && !summary.is_aside);
+        let begun = self.resumable();
         let mut uses = HashMap::new();
         begun.clone().for_each(|summary| *uses.entry(summary.shard.total()).or_insert(0) += 1);
         let most_used = begun
@@ -299,9 +303,8 @@ impl Journals {
     /// Of the split that `split` is one shard of, the shards that lack chunks. For counting `again`, they
     /// lack those that are not confirmed too.
     pub fn gaps_in(&self, split: Shard, again: bool) -> Vec<Gap> {
-        let begun = self.summaries.iter().filter(|summary| summary.is_named && !summary.is_aside);
         let begun: HashMap<Shard, &PathBuf> =
-            begun.map(|summary| (summary.shard, &summary.path)).collect();
+            self.resumable().map(|summary| (summary.shard, &summary.path)).collect();
         let gap = |(shard, chunks_missing)| Gap {
             shard,
             journal: begun.get(&shard).copied().cloned(),
@@ -312,6 +315,36 @@ impl Journals {
             .zip(self.missing(split, again))
             .filter(|&(_, missing)| missing > 0)
             .map(gap)
+            .collect()
+    }
+
+    /// The journals that were named, and that a count may go on in.
+    fn resumable(&self) -> impl Iterator<Item = &Summary> + Clone {
+        self.summaries.iter().filter(|summary| {
+            summary.is_named && !summary.is_aside && !journal::is_written_once(&summary.path)
+        })
+    }
+
+    /// The folder that further runs are to write to: one that was named, or that named journals were written into.
+    pub fn folder(&self) -> Option<&Path> {
+        let named = self.sources().iter().find(|path| path.is_dir());
+        let of_a_run = || {
+            self.sources()
+                .iter()
+                .find(|path| journal::is_written_once(path) && !Notice::is_at(path))
+        };
+        named.or_else(of_a_run).map(|path| journal::folder_of(path))
+    }
+
+    /// The named journals that a run of `shard` must read, so as to repeat no work and to miss no drop.
+    pub fn bearing_on(&self, shard: Shard) -> Vec<PathBuf> {
+        if self.records.has_objections() {
+            return self.sources().to_vec();
+        }
+        let overlaps = |other: Shard| other == shard || other.total() != shard.total();
+        self.resumable()
+            .filter(|summary| overlaps(summary.shard))
+            .map(|summary| summary.path.clone())
             .collect()
     }
 
@@ -330,7 +363,7 @@ impl Journals {
     }
 
     /// Gathers every record, run and drop in one journal. If that exists, it must be for the same count, and only
-    /// what it lacks is added, so it may be one of those that were read. After [`ReadOptions::hide_hosts`] it is
+    /// what it lacks is added, so it may be one of those that were read. After [`Journals::hide_hosts`] it is
     /// written anew, so that no host's name remains in it.
     ///
     /// # Errors
@@ -342,7 +375,8 @@ impl Journals {
         let is_read = self.files().any(|file| same_file::is_same_file(file, path).unwrap_or(false));
         if self.hides_hosts && !is_read && path.metadata().is_ok_and(|file| file.len() > 0) {
             let paths = self.sources().iter().map(PathBuf::as_path).chain([path]);
-            let all = Self::read(paths, &ReadOptions::new().hide_hosts(true))?;
+            let mut all = Self::read(paths, &ReadOptions::new())?;
+            all.hide_hosts();
             return journal::copy_records(&all.records, &self.id, path, true);
         }
         journal::copy_records(&self.records, &self.id, path, self.hides_hosts)

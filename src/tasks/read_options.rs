@@ -11,7 +11,6 @@ pub struct ReadOptions {
     size: Option<u32>,
     plan: Option<PlanVersion>,
     problem: Option<Problem>,
-    pub(super) hides_hosts: bool,
     pub(super) on_warning: Callback<Warning>,
 }
 
@@ -34,11 +33,6 @@ impl ReadOptions {
     /// Only counts that `problem` would resume.
     pub fn problem(self, problem: Problem) -> Self {
         Self { problem: Some(problem), ..self }
-    }
-
-    /// Whether to put an [alias](crate::Run::alias) in the place of each host's name, as for publishing.
-    pub fn hide_hosts(self, hide: bool) -> Self {
-        Self { hides_hosts: hide, ..self }
     }
 
     /// Hears of damaged lines, and of files that are passed over.

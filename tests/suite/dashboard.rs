@@ -25,7 +25,7 @@ fn campaign(runs: impl IntoIterator<Item = Made>) -> Folder {
         let start = SystemTime::now() - Duration::from_secs(records * seconds_each + idle_seconds);
         let (start, micros) = (humantime::format_rfc3339_seconds(start), seconds_each * 1_000_000);
         text += &format!(
-            "run {number:012} host=node{number}.a-long-name.example.org cpu=Intel(R)%20Xeon(R)%20Platinum%208375C%20CPU%20@%202.90GHz start={start} work=count shard={number}/500 threads=1 x\n"
+            "run {number:012} host=compute-rack-12-node{number}.a-long-name.example.org cpu=Intel(R)%20Xeon(R)%20Platinum%208375C%20CPU%20@%202.90GHz start={start} work=count shard={number}/500 threads=1 x\n"
         );
         for _ in 0..records {
             text += &format!("{chunk} 0 {micros} {micros} {number:012} x\n");
@@ -90,6 +90,7 @@ fn five_hundred_hosts_fit_one_screen() {
         "{page}"
     );
     assert!(page.contains("495 other hosts") && page.matches("SILENT").count() == 5, "{page}");
+    assert_eq!(page.matches("node300").count(), 2, "{page}");
 }
 
 #[test]

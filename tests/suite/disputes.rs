@@ -136,6 +136,107 @@ fn journals_of_two_counts_joined_by_cat_give_no_total_until_they_are_split() {
 }
 
 #[test]
+fn a_header_is_found_after_a_torn_line() {
+    let folder = Folder::new();
+    folder.script("mkdir q; queens count 8 --checkpoint a; queens count 9 --checkpoint b; cp b q/b.journal").ok();
+    folder.script("(head -c -4 a; cat b) > q/both.journal").ok();
+    for command in ["merge q/both.journal", "merge q --size 9"] {
+        folder.run(command).fails(2, "starts the journal of another count");
+    }
+    assert_eq!(follow_here(&folder, "queens merge q --size 9"), "352\n");
+    assert_eq!(folder.run("merge q/both.journal").ok(), "92\n");
+}
+
+/// A folder `q` with a wrong record, and the name of the notice that `command` leaves of that.
+fn with_notice(command: &str) -> (Folder, String) {
+    let folder = Folder::new();
+    folder.script(&format!("mkdir q; QUEENS_HOST=secret {COUNT} --checkpoint q/z.journal")).ok();
+    forge(&folder, "q/z.journal", 3);
+    folder.script(&format!("QUEENS_HOST=secret queens {command} q --chunk 3"));
+    let notice = folder.journals("q").swap_remove(0);
+    (folder, notice)
+}
+
+#[test]
+fn a_notice_that_is_cut_anywhere_brings_no_wrong_value_back() {
+    for command in ["drop", "audit"] {
+        let (folder, notice) = with_notice(command);
+        let whole = folder.read(&notice);
+        let ends = whole.match_indices('\n').map(|(at, _)| at + 1);
+        for len in ends.chain((0..whole.len() - 1).step_by(17)).filter(|&len| len < whole.len()) {
+            folder.write(&notice, &whole[..len]);
+            let merge = folder.run("merge q");
+            assert!(merge.out.is_empty() && merge.err.contains("notice is cut short"), "{merge:?}");
+        }
+        folder.script("mkdir copy").ok();
+        folder.write(&notice.replace("q/", "copy/"), &whole);
+        assert!(!folder.run("merge q copy").err.contains("two runs"));
+        folder.write(&notice, "");
+        assert_eq!(follow_here(&folder, "queens merge q"), TOTAL);
+    }
+}
+
+#[test]
+fn a_subfolder_is_named_and_its_notices_hold() {
+    let (folder, notice) = with_notice("drop");
+    folder
+        .script(&format!(
+            "mkdir q/copy q/other; mv {notice} q/copy; queens count 8 --checkpoint q/other"
+        ))
+        .ok();
+    assert!(!folder.run("merge q").fails(3, "q/copy is passed over").contains("q/other"));
+    assert!(!folder.run("merge q q/copy").err.contains("passed over"));
+    assert_eq!(follow_here(&folder, "queens merge q"), TOTAL);
+}
+
+#[test]
+fn status_shows_a_dispute_whose_notice_may_name_no_host() {
+    let (folder, notice) = with_notice("audit --no-host");
+    assert!(notice.contains("dispute") && !folder.read(&notice).contains("secret"));
+    let [text, json] =
+        ["text", "json"].map(|format| folder.run(&format!("status q --format {format}")));
+    assert!(
+        text.code == 1 && text.out.contains("DISPUTED") && text.err.contains(" audit "),
+        "{text:?}"
+    );
+    assert!(
+        json.out.contains(r#""chunks_disputed":1"#) && json.out.contains(r#""complete":false"#),
+        "{json:?}"
+    );
+}
+
+#[test]
+fn the_commands_that_supply_chunks_repeat_none_and_leave_a_folders_files_alone() {
+    for (setup, merge) in [
+        ("", "queens merge q/*.journal"),
+        ("", "cd q; queens merge *.journal"),
+        (
+            "queens merge q/*-1-of-* -o x || true; queens merge q/*-2-of-* -o y || true; rm q/*",
+            "queens merge x y",
+        ),
+    ] {
+        let folder = Folder::new();
+        folder
+            .script(&format!(
+                "for i in 1 2; do {COUNT} --shard $i/3 --checkpoint q/; done; {setup}"
+            ))
+            .ok();
+        let files =
+            || folder.journals("q").into_iter().map(|name| folder.read(&name)).collect::<Vec<_>>();
+        let (before, advice) = (files(), offered(&folder.script(merge).fails(3, "unfinished")));
+        let place = merge.split("queens").next().unwrap();
+        assert_eq!(
+            folder.script(&format!("{place}{advice}")).ok().lines().last(),
+            TOTAL.lines().next()
+        );
+        folder.script(&format!("{COUNT} --checkpoint whole >/dev/null")).ok();
+        let records = ["q", "x", "y"].map(|name| folder.records(name)).iter().sum::<usize>();
+        assert_eq!(records, folder.records("whole"), "{advice}");
+        assert!(before.iter().all(|text| files().contains(text)), "{advice}");
+    }
+}
+
+#[test]
 fn a_drop_is_narrow_says_what_it_takes_and_can_be_undone() {
     let folder = Folder::new();
     folder.script("QUEENS_HOST=a queens count 9 --checkpoint j; QUEENS_HOST=b queens count 9 --again --checkpoint j").ok();
@@ -240,6 +341,13 @@ fn a_report_opens_with_a_verdict_whose_commands_strengthen_it() {
             .iter()
             .map(|check| &check["result"])
             .eq(["passed"; 2].iter())
+    );
+    folder.script("QUEENS_HOST=untested queens count 9 --checkpoint q/more.journal").ok();
+    let [named, hidden] =
+        ["", "--no-host"].map(|flag| folder.run(&format!("report q --format json {flag}")).json());
+    assert!(
+        named["verdict"] == hidden["verdict"]
+            && hidden["verdict"].to_string().contains("a self-test of 1 of")
     );
     let empty = folder.run("audit q --sample 2 --shard 3/3 --format json").json();
     assert!(empty["complete"] == false && empty["chunks_chosen"] == 0);

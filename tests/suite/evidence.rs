@@ -103,7 +103,7 @@ fn a_dispute_within_one_file_is_settled_and_only_the_bad_run_is_computed_again()
     let dispute = folder
         .run("count 9 --again --checkpoint j -j 1")
         .fails(1, &format!("by run {bad_run} on node17 and by run "));
-    for command in ["merge j", "status j", "report j", "count 9 --checkpoint j"] {
+    for command in ["merge j", "report j", "count 9 --checkpoint j"] {
         folder.run(command).fails(1, "shows which is wrong");
     }
     let audit = folder.script(dispute.split('`').nth(1).unwrap());

@@ -278,7 +278,7 @@ fn status_shows_each_count_of_a_table() {
     );
     assert_eq!(folder.run("status t --format csv").ok().lines().count(), 4);
     folder.run("status t/n09.journal t/n10.journal").fails(2, "one count");
-    folder.run("merge t").fails(2, "one count");
+    folder.run("merge t").fails(2, "give --size (9-11)");
 }
 
 #[test]

@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use queens::{
-    Audit, Checkpoint, Journals, Method, Options, PlanVersion, RunId, Selection, Shard, Work,
-    WrongChunk,
+    Audit, Journals, Method, Options, PlanVersion, RunId, Selection, Shard, Work, WrongChunk,
 };
 use serde::Serialize;
 
@@ -84,8 +83,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let options = args
         .checkpoint
         .iter()
-        .map(|path| Checkpoint::new(path).hide_host(args.host.no_host))
-        .fold(args.threads.options(), Options::checkpoint);
+        .fold(args.threads.options().hide_host(args.host.no_host), Options::checkpoint);
     let supervisor = Supervisor::new(console, options, args.limit.time_limit)?;
     // A resume, and each shard, must draw the same sample.
     let is_shared = args.checkpoint.is_some() || args.shard.is_some();
@@ -94,7 +92,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         true => (Selection::Sample { size: args.sample, seed }, Some(seed)),
         false => (Selection::Chunks(args.chunk.clone()), None),
     };
-    let journals = args.journals.read_disputed(false, console)?;
+    let journals = args.journals.read_disputed(console)?;
     let progress = journals.progress();
     if progress.chunks_done == 0 && args.chunk.is_empty() {
         let why = "no chunk is recorded yet, so there is nothing to audit. An audit's own records only check a count's";

@@ -94,11 +94,10 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let read =
         || args.puzzle.read(args.n, console, |puzzle| of_board(puzzle.clone().into()).check());
     let puzzle = args.puzzle.is_any().then(read).transpose()?;
-    let checkpoint = args
-        .saving
-        .get()
-        .map(|checkpoint| checkpoint.again(args.again).hide_host(args.host.no_host));
-    let options = checkpoint.into_iter().fold(args.engine.options(), Options::checkpoint);
+    let checkpoint = args.saving.get().map(|checkpoint| checkpoint.again(args.again));
+    let options = checkpoint
+        .into_iter()
+        .fold(args.engine.options().hide_host(args.host.no_host), Options::checkpoint);
     let mut supervisor = Supervisor::new(console, options, args.limit.time_limit)?;
     if let Some(puzzle) = &puzzle {
         supervisor.resume = args.puzzle.without_pipes(supervisor.resume, puzzle, args.n);

@@ -48,7 +48,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let mut suspects: Vec<Suspect> = args.run.iter().copied().map(Suspect::Run).collect();
     suspects.extend(args.host.iter().cloned().map(Suspect::Host));
     suspects.extend(args.chunk.iter().copied().map(Suspect::Chunk));
-    let journals = args.journals.read_disputed(false, console)?;
+    let journals = args.journals.read_disputed(console)?;
     let change =
         if args.undo { journals.undropping(&suspects) } else { journals.dropping(&suspects) };
     let change = change.map_err(|error| match error {

@@ -68,7 +68,10 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     files
         .paths
         .extend(args.save_to.clone().filter(|path| path.exists() && !files.paths.contains(path)));
-    let journals = files.read(args.host.no_host, console)?;
+    let mut journals = files.read(console)?;
+    if args.host.no_host {
+        journals.hide_hosts();
+    }
     if let Some(path) = &args.save_to {
         journals.append_to(path)?;
     }
@@ -122,7 +125,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
 fn fold(files: &JournalFiles, console: Console) -> Outcome {
     let folder = match &files.paths[..] {
         [folder] if folder.is_dir() => folder,
-        _ => return Err(Failure::Unusable("--fold takes one folder".to_owned())),
+        _ => return Err(Failure::Unusable("--fold takes one folder, which must exist".to_owned())),
     };
     for journals in files.read_each(console)? {
         let (folded, title) = (journals.fold(folder)?, journals::title(&journals));

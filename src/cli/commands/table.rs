@@ -7,8 +7,7 @@ use std::{fs, io};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use queens::{
-    Checkpoint, Count, Error, Journals, MAX_COUNT_N, Method, Options, Problem, ReadOptions,
-    published,
+    Count, Error, Journals, MAX_COUNT_N, Method, Options, Problem, ReadOptions, published,
 };
 use serde::Serialize;
 
@@ -176,7 +175,7 @@ fn count_in(
     let (count, path) = (
         queens::count(
             problem.clone(),
-            &options.clone().checkpoint(Checkpoint::new(folder).hide_host(args.host.no_host)),
+            &options.clone().checkpoint(folder).hide_host(args.host.no_host),
         ),
         folder.join(format!("n{n:02}.journal")),
     );

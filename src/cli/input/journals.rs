@@ -27,14 +27,14 @@ pub struct JournalFiles {
 
 impl JournalFiles {
     /// What the journals of one count hold, with their damaged lines reported. Records may disagree.
-    pub fn read_disputed(&self, hide_host: bool, console: Console) -> Outcome<Journals> {
-        let options = self.options().hide_hosts(hide_host).on_warning(console.warnings());
+    pub fn read_disputed(&self, console: Console) -> Outcome<Journals> {
+        let options = self.options().on_warning(console.warnings());
         Journals::read_disputed(&self.paths, &options).map_err(|error| self.advised(error))
     }
 
     /// What the journals of one count hold, if their records agree.
-    pub fn read(&self, hide_host: bool, console: Console) -> Outcome<Journals> {
-        let journals = self.read_disputed(hide_host, console)?;
+    pub fn read(&self, console: Console) -> Outcome<Journals> {
+        let journals = self.read_disputed(console)?;
         journals.check_agreement()?;
         Ok(journals)
     }
@@ -47,7 +47,7 @@ impl JournalFiles {
                 &self.options().on_warning(console.warnings()),
             )?);
         }
-        Ok(vec![self.read_disputed(false, console)?])
+        Ok(vec![self.read_disputed(console)?])
     }
 
     fn options(&self) -> ReadOptions {
@@ -84,9 +84,11 @@ impl JournalFiles {
             let mut sizes: Vec<u64> =
                 counts.iter().map(|count| count.puzzle().n().into()).collect();
             sizes.dedup();
+            let by_size =
+                (sizes.len() > 1).then(|| format!(", or give --size ({})", units::ranges(&sizes)));
             format!(
-                "choose one count by --size ({}), or name one of its journals after the folder",
-                units::ranges(&sizes)
+                "to choose a count, name one of its journals after the folder{}",
+                by_size.unwrap_or_default()
             )
         } else {
             "name the journals of one count; `queens status FOLDER` shows several".to_owned()

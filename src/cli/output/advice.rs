@@ -22,15 +22,15 @@ pub fn count(journals: &Journals) -> String {
 /// The flags that make a run see all of `journals`, and add to them.
 pub fn checkpoint(journals: &Journals) -> String {
     let sources = journals.sources();
-    let target = sources.iter().find(|path| path.is_dir()).unwrap_or(&sources[0]);
-    checkpoint_with(target, sources)
+    checkpoint_with(journals.folder().unwrap_or(&sources[0]), sources)
 }
 
 /// The flags that make a run write to `target`, and read the rest of `sources`.
 fn checkpoint_with(target: &Path, sources: &[PathBuf]) -> String {
-    let others = sources
-        .iter()
-        .filter(|path| *path != target && (path.is_dir() || path.parent() != Some(target)));
+    let is_inside = |path: &Path| {
+        !path.is_dir() && Path::new(".").join(path).parent() == Some(&Path::new(".").join(target))
+    };
+    let others = sources.iter().filter(|path| *path != target && !is_inside(path));
     let others = others.map(|path| format!(" --with {}", shell::path(path)));
     format!("--checkpoint {}{}", shell::path(target), String::from_iter(others))
 }
@@ -43,8 +43,8 @@ pub fn doubts(journals: &Journals) -> Option<String> {
         .map(|chunks| units::plural(chunks, "recorded chunk"));
     if hosts.is_empty() {
         return chunks.map(|chunks| format!(
-            "A second run must compute {chunks}, since a damaged line may have been a drop or a record that disagreed. \
-             Restoring that line from a copy would do as well."
+            "A second run must compute {chunks}, since a damaged line or notice may have had a drop or a record that disagreed. \
+             Restoring it from a copy would do as well."
         ));
     }
     let chunks = chunks.map_or(String::new(), |chunks| format!(", as {chunks} must now be"));
@@ -54,12 +54,13 @@ pub fn doubts(journals: &Journals) -> Option<String> {
     ))
 }
 
-/// A command for each shard with missing chunks, and any new journals that those write.
+/// A command for each shard with missing chunks, and the paths that those write and that were not named.
 pub fn supply(journals: &Journals) -> (Vec<String>, Vec<PathBuf>) {
     let (count, sources) = (count(journals), journals.sources());
-    let (mut commands, mut new) = (Vec::new(), Vec::new());
+    let unnamed = journals.folder().map(PathBuf::from).filter(|folder| !sources.contains(folder));
+    let (mut commands, mut new) = (Vec::new(), Vec::from_iter(unnamed));
     for Gap { shard, journal, .. } in journals.gaps() {
-        let checkpoint = if sources.iter().any(|path| path.is_dir()) {
+        let checkpoint = if journals.folder().is_some() {
             checkpoint(journals)
         } else {
             let journal = journal.unwrap_or_else(|| {
@@ -76,8 +77,7 @@ pub fn supply(journals: &Journals) -> (Vec<String>, Vec<PathBuf>) {
                 ));
                 new[new.len() - 1].clone()
             });
-            // By itself, a journal may not know that its records have been dropped.
-            checkpoint_with(&journal, if journals.has_objections() { sources } else { &[] })
+            checkpoint_with(&journal, &journals.bearing_on(shard))
         };
         let shard = if shard.total() == 1 { String::new() } else { format!(" --shard {shard}") };
         commands.push(format!("{count}{shard} {checkpoint}"));

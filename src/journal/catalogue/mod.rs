@@ -1,56 +1,22 @@
-//! Finding out which counts some files and folders have, and reading all of one.
-//!
-//! A file that is named must be a journal of the count. A folder may hold anything: other counts are
-//! left alone, and what cannot be read is reported and passed over.
+//! Finding out which counts some files and folders have. [`contents`] reads all of one.
+
+mod contents;
 
 use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
-use std::io::{self, ErrorKind};
+use std::io;
 use std::path::{Path, PathBuf};
 
+pub use self::contents::Stray;
+pub(crate) use self::contents::{Contents, refuse_strays};
 use super::folder::{Notice, folder_of};
 use super::header::Headers;
-use super::reader::{Reader, Summary, refuse_special};
-use super::{Damage, Records};
+use super::reader::{Reader, refuse_special};
 use crate::base::{Error, JournalProblem};
 use crate::count::PlanId;
 
-/// How often a folder is listed again while new files keep appearing in it.
-const MOST_LISTINGS: usize = 20;
 /// The endings of journals that have been compressed.
 const COMPRESSED: [&str; 5] = ["gz", "bz2", "xz", "zst", "zip"];
-
-/// A file in a folder that was passed over.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stray {
-    /// The file.
-    pub path: PathBuf,
-    /// What is wrong with it.
-    pub reason: String,
-    /// Whether it may be a journal of the count. It could then hold a drop or a record that disagrees,
-    /// so there is no total while it is there.
-    pub may_matter: bool,
-    /// The line at which another count's journal starts, if that is what is wrong.
-    joined_at: Option<u64>,
-}
-
-/// Fails if any of `strays` could change a total.
-pub(crate) fn refuse_strays(strays: &[Stray]) -> Result<(), Error> {
-    let doubtful = strays.iter().find(|stray| stray.may_matter);
-    let Some(Stray { path, reason, joined_at, .. }) = doubtful else { return Ok(()) };
-    Err(joined_at
-        .map_or(JournalProblem::MayMatter(reason.clone()), JournalProblem::Joined)
-        .at(path))
-}
-
-/// What the journals of one count hold, with any of its symmetric counts.
-pub(crate) struct Contents {
-    /// Those that disagree are all kept.
-    pub(crate) records: Records,
-    pub(crate) summaries: Vec<Summary>,
-    pub(crate) strays: Vec<Stray>,
-}
 
 /// One file, by its first line.
 struct Entry {
@@ -165,11 +131,6 @@ impl Catalogue {
             .collect()
     }
 
-    /// Whether a file was named, and not only folders.
-    fn has_named_files(&self) -> bool {
-        self.entries.iter().any(|entry| entry.is_named)
-    }
-
     /// The catalogue with its named files taken as a folder's are, so that they may be of any count.
     pub(crate) fn without_named(mut self) -> Self {
         self.entries.iter_mut().for_each(|entry| entry.is_named = false);
@@ -186,134 +147,6 @@ impl Catalogue {
             (None, None) => Error::Unsupported("no journals were named"),
         }
     }
-
-    /// Reads every journal of the count `id`. It is safe beside runs and folds: a file that has gone
-    /// was first copied into a new one, which a later listing finds.
-    pub(crate) fn read(
-        &mut self,
-        id: &PlanId,
-        on_damage: &dyn Fn(&Damage),
-    ) -> Result<Contents, Error> {
-        self.read_into(Records::default(), id, on_damage)
-    }
-
-    /// Adds every journal of the count `id` to `records`.
-    pub(super) fn read_into(
-        &mut self,
-        records: Records,
-        id: &PlanId,
-        on_damage: &dyn Fn(&Damage),
-    ) -> Result<Contents, Error> {
-        let known = self.headers.iter().find(|headers| headers.id() == id);
-        let headers = &known.cloned().unwrap_or_else(|| Headers::of(id));
-        let mut contents = Contents { records, summaries: Vec::new(), strays: Vec::new() };
-        let mut done = 0;
-        for _ in 0..MOST_LISTINGS {
-            for entry in &self.entries[done..] {
-                self.read_entry(entry, headers, &mut contents, on_damage)?;
-            }
-            done = self.entries.len();
-            self.list()?;
-            if self.entries.len() == done {
-                break;
-            }
-        }
-        contents.records.settle();
-        contents.records.sources.clone_from(&self.paths);
-        if !self.has_named_files() && self.counts().len() > 1 {
-            // A named journal picks the count. One that is still being written will change its name.
-            let own = contents.summaries.iter().filter(|summary| summary.symmetry == id.symmetry);
-            let chosen =
-                own.min_by_key(|summary| summary.path.to_string_lossy().ends_with(".part.journal"));
-            contents.records.sources.extend(chosen.map(|summary| summary.path.clone()));
-        }
-        Ok(contents)
-    }
-
-    fn read_entry(
-        &self,
-        Entry { path, is_named, headers: found }: &Entry,
-        headers: &Headers,
-        contents: &mut Contents,
-        on_damage: &dyn Fn(&Damage),
-    ) -> Result<(), Error> {
-        let problem = match found {
-            Ok(None) if Notice::is_at(path) => &JournalProblem::Empty,
-            Ok(None) => return Ok(()),
-            Ok(Some(at)) if !headers.has(self.headers[*at].id()) => {
-                if *is_named {
-                    return Err(self.headers[*at].id().is_not(headers.id()).at(path));
-                }
-                let joined =
-                    open(path).and_then(|file| Reader::start(file, path, &|_| ())?.find(headers));
-                let Ok(Some(line)) = joined else { return Ok(()) };
-                &JournalProblem::Joined(line)
-            }
-            Ok(Some(_)) => match read_one(path, headers, &mut contents.records, on_damage) {
-                Ok(summary) => {
-                    contents
-                        .summaries
-                        .extend(summary.map(|summary| Summary { is_named: *is_named, ..summary }));
-                    return Ok(());
-                }
-                Err(Error::Journal { problem, .. }) if !is_named => &{ problem },
-                Err(error) => return Err(error),
-            },
-            Err(problem) => problem,
-        };
-        let has_gone = matches!(problem, JournalProblem::Io(error) if is_gone(error))
-            && path.symlink_metadata().is_err();
-        if !has_gone {
-            let is_compressed = path.extension().is_some_and(|ending| ending != "journal");
-            let reason =
-                if is_compressed { "it is compressed".to_owned() } else { problem.to_string() };
-            let joined_at =
-                if let JournalProblem::Joined(line) = problem { Some(*line) } else { None };
-            contents.strays.push(Stray {
-                path: path.clone(),
-                reason,
-                joined_at,
-                may_matter: may_matter(path, problem),
-            });
-        }
-        Ok(())
-    }
-}
-
-/// Adds one journal to `records`, unless it has been emptied since it was listed.
-fn read_one(
-    path: &Path,
-    headers: &Headers,
-    records: &mut Records,
-    on_damage: &dyn Fn(&Damage),
-) -> Result<Option<Summary>, Error> {
-    let started = open(path).and_then(|file| Reader::start(file, path, on_damage));
-    let mut reader = started.map_err(|problem| problem.at(path))?;
-    if headers.position(reader.first_line()).is_none() {
-        let other = reader.headers().map_err(|problem| problem.at(path))?;
-        return other.map_or(Ok(None), |other| Err(other.id().is_not(headers.id()).at(path)));
-    }
-    records.start_source(path);
-    reader.read_rest(headers, |line| records.add(line)).map(Some)
-}
-
-/// Whether a file that has this `problem` could be a journal all the same.
-fn may_matter(path: &Path, problem: &JournalProblem) -> bool {
-    match problem {
-        JournalProblem::NotAJournal => {
-            let read =
-                open(path).and_then(|file| Reader::start(file, path, &|_| ())?.holds_other_text());
-            !read.unwrap_or(false)
-        }
-        JournalProblem::NotAFile => false,
-        JournalProblem::Io(error) => error.kind() != ErrorKind::IsADirectory,
-        _ => true,
-    }
-}
-
-/// Whether `error` is what reading a deleted file gives, on a local disk or over NFS.
-fn is_gone(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::StaleNetworkFileHandle)
 }
 
 fn open(path: &Path) -> Result<File, JournalProblem> {

@@ -48,10 +48,12 @@ impl<'a> ChunkRecords<'a> {
         self.iter().any(|record| !record.is_audit) && !self.is_in_doubt()
     }
 
-    /// Whether it rests on records that a damaged line may have spoken against, or on faulty hosts.
+    /// Whether it rests on records that a damaged line or notice may have spoken against, or on faulty hosts.
     pub(crate) fn is_in_doubt(self) -> bool {
-        let Records { doubts, traces, faulty: (_, faulty), .. } = self.all;
-        if doubts.is_empty() && traces.is_empty() && faulty.is_empty() {
+        let Records { doubts, traces, faulty: (_, faulty), lacks_notice, .. } = self.all;
+        if *lacks_notice && self.packed.len() == 1 {
+            return true;
+        } else if doubts.is_empty() && traces.is_empty() && faulty.is_empty() {
             return false;
         }
         let is_doubted = |record: Record| {
@@ -72,7 +74,9 @@ impl<'a> ChunkRecords<'a> {
 
     /// Whether the plain code and the tuned code agree on it, in different runs.
     pub(crate) fn is_audited(self) -> bool {
-        self.has_pair(|a, b| a.is_audit != b.is_audit)
+        let has_count =
+            |audit: Record| self.iter().any(|other| !other.is_audit && other.run != audit.run);
+        self.iter().filter(|record| record.is_audit).any(has_count) && !self.is_disputed()
     }
 
     /// Whether it is undisputed, and has two records from different runs that pass `test`.

@@ -38,6 +38,8 @@ pub(crate) struct Records {
     pub(super) drops: BTreeMap<Scope, u32>,
     pub(super) doubts: BTreeSet<Scope>,
     traces: BTreeSet<(Chunk, Option<u128>)>,
+    /// Whether part of a notice is lost. It may have spoken against any record.
+    pub(super) lacks_notice: bool,
     /// One run of each host that has been shown to be faulty, and every run of those hosts.
     faulty: (Vec<Run>, BTreeSet<RunId>),
     /// The files and folders that a later call must read to see what these records hold.
@@ -79,7 +81,7 @@ impl Records {
             Line::Drop(scope, turn) => drop(self.drops.insert(scope, turn.max(self.turn(scope)))),
             Line::Doubt(scope) => drop(self.doubts.insert(scope)),
             Line::Trace(chunk, value) => drop(self.traces.insert((chunk, value))),
-            Line::Shard(_) | Line::Header(_) | Line::Unknown => {}
+            Line::Shard(_) | Line::Header(_) | Line::End | Line::Unknown => {}
         }
         Ok(())
     }
@@ -153,7 +155,8 @@ impl Records {
 
     /// Whether any drop or doubt bears on the records, so that a part of them may give another answer.
     pub(crate) fn has_objections(&self) -> bool {
-        !(self.drops.is_empty() && self.doubts.is_empty() && self.traces.is_empty())
+        self.lacks_notice
+            || !(self.drops.is_empty() && self.doubts.is_empty() && self.traces.is_empty())
     }
 
     /// Merges the latest records with the others, and weeds out copies.
@@ -171,16 +174,20 @@ impl Records {
             settled[older + unsettled.len()] = newest;
         }
 
-        let (mut kept, mut first_of_chunk) = (0, 0);
+        let (mut kept, mut first_of_chunk, mut last_keys) = (0, 0, vec![None; packer.runs()]);
         for at in 0..settled.len() {
             let packed = settled[at];
             if packed.key() != settled[first_of_chunk].key() {
                 first_of_chunk = kept;
             }
             let record = || packer.unpack(&packed).0;
-            let is_copy = settled[first_of_chunk..kept]
-                .iter()
-                .any(|other| record().is_copy_of(&packer.unpack(other).0));
+            // A chunk may have thousands of records, so they are searched only if this run is among them.
+            let is_run_there =
+                last_keys[packer.run_number(&packed)].replace(packed.key()) == Some(packed.key());
+            let is_copy = is_run_there
+                && settled[first_of_chunk..kept]
+                    .iter()
+                    .any(|other| record().is_copy_of(&packer.unpack(other).0));
             if !is_copy {
                 settled[kept] = packed;
                 kept += 1;
@@ -208,7 +215,8 @@ impl Records {
     pub(crate) fn check_latest(&self, record: &Record) -> Result<(), Error> {
         match self.get(record.symmetry, record.chunk).map(|earlier| earlier.with_path(0)) {
             Some((earlier, path)) if earlier.value != record.value => {
-                Err(self.disagreement([(earlier, path), (*record, path)]))
+                let latest = self.paths.last().map_or(path, PathBuf::as_path);
+                Err(self.disagreement([(earlier, path), (*record, latest)]))
             }
             _ => Ok(()),
         }

@@ -29,6 +29,12 @@ impl PackedRecord {
     pub(super) fn key(&self) -> u64 {
         self.bits[0] >> (ORIGIN_BITS + VALUE_BITS - u64::BITS)
     }
+
+    /// Its place in [`Packer::origins`].
+    fn origin(&self) -> usize {
+        let bits = u128::from(self.bits[0]) << u64::BITS | u128::from(self.bits[1]);
+        (bits >> VALUE_BITS) as usize % (1 << ORIGIN_BITS)
+    }
 }
 
 /// The least key of a count's records, and the least past them.
@@ -48,8 +54,10 @@ struct Origin {
 /// What is needed to unpack the records that it has packed.
 #[derive(Debug, Default)]
 pub(super) struct Packer {
-    origins: Vec<Origin>,
+    /// Each with the number of its run.
+    origins: Vec<(Origin, usize)>,
     numbers: HashMap<Origin, usize>,
+    run_numbers: HashMap<RunId, usize>,
     /// The records with a field that is too large, each with its source.
     wide: Vec<(Record, usize)>,
 }
@@ -63,7 +71,8 @@ impl Packer {
     ) -> Result<PackedRecord, TryReserveError> {
         let origin = Origin { run: record.run, is_audit: record.is_audit, source };
         let number = *self.numbers.entry(origin).or_insert_with(|| {
-            self.origins.push(origin);
+            let next = self.run_numbers.len();
+            self.origins.push((origin, *self.run_numbers.entry(record.run).or_insert(next)));
             self.origins.len() - 1
         });
         let fits = number >> ORIGIN_BITS == 0
@@ -83,15 +92,26 @@ impl Packer {
         Ok(PackedRecord { bits, cpu_micros, wall_micros: record.wall_micros as u32 })
     }
 
+    /// How many runs it has packed records of.
+    pub(super) fn runs(&self) -> usize {
+        self.run_numbers.len()
+    }
+
+    /// The number of a record's run, counting from 0.
+    pub(super) fn run_number(&self, packed: &PackedRecord) -> usize {
+        match packed.cpu_micros {
+            PackedRecord::WIDE => self.run_numbers[&self.unpack(packed).0.run],
+            _ => self.origins[packed.origin()].1,
+        }
+    }
+
     /// The record, and the number of its journal.
     pub(super) fn unpack(&self, packed: &PackedRecord) -> (Record, usize) {
-        let bits = u128::from(packed.bits[0]) << u64::BITS | u128::from(packed.bits[1]);
-        let value = bits % (1 << VALUE_BITS);
+        let value = u128::from(packed.bits[1] % (1 << VALUE_BITS));
         if packed.cpu_micros == PackedRecord::WIDE {
             return self.wide[value as usize];
         }
-        let Origin { run, is_audit, source } =
-            self.origins[(bits >> VALUE_BITS) as usize % (1 << ORIGIN_BITS)];
+        let (Origin { run, is_audit, source }, _) = self.origins[packed.origin()];
         let record = Record {
             symmetry: ((packed.key() >> CHUNK_BITS) as usize)
                 .checked_sub(1)

@@ -37,8 +37,8 @@ pub struct Args {
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, args.threads.options(), None)?;
-    let journals = args.journals.read(args.host.no_host, console)?;
-    let evidence = journals.evidence()?;
+    let mut journals = args.journals.read(console)?;
+    let mut evidence = journals.evidence()?;
     let is_complete = journals.progress().is_complete();
     let count =
         is_complete.then(|| supervisor.call(|options| journals.count(options))).transpose()?;
@@ -70,9 +70,13 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     }
 
     let mut checks = checks::read(journals.sources());
-    let opening =
-        opening::Verdict::of(&journals, &evidence, count.as_ref(), &checks, args.host.no_host);
-    checks.iter_mut().filter(|_| args.host.no_host).for_each(|check| check.host = None);
+    // The verdict names no host, but needs the names to match each with its self-test.
+    let opening = opening::Verdict::of(&journals, &evidence, count.as_ref(), &checks);
+    if args.host.no_host {
+        journals.hide_hosts();
+        evidence = journals.evidence()?;
+        checks.iter_mut().for_each(|check| check.host = None);
+    }
     let report = Report::new(&journals, &evidence, count.as_ref(), symmetric, checks, opening);
     let written = match args.output.format {
         Format::Text | Format::Markdown => {

@@ -23,13 +23,12 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    /// `count` is the total, if the journals are finished. If it `hides_hosts`, `checks` cannot be matched to hosts.
+    /// `count` is the total, if the journals are finished.
     pub fn of(
         journals: &Journals,
         evidence: &Evidence,
         count: Option<&Count>,
         checks: &[MachineCheck],
-        hides_hosts: bool,
     ) -> Self {
         let (mut verdict, progress) = (Self::default(), journals.progress());
         let (total, checkpoint) = (progress.chunks_total, advice::checkpoint(journals));
@@ -93,24 +92,24 @@ impl Verdict {
                 );
             }
         }
+        let used = evidence.runs.iter().filter(|work| work.chunks > 0).map(|work| &work.run);
+        // A run without a host's name can be matched only by its CPU.
+        let by_host = used.clone().all(|run| run.host.is_some());
         let tested = checks
             .iter()
             .filter(|check| check.command.starts_with("self-test") && check.result == "passed");
         let tested: BTreeSet<_> = tested
             .map(|check| {
-                (
-                    check.host.as_deref().filter(|_| !hides_hosts),
-                    Some(&*check.commit),
-                    Some(&*check.cpu),
-                )
+                (check.host.as_deref().filter(|_| by_host), Some(&*check.commit), Some(&*check.cpu))
             })
             .collect();
-        let used = evidence.runs.iter().filter(|work| work.chunks > 0).map(|work| &work.run);
         let used: BTreeSet<_> = used
-            .map(|run| (run.host.as_deref(), run.commit.as_deref(), run.cpu.as_deref()))
+            .map(|run| {
+                (run.host.as_deref().filter(|_| by_host), run.commit.as_deref(), run.cpu.as_deref())
+            })
             .collect();
         let (untested, kind) =
-            (used.difference(&tested).count(), if hides_hosts { "CPU model" } else { "host" });
+            (used.difference(&tested).count(), if by_host { "host" } else { "CPU model" });
         if checks.iter().any(|check| check.result == "failed") {
             verdict
                 .not_established

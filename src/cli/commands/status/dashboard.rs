@@ -33,11 +33,11 @@ pub fn page(status: &Status<'_>) -> String {
         ("confirmed", share(journals.chunks_confirmed())),
         ("audited", share(journals.chunks_audited())),
     ]);
-    let in_doubt = journals.chunks_in_doubt();
-    facts.extend(
-        (in_doubt > 0)
-            .then(|| ("in doubt", format!("{}: `queens merge` says why", share(in_doubt)))),
-    );
+    let troubles =
+        [("in doubt", journals.chunks_in_doubt()), ("DISPUTED", journals.chunks_disputed())];
+    for (name, chunks) in troubles.into_iter().filter(|&(_, chunks)| chunks > 0) {
+        facts.push((name, format!("{}: `queens merge` says why", share(chunks))));
+    }
     let mut lines = vec![journals::title(journals)];
     lines.extend(facts.iter().map(|(name, value)| format!("{name:11}{value}")));
     if !campaign.hosts.is_empty() {
@@ -53,7 +53,9 @@ pub fn page(status: &Status<'_>) -> String {
 pub fn line(status: &Status<'_>) -> String {
     let (title, plan) = (journals::title(status.journals), status.journals.plan());
     let used = units::duration(status.progress.cpu_time);
-    if status.progress.is_complete() {
+    if status.journals.chunks_disputed() > 0 {
+        return format!("{title}: DISPUTED, {used} of CPU; plan {plan}");
+    } else if status.progress.is_complete() {
         return format!("{title}: complete, {used} of CPU; plan {plan}");
     }
     format!(
@@ -65,7 +67,7 @@ pub fn line(status: &Status<'_>) -> String {
 
 fn time_left(Status { progress, campaign, .. }: &Status<'_>) -> String {
     match (campaign.cpu_time_left.map(units::duration), campaign.time_left.map(units::duration)) {
-        _ if progress.is_complete() => "none: `queens merge` prints the total".to_owned(),
+        _ if progress.is_complete() => "none: `queens merge` comes next".to_owned(),
         (Some(cpu), Some(wall)) => {
             format!("about {wall} at the pace of the live runs, or {cpu} of CPU")
         }
@@ -93,8 +95,7 @@ fn age(status: &Status<'_>, time: Option<SystemTime>) -> String {
 /// A line for each host, the troubled ones first.
 fn hosts(status: &Status<'_>) -> Vec<String> {
     let row = |[name, cpu, runs, pace, last, state]: [&str; 6]| {
-        let [name, cpu] =
-            [(name, 16), (cpu, 23)].map(|(text, width)| units::cut(&escape::line(text), width));
+        let (name, cpu) = (host_name(name, 16), units::cut(&escape::line(cpu), 23));
         format!("{name:16} {cpu:23} {runs:>5} {pace:>5} {last:>14}  {state}")
     };
     let is_slow = |host: &HostStatus| host.running > 0 && host.pace.is_some_and(|pace| pace < SLOW);
@@ -136,6 +137,16 @@ fn hosts(status: &Status<'_>) -> Vec<String> {
     lines
 }
 
+/// A host's name in `width` columns. A cluster's hosts share their domain and differ at the end of the rest.
+fn host_name(name: &str, width: usize) -> String {
+    let name = escape::line(name);
+    let short = name
+        .split_once('.')
+        .filter(|_| name.chars().count() > width)
+        .map_or(&*name, |(short, _)| short);
+    units::cut(&String::from_iter(short.chars().rev()), width).chars().rev().collect()
+}
+
 /// A CPU's name without the words that tell none from another.
 fn short(cpu: &str) -> String {
     let name = cpu
@@ -159,7 +170,7 @@ fn silent_runs(status: &Status<'_>) -> Vec<String> {
         );
         format!(
             "silent     shard {shard} on {}, last record {}",
-            units::cut(&escape::line(host), 20),
+            host_name(host, 24),
             age(status, each.last_record)
         )
     });

@@ -40,6 +40,7 @@ pub struct Totals<'a> {
     finish: Option<String>,
     shards_unconfirmed: Option<&'a str>,
     chunks_in_doubt: u64,
+    chunks_disputed: u64,
 }
 
 #[derive(Serialize)]
@@ -92,7 +93,7 @@ impl<'a> Totals<'a> {
         Self {
             n: journals.puzzle().n(),
             method: AsText(journals.plan().method()),
-            complete: progress.is_complete(),
+            complete: progress.is_complete() && journals.chunks_disputed() == 0,
             chunks_done: progress.chunks_done,
             chunks_total: progress.chunks_total,
             fraction_done: progress.fraction(),
@@ -111,6 +112,7 @@ impl<'a> Totals<'a> {
             finish: status.finish(),
             shards_unconfirmed: unconfirmed.as_deref(),
             chunks_in_doubt: journals.chunks_in_doubt(),
+            chunks_disputed: journals.chunks_disputed(),
         }
     }
 }

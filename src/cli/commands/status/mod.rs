@@ -37,7 +37,6 @@ pub struct Args {
 pub fn run(args: &Args, console: Console) -> Outcome {
     let split = args.shards.map(|total| Shard::new(1, total as u32)).transpose()?;
     let counts = args.journals.read_each(console)?;
-    counts.iter().try_for_each(Journals::check_agreement)?;
     let mut report = Table::single(io::stdout(), args.output.format);
     for status in counts.iter().map(|journals| Status::of(journals, split)) {
         match args.output.format {
@@ -49,7 +48,8 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             Format::Csv | Format::Markdown => report.row(&fields::Totals::of(&status))?,
         }
     }
-    Ok(())
+    // A campaign must be watched most when it has a dispute, so that comes after the report.
+    Ok(counts.iter().try_for_each(Journals::check_agreement)?)
 }
 
 /// How far one count has got.
