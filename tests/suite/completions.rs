@@ -168,7 +168,7 @@ mod command {
         folder.write("given", given.iter().map(|queen| format!("{queen}\n")).collect::<String>());
         let listed = folder.run("list 10000 --given-file given").ok();
         let estimate = folder.run("estimate 10000 --given-file given --budget 0.1s");
-        assert!(estimate.code == 0 && estimate.err.contains("sampling for about"), "{estimate:?}");
+        assert!(estimate.code == 0 && estimate.err.contains("sampling for up to"), "{estimate:?}");
         folder.run("count 10000 --given-file given --shard 1/2 --checkpoint j").ok();
         folder.write("finish", offered(&folder.run("merge j").fails(3, "--shard 2/2")));
         assert_eq!(folder.script(". ./finish").ok(), format!("{}\n", listed.lines().count()));

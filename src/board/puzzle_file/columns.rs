@@ -13,16 +13,24 @@ const FREE: [&str; 5] = ["_", ".", "-", "?", "-1"];
 const CELL_ENDS: [char; 3] = [',', ';', '\t'];
 const EMPTY_CELL: &str = "an empty cell may be a free row: write that as _";
 
-/// An error if the only line with numbers is a spreadsheet's row with empty cells. Whatever else its
+/// An error if `lines` are one row of a spreadsheet, with empty cells. Whatever else its
 /// numbers could be, such as one pair or a size, they may as well be the columns of some rows.
 pub(super) fn refuse_empty_cells(lines: &[Line<'_>]) -> Option<Outcome<Found>> {
-    let mut filled = lines.iter().filter(|(_, text)| words(text).next().is_some());
-    let &(line, text) = filled.next().filter(|_| filled.next().is_none())?;
-    let text = text.trim_matches(' ');
-    let cells = text.strip_suffix(CELL_ENDS).unwrap_or(text).split(CELL_ENDS);
-    let cells: Vec<&str> = cells.map(|cell| cell.trim_matches([' ', '"'])).collect();
-    let are_numbers = cells.iter().all(|cell| cell.is_empty() || number(cell).is_some());
-    (are_numbers && cells.len() > 2 && cells.contains(&"")).then(|| unreadable(line, EMPTY_CELL))
+    let filled: Vec<&Line<'_>> =
+        lines.iter().filter(|(_, text)| words(text).next().is_some()).collect();
+    let is_bracketed = lines.first()?.1.trim_start().starts_with(['[', '(']);
+    let row = match filled[..] {
+        _ if is_bracketed => lines.iter().map(|(_, text)| text.trim()).collect(),
+        [(_, text)] => (*text).to_owned(),
+        _ => return None,
+    };
+    let row = row.trim_matches([' ', '[', ']', '(', ')']);
+    let cells = row.strip_suffix(CELL_ENDS).unwrap_or(row).split(CELL_ENDS);
+    let cells: Vec<&str> = cells.map(|cell| cell.trim_matches([' ', '"', '\''])).collect();
+    let are_columns =
+        cells.iter().all(|cell| cell.is_empty() || FREE.contains(cell) || number(cell).is_some());
+    (are_columns && cells.len() > 2 && cells.contains(&""))
+        .then_some(unreadable(filled.first()?.0, EMPTY_CELL))
 }
 
 /// `None` unless `lines` are one list of numbers and such marks.

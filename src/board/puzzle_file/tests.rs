@@ -127,6 +127,8 @@ fn what_is_not_understood_is_refused_with_its_line() {
         ("2,,1,3", None, "an empty cell"),
         (",,8,,,3,,", Some(8), "an empty cell"),
         ("\t\t8\t\t\t3\t\t", Some(8), "an empty cell"),
+        ("['', '', '8', '', '',\n '3', '', '']", Some(8), "an empty cell"),
+        ("1,3,5,_,_,,,", None, "an empty cell"),
         ("8;;;;;;;", Some(8), "an empty cell"),
         ("8,,,,,,,\n1,8,,,,,,", None, "line 2: an empty cell"),
         ("8 8\n1 2\n3 5", Some(8), "height and width"),

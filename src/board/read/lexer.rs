@@ -214,17 +214,21 @@ fn cleaned(line: &str) -> String {
         line =
             regex!(r"\[([^\[\]])\]").replace_all(&line.replace("[ ]", "[.]"), " $1 ").into_owned();
     }
-    // R heads a matrix's columns with `[,1]` and its rows with `[1,]`. Python's `print(i, row)` gives `0 [0, 1]`.
+    // R heads a matrix's columns with `[,1]` and its rows with `[1,]`, or in CSV `"1",`.
+    // Python's `print(i, row)` gives `0 [0, 1]`.
     let start = line.trim_start();
     if start.starts_with("[,1]") {
         return line.replace(|c| c != '\n', "");
     }
     let after_index =
-        start.strip_prefix('[').unwrap_or(start).trim_start_matches(|c: char| c.is_ascii_digit());
-    if after_index.starts_with(",]")
-        || after_index.trim_start().starts_with('[') && !start.starts_with('[')
+        start.trim_start_matches(['[', '"']).trim_start_matches(|c: char| c.is_ascii_digit());
+    if after_index.starts_with("\",") {
+        line = regex!(r#"^\s*"(\d+)","#).replace(&line, "$1,").into_owned();
+    } else if after_index.starts_with(",]")
+        || after_index.trim_start().starts_with(['[', '(']) && !start.starts_with(['[', '('])
     {
-        line = regex!(r"^\s*(?:\[(\d+),\]|(\d+)\s*(\[))").replace(&line, "$1$2: $3").into_owned();
+        line =
+            regex!(r"^\s*(?:\[(\d+),\]|(\d+)\s*([\[(]))").replace(&line, "$1$2: $3").into_owned();
     }
     line
 }

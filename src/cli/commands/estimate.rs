@@ -77,7 +77,8 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let check = |puzzle: &Puzzle| args.engine.problem(puzzle.clone()).check();
     let (puzzle, seed) = (args.puzzle.read(Some(args.n), console, check)?, args.seed.or_new());
     let supervisor = Supervisor::new(console, args.engine.options(), None)?;
-    let label = format!("n = {}: sampling for about {}", args.n, units::duration(args.budget));
+    let label =
+        format!("n = {}: sampling for up to about {}", args.n, units::duration(args.budget));
     console.log(&label);
     let late = "note: this will overrun its budget: every class of work needs a sample, and from n = 28 each can take many seconds";
     let estimate = console

@@ -189,7 +189,7 @@ fn other_program(
         ))),
         Err(doubt) => Err(Failure::Unusable(format!(
             "n = {n}: the output of {name} leaves its answer in doubt: {doubt}. {shown}\n\
-             Give a pattern whose group is the count, such as --answer {}",
+             Give a pattern whose group is its own count, such as --answer {}",
             shell::quote(format!("{name}={}", answer::suggestion(&output)))
         ))),
     }
