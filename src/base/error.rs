@@ -221,9 +221,15 @@ pub enum JournalProblem {
         plan: Option<PlanVersion>,
     },
 
-    /// Another count's journal has been joined to it, from this line on.
-    #[error("line {0} starts the journal of another count")]
-    Joined(u64),
+    /// Another count's journal has been joined to it.
+    #[error("line {line} starts the journal of another count")]
+    #[non_exhaustive]
+    Joined {
+        /// The line that has the other's header, from 1.
+        line: u64,
+        /// The bytes before that header, which may follow a torn line.
+        byte: u64,
+    },
 
     /// Another run holds its lock.
     #[error("another process is writing to this journal")]
@@ -245,6 +251,12 @@ pub enum JournalProblem {
     /// disagrees.
     #[error("there is no total, since this file could change it and cannot be read: {0}")]
     MayMatter(String),
+
+    /// It is named as a notice of a drop or a dispute, and could not be read to its end for this reason.
+    #[error(
+        "there is no total, since this notice of a drop or a dispute cannot be read whole: {0}"
+    )]
+    LostNotice(String),
 
     /// Its values cannot be those of any count.
     #[error("the journal's values add up to more than 2^127")]

@@ -134,14 +134,26 @@ fn remedy(error: &Error) -> Option<String> {
 fn journal_remedy(problem: &JournalProblem, path: &Path) -> Option<String> {
     let file = shell::path(path);
     Some(match problem {
-        JournalProblem::Joined(line) => {
+        JournalProblem::Joined { line, byte, .. } => {
             let rest = shell::path(&path.with_extension(format!("from-{line}.journal")));
-            // The header may follow a torn line.
-            let tail =
-                format!("tail -n +{line} {file} | sed '1s/.*queens-journal /queens-journal /'");
-            let split = format!("{tail} > {rest} && sed -i.joined '{line},$d' {file}");
-            format!("this gives each count a file of its own:\n  {split}")
+            let both = shell::path(&path.with_added_extension("joined"));
+            let split =
+                format!("tail -c +{} {both} > {rest} && head -c {byte} {both} > {file}", byte + 1);
+            format!("this gives each count a file of its own:\n  cp {file} {both} && {split}")
         }
+        JournalProblem::MayMatter(_)
+        | JournalProblem::LostNotice(_)
+        | JournalProblem::NotAJournal
+            if is_compressed(path) =>
+        {
+            "decompress it first".into()
+        }
+        JournalProblem::LostNotice(_) => {
+            "mend it, or restore it from a copy. If there is none, delete it only once you have \
+            repeated that drop or audit, or other hosts have counted every chunk again"
+                .into()
+        }
+        JournalProblem::NoJournal => "its subfolders are read only if they are named".into(),
         JournalProblem::MayMatter(_) => {
             let aside = shell::path(&path.with_added_extension("aside"));
             format!(
@@ -159,7 +171,6 @@ fn journal_remedy(problem: &JournalProblem, path: &Path) -> Option<String> {
             format!("resume it with --plan {plan}, or name another file")
         }
         JournalProblem::OtherCount { .. } => "name another file".into(),
-        JournalProblem::NotAJournal if is_compressed(path) => "decompress it first".into(),
         JournalProblem::NotAJournal => {
             "name another file, or if it has been saved as UTF-16, convert it to UTF-8".into()
         }

@@ -60,7 +60,8 @@ pub(crate) fn is_written_once(path: &Path) -> bool {
 
 /// The size, and what the file is, if `path` is a [`unique_name`].
 fn name_parts(path: &Path) -> Option<(u32, &str)> {
-    let (size, rest) = path.file_stem()?.to_str()?.strip_prefix('n')?.split_once('-')?;
+    let (name, _compression) = path.file_name()?.to_str()?.split_once(".journal")?;
+    let (size, rest) = name.strip_prefix('n')?.split_once('-')?;
     let (what, id) = rest.trim_end_matches(".part").rsplit_once('-')?;
     size.parse().ok().zip(id.parse::<RunId>().ok().map(|_| what))
 }

@@ -144,8 +144,11 @@ impl<'a, R: Read> Reader<'a, R> {
         }
     }
 
-    /// The number of a later line that ends with one of `headers`, if there is one.
-    pub(super) fn find(mut self, headers: &Headers) -> Result<Option<u64>, JournalProblem> {
+    /// Where a later line ends with one of `headers`, if any does.
+    pub(super) fn find(
+        mut self,
+        headers: &Headers,
+    ) -> Result<Option<JournalProblem>, JournalProblem> {
         // Every journal of a whole board may hold its symmetric counts.
         let own = headers
             .0
@@ -154,7 +157,7 @@ impl<'a, R: Read> Reader<'a, R> {
         let own: Vec<&[u8]> = own.map(|header| header.line.as_bytes()).collect();
         while self.lines.advance().map_err(JournalProblem::Io)? {
             if own.iter().any(|header| self.lines.text().ends_with(header)) {
-                return Ok(Some(self.lines.number));
+                return Ok(Some(self.joined()));
             }
         }
         Ok(None)
@@ -206,7 +209,7 @@ impl<'a, R: Read> Reader<'a, R> {
                 None if header_in(self.lines.text())
                     .is_some_and(|header| headers.position(header).is_none()) =>
                 {
-                    return Err(JournalProblem::Joined(self.lines.number).at(self.path));
+                    return Err(self.joined().at(self.path));
                 }
                 None => {
                     self.report_damage();
@@ -225,6 +228,15 @@ impl<'a, R: Read> Reader<'a, R> {
         summary.bytes = self.lines.bytes;
         summary.is_aside |= has_audits && !has_counts;
         Ok(summary)
+    }
+
+    /// The problem of a line that ends with another count's header.
+    fn joined(&self) -> JournalProblem {
+        let header = header_in(self.lines.text()).unwrap_or_default();
+        JournalProblem::Joined {
+            line: self.lines.number,
+            byte: self.lines.text_end() - header.len() as u64,
+        }
     }
 
     fn report_damage(&self) {

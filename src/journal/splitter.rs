@@ -12,6 +12,8 @@ pub(super) struct LineSplitter<R> {
     text: Vec<u8>,
     /// The current line's number, from 1.
     pub(super) number: u64,
+    /// The bytes before it.
+    start: u64,
     /// Bytes read so far.
     pub(super) bytes: u64,
     /// Whether the current line's end has been read.
@@ -21,17 +23,17 @@ pub(super) struct LineSplitter<R> {
 impl<R: Read> LineSplitter<R> {
     pub(super) fn new(source: R) -> Self {
         let source = BufReader::with_capacity(1 << 16, source);
-        Self { source, text: Vec::new(), number: 0, bytes: 0, ended: false }
+        Self { source, text: Vec::new(), number: 0, start: 0, bytes: 0, ended: false }
     }
 
     /// Moves to the next line, and reads little more of it than a sound one has. False at the end
     /// of the file.
     pub(super) fn advance(&mut self) -> io::Result<bool> {
-        let start = self.bytes;
+        self.start = self.bytes;
         self.text.clear();
         (self.number, self.ended) = (self.number + 1, false);
         while !self.ended && !self.is_too_long() && self.read_some()? {}
-        Ok(self.bytes > start)
+        Ok(self.bytes > self.start)
     }
 
     /// Whether the line is longer than any sound one.
@@ -48,6 +50,11 @@ impl<R: Read> LineSplitter<R> {
     /// The line without what editors add: a byte-order mark, and blanks around it.
     pub(super) fn text(&self) -> &[u8] {
         self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text).trim_ascii()
+    }
+
+    /// The bytes of the file up to the end of [`LineSplitter::text`].
+    pub(super) fn text_end(&self) -> u64 {
+        self.start + self.text.trim_ascii_end().len() as u64
     }
 
     /// Reads to the end of the line or of the buffer. False at the end of the file.

@@ -336,16 +336,18 @@ impl Journals {
         named.or_else(of_a_run).map(|path| journal::folder_of(path))
     }
 
-    /// The named journals that a run of `shard` must read, so as to repeat no work and to miss no drop.
-    pub fn bearing_on(&self, shard: Shard) -> Vec<PathBuf> {
-        if self.records.has_objections() {
-            return self.sources().to_vec();
+    /// For each shard of `split`, the journals that a run of it must read to repeat no work. `None` if it
+    /// must read all the [sources](Journals::sources), since they have drops or damaged lines.
+    pub fn files_by_shard(&self, split: Shard) -> Option<Vec<BTreeSet<&Path>>> {
+        let map = ShardMap::reusing(&*self.id.plan(), split, &self.efforts);
+        let mut files = vec![BTreeSet::new(); split.total() as usize];
+        for (record, path) in self
+            .chunks()
+            .filter_map(|records| records.with_paths().find(|(record, _)| !record.is_audit))
+        {
+            files[map.owner(record.chunk).index() as usize - 1].insert(path);
         }
-        let overlaps = |other: Shard| other == shard || other.total() != shard.total();
-        self.resumable()
-            .filter(|summary| overlaps(summary.shard))
-            .map(|summary| summary.path.clone())
-            .collect()
+        (!self.records.has_objections()).then_some(files)
     }
 
     /// How many chunks each shard of `split` lacks.
@@ -372,6 +374,11 @@ impl Journals {
         self.records.check()?;
         refuse_strays(&self.strays)?;
         let path = path.as_ref();
+        if journal::is_written_once(path) {
+            return Err(Error::Unsupported(
+                "a file that a run has left in a folder is never written again: name another",
+            ));
+        }
         let is_read = self.files().any(|file| same_file::is_same_file(file, path).unwrap_or(false));
         if self.hides_hosts && !is_read && path.metadata().is_ok_and(|file| file.len() > 0) {
             let paths = self.sources().iter().map(PathBuf::as_path).chain([path]);

@@ -144,7 +144,7 @@ fn a_header_is_found_after_a_torn_line() {
         folder.run(command).fails(2, "starts the journal of another count");
     }
     assert_eq!(follow_here(&folder, "queens merge q --size 9"), "352\n");
-    assert_eq!(folder.run("merge q/both.journal").ok(), "92\n");
+    assert_eq!(folder.script("head -c -4 a | cmp - q/both.journal; cmp b q/both.from-*").ok(), "");
 }
 
 /// A folder `q` with a wrong record, and the name of the notice that `command` leaves of that.
@@ -165,15 +165,29 @@ fn a_notice_that_is_cut_anywhere_brings_no_wrong_value_back() {
         let ends = whole.match_indices('\n').map(|(at, _)| at + 1);
         for len in ends.chain((0..whole.len() - 1).step_by(17)).filter(|&len| len < whole.len()) {
             folder.write(&notice, &whole[..len]);
-            let merge = folder.run("merge q");
-            assert!(merge.out.is_empty() && merge.err.contains("notice is cut short"), "{merge:?}");
+            let merge = folder.script(&format!("{COUNT} --checkpoint q/z.journal; queens merge q"));
+            assert!(merge.out.is_empty() && merge.code != 0, "{len}: {merge:?}");
         }
-        folder.script("mkdir copy").ok();
-        folder.write(&notice.replace("q/", "copy/"), &whole);
-        assert!(!folder.run("merge q copy").err.contains("two runs"));
-        folder.write(&notice, "");
-        assert_eq!(follow_here(&folder, "queens merge q"), TOTAL);
     }
+}
+
+#[test]
+fn a_lost_notice_blocks_the_total_until_a_whole_copy_is_read() {
+    let (folder, notice) = with_notice("drop");
+    folder.script(&format!("mkdir copy q/sub; cp {notice} copy")).ok();
+    for (mishap, merge) in [
+        (format!(": > {notice}"), "merge q"),
+        (format!("gzip {notice}"), "merge q/*.journal"),
+        (format!("head -n 1 copy/* > {notice}; queens merge q --fold"), "merge q"),
+        (format!("rm {notice}; : > {}", notice.replace("q/", "q/sub/")), "merge q"),
+    ] {
+        let blocked =
+            folder.script(&format!("{mishap}; queens {merge}")).fails(2, "cannot be read whole");
+        assert_eq!(offered(&blocked), "");
+        folder.script("rm -f q/*.gz; queens merge q copy").fails(3, "missing chunks");
+        folder.script("cp copy/* q").ok();
+    }
+    folder.run(&format!("merge q -o {notice}")).fails(2, "never written again");
 }
 
 #[test]
@@ -193,6 +207,7 @@ fn a_subfolder_is_named_and_its_notices_hold() {
 fn status_shows_a_dispute_whose_notice_may_name_no_host() {
     let (folder, notice) = with_notice("audit --no-host");
     assert!(notice.contains("dispute") && !folder.read(&notice).contains("secret"));
+    assert!(!folder.run("status q --format json").out.contains(r#""state":"running""#));
     let [text, json] =
         ["text", "json"].map(|format| folder.run(&format!("status q --format {format}")));
     assert!(
@@ -210,6 +225,10 @@ fn the_commands_that_supply_chunks_repeat_none_and_leave_a_folders_files_alone()
     for (setup, merge) in [
         ("", "queens merge q/*.journal"),
         ("", "cd q; queens merge *.journal"),
+        (
+            &format!("mv q/*-1-of-* x; mv q/* y; {COUNT} --shard 1/4 --checkpoint x --with y"),
+            "queens merge x y",
+        ),
         (
             "queens merge q/*-1-of-* -o x || true; queens merge q/*-2-of-* -o y || true; rm q/*",
             "queens merge x y",
@@ -230,7 +249,7 @@ fn the_commands_that_supply_chunks_repeat_none_and_leave_a_folders_files_alone()
             TOTAL.lines().next()
         );
         folder.script(&format!("{COUNT} --checkpoint whole >/dev/null")).ok();
-        let records = ["q", "x", "y"].map(|name| folder.records(name)).iter().sum::<usize>();
+        let records = [".", "q", "x", "y"].map(|name| folder.records(name)).iter().sum::<usize>();
         assert_eq!(records, folder.records("whole"), "{advice}");
         assert!(before.iter().all(|text| files().contains(text)), "{advice}");
     }
@@ -343,6 +362,7 @@ fn a_report_opens_with_a_verdict_whose_commands_strengthen_it() {
             .eq(["passed"; 2].iter())
     );
     folder.script("QUEENS_HOST=untested queens count 9 --checkpoint q/more.journal").ok();
+    folder.run("count 9 --no-host --checkpoint q/unnamed.journal").ok();
     let [named, hidden] =
         ["", "--no-host"].map(|flag| folder.run(&format!("report q --format json {flag}")).json());
     assert!(

@@ -26,11 +26,11 @@ pub fn checkpoint(journals: &Journals) -> String {
 }
 
 /// The flags that make a run write to `target`, and read the rest of `sources`.
-fn checkpoint_with(target: &Path, sources: &[PathBuf]) -> String {
+fn checkpoint_with<'a>(target: &Path, sources: impl IntoIterator<Item = &'a PathBuf>) -> String {
     let is_inside = |path: &Path| {
         !path.is_dir() && Path::new(".").join(path).parent() == Some(&Path::new(".").join(target))
     };
-    let others = sources.iter().filter(|path| *path != target && !is_inside(path));
+    let others = sources.into_iter().filter(|path| *path != target && !is_inside(path));
     let others = others.map(|path| format!(" --with {}", shell::path(path)));
     format!("--checkpoint {}{}", shell::path(target), String::from_iter(others))
 }
@@ -43,8 +43,8 @@ pub fn doubts(journals: &Journals) -> Option<String> {
         .map(|chunks| units::plural(chunks, "recorded chunk"));
     if hosts.is_empty() {
         return chunks.map(|chunks| format!(
-            "A second run must compute {chunks}, since a damaged line or notice may have had a drop or a record that disagreed. \
-             Restoring it from a copy would do as well."
+            "A second run must compute {chunks}, since a damaged line may have been a drop or a record that disagreed. \
+             Restoring that line from a copy would do as well."
         ));
     }
     let chunks = chunks.map_or(String::new(), |chunks| format!(", as {chunks} must now be"));
@@ -59,7 +59,12 @@ pub fn supply(journals: &Journals) -> (Vec<String>, Vec<PathBuf>) {
     let (count, sources) = (count(journals), journals.sources());
     let unnamed = journals.folder().map(PathBuf::from).filter(|folder| !sources.contains(folder));
     let (mut commands, mut new) = (Vec::new(), Vec::from_iter(unnamed));
-    for Gap { shard, journal, .. } in journals.gaps() {
+    let gaps = journals.gaps();
+    let files = gaps
+        .first()
+        .filter(|_| journals.folder().is_none())
+        .and_then(|gap| journals.files_by_shard(gap.shard));
+    for Gap { shard, journal, .. } in gaps {
         let checkpoint = if journals.folder().is_some() {
             checkpoint(journals)
         } else {
@@ -77,7 +82,12 @@ pub fn supply(journals: &Journals) -> (Vec<String>, Vec<PathBuf>) {
                 ));
                 new[new.len() - 1].clone()
             });
-            checkpoint_with(&journal, &journals.bearing_on(shard))
+            let is_needed = |path: &&PathBuf| {
+                files
+                    .as_ref()
+                    .is_none_or(|files| files[shard.index() as usize - 1].contains(path.as_path()))
+            };
+            checkpoint_with(&journal, sources.iter().filter(is_needed))
         };
         let shard = if shard.total() == 1 { String::new() } else { format!(" --shard {shard}") };
         commands.push(format!("{count}{shard} {checkpoint}"));

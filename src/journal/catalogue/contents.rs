@@ -28,23 +28,42 @@ pub struct Stray {
     /// Whether it may be a journal of the count. It could then hold a drop or a record that disagrees,
     /// so there is no total while it is there.
     pub may_matter: bool,
-    /// The line at which another count's journal starts, if that is what is wrong.
-    joined_at: Option<u64>,
+    cause: Cause,
+}
+
+/// The kinds of [`Stray`], each of which is mended in its own way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Cause {
+    Harmless,
+    Unreadable,
+    /// A notice that cannot be read to its end.
+    Notice,
+    /// As in [`JournalProblem::Joined`].
+    Joined {
+        line: u64,
+        byte: u64,
+    },
 }
 
 impl Stray {
-    fn new(path: &Path, reason: &str, may_matter: bool) -> Self {
-        Self { path: path.to_owned(), reason: reason.to_owned(), may_matter, joined_at: None }
+    fn new(path: &Path, reason: &str, cause: Cause) -> Self {
+        Self {
+            path: path.to_owned(),
+            reason: reason.to_owned(),
+            may_matter: cause != Cause::Harmless,
+            cause,
+        }
     }
 }
 
 /// Fails if any of `strays` could change a total.
 pub(crate) fn refuse_strays(strays: &[Stray]) -> Result<(), Error> {
-    let doubtful = strays.iter().find(|stray| stray.may_matter);
-    let Some(Stray { path, reason, joined_at, .. }) = doubtful else { return Ok(()) };
-    Err(joined_at
-        .map_or(JournalProblem::MayMatter(reason.clone()), JournalProblem::Joined)
-        .at(path))
+    strays.iter().try_for_each(|Stray { path, reason, cause, .. }| match *cause {
+        Cause::Harmless => Ok(()),
+        Cause::Unreadable => Err(JournalProblem::MayMatter(reason.clone()).at(path)),
+        Cause::Notice => Err(JournalProblem::LostNotice(reason.clone()).at(path)),
+        Cause::Joined { line, byte } => Err(JournalProblem::Joined { line, byte }.at(path)),
+    })
 }
 
 /// What the journals of one count hold, with any of its symmetric counts.
@@ -53,24 +72,6 @@ pub(crate) struct Contents {
     pub(crate) records: Records,
     pub(crate) summaries: Vec<Summary>,
     pub(crate) strays: Vec<Stray>,
-    /// The notices that could not be read from their first line to their last.
-    cut_notices: Vec<PathBuf>,
-}
-
-impl Contents {
-    /// Puts the records in doubt if part of a notice is lost, unless a whole copy of it has been read.
-    fn note_cut_notices(&mut self) {
-        for path in &self.cut_notices {
-            let is_whole_copy =
-                |other: &Summary| other.has_end && other.path.file_name() == path.file_name();
-            if !self.summaries.iter().any(is_whole_copy) {
-                let reason = "this notice is cut short or damaged, and may have had a drop or a dispute. \
-                              Until it is restored from a copy, each chunk needs two runs";
-                self.strays.push(Stray::new(path, reason, false));
-                self.records.lacks_notice = true;
-            }
-        }
-    }
 }
 
 impl Catalogue {
@@ -98,12 +99,7 @@ impl Catalogue {
     ) -> Result<Contents, Error> {
         let known = self.headers.iter().find(|headers| headers.id() == id);
         let headers = &known.cloned().unwrap_or_else(|| Headers::of(id));
-        let mut contents = Contents {
-            records,
-            summaries: Vec::new(),
-            strays: Vec::new(),
-            cut_notices: Vec::new(),
-        };
+        let mut contents = Contents { records, summaries: Vec::new(), strays: Vec::new() };
         let mut done = 0;
         for _ in 0..MOST_LISTINGS {
             for entry in &self.entries[done..] {
@@ -118,7 +114,13 @@ impl Catalogue {
         for folder in &self.folders.clone() {
             self.look_into_subfolders(folder, headers, &mut contents, on_damage)?;
         }
-        contents.note_cut_notices();
+        let Contents { strays, summaries, .. } = &mut contents;
+        let has_whole_copy = |path: &Path| {
+            summaries
+                .iter()
+                .any(|other| other.has_end && other.path.file_name() == path.file_name())
+        };
+        strays.retain(|stray| stray.cause != Cause::Notice || !has_whole_copy(&stray.path));
         contents.records.settle();
         contents.records.sources.clone_from(&self.paths);
         if !self.has_named_files() && self.counts().len() > 1 {
@@ -141,7 +143,7 @@ impl Catalogue {
         on_damage: &dyn Fn(&Damage),
     ) -> Result<(), Error> {
         let inside = fs::read_dir(folder).into_iter().flatten().flatten();
-        let inside = inside.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+        let inside = inside.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()));
         for subfolder in inside.map(|entry| entry.path()) {
             let mut has_count = false;
             for path in journals_in(&subfolder).unwrap_or_default() {
@@ -151,13 +153,15 @@ impl Catalogue {
                 let found = self.identify(&path);
                 let is_ours = matches!(found, Ok(Some(at)) if headers.has(self.headers[at].id()));
                 has_count |= is_ours;
-                if is_ours && Notice::is_at(&path) {
+                if Notice::size_at(&path) == Some(headers.id().n) {
                     let entry = Entry { path, is_named: false, headers: found };
                     self.read_entry(&entry, headers, contents, on_damage)?;
                 }
             }
             let reason = "it is a folder. To use its journals, name it too, or move them up";
-            contents.strays.extend(has_count.then(|| Stray::new(&subfolder, reason, false)));
+            contents
+                .strays
+                .extend(has_count.then(|| Stray::new(&subfolder, reason, Cause::Harmless)));
         }
         Ok(())
     }
@@ -170,14 +174,7 @@ impl Catalogue {
         on_damage: &dyn Fn(&Damage),
     ) -> Result<(), Error> {
         let problem = match found {
-            Ok(None) | Err(JournalProblem::NotAJournal | JournalProblem::DamagedHeader)
-                if Notice::is_at(path) =>
-            {
-                contents
-                    .cut_notices
-                    .extend((Notice::size_at(path) == Some(headers.id().n)).then(|| path.clone()));
-                return Ok(());
-            }
+            Ok(None) if Notice::is_at(path) => &JournalProblem::Empty,
             Ok(None) => return Ok(()),
             Ok(Some(at)) if !headers.has(self.headers[*at].id()) => {
                 if *is_named {
@@ -185,15 +182,15 @@ impl Catalogue {
                 }
                 let joined =
                     open(path).and_then(|file| Reader::start(file, path, &|_| ())?.find(headers));
-                let Ok(Some(line)) = joined else { return Ok(()) };
-                &JournalProblem::Joined(line)
+                let Ok(Some(joined)) = joined else { return Ok(()) };
+                &{ joined }
             }
             Ok(Some(_)) => match read_one(path, headers, &mut contents.records, on_damage) {
                 Ok(summary) => {
                     let is_cut = summary.as_ref().is_none_or(|summary| !summary.has_end);
-                    contents
-                        .cut_notices
-                        .extend((is_cut && Notice::is_at(path)).then(|| path.clone()));
+                    if is_cut && Notice::is_at(path) {
+                        contents.strays.push(Stray::new(path, "it is cut short", Cause::Notice));
+                    }
                     contents
                         .summaries
                         .extend(summary.map(|summary| Summary { is_named: *is_named, ..summary }));
@@ -210,10 +207,13 @@ impl Catalogue {
             let is_compressed = path.extension().is_some_and(|ending| ending != "journal");
             let reason =
                 if is_compressed { "it is compressed".to_owned() } else { problem.to_string() };
-            let joined_at =
-                if let JournalProblem::Joined(line) = problem { Some(*line) } else { None };
-            let stray = Stray::new(path, &reason, may_matter(path, problem));
-            contents.strays.push(Stray { joined_at, ..stray });
+            let cause = match (problem, Notice::size_at(path)) {
+                (&JournalProblem::Joined { line, byte }, _) => Cause::Joined { line, byte },
+                (_, Some(n)) if n == headers.id().n => Cause::Notice,
+                (_, None) if may_matter(path, problem) => Cause::Unreadable,
+                _ => Cause::Harmless,
+            };
+            contents.strays.push(Stray::new(path, &reason, cause));
         }
         Ok(())
     }

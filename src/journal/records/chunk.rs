@@ -48,12 +48,10 @@ impl<'a> ChunkRecords<'a> {
         self.iter().any(|record| !record.is_audit) && !self.is_in_doubt()
     }
 
-    /// Whether it rests on records that a damaged line or notice may have spoken against, or on faulty hosts.
+    /// Whether it rests on records that a damaged line may have spoken against, or on faulty hosts.
     pub(crate) fn is_in_doubt(self) -> bool {
-        let Records { doubts, traces, faulty: (_, faulty), lacks_notice, .. } = self.all;
-        if *lacks_notice && self.packed.len() == 1 {
-            return true;
-        } else if doubts.is_empty() && traces.is_empty() && faulty.is_empty() {
+        let Records { doubts, traces, faulty: (_, faulty), .. } = self.all;
+        if doubts.is_empty() && traces.is_empty() && faulty.is_empty() {
             return false;
         }
         let is_doubted = |record: Record| {

@@ -38,8 +38,6 @@ pub(crate) struct Records {
     pub(super) drops: BTreeMap<Scope, u32>,
     pub(super) doubts: BTreeSet<Scope>,
     traces: BTreeSet<(Chunk, Option<u128>)>,
-    /// Whether part of a notice is lost. It may have spoken against any record.
-    pub(super) lacks_notice: bool,
     /// One run of each host that has been shown to be faulty, and every run of those hosts.
     faulty: (Vec<Run>, BTreeSet<RunId>),
     /// The files and folders that a later call must read to see what these records hold.
@@ -155,8 +153,7 @@ impl Records {
 
     /// Whether any drop or doubt bears on the records, so that a part of them may give another answer.
     pub(crate) fn has_objections(&self) -> bool {
-        self.lacks_notice
-            || !(self.drops.is_empty() && self.doubts.is_empty() && self.traces.is_empty())
+        !(self.drops.is_empty() && self.doubts.is_empty() && self.traces.is_empty())
     }
 
     /// Merges the latest records with the others, and weeds out copies.

@@ -11,7 +11,7 @@ pub(super) use self::sample::Sample;
 use super::Journals;
 use crate::base::{Error, Progress, Run, Shard, Work};
 use crate::count::Chunk;
-use crate::journal::{self, Ledger, Notice, Opening};
+use crate::journal::{self, Ledger, Line, Notice, Opening};
 use crate::run::{Executor, Options, Queue, Runner};
 
 /// The chunks that an audit recomputes.
@@ -156,6 +156,13 @@ impl Journals {
             }
             hearing.add_fresh_lines(&mut fresh);
         }
+        // Without their last marks, these runs would seem to have gone silent.
+        let runs = fresh
+            .iter()
+            .filter_map(|line| if let Line::Run(run) = line { Some(run.id) } else { None });
+        let marks =
+            runs.filter_map(|run| Some(Line::Mark(run, log.records.marks(run).next_back()?)));
+        fresh.extend(marks.collect::<Vec<_>>());
         for folder in self.folders().into_iter().filter(|_| !fresh.is_empty()) {
             let left = journal::leave_notice(&self.id, folder, Notice::Dispute, &fresh);
             audit.unsaved = audit.unsaved.or(left.err().map(|error| error.to_string()));

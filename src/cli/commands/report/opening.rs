@@ -93,23 +93,25 @@ impl Verdict {
             }
         }
         let used = evidence.runs.iter().filter(|work| work.chunks > 0).map(|work| &work.run);
-        // A run without a host's name can be matched only by its CPU.
-        let by_host = used.clone().all(|run| run.host.is_some());
-        let tested = checks
+        let used: BTreeSet<_> = used
+            .map(|run| (run.host.as_deref(), run.commit.as_deref(), run.cpu.as_deref()))
+            .collect();
+        let passed = checks
             .iter()
             .filter(|check| check.command.starts_with("self-test") && check.result == "passed");
-        let tested: BTreeSet<_> = tested
-            .map(|check| {
-                (check.host.as_deref().filter(|_| by_host), Some(&*check.commit), Some(&*check.cpu))
+        // A run without a host's name can be matched only by its CPU.
+        let is_untested = |&&(host, commit, cpu): &&(Option<&str>, Option<&str>, Option<&str>)| {
+            !passed.clone().any(|check| {
+                (commit, cpu) == (Some(&*check.commit), Some(&*check.cpu))
+                    && (host.is_none() || host == check.host.as_deref())
             })
-            .collect();
-        let used: BTreeSet<_> = used
-            .map(|run| {
-                (run.host.as_deref().filter(|_| by_host), run.commit.as_deref(), run.cpu.as_deref())
-            })
-            .collect();
-        let (untested, kind) =
-            (used.difference(&tested).count(), if by_host { "host" } else { "CPU model" });
+        };
+        let untested = used.iter().filter(is_untested).count();
+        let kind = if used.iter().all(|(host, ..)| host.is_some()) {
+            "host"
+        } else {
+            "CPU model or named host"
+        };
         if checks.iter().any(|check| check.result == "failed") {
             verdict
                 .not_established
