@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use queens::{Check, Journals, Options, ReadOptions, Selection, Shard};
 
 /// The sizes that `colour/3` has finished.
-const COLOUR_3: RangeInclusive<u32> = 14..=25;
+const COLOUR_3: RangeInclusive<u32> = 14..=26;
 
 fn journals_in(folder: &str) -> Vec<PathBuf> {
     let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
