@@ -104,7 +104,14 @@ pub(crate) struct Prediction {
 
 /// Tells workers to give up. They look several times a second.
 #[derive(Default)]
-pub(crate) struct Stop(AtomicBool);
+pub(crate) struct Stop {
+    is_raised: AtomicBool,
+    #[cfg(test)]
+    looks: std::sync::atomic::AtomicU64,
+    /// The look that raises the stop. A test sets it to stop a chunk midway, with no race against a clock.
+    #[cfg(test)]
+    raised_at_look: Option<u64>,
+}
 
 /// Why a chunk has no value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,12 +124,27 @@ pub(crate) enum Halt {
 
 impl Stop {
     pub(crate) fn raise(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.is_raised.store(true, Ordering::Relaxed);
     }
 
     #[inline(always)]
     pub(crate) fn check(&self) -> Result<(), Halt> {
-        if self.0.load(Ordering::Relaxed) { Err(Halt::Stopped) } else { Ok(()) }
+        #[cfg(test)]
+        if self.raised_at_look == Some(self.looks.fetch_add(1, Ordering::Relaxed)) {
+            self.raise();
+        }
+        if self.is_raised.load(Ordering::Relaxed) { Err(Halt::Stopped) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+impl Stop {
+    pub(super) fn at_look(look: u64) -> Self {
+        Self { raised_at_look: Some(look), ..Self::default() }
+    }
+
+    pub(super) fn looks(self) -> u64 {
+        self.looks.into_inner()
     }
 }
 

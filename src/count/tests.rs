@@ -103,28 +103,17 @@ fn a_worker_that_is_stopped_in_mid_chunk_gives_no_value_and_can_go_on_with_large
             PlanId::plain(if version.method() == Method::Colour { 19 } else { 16 }, version).plan();
         let chunk = (0..plan.chunks()).map(Chunk).max_by_key(|&chunk| plan.effort(chunk)).unwrap();
         let mut worker = plan.worker(Hardware::on(VectorPath::available()[0]));
-        let started = std::time::Instant::now();
-        let (expected, mut delay) = (worker.value(chunk, &Stop::default()), started.elapsed() / 2);
-        // A stop that comes too late is tried again sooner.
-        while std::thread::scope(|scope| {
-            let (stop, (begin, begun)) =
-                (std::sync::Arc::new(Stop::default()), std::sync::mpsc::channel());
-            let raised = stop.clone();
-            scope.spawn(move || {
-                begin.send(()).unwrap();
-                std::thread::sleep(delay);
-                raised.raise();
-            });
-            begun.recv().unwrap();
-            worker.value(chunk, &stop).is_ok()
-        }) {
-            delay /= 2;
-            assert!(!delay.is_zero(), "{version} is never stopped");
+        let expected = worker.value(chunk, &Stop::default()).unwrap();
+        // The first chunk may also have built tables, so the looks are counted on a second.
+        let watched = Stop::default();
+        assert_eq!(worker.value(chunk, &watched), Ok(expected), "{version}");
+        let looks = watched.looks();
+        assert!(looks > 3, "{version} looks for a stop only {looks} times");
+        for look in [0, looks / 3, looks / 2, looks - 1] {
+            assert_eq!(worker.value(chunk, &Stop::at_look(look)), Err(Halt::Stopped), "{version}");
+            assert_eq!(worker.value(chunk, &Stop::default()), Ok(expected), "{version}");
         }
-        assert_eq!(worker.value(chunk, &Stop::default()), expected);
-        let stopped = Stop::default();
-        stopped.raise();
-        assert_eq!(plan.recheck(chunk, &stopped), Err(Halt::Stopped));
+        assert_eq!(plan.recheck(chunk, &Stop::at_look(1)), Err(Halt::Stopped), "{version}");
     }
 }
 

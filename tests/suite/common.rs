@@ -133,14 +133,22 @@ impl Folder {
 
     /// Waits until it has at least so many.
     pub fn wait_for(&self, name: &str, records: usize) {
-        let started = Instant::now();
-        while self.records(name) < records {
-            assert!(
-                started.elapsed() < Duration::from_secs(120),
-                "{name} never had {records} records"
-            );
-            std::thread::sleep(Duration::from_millis(2));
-        }
+        wait_until(&format!("{records} records in {name}"), || self.records(name) >= records);
+    }
+
+    /// Waits until the file `name` has `words` in it.
+    pub fn wait_for_words(&self, name: &str, words: &str) {
+        wait_until(&format!("{words:?} in {name}"), || {
+            std::fs::read_to_string(self.path(name)).is_ok_and(|text| text.contains(words))
+        });
+    }
+}
+
+fn wait_until(event: &str, has_happened: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed() < Duration::from_secs(120), "waited in vain for {event}");
+        std::thread::sleep(Duration::from_millis(2));
     }
 }
 

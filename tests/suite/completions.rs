@@ -119,7 +119,7 @@ fn large_puzzles_are_solved_and_a_seed_always_gives_the_same_board() {
 #[cfg(all(feature = "cli", unix))]
 mod command {
     use super::all_but;
-    use crate::common::{Folder, feed, offered, run};
+    use crate::common::{Folder, Run, feed, offered, run, signal};
 
     #[test]
     fn solve_answers_with_a_board_or_none_or_unfinished() {
@@ -188,9 +188,12 @@ mod command {
 
     #[test]
     fn a_list_that_is_slow_to_start_points_to_solve() {
-        Folder::new()
-            .script("timeout 2.5 queens list 60 --limit 1 --given 2:3")
-            .fails(124, "`queens solve`");
+        let folder = Folder::new();
+        let child =
+            folder.start_script("exec timeout 2m queens list 60 --limit 1 --given 2:3 2>log");
+        folder.wait_for_words("log", "`queens solve`");
+        signal(&child, "TERM");
+        assert_eq!(Run::of(child).out, "");
     }
 
     #[test]

@@ -124,15 +124,10 @@ fn a_count_that_is_stopped_after_its_last_chunk_says_what_is_left() {
 fn a_long_count_without_a_checkpoint_says_so() {
     let folder = Folder::new();
     let child = folder.start_script("exec queens count 27 -j 1 --time-limit 2m 2>log");
-    while !std::fs::read_to_string(folder.path("log")).is_ok_and(|log| log.contains('\n')) {
-        std::thread::sleep(Duration::from_millis(20));
-    }
+    folder.wait_for_words("log", "over ten minutes");
     signal(&child, "TERM");
     let (code, log) = (Run::of(child).code, folder.read("log"));
-    assert!(
-        code == 3 && log.contains("over ten minutes") && log.contains("Nothing was saved"),
-        "{log}"
-    );
+    assert!(code == 3 && log.contains("Nothing was saved"), "{log}");
 }
 
 #[test]
