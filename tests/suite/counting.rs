@@ -43,7 +43,8 @@ fn a_count_comes_in_every_format() {
     );
     assert!(run("count 8 --format csv").ok().lines().nth(1).unwrap().starts_with("8,92,92,match,"));
     assert!(run("count 8 --format markdown").ok().contains("| 8 | 92 | 92 | match |"));
-    assert!(run("count 8").err.contains("matches the published count"));
+    assert!(run("count 8").err.contains("matches the published count (OEIS A000170)"));
+    assert!(run("count 8 --unique").err.contains("matches the published count (OEIS A002562)"));
     assert_eq!(run("count 8 --quiet").err, "");
 }
 

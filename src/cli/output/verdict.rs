@@ -85,7 +85,10 @@ pub fn verdict(count: &Count) -> Outcome<String> {
                 if symmetry == Symmetry::HalfTurn { "OEIS A032522" } else { "OEIS A033148" };
             expected(count).zip(Some(source))
         }
-        None => published::get(count.puzzle.n()).map(|row| (row.solutions, row.source)),
+        None => published::get(count.puzzle.n()).map(|row| {
+            let is_unique = count.unique.is_some() && row.unique.is_some();
+            (row.solutions, if is_unique { "OEIS A002562" } else { row.source })
+        }),
     };
     match (count.check, published) {
         (Check::Match, Some((_, source))) => Ok(format!("matches the published count ({source})")),
