@@ -294,7 +294,12 @@ fn no_output_destroys_work() {
         full.code == 2 && folder.read("b.json") == "old\n" && folder.read("j") == journal,
         "{full:?}"
     );
-    for program in ["./b.json {n}", "sh b.json {n}", "sh -c 'cat <b.json; echo {n}'"] {
+    for program in [
+        "./b.json {n}",
+        "sh b.json {n}",
+        "sh -c 'cat <b.json; echo {n}'",
+        "sh -c 'cd elsewhere && (sh ../b.json) {n}'",
+    ] {
         folder
             .run(&format!("bench 8 --program \"p={program}\" --export-json b.json"))
             .fails(2, "it is an input");
@@ -305,6 +310,20 @@ fn no_output_destroys_work() {
     folder.write("j", journal.replacen('q', "X", 1));
     folder.run("bench 30 --export-json j").fails(2, "it is a journal");
     assert_eq!(folder.script("ls -A").ok(), "b.json\nj\n");
+}
+
+#[test]
+fn an_export_goes_through_a_link_to_a_file_that_is_yet_to_be_made() {
+    let folder = Folder::new();
+    folder
+        .script("mkdir runs; ln -s today.json runs/link; ln -s runs/link latest; ln -s a.journal j")
+        .ok();
+    folder.run("bench 8 --export-json j").fails(2, "it is a journal");
+    folder.run("bench 8 --export-json latest --export-csv runs/today.json").fails(2, "two outputs");
+    folder.run("bench 8 --repeats 1 --export-json latest").ok();
+    assert!(
+        folder.path("latest").is_symlink() && folder.read("runs/today.json").contains("results")
+    );
 }
 
 #[test]

@@ -8,6 +8,9 @@ use tempfile::NamedTempFile;
 
 use crate::cli::failure::{Failure, Outcome};
 
+/// Symbolic links can form a loop, so no more are followed than Linux would follow.
+const MOST_LINKS: usize = 40;
+
 /// Fails unless each of `outputs` can be written without harm to a journal, to one of `inputs` or to
 /// another output. It changes nothing.
 pub fn check(outputs: &[&Path], inputs: &[&Path]) -> Outcome {
@@ -61,15 +64,18 @@ fn is_journal(path: &Path) -> bool {
     let _ = File::open(path).and_then(|file| file.take(256).read_to_end(&mut start));
     // Either part of the header may be damaged.
     let start = String::from_utf8_lossy(&start);
-    path.extension() == Some("journal".as_ref())
+    [path, &target(path)].iter().any(|path| path.extension() == Some("journal".as_ref()))
         || start.contains("queens-journal ")
         || start.contains(" plan=") && start.contains(" chunks=")
 }
 
 /// The file that `path` leads to, whether or not it exists.
 fn target(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.with_file_name(".").join(link.read_link().ok()?));
+    let links = std::iter::successors(Some(path.to_owned()), follow);
+    let path = links.take(MOST_LINKS).last().unwrap_or_default();
     let in_folder = || Some(path.with_file_name(".").canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(in_folder).unwrap_or_else(|| path.to_owned())
+    path.canonicalize().ok().or_else(in_folder).unwrap_or(path)
 }
 
 fn draft(path: &Path) -> io::Result<NamedTempFile> {

@@ -33,9 +33,13 @@ pub struct Files {
 impl Files {
     /// Lets a bad path fail before any timing. None may be one of the `inputs`.
     pub fn check(&self, inputs: &[PathBuf]) -> Outcome {
-        let outputs = [&self.export_json, &self.export_csv, &self.export_markdown, &self.chart];
-        let outputs: Vec<&Path> = outputs.into_iter().filter_map(Option::as_deref).collect();
-        file::check(&outputs, &inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>())
+        file::check(&self.paths(), &inputs.iter().map(PathBuf::as_path).collect::<Vec<_>>())
+    }
+
+    /// Those that were asked for.
+    pub fn paths(&self) -> Vec<&Path> {
+        let all = [&self.export_json, &self.export_csv, &self.export_markdown, &self.chart];
+        all.into_iter().filter_map(Option::as_deref).collect()
     }
 
     /// Writes each that was asked for.

@@ -151,7 +151,9 @@ fn measure(args: &Args, console: Console) -> Outcome {
     let series = args.series(&sizes)?;
     for Series { counter, threads, .. } in &series {
         if let Counter::Program(program) = counter {
-            sizes.iter().try_for_each(|&n| args.files.check(&program.paths(n, *threads)))?;
+            for &n in &sizes {
+                args.files.check(&program.paths(n, *threads, &args.files.paths()))?;
+            }
         }
     }
     let supervisor = &Supervisor::new(console, Options::new(), None)?;

@@ -1,7 +1,7 @@
 //! The other programs that are to be timed.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use regex_lite::RegexBuilder;
@@ -167,14 +167,19 @@ impl Program {
         values.chain(&self.stdin).chain([&self.command]).any(|text| text.contains(place))
     }
 
-    /// Each path that its command may stand for at size `n`: the program, a script, or their input.
-    pub fn paths(&self, n: u32, threads: usize) -> Vec<PathBuf> {
+    /// Each file that its command may stand for at size `n`: the program, a script, or their input.
+    /// The command may change its folder, so any of `outputs` counts if it has the name of one.
+    pub fn paths(&self, n: u32, threads: usize, outputs: &[&Path]) -> Vec<PathBuf> {
         let words: Vec<String> = self.words.iter().map(|word| filled(word, n, threads)).collect();
-        let parts = words.iter().flat_map(|word| word.split(|c| " =|&;<>'\"".contains(c)));
+        let parts = words.iter().flat_map(|word| word.split(|c| " =|&;<>()'\"".contains(c)));
+        let named = words.iter().map(String::as_str).chain(parts).map(Path::new);
+        let namesakes = outputs
+            .iter()
+            .filter(|output| named.clone().any(|path| path.file_name() == output.file_name()));
         let search_path = std::env::var_os("PATH").unwrap_or_default();
         let installed = std::env::split_paths(&search_path).map(|folder| folder.join(&words[0]));
-        let named = words.iter().map(String::as_str).chain(parts).map(PathBuf::from);
-        named.chain(installed).filter(|path| path.is_file()).collect()
+        let all = named.clone().chain(namesakes.copied()).map(PathBuf::from).chain(installed);
+        all.filter(|path| path.is_file()).collect()
     }
 
     fn pattern(&self, n: u32, threads: usize) -> Result<Option<regex_lite::Regex>, String> {
