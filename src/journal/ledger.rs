@@ -106,7 +106,7 @@ impl<'a> Ledger<'a> {
             Opening::Resume(id, allows) => agree_on_plan(path, &mut catalogue, id, allows)?,
             Opening::Exactly(id) => (id.clone(), None),
         };
-        let Contents { mut records, summaries, strays, .. } = catalogue.read(&id, on_damage)?;
+        let Contents { mut records, summaries, strays } = catalogue.read(&id, on_damage)?;
         records.start_source(path);
         let has_count = summaries.iter().any(|summary| summary.symmetry == id.symmetry);
         let store = Store::Folder { path: path.to_owned(), has_count, claim, own: None };

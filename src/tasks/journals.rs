@@ -134,7 +134,7 @@ impl Journals {
     }
 
     fn of(catalogue: &mut Catalogue, id: &PlanId, options: &ReadOptions) -> Result<Self, Error> {
-        let Contents { records, summaries, strays, .. } = catalogue
+        let Contents { records, summaries, strays } = catalogue
             .read(id, &|damage| options.on_warning.call(&Warning::Damage(damage.clone())))?;
         let plan = id.plan();
         let start = Progress {
@@ -339,6 +339,9 @@ impl Journals {
     /// For each shard of `split`, the journals that a run of it must read to repeat no work. `None` if it
     /// must read all the [sources](Journals::sources), since they have drops or damaged lines.
     pub fn files_by_shard(&self, split: Shard) -> Option<Vec<BTreeSet<&Path>>> {
+        if self.records.has_objections() {
+            return None;
+        }
         let map = ShardMap::reusing(&*self.id.plan(), split, &self.efforts);
         let mut files = vec![BTreeSet::new(); split.total() as usize];
         for (record, path) in self
@@ -347,7 +350,7 @@ impl Journals {
         {
             files[map.owner(record.chunk).index() as usize - 1].insert(path);
         }
-        (!self.records.has_objections()).then_some(files)
+        Some(files)
     }
 
     /// How many chunks each shard of `split` lacks.

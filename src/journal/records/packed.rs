@@ -27,13 +27,20 @@ impl PackedRecord {
 
     /// A sorting key that all the records of one chunk of one count share.
     pub(super) fn key(&self) -> u64 {
-        self.bits[0] >> (ORIGIN_BITS + VALUE_BITS - u64::BITS)
+        (self.joined() >> (ORIGIN_BITS + VALUE_BITS)) as u64
     }
 
     /// Its place in [`Packer::origins`].
     fn origin(&self) -> usize {
-        let bits = u128::from(self.bits[0]) << u64::BITS | u128::from(self.bits[1]);
-        (bits >> VALUE_BITS) as usize % (1 << ORIGIN_BITS)
+        (self.joined() >> VALUE_BITS) as usize % (1 << ORIGIN_BITS)
+    }
+
+    fn value(&self) -> u128 {
+        self.joined() % (1 << VALUE_BITS)
+    }
+
+    fn joined(&self) -> u128 {
+        u128::from(self.bits[0]) << u64::BITS | u128::from(self.bits[1])
     }
 }
 
@@ -107,7 +114,7 @@ impl Packer {
 
     /// The record, and the number of its journal.
     pub(super) fn unpack(&self, packed: &PackedRecord) -> (Record, usize) {
-        let value = u128::from(packed.bits[1] % (1 << VALUE_BITS));
+        let value = packed.value();
         if packed.cpu_micros == PackedRecord::WIDE {
             return self.wide[value as usize];
         }

@@ -42,12 +42,10 @@ pub fn evident([stdout, stderr]: [&str; 2], n: u32, expected: u128) -> Result<u1
             }
         }
     }
-    let failure = [stdout, stderr]
-        .into_iter()
-        .find_map(|output| regex(FAILURE).find(output).map(|word| word.as_str().to_owned()));
+    let find = |pattern: Regex| pattern.find(stdout).or_else(|| pattern.find(stderr));
+    let failure = find(regex(FAILURE)).map(|word| word.as_str());
     // The right count may have been set aside by mistake, and a stray number left.
-    let has_expected =
-        [stdout, stderr].iter().any(|output| regex(&format!(r"\b{expected}\b")).is_match(output));
+    let has_expected = find(regex(&format!(r"\b{expected}\b"))).is_some();
     match (&own.into_iter().collect::<Vec<_>>()[..], failure) {
         ([], _) => Err("it has no number that could be the count".to_owned()),
         ([u128::MAX], _) => Err("its only number is no count".to_owned()),
