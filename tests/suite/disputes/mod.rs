@@ -1,50 +1,12 @@
 //! What a faulty machine can and cannot do to a total.
 #![cfg(all(feature = "cli", target_os = "linux"))]
 
-use crate::common::{Dice, Folder, Run, edited, forged, offered};
+mod advice;
+mod notices;
+mod publishing;
 
-/// Nothing published gives a wrong total of this away.
-const COUNT: &str = "queens count 10 --blocked 1:1";
-const TOTAL: &str = "660\n";
-
-fn forge(folder: &Folder, name: &str, chunk: u64) {
-    folder.write(name, forged(&folder.read(name), chunk));
-}
-
-/// The commands that a message gives, on lines of their own or between backquotes.
-fn advice(run: &Run) -> Vec<String> {
-    let quoted = run.err.split('`').skip(1).step_by(2).filter(|text| text.contains(" audit "));
-    offered(&run.err).lines().chain(quoted).map(str::to_owned).collect()
-}
-
-/// Runs `command` and follows what it and those commands advise, until it succeeds.
-fn follow(folder: &Folder, command: &str, mut run: impl FnMut(&str) -> Run) -> String {
-    let (mut pending, mut goal, mut story) =
-        (Vec::<String>::new(), command.to_owned(), String::new());
-    for _ in 0..60 {
-        let next = pending.pop().unwrap_or(goal.clone());
-        let ended = run(&next);
-        story += &format!("$ {next}\n{}{}", ended.out, ended.err);
-        assert!(ended.code != 2 || next == goal, "{story}");
-        // A merge may come back with more journals.
-        if next.contains(" merge ") {
-            goal = next.clone();
-        }
-        match ended.code {
-            0 if next == goal => return ended.out,
-            0 => {}
-            _ if advice(&ended).is_empty() => {
-                assert!(ended.err.contains("another machine"), "{story}")
-            }
-            _ => pending = advice(&ended).into_iter().rev().collect(),
-        }
-    }
-    panic!("the advice never ends in {:?}:\n{story}", folder.path(""));
-}
-
-fn follow_here(folder: &Folder, command: &str) -> String {
-    follow(folder, command, |command| folder.script(command))
-}
+use self::advice::{COUNT, TOTAL, follow, follow_here, forge};
+use crate::common::{Dice, Folder, Run, edited, offered};
 
 #[test]
 fn a_wrong_auditor_is_overruled_and_never_stands_alone() {
@@ -147,79 +109,6 @@ fn a_header_is_found_after_a_torn_line() {
     assert_eq!(folder.script("head -c -4 a | cmp - q/both.journal; cmp b q/both.from-*").ok(), "");
 }
 
-/// A folder `q` with a wrong record, and the name of the notice that `command` leaves of that.
-fn with_notice(command: &str) -> (Folder, String) {
-    let folder = Folder::new();
-    folder.script(&format!("mkdir q; QUEENS_HOST=secret {COUNT} --checkpoint q/z.journal")).ok();
-    forge(&folder, "q/z.journal", 3);
-    folder.script(&format!("QUEENS_HOST=secret queens {command} q --chunk 3"));
-    let notice = folder.journals("q").swap_remove(0);
-    (folder, notice)
-}
-
-#[test]
-fn a_notice_that_is_cut_anywhere_brings_no_wrong_value_back() {
-    for command in ["drop", "audit"] {
-        let (folder, notice) = with_notice(command);
-        let whole = folder.read(&notice);
-        let ends = whole.match_indices('\n').map(|(at, _)| at + 1);
-        for len in ends.chain((0..whole.len() - 1).step_by(17)).filter(|&len| len < whole.len()) {
-            folder.write(&notice, &whole[..len]);
-            let merge = folder.script(&format!("{COUNT} --checkpoint q/z.journal; queens merge q"));
-            assert!(merge.out.is_empty() && merge.code != 0, "{len}: {merge:?}");
-        }
-    }
-}
-
-#[test]
-fn a_lost_notice_blocks_the_total_until_a_whole_copy_is_read() {
-    let (folder, notice) = with_notice("drop");
-    folder.script(&format!("mkdir copy q/sub; cp {notice} copy")).ok();
-    for (mishap, merge) in [
-        (format!(": > {notice}"), "merge q"),
-        (format!("gzip {notice}"), "merge q/*.journal"),
-        (format!("head -n 1 copy/* > {notice}; queens merge q --fold"), "merge q"),
-        (format!("rm {notice}; : > {}", notice.replace("q/", "q/sub/")), "merge q"),
-    ] {
-        let blocked =
-            folder.script(&format!("{mishap}; queens {merge}")).fails(2, "cannot be read whole");
-        assert_eq!(offered(&blocked), "");
-        folder.script("rm -f q/*.gz; queens merge q copy").fails(3, "missing chunks");
-        folder.script("cp copy/* q").ok();
-    }
-    folder.run(&format!("merge q -o {notice}")).fails(2, "never written again");
-}
-
-#[test]
-fn a_subfolder_is_named_and_its_notices_hold() {
-    let (folder, notice) = with_notice("drop");
-    folder
-        .script(&format!(
-            "mkdir q/copy q/other; mv {notice} q/copy; queens count 8 --checkpoint q/other"
-        ))
-        .ok();
-    assert!(!folder.run("merge q").fails(3, "q/copy is passed over").contains("q/other"));
-    assert!(!folder.run("merge q q/copy").err.contains("passed over"));
-    assert_eq!(follow_here(&folder, "queens merge q"), TOTAL);
-}
-
-#[test]
-fn status_shows_a_dispute_whose_notice_may_name_no_host() {
-    let (folder, notice) = with_notice("audit --no-host");
-    assert!(notice.contains("dispute") && !folder.read(&notice).contains("secret"));
-    assert!(!folder.run("status q --format json").out.contains(r#""state":"running""#));
-    let [text, json] =
-        ["text", "json"].map(|format| folder.run(&format!("status q --format {format}")));
-    assert!(
-        text.code == 1 && text.out.contains("DISPUTED") && text.err.contains(" audit "),
-        "{text:?}"
-    );
-    assert!(
-        json.out.contains(r#""chunks_disputed":1"#) && json.out.contains(r#""complete":false"#),
-        "{json:?}"
-    );
-}
-
 #[test]
 fn the_commands_that_supply_chunks_repeat_none_and_leave_a_folders_files_alone() {
     for (setup, merge) in [
@@ -317,60 +206,6 @@ fn two_hosts_that_each_agree_with_themselves_need_a_third() {
     folder
         .script(&format!("QUEENS_HOST=bad {COUNT} --again --checkpoint j"))
         .fails(1, "run this on another machine");
-}
-
-#[test]
-fn published_journals_name_no_host_and_still_tell_hosts_apart() {
-    let folder = Folder::new();
-    folder.script("QUEENS_HOST=secret1 queens count 9 --checkpoint all; QUEENS_HOST=secret2 queens count 9 --shard 1/2 --checkpoint b").ok();
-    folder.script("QUEENS_HOST=secret1 queens count 9 --shard 2/2 --checkpoint c; queens merge b c -o all --no-host").ok();
-    let report = folder.run("report all --format json").json();
-    assert!(!folder.read("all").contains("secret") && report["chunks_confirmed"] == 28);
-    assert_eq!(report["chunks_confirmed_by_other_host"], folder.records("b"));
-    assert!(!folder.run("report b c --no-host").ok().contains("secret"));
-}
-
-#[test]
-#[ignore = "slow"]
-fn a_report_opens_with_a_verdict_whose_commands_strengthen_it() {
-    let folder = Folder::new();
-    folder.script("queens count 9 --shard 1/2 --checkpoint q/; queens crosscheck 25 --colorsplit-chunk 4088 --checkpoint q").ok();
-    let mut steps = Vec::new();
-    while let Some(next) =
-        folder.run("report q --format json").json()["verdict"]["next_command"].as_str()
-    {
-        steps.push(next.split(' ').nth(1).unwrap().to_owned());
-        assert!(
-            folder.run("report q").ok().lines().take(9).any(|line| line.trim() == next)
-                && steps.len() < 5
-        );
-        follow_here(&folder, &next.replace(" --large", ""));
-    }
-    assert_eq!(steps, ["merge", "count", "audit", "self-test"]);
-    let report = folder.run("report q --format json").json();
-    assert!(
-        report["audits"][0]["seed"] == 1
-            && report["audits"][0]["size"] == 28
-            && report["audits"][0]["wrong_chunks_bound"] == 1
-    );
-    assert!(
-        report["checks"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|check| &check["result"])
-            .eq(["passed"; 2].iter())
-    );
-    folder.script("QUEENS_HOST=untested queens count 9 --checkpoint q/more.journal").ok();
-    folder.run("count 9 --no-host --checkpoint q/unnamed.journal").ok();
-    let [named, hidden] =
-        ["", "--no-host"].map(|flag| folder.run(&format!("report q --format json {flag}")).json());
-    assert!(
-        named["verdict"] == hidden["verdict"]
-            && hidden["verdict"].to_string().contains("a self-test of 1 of")
-    );
-    let empty = folder.run("audit q --sample 2 --shard 3/3 --format json").json();
-    assert!(empty["complete"] == false && empty["chunks_chosen"] == 0);
 }
 
 /// Runs `command` on `host`. The host `bad` gets every third chunk wrong, in the tuned code or in the plain.

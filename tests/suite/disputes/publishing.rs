@@ -1,0 +1,58 @@
+//! What a report and a published journal say of the evidence, and of the hosts.
+
+use super::advice::follow_here;
+use crate::common::Folder;
+
+#[test]
+fn published_journals_name_no_host_and_still_tell_hosts_apart() {
+    let folder = Folder::new();
+    folder.script("QUEENS_HOST=secret1 queens count 9 --checkpoint all; QUEENS_HOST=secret2 queens count 9 --shard 1/2 --checkpoint b").ok();
+    folder.script("QUEENS_HOST=secret1 queens count 9 --shard 2/2 --checkpoint c; queens merge b c -o all --no-host").ok();
+    let report = folder.run("report all --format json").json();
+    assert!(!folder.read("all").contains("secret") && report["chunks_confirmed"] == 28);
+    assert_eq!(report["chunks_confirmed_by_other_host"], folder.records("b"));
+    assert!(!folder.run("report b c --no-host").ok().contains("secret"));
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_report_opens_with_a_verdict_whose_commands_strengthen_it() {
+    let folder = Folder::new();
+    folder.script("queens count 9 --shard 1/2 --checkpoint q/; queens crosscheck 25 --colorsplit-chunk 4088 --checkpoint q").ok();
+    let mut steps = Vec::new();
+    while let Some(next) =
+        folder.run("report q --format json").json()["verdict"]["next_command"].as_str()
+    {
+        steps.push(next.split(' ').nth(1).unwrap().to_owned());
+        assert!(
+            folder.run("report q").ok().lines().take(9).any(|line| line.trim() == next)
+                && steps.len() < 5
+        );
+        follow_here(&folder, &next.replace(" --large", ""));
+    }
+    assert_eq!(steps, ["merge", "count", "audit", "self-test"]);
+    let report = folder.run("report q --format json").json();
+    assert!(
+        report["audits"][0]["seed"] == 1
+            && report["audits"][0]["size"] == 28
+            && report["audits"][0]["wrong_chunks_bound"] == 1
+    );
+    assert!(
+        report["checks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|check| &check["result"])
+            .eq(["passed"; 2].iter())
+    );
+    folder.script("QUEENS_HOST=untested queens count 9 --checkpoint q/more.journal").ok();
+    folder.run("count 9 --no-host --checkpoint q/unnamed.journal").ok();
+    let [named, hidden] =
+        ["", "--no-host"].map(|flag| folder.run(&format!("report q --format json {flag}")).json());
+    assert!(
+        named["verdict"] == hidden["verdict"]
+            && hidden["verdict"].to_string().contains("a self-test of 1 of")
+    );
+    let empty = folder.run("audit q --sample 2 --shard 3/3 --format json").json();
+    assert!(empty["complete"] == false && empty["chunks_chosen"] == 0);
+}
