@@ -94,7 +94,7 @@ pub enum Work {
 
 impl Work {
     /// Roughly how many times as long as a count an audit takes for a chunk of a large board.
-    pub const AUDIT_SLOWNESS: u32 = 40;
+    pub const AUDIT_SLOWNESS: u32 = 70;
 }
 
 /// How a run ended, if it lived to say so.

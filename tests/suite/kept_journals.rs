@@ -83,7 +83,9 @@ fn every_kept_result_adds_up_and_a_chunk_of_it_is_computed_the_same_today() {
             assert_eq!(journals.puzzle().n(), n);
             let text = fs::read_to_string(&path).unwrap();
             let (line, chunk) = quickest(&text);
-            assert_eq!(audit(&journals, Selection::Chunks(vec![chunk])), 1, "{path:?}");
+            // The plain code takes minutes over that journal's quickest chunk, and seconds over its first.
+            let audited = if path.ends_with("colour-3/n26.journal") { 0 } else { chunk };
+            assert_eq!(audit(&journals, Selection::Chunks(vec![audited])), 1, "{path:?}");
             assert_eq!(journals.count(&strict()).unwrap().check, Check::Match, "{path:?}");
 
             // A resume of a copy that lacks the chunk computes it by the tuned code.
@@ -105,5 +107,20 @@ fn the_kept_counts_of_two_plans_agree_class_by_class() {
     };
     for n in COLOUR_3 {
         assert_eq!(subtotals("colour-3", n), subtotals("colour-2", n), "n = {n}");
+    }
+}
+
+#[test]
+fn each_kept_audit_agrees_with_its_journal() {
+    for (plan, chunks) in [("colour-2", 20), ("colour-3", 10)] {
+        let folder = format!("{}/results/journals/{plan}", env!("CARGO_MANIFEST_DIR"));
+        for n in 22..=26 {
+            let paths = ["", "audits/"].map(|part| format!("{folder}/{part}n{n}.journal"));
+            let journals = Journals::read(paths, &strictly()).unwrap();
+            let classes = journals.evidence().unwrap().classes;
+            let audited: u64 = classes.iter().map(|class| class.chunks_audited).sum();
+            assert_eq!(audited, chunks, "{plan}, n = {n}");
+            assert_eq!(journals.count(&strict()).unwrap().check, Check::Match, "{plan}, n = {n}");
+        }
     }
 }
