@@ -113,7 +113,9 @@ fn a_worker_that_is_stopped_in_mid_chunk_gives_no_value_and_can_go_on_with_large
             assert_eq!(worker.value(chunk, &Stop::at_look(look)), Err(Halt::Stopped), "{version}");
             assert_eq!(worker.value(chunk, &Stop::default()), Ok(expected), "{version}");
         }
-        assert_eq!(plan.recheck(chunk, &Stop::at_look(1)), Err(Halt::Stopped), "{version}");
+        for look in [0, 1] {
+            assert_eq!(plan.recheck(chunk, &Stop::at_look(look)), Err(Halt::Stopped), "{version}");
+        }
     }
 }
 

@@ -193,7 +193,9 @@ mod command {
             folder.start_script("exec timeout 2m queens list 60 --limit 1 --given 2:3 2>log");
         folder.wait_for_words("log", "`queens solve`");
         signal(&child, "TERM");
-        assert_eq!(Run::of(child).out, "");
+        // `timeout` passes the signal on, and then dies of it or exits with its code.
+        let ended = Run::of(child);
+        assert!(matches!(ended.code, -1 | 143) && ended.out.is_empty(), "{ended:?}");
     }
 
     #[test]

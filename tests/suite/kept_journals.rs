@@ -61,8 +61,7 @@ fn quickest(journal: &str) -> (&str, u64) {
     (line, field(line, 0))
 }
 
-/// Each folder has a finished journal for each of the sizes that are named. The next size may be
-/// under way.
+/// Each folder has a finished journal for each of the sizes that are named, and no other.
 #[test]
 #[ignore = "slow"]
 fn every_kept_result_adds_up_and_a_chunk_of_it_is_computed_the_same_today() {
@@ -73,17 +72,14 @@ fn every_kept_result_adds_up_and_a_chunk_of_it_is_computed_the_same_today() {
         ("results/journals/colour-2", 14..=26),
         ("results/journals/colour-3", COLOUR_3),
     ] {
-        let mut kept = journals_in(folder);
-        for path in kept.split_off(sizes.clone().count()) {
-            let journals = Journals::read([&path], &strictly()).unwrap();
-            assert!(journals.puzzle().n() == sizes.end() + 1 && !journals.progress().is_complete());
-        }
+        let kept = journals_in(folder);
+        assert_eq!(kept.len(), sizes.clone().count(), "{folder}");
         for (n, path) in sizes.zip(kept) {
             let journals = Journals::read([&path], &strictly()).unwrap();
             assert_eq!(journals.puzzle().n(), n);
             let text = fs::read_to_string(&path).unwrap();
             let (line, chunk) = quickest(&text);
-            // The plain code takes minutes over that journal's quickest chunk, and seconds over its first.
+            // The plain code needs over a minute for that journal's quickest chunk, and seconds for its first.
             let audited = if path.ends_with("colour-3/n26.journal") { 0 } else { chunk };
             assert_eq!(audit(&journals, Selection::Chunks(vec![audited])), 1, "{path:?}");
             assert_eq!(journals.count(&strict()).unwrap().check, Check::Match, "{path:?}");
