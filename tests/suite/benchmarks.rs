@@ -313,6 +313,17 @@ fn no_output_destroys_work() {
 }
 
 #[test]
+fn an_export_spares_a_script_with_brackets_in_its_name() {
+    let folder = Folder::new();
+    folder.write("a(1).sh", "echo 92");
+    folder
+        .script(
+            r#"queens bench 8 --program "p=sh -c 'sh \"a(1).sh\" {n}'" --export-json 'a(1).sh'"#,
+        )
+        .fails(2, "it is an input");
+}
+
+#[test]
 fn an_export_goes_through_a_link_to_a_file_that_is_yet_to_be_made() {
     let folder = Folder::new();
     folder

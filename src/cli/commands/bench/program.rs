@@ -171,7 +171,9 @@ impl Program {
     /// The command may change its folder, so any of `outputs` counts if it has the name of one.
     pub fn paths(&self, n: u32, threads: usize, outputs: &[&Path]) -> Vec<PathBuf> {
         let words: Vec<String> = self.words.iter().map(|word| filled(word, n, threads)).collect();
-        let parts = words.iter().flat_map(|word| word.split(|c| " =|&;<>()'\"".contains(c)));
+        let parts = words.iter().flat_map(|word| word.split(|c| " =|&;<>'\"".contains(c)));
+        // A bracket may belong to a subshell or to the name.
+        let parts = parts.flat_map(|part| [part, part.trim_matches(['(', ')'])]);
         let named = words.iter().map(String::as_str).chain(parts).map(Path::new);
         let namesakes = outputs
             .iter()
