@@ -102,6 +102,20 @@ fn sizes_on_stdin_may_be_saved_any_way() {
 }
 
 #[test]
+fn a_pause_in_mid_word_hides_no_board_among_the_sizes() {
+    let folder = Folder::new();
+    folder.script("{ printf '4\\n2 4 1 3'; sleep 0.3; } | queens count").fails(2, "not a size");
+}
+
+#[test]
+fn a_closing_zero_ends_a_run_whose_input_goes_on() {
+    for rest in ["yes ''", "yes 8"] {
+        let script = format!("queens count < <(printf '8\\n0\\n'; {rest} 2>&-)");
+        assert_eq!(Folder::new().script(&script).ok(), "92\n");
+    }
+}
+
+#[test]
 fn each_size_is_answered_before_the_next_is_read() {
     let folder = Folder::new();
     let mut child = folder.start("count");

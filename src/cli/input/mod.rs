@@ -1,5 +1,6 @@
 //! Reading journals, text files and stdin.
 
+mod arrivals;
 pub mod journals;
 pub mod sizes;
 pub mod text;

@@ -1,16 +1,14 @@
 //! Board sizes on stdin.
 //!
-//! A judge may wait for each answer before it sends the next size. So the input is read on a thread of
-//! its own, and what has already arrived is looked over before any of it is answered.
+//! What has already arrived is looked over before any of it is answered.
 
 use std::collections::VecDeque;
 use std::io::{self, IsTerminal};
-use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use queens::board::{self, Board, ReadError};
+use queens::board::Board;
 
-use super::text::Source;
+use super::arrivals::{Arrivals, Word};
 use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::terminal::Console;
@@ -20,22 +18,16 @@ const PAUSE: Duration = Duration::from_millis(50);
 /// The most words that are looked over at once.
 const LOOKAHEAD: usize = 100_000;
 
-/// A word, and its line.
-type Word = Result<(u64, String), ReadError>;
-
 /// The sizes on stdin, each at most `MAX`, up to a `0`, a `-1` or the end.
 pub fn from_stdin<const MAX: u32>(console: Console) -> Outcome<impl Iterator<Item = Outcome<u32>>> {
     if io::stdin().is_terminal() {
         console.note("Type board sizes, and 0 to end.");
     }
-    let (input, (sender, arriving)) = (Source::new(None).open()?, mpsc::sync_channel(1024));
-    let reader = std::thread::Builder::new()
-        .spawn(move || board::read_words(input).try_for_each(|word| sender.send(word)));
-    reader.map_err(|error| Source::new(None).unusable(error))?;
+    let mut arrivals = Arrivals::on_stdin()?;
     let (mut words, mut is_first) = (VecDeque::new(), true);
     Ok(std::iter::from_fn(move || {
         if words.is_empty() {
-            words = arrived(&arriving, is_first);
+            words = arrived(&mut arrivals, is_first);
             if let Some(failure) = not_sizes(words.make_contiguous()) {
                 return Some(Err(failure));
             }
@@ -53,7 +45,7 @@ pub fn from_stdin<const MAX: u32>(console: Console) -> Outcome<impl Iterator<Ite
         if was_first && size == Ok(0) {
             console.note("note: a 0 ends the input; n = 0 must be given as an argument");
         }
-        if !words.is_empty() || arriving.recv_timeout(PAUSE).is_ok() {
+        if !words.is_empty() || arrivals.next_within(PAUSE).is_some() {
             console.note(format_args!(
                 "note: the {text} on line {line} ends the input, and what follows it is ignored"
             ));
@@ -63,10 +55,10 @@ pub fn from_stdin<const MAX: u32>(console: Console) -> Outcome<impl Iterator<Ite
 }
 
 /// The next word, and those that come with it. Only the `first` of them are worth a wait.
-fn arrived(arriving: &Receiver<Word>, first: bool) -> VecDeque<Word> {
-    let more =
-        std::iter::from_fn(|| arriving.recv_timeout(if first { PAUSE } else { PAUSE / 50 }).ok());
-    arriving.recv().into_iter().chain(more).take(LOOKAHEAD).collect()
+fn arrived(arrivals: &mut Arrivals, first: bool) -> VecDeque<Word> {
+    let (next, pause) = (arrivals.next(), if first { PAUSE } else { PAUSE / 50 });
+    let more = std::iter::from_fn(|| arrivals.next_within(pause));
+    next.into_iter().chain(more).take(LOOKAHEAD).collect()
 }
 
 /// The failure if `words` have a line that is plainly a board's, before any that ends the sizes.

@@ -30,10 +30,14 @@ impl<'a> Source<'a> {
 
     /// Its text in UTF-8.
     pub fn open(self) -> Outcome<Box<dyn BufRead + Send>> {
-        let bytes: Box<dyn Read + Send> = match self.0 {
-            Some(path) => Box::new(File::open(path).map_err(|error| self.unusable(error))?),
-            None => Box::new(io::stdin()),
-        };
+        match self.0 {
+            Some(path) => self.text_of(File::open(path).map_err(|error| self.unusable(error))?),
+            None => self.text_of(io::stdin()),
+        }
+    }
+
+    /// Its text in UTF-8, given its `bytes`.
+    pub fn text_of(self, bytes: impl Read + Send + 'static) -> Outcome<Box<dyn BufRead + Send>> {
         let mut bytes = BufReader::with_capacity(1 << 16, bytes);
         // The decoder waits for three bytes, and a typed size may have only two.
         let is_short_line =

@@ -1,0 +1,91 @@
+//! The words on stdin, as they arrive.
+//!
+//! A judge may wait for each answer before it sends more, so a thread of its own reads the input. That
+//! thread says when it has run out. Otherwise a busy machine, which holds it up, would look like a judge.
+
+use std::io::{self, Read};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::time::{Duration, Instant};
+
+use queens::board::{self, ReadError};
+
+use super::text::Source;
+use crate::cli::failure::Outcome;
+
+/// The longest wait for words that are known to be on their way.
+const LONGEST_DELAY: Duration = Duration::from_secs(10);
+
+/// A word, and its line.
+pub type Word = Result<(u64, String), ReadError>;
+
+/// What the reading thread sends.
+enum Event {
+    Word(Word),
+    /// It has read all that has come.
+    RanOut,
+}
+
+/// The words on stdin. As an iterator, it waits for each as long as it takes.
+pub struct Arrivals {
+    events: Receiver<Event>,
+    has_run_out: bool,
+}
+
+impl Arrivals {
+    /// Starts to read.
+    pub fn on_stdin() -> Outcome<Self> {
+        let (stdin, (sender, events)) = (Source::new(None), mpsc::sync_channel(1024));
+        let text = stdin.text_of(WatchedStdin { sender: sender.clone(), is_in_word: false })?;
+        let read =
+            move || board::read_words(text).try_for_each(|word| sender.send(Event::Word(word)));
+        std::thread::Builder::new().spawn(read).map_err(|error| stdin.unusable(error))?;
+        Ok(Self { events, has_run_out: false })
+    }
+
+    /// The next word, unless the input ends, or runs out and has none for the time of a `pause`.
+    pub fn next_within(&mut self, pause: Duration) -> Option<Word> {
+        if !self.has_run_out
+            && let Event::Word(word) = self.events.recv_timeout(LONGEST_DELAY).ok()?
+        {
+            return Some(word);
+        }
+        self.has_run_out = true;
+        let started = Instant::now();
+        self.first_word(|events| events.recv_timeout(pause.checked_sub(started.elapsed())?).ok())
+    }
+
+    fn first_word(&mut self, receive: impl Fn(&Receiver<Event>) -> Option<Event>) -> Option<Word> {
+        loop {
+            if let Event::Word(word) = receive(&self.events)? {
+                self.has_run_out = false;
+                return Some(word);
+            }
+        }
+    }
+}
+
+impl Iterator for Arrivals {
+    type Item = Word;
+
+    fn next(&mut self) -> Option<Word> {
+        self.first_word(|events| events.recv().ok())
+    }
+}
+
+/// Stdin, which sends [`Event::RanOut`] before each read that may have to wait for an answer.
+struct WatchedStdin {
+    sender: SyncSender<Event>,
+    /// Nobody stops for an answer in the middle of a word.
+    is_in_word: bool,
+}
+
+impl Read for WatchedStdin {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if !self.is_in_word {
+            self.sender.send(Event::RanOut).map_err(|_| io::ErrorKind::BrokenPipe)?;
+        }
+        let len = io::stdin().read(buffer)?;
+        self.is_in_word = buffer[..len].last().is_some_and(u8::is_ascii_alphanumeric);
+        Ok(len)
+    }
+}
