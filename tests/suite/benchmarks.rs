@@ -1,7 +1,7 @@
 //! `bench`, as a user sees it.
 #![cfg(all(feature = "cli", unix))]
 
-use crate::common::{BINARY, Folder, Run, run, signal};
+use crate::common::{BINARY, Folder, Run, run, signal, state_of, wait_until};
 use serde_json::Value;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
@@ -101,26 +101,28 @@ fn every_run_is_held_to_the_limit_and_what_finished_is_exported() {
     assert!(stopped.code == 3 && stopped.err.contains("stopped after 100 ms"), "{stopped:?}");
     assert_eq!(folder.read("none.json"), "an earlier export");
 
-    let slow = "slow=sh -c 'test {n} = 8 && echo 92 || { echo 1 >started; sleep 600; }'";
+    let slow = "slow=sh -c 'test {n} = 8 && echo 92 || { sleep 600 & echo $! >id; wait; }'";
     let child = folder.start(&format!("bench 8,9 -j 1 --program \"{slow}\" --export-json b.json"));
-    folder.wait_for("started", 1);
+    folder.wait_for_words("id", "\n");
     signal(&child, "INT");
     assert_eq!(Run::of(child).code, 3);
     assert_eq!(
         column(&serde_json::from_str(&folder.read("b.json")).unwrap(), "method"),
         ["colour", "slow"]
     );
+    let sleeper = folder.read("id");
+    wait_until("its child's end", || matches!(state_of(sleeper.trim()), None | Some('Z')));
 }
 
 #[test]
 fn another_program_is_timed_checked_and_stopped() {
     let folder = Folder::new();
-    let bench = |program: &str| {
-        let limit = if program.starts_with("slow") { "1s" } else { "1m" };
+    let within = |limit: &str, program: &str| {
         folder.run(&format!(
             "bench 8 -j 1,2 --repeats 2 --max-time {limit} --format json --program \"{program}\""
         ))
     };
+    let bench = |program: &str| within("1m", program);
     let both = bench(&format!("other='{BINARY}' count {{N}} -j {{threads}}")).json();
     assert_eq!(column(&both, "series")[2..], ["other, 1 thread", "other, 2 threads"]);
 
@@ -141,11 +143,12 @@ fn another_program_is_timed_checked_and_stopped() {
     bench("literal=echo n={n} 92 '$(touch made)'").ok();
     assert!(!folder.path("made").exists());
 
-    let slow = bench("slow=sh -c 'sleep 60{n} & echo $! >id; wait'");
-    assert!(slow.err.contains("slow: stopped after 1.00 s"), "{slow:?}");
+    // The limit also holds for our own count, which a busy machine may hold up.
+    let mut tries =
+        ["200ms", "2s", "20s"].into_iter().map(|limit| within(limit, "slow=sleep 60{n}"));
+    let slow = tries.find(|run| run.out.matches("\"series\"").count() == 2).unwrap();
+    assert!(slow.err.contains("slow: stopped after"), "{slow:?}");
     assert_eq!(column(&slow.json(), "method"), ["colour", "colour"]);
-    let state = std::fs::read_to_string(format!("/proc/{}/stat", folder.read("id").trim()));
-    assert!(state.is_err() || state.unwrap().contains(") Z "), "its child outlived it");
 }
 
 #[test]

@@ -144,7 +144,7 @@ impl Folder {
     }
 }
 
-fn wait_until(event: &str, has_happened: impl Fn() -> bool) {
+pub fn wait_until(event: &str, has_happened: impl Fn() -> bool) {
     let started = Instant::now();
     while !has_happened() {
         assert!(started.elapsed() < Duration::from_secs(120), "waited in vain for {event}");
@@ -160,9 +160,15 @@ pub fn feed(args: &str, input: impl AsRef<[u8]>) -> Run {
     Folder::new().feed(args, input.as_ref())
 }
 
+/// Sends a signal, which may take effect only after this has returned.
 pub fn signal(child: &Child, name: &str) {
     let kill = format!("kill -s {name} {}", child.id());
     assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+}
+
+/// Linux's letter for the state of the process `id`, if there is one.
+pub fn state_of(id: &str) -> Option<char> {
+    std::fs::read_to_string(format!("/proc/{id}/stat")).ok()?.rsplit_once(") ")?.1.chars().next()
 }
 
 /// The commands that a message offers, as a script.

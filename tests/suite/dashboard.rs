@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
-use crate::common::{Folder, Run, edited, signal};
+use crate::common::{Folder, Run, edited, signal, state_of, wait_until};
 
 /// A made-up run of n = 26 on one thread.
 struct Made {
@@ -99,6 +99,7 @@ fn a_pause_is_not_work() {
     let (started, child) = (SystemTime::now(), folder.start("count 21 -j 1 --checkpoint q/"));
     folder.wait_for("q", 1);
     signal(&child, "STOP");
+    wait_until("the pause", || state_of(&child.id().to_string()) == Some('T'));
     std::thread::sleep(Duration::from_secs(2));
     signal(&child, "CONT");
     folder.wait_for("q", folder.records("q") + 2);

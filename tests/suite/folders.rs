@@ -94,10 +94,9 @@ fn a_fold_beside_a_run_leaves_its_file_and_a_deleted_file_is_written_again() {
     let (before, child) = (folder.records("q"), folder.start("count 21 -j 1 --checkpoint q"));
     folder.wait_for("q", before + 2);
     assert!(folder.run("merge q --fold").err.contains("folded 3 journals"));
-    signal(&child, "STOP");
     let kept = records(&folder, "q");
     folder.script("rm q/*.part.journal").ok();
-    ["CONT", "TERM"].iter().for_each(|name| signal(&child, name));
+    signal(&child, "TERM");
     Run::of(child).fails(3, "every record is back");
     assert!(records(&folder, "q").is_superset(&kept) && folder.journals("q").len() == 2);
 }
@@ -152,8 +151,8 @@ fn a_journal_keeps_out_a_second_writer_under_any_name_or_user() {
     folder
         .script(&format!("rm hard; chmod 444 .j.lock; {limited} count 21 --checkpoint j"))
         .fails(2, "another process");
-    folder.script("printf XXXX | dd of=j conv=notrunc").ok();
     let records = folder.records("j");
+    folder.script("printf XXXX | dd of=j conv=notrunc").ok();
     let message = Run::of(child).fails(3, "--checkpoint j.saved-1.journal -j 1");
     assert!(folder.records("j.saved-1.journal") >= records, "{message}");
 }

@@ -195,7 +195,8 @@ fn a_full_disk_stops_the_run_with_its_records_intact() {
     folder
         .script("ulimit -f 1; queens count 15 --method backtrack --checkpoint j")
         .fails(3, "cannot write to j");
-    assert!(status(&folder, "j").0 > 10);
+    let saved = folder.records("j") as u64;
+    assert!(saved > 0 && status(&folder, "j").0 == saved);
     assert_eq!(folder.run("count 15 --checkpoint j").ok(), "2279184\n");
 }
 

@@ -1,23 +1,56 @@
 //! What real machines do to a count: files that vanish, limits, signals and closed pipes.
 #![cfg(all(feature = "cli", target_os = "linux"))]
 
-use crate::common::{Folder, Run, edited, offered, run, signal, tampered};
+use std::process::Child;
+use std::sync::{Arc, Mutex, OnceLock};
 
-/// Starts a long count into `run/j`, runs `meddle` while that is paused, and lets it go on.
-fn meddled_with(folder: &Folder, meddle: &str) -> (std::process::Child, usize) {
-    let child =
-        folder.start_script("mkdir run; exec queens count 21 --shard 1/2 --checkpoint run/j -j 1");
-    folder.wait_for("run/j", 2);
-    signal(&child, "STOP");
-    let records = folder.records("run/j");
-    folder.script(meddle).ok();
-    signal(&child, "CONT");
+use crate::common::{Folder, Run, edited, offered, run, signal, tampered};
+use queens::{CancelToken, Error, Options, Part, Shard, Warning};
+
+/// A count into `run/j` that was stopped just after a script had meddled with that file.
+struct Meddled {
+    folder: Arc<Folder>,
+    /// The records that the file had before.
+    records: usize,
+    error: Error,
+    warnings: Vec<Warning>,
+}
+
+/// The script runs in a callback, so it always falls between two writes.
+fn meddled_between_writes(script: &'static str) -> Meddled {
+    let (folder, stop) = (Arc::new(Folder::new()), CancelToken::new());
+    let (records, warnings) = (Arc::new(OnceLock::new()), Arc::new(Mutex::new(Vec::new())));
+    std::fs::create_dir(folder.path("run")).unwrap();
+    let (here, before, heard) = (folder.clone(), records.clone(), warnings.clone());
+    let options = Options::new()
+        .threads(1)
+        .checkpoint(folder.path("run/j"))
+        .cancel_token(stop.clone())
+        .on_warning(move |warning| heard.lock().unwrap().push(warning.clone()))
+        .on_progress(move |progress| {
+            if progress.chunks_done >= 2 && before.set(here.records("run/j")).is_ok() {
+                here.script(script).ok();
+                stop.cancel();
+            }
+        });
+    let half = Part::Shard(Shard::new(1, 2).unwrap());
+    let error = queens::count_part(21, &half, &options).unwrap_err();
+    let warnings = warnings.lock().unwrap().clone();
+    Meddled { folder, records: *records.get().unwrap(), error, warnings }
+}
+
+/// Starts a long count into `j`, and runs `script` beside it. It also gives the records that were there before.
+fn meddled_with(folder: &Folder, script: &str) -> (Child, usize) {
+    let child = folder.start("count 21 --checkpoint j -j 1");
+    folder.wait_for("j", 2);
+    let records = folder.records("j");
+    folder.script(script).ok();
     (child, records)
 }
 
 #[test]
 fn a_journal_that_is_replaced_deleted_renamed_or_cut_in_mid_run_gets_every_record_back() {
-    for meddle in [
+    for script in [
         "head -4 run/j > t; mv t run/j",
         "rm run/j",
         "mv run/j k",
@@ -25,15 +58,14 @@ fn a_journal_that_is_replaced_deleted_renamed_or_cut_in_mid_run_gets_every_recor
         "truncate -s -70 run/j",
         "rm -r run",
     ] {
-        let folder = Folder::new();
-        let (child, records) = meddled_with(&folder, meddle);
-        signal(&child, "TERM");
-        Run::of(child).fails(3, "every record is back in it");
+        let Meddled { folder, records, error, warnings } = meddled_between_writes(script);
+        assert!(matches!(error, Error::Unfinished(_)), "{script}: {error}");
+        assert!(warnings.contains(&Warning::Restored(folder.path("run/j"))), "{script}");
         let status = folder.run("status run/j --format json").json();
         assert!(
             status["chunks_done"].as_u64().unwrap() >= records as u64
                 && status["shards_unfinished"] == "1-2",
-            "{meddle}"
+            "{script}"
         );
         assert!(folder.run("report run/j --format json").json()["runs"][0]["cpu"].is_string());
     }
@@ -42,23 +74,28 @@ fn a_journal_that_is_replaced_deleted_renamed_or_cut_in_mid_run_gets_every_recor
 #[test]
 fn a_lost_journal_is_noticed_before_the_run_ends() {
     let folder = Folder::new();
-    let (mut child, records) = meddled_with(&folder, "rm run/j");
-    folder.wait_for("run/j", records + 1);
-    folder.run("count 21 --checkpoint run/j").fails(2, "another process");
-    child.kill().unwrap();
-    assert!(Run::of(child).err.contains("every record is back in it"));
+    let (child, records) = meddled_with(&folder, "rm j");
+    folder.wait_for("j", records + 1);
+    folder.run("count 21 --checkpoint j").fails(2, "another process");
+    signal(&child, "TERM");
+    Run::of(child).fails(3, "every record is back in it");
 }
 
 #[test]
 fn a_foreign_file_in_the_journals_place_is_left_alone() {
-    for meddle in ["echo notes > t; mv t run/j", "echo notes > run/j"] {
-        let folder = Folder::new();
-        let (child, records) = meddled_with(&folder, meddle);
-        Run::of(child).fails(3, "resume with --checkpoint run/j.saved-1.journal");
-        assert!(
-            folder.read("run/j") == "notes\n" && folder.records("run/j.saved-1.journal") >= records
-        );
-    }
+    let folder = Folder::new();
+    let (child, records) = meddled_with(&folder, "echo notes > t; mv t j");
+    Run::of(child).fails(3, "resume with --checkpoint j.saved-1.journal");
+    assert!(folder.read("j") == "notes\n" && folder.records("j.saved-1.journal") >= records);
+}
+
+#[test]
+fn foreign_text_that_is_written_over_the_journal_is_left_alone() {
+    let Meddled { folder, records, error, .. } = meddled_between_writes("echo notes > run/j");
+    assert!(matches!(error, Error::Displaced { .. }), "{error}");
+    assert!(
+        folder.read("run/j") == "notes\n" && folder.records("run/j.saved-1.journal") >= records
+    );
 }
 
 #[test]
@@ -206,7 +243,7 @@ if pid == 0:
 seen = b""
 try:
     while data := os.read(terminal, 999):
-        if b"elapsed" in data and b"elapsed" not in seen:
+        if b"elapsed" in seen + data and b"elapsed" not in seen:
             os.write(terminal, b"\x03")
         seen += data
 except OSError:
