@@ -35,7 +35,7 @@ impl Arrivals {
     /// Starts to read.
     pub fn on_stdin() -> Outcome<Self> {
         let (stdin, (sender, events)) = (Source::new(None), mpsc::sync_channel(1024));
-        let text = stdin.text_of(WatchedStdin { sender: sender.clone(), is_in_word: false })?;
+        let text = stdin.text_of(WatchedStdin { sender: sender.clone(), may_wait: true })?;
         let read =
             move || board::read_words(text).try_for_each(|word| sender.send(Event::Word(word)));
         std::thread::Builder::new().spawn(read).map_err(|error| stdin.unusable(error))?;
@@ -75,17 +75,17 @@ impl Iterator for Arrivals {
 /// Stdin, which sends [`Event::RanOut`] before each read that may have to wait for an answer.
 struct WatchedStdin {
     sender: SyncSender<Event>,
-    /// Nobody stops for an answer in the middle of a word.
-    is_in_word: bool,
+    /// Nobody stops for an answer in the middle of a word, or after the end.
+    may_wait: bool,
 }
 
 impl Read for WatchedStdin {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if !self.is_in_word {
+        if self.may_wait {
             self.sender.send(Event::RanOut).map_err(|_| io::ErrorKind::BrokenPipe)?;
         }
         let len = io::stdin().read(buffer)?;
-        self.is_in_word = buffer[..len].last().is_some_and(u8::is_ascii_alphanumeric);
+        self.may_wait = buffer[..len].last().is_some_and(|byte| !byte.is_ascii_alphanumeric());
         Ok(len)
     }
 }
