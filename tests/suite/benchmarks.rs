@@ -10,6 +10,12 @@ fn column(document: &Value, field: &str) -> Vec<Value> {
     document["results"].as_array().unwrap().iter().map(|row| row[field].clone()).collect()
 }
 
+/// Waits for the end of the process that a timed program started, and named in the file `id`.
+fn wait_for_the_childs_end(folder: &Folder) {
+    let id = folder.read("id");
+    wait_until("the child's end", || matches!(state_of(id.trim()), None | Some('Z')));
+}
+
 #[test]
 fn a_bench_exports_its_figures() {
     let folder = Folder::new();
@@ -110,8 +116,7 @@ fn every_run_is_held_to_the_limit_and_what_finished_is_exported() {
         column(&serde_json::from_str(&folder.read("b.json")).unwrap(), "method"),
         ["colour", "slow"]
     );
-    let sleeper = folder.read("id");
-    wait_until("its child's end", || matches!(state_of(sleeper.trim()), None | Some('Z')));
+    wait_for_the_childs_end(&folder);
 }
 
 #[test]
@@ -143,12 +148,17 @@ fn another_program_is_timed_checked_and_stopped() {
     bench("literal=echo n={n} 92 '$(touch made)'").ok();
     assert!(!folder.path("made").exists());
 
-    // The limit also holds for our own count, which a busy machine may hold up.
-    let mut tries =
-        ["200ms", "2s", "20s"].into_iter().map(|limit| within(limit, "slow=sleep 60{n}"));
-    let slow = tries.find(|run| run.out.matches("\"series\"").count() == 2).unwrap();
-    assert!(slow.err.contains("slow: stopped after"), "{slow:?}");
+    // On a busy machine the limit may also stop our own count, or pass before the child has started.
+    let slow = "slow=sh -c 'sleep 60{n} & echo $! >id; wait'";
+    let was_in_time = |run: &Run| {
+        run.out.matches("\"series\"").count() >= 2
+            && std::fs::read_to_string(folder.path("id")).is_ok_and(|id| id.ends_with('\n'))
+    };
+    let mut tries = [1, 9].into_iter().map(|limit| (limit, within(&format!("{limit}s"), slow)));
+    let (limit, slow) = tries.find(|(_, run)| was_in_time(run)).unwrap();
+    assert!(slow.err.contains(&format!("slow: stopped after {limit}.00 s")), "{slow:?}");
     assert_eq!(column(&slow.json(), "method"), ["colour", "colour"]);
+    wait_for_the_childs_end(&folder);
 }
 
 #[test]

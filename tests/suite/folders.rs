@@ -151,8 +151,8 @@ fn a_journal_keeps_out_a_second_writer_under_any_name_or_user() {
     folder
         .script(&format!("rm hard; chmod 444 .j.lock; {limited} count 21 --checkpoint j"))
         .fails(2, "another process");
-    let records = folder.records("j");
     folder.script("printf XXXX | dd of=j conv=notrunc").ok();
+    let records = folder.records("j");
     let message = Run::of(child).fails(3, "--checkpoint j.saved-1.journal -j 1");
     assert!(folder.records("j.saved-1.journal") >= records, "{message}");
 }

@@ -195,9 +195,9 @@ fn a_full_disk_stops_the_run_with_its_records_intact() {
     folder
         .script("ulimit -f 1; queens count 15 --method backtrack --checkpoint j")
         .fails(3, "cannot write to j");
-    let saved = folder.records("j") as u64;
+    let (saved, done) = (folder.records("j") as u64, status(&folder, "j").0);
     // A last record that lacks only its newline counts too.
-    assert!(saved > 0 && (saved..=saved + 1).contains(&status(&folder, "j").0));
+    assert!(done > 10 && (saved..=saved + 1).contains(&done));
     assert_eq!(folder.run("count 15 --checkpoint j").ok(), "2279184\n");
 }
 

@@ -39,11 +39,11 @@ fn meddled_between_writes(script: &'static str) -> Meddled {
     Meddled { folder, records: *records.get().unwrap(), error, warnings }
 }
 
-/// Starts a long count into `j`, and runs `script` beside it. It also gives the records that were there before.
+/// Starts a long count into `run/j`, and runs `script` beside it. It also gives the records that were there before.
 fn meddled_with(folder: &Folder, script: &str) -> (Child, usize) {
-    let child = folder.start("count 21 --checkpoint j -j 1");
-    folder.wait_for("j", 2);
-    let records = folder.records("j");
+    let child = folder.start_script("mkdir run; exec queens count 21 --checkpoint run/j -j 1");
+    folder.wait_for("run/j", 2);
+    let records = folder.records("run/j");
     folder.script(script).ok();
     (child, records)
 }
@@ -74,9 +74,9 @@ fn a_journal_that_is_replaced_deleted_renamed_or_cut_in_mid_run_gets_every_recor
 #[test]
 fn a_lost_journal_is_noticed_before_the_run_ends() {
     let folder = Folder::new();
-    let (child, records) = meddled_with(&folder, "rm j");
-    folder.wait_for("j", records + 1);
-    folder.run("count 21 --checkpoint j").fails(2, "another process");
+    let (child, records) = meddled_with(&folder, "rm run/j");
+    folder.wait_for("run/j", records + 1);
+    folder.run("count 21 --checkpoint run/j").fails(2, "another process");
     signal(&child, "TERM");
     Run::of(child).fails(3, "every record is back in it");
 }
@@ -84,15 +84,18 @@ fn a_lost_journal_is_noticed_before_the_run_ends() {
 #[test]
 fn a_foreign_file_in_the_journals_place_is_left_alone() {
     let folder = Folder::new();
-    let (child, records) = meddled_with(&folder, "echo notes > t; mv t j");
-    Run::of(child).fails(3, "resume with --checkpoint j.saved-1.journal");
-    assert!(folder.read("j") == "notes\n" && folder.records("j.saved-1.journal") >= records);
+    let (child, records) = meddled_with(&folder, "echo notes > t; mv t run/j");
+    Run::of(child).fails(3, "resume with --checkpoint run/j.saved-1.journal");
+    assert!(
+        folder.read("run/j") == "notes\n" && folder.records("run/j.saved-1.journal") >= records
+    );
 }
 
 #[test]
 fn foreign_text_that_is_written_over_the_journal_is_left_alone() {
     let Meddled { folder, records, error, .. } = meddled_between_writes("echo notes > run/j");
-    assert!(matches!(error, Error::Displaced { .. }), "{error}");
+    let Error::Displaced { saved_in, .. } = error else { panic!("{error}") };
+    assert_eq!(saved_in, folder.path("run/j.saved-1.journal"));
     assert!(
         folder.read("run/j") == "notes\n" && folder.records("run/j.saved-1.journal") >= records
     );
