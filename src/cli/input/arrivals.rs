@@ -25,7 +25,7 @@ enum Event {
     RanOut,
 }
 
-/// The words on stdin. As an iterator, it waits for each as long as it takes.
+/// The words on stdin.
 pub struct Arrivals {
     events: Receiver<Event>,
     has_run_out: bool,
@@ -40,6 +40,11 @@ impl Arrivals {
             move || board::read_words(text).try_for_each(|word| sender.send(Event::Word(word)));
         std::thread::Builder::new().spawn(read).map_err(|error| stdin.unusable(error))?;
         Ok(Self { events, has_run_out: false })
+    }
+
+    /// The next word, however long it takes.
+    pub fn wait_for_word(&mut self) -> Option<Word> {
+        self.first_word(|events| events.recv().ok())
     }
 
     /// The next word, unless the input ends, or runs out and has none for the time of a `pause`.
@@ -61,14 +66,6 @@ impl Arrivals {
                 return Some(word);
             }
         }
-    }
-}
-
-impl Iterator for Arrivals {
-    type Item = Word;
-
-    fn next(&mut self) -> Option<Word> {
-        self.first_word(|events| events.recv().ok())
     }
 }
 

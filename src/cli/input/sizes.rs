@@ -56,7 +56,7 @@ pub fn from_stdin<const MAX: u32>(console: Console) -> Outcome<impl Iterator<Ite
 
 /// The next word, and those that come with it. Only the `first` of them are worth a wait.
 fn arrived(arrivals: &mut Arrivals, first: bool) -> VecDeque<Word> {
-    let (next, pause) = (arrivals.next(), if first { PAUSE } else { PAUSE / 50 });
+    let (next, pause) = (arrivals.wait_for_word(), if first { PAUSE } else { PAUSE / 50 });
     let more = std::iter::from_fn(|| arrivals.next_within(pause));
     next.into_iter().chain(more).take(LOOKAHEAD).collect()
 }
