@@ -1,4 +1,8 @@
+//! Journals that are cut, damaged, edited or not ours.
+
+mod format;
 mod fuzz;
+mod values;
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
@@ -101,16 +105,6 @@ fn problem<T: std::fmt::Debug>(result: Result<T, Error>) -> JournalProblem {
         Err(Error::Journal { problem, .. }) => problem,
         other => panic!("{other:?}"),
     }
-}
-
-/// A whole journal of `n` with made-up values.
-fn forge(path: &Path, n: u32, method: Method, value: impl Fn(u64) -> u128) {
-    let headers = headers(n, method);
-    let line = |chunk| {
-        sealed_line(&headers, &Line::Record(record(chunk, value(chunk), 1_000_000)).body().unwrap())
-    };
-    let lines: String = (0..headers.0[0].chunks).map(line).collect();
-    fs::write(path, format!("{}\n{lines}", headers.0[0].line)).unwrap();
 }
 
 #[test]
@@ -299,114 +293,4 @@ fn a_second_writer_is_refused_and_a_reader_is_not() {
     assert_eq!(fs::read(&path).unwrap(), bytes);
     drop(first);
     assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS);
-}
-
-#[test]
-fn totals_past_64_bits_stay_exact() {
-    let (_folder, path, _) = finished();
-    forge(&path, N, Method::Backtrack, |chunk| u128::from(u64::MAX) + u128::from(chunk));
-    let expected = 15 * u128::from(u64::MAX) + 105;
-    let merged =
-        Journals::read([&path], &ReadOptions::new()).unwrap().count(&Options::new()).unwrap();
-    assert_eq!((merged.solutions, merged.check), (expected, Check::Mismatch));
-    assert_eq!(count(N, &options(&path)).unwrap().solutions, expected);
-
-    forge(&path, N, Method::Backtrack, |_| u128::MAX / 3);
-    assert!(matches!(problem(count(N, &options(&path))), JournalProblem::Overflow));
-}
-
-#[test]
-fn an_audit_catches_a_wrong_value_with_a_valid_checksum() {
-    let (_folder, path, _) = finished();
-    for method in [Method::Backtrack, Method::Colour] {
-        let plan = headers(13, method).id().plan();
-        let value = |chunk| plan.recheck(Chunk(chunk), &Default::default()).unwrap();
-        // The two errors cancel, so the total is no help.
-        forge(&path, 13, method, |chunk| {
-            value(chunk) + 8 * u128::from(chunk == 1) - 8 * u128::from(chunk == 2)
-        });
-        let read = || Journals::read([&path], &ReadOptions::new()).unwrap();
-        assert_eq!(read().count(&Options::new()).unwrap().check, Check::Match);
-        let all = Selection::Sample { size: u64::MAX, seed: 1 };
-        let audit = read().audit_shard(&all, Shard::WHOLE, &Options::new()).unwrap();
-        let found: Vec<_> = audit
-            .wrong
-            .iter()
-            .map(|wrong| (wrong.chunk, wrong.recorded, wrong.recomputed))
-            .collect();
-        assert_eq!(found, [(1, value(1) + 8, value(1)), (2, value(2) - 8, value(2))]);
-        assert!(matches!(
-            Journals::read([&path], &ReadOptions::new()),
-            Err(Error::Disagreement { .. })
-        ));
-    }
-}
-
-#[test]
-fn a_whole_journal_of_25_is_under_two_megabytes() {
-    let headers = headers(25, Method::Colour);
-    let longest = Line::Record(record(headers.0[0].chunks - 1, 999_999_999_999, 99_000_000));
-    assert!(
-        headers.0[0].chunks * (sealed_line(&headers, &longest.body().unwrap()).len() as u64)
-            < 2_000_000
-    );
-}
-
-#[test]
-fn lines_and_fields_that_a_later_release_adds_are_skipped() {
-    let (_folder, path, bytes) = finished();
-    let added = [
-        "signature ed25519 00ff",
-        "run 00000000beef memory=12 host=a%20b",
-        "3 4 1 1 00000000beef joules=7",
-    ];
-    let added = added.map(|body| sealed_line(&headers(N, Method::Backtrack), body)).concat();
-    let (lines, damage) = lines(&[&bytes, added.as_bytes()].concat()[..]);
-    let [.., Line::Unknown, Line::Run(run), Line::Record(record)] = &lines.unwrap()[..] else {
-        panic!("{path:?}")
-    };
-    assert_eq!(
-        (run.host.as_deref(), record.value, record.run, damage),
-        (Some("a b"), 4, run.id, vec![])
-    );
-}
-
-#[test]
-fn a_journal_of_format_1_cut_at_any_line_goes_on_in_format_2_with_nothing_rewritten() {
-    let (_folder, path, _) = finished();
-    let old = include_str!("../../../tests/fixtures/backtrack-1.journal");
-    for end in old.match_indices('\n').map(|(at, _)| at + 1) {
-        fs::write(&path, &old[..end]).unwrap();
-        assert_eq!(count(9, &options(&path)).unwrap().solutions, 352);
-        let (resumed, kept) =
-            (fs::read_to_string(&path).unwrap(), parse(&old.as_bytes()[..end]).0.unwrap());
-        let (records, damage) = parse(resumed.as_bytes());
-        assert!(resumed.starts_with(&old[..end]) && damage.is_empty());
-        assert_eq!(
-            records
-                .unwrap()
-                .into_iter()
-                .filter(|record| record.run == RunId::FORMAT_1)
-                .collect::<Vec<_>>(),
-            kept
-        );
-        assert_eq!(resumed.contains("\nqueens-journal 2 "), kept.len() < 28);
-    }
-}
-
-#[test]
-fn many_records_settle_to_one_of_each_run_for_each_chunk() {
-    let runs = [1, 2, 3].map(|bits: u64| RunId::from_bits(bits << 60));
-    let copies = (0..300_000u64)
-        .map(|at| Record { run: runs[at as usize % 3], ..record(at * 7919 % 40_000, 8, at) });
-    let dropped = [(runs[2], None), (runs[1], Some(Chunk(5)))]
-        .map(|(run, chunk)| Line::Drop(Scope { run, chunk }, 1));
-    let records = gathered(copies.map(Line::Record).chain(dropped));
-    assert!(records.chunks(None).map(|records| records.first().chunk.0).eq(0..40_000));
-    let unconfirmed: Vec<_> = records
-        .chunks(None)
-        .filter(|records| !records.is_confirmed())
-        .map(|records| records.first().chunk)
-        .collect();
-    assert_eq!((records.iter().len(), unconfirmed), (79_999, vec![Chunk(5)]));
 }
