@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use super::join::Lattices;
+use super::lattice::Lattices;
 use super::limits::Limits;
 use super::lines::{ColumnSet, Parity, RowSet, turned};
 use super::tile::{Choice, Tile, Turns};

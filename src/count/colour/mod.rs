@@ -20,8 +20,10 @@
 mod classes;
 mod join;
 mod known;
+mod lattice;
 mod limits;
 mod lines;
+mod pass;
 pub(crate) mod peers;
 mod plain;
 mod plan;

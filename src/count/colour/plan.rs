@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::classes::Classes;
-use super::join::Lattices;
+use super::lattice::Lattices;
 use super::limits::Limits;
 use super::lines::members;
 use super::tile::Tile;

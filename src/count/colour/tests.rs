@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use super::classes::Classes;
-use super::join::Lattices;
+use super::lattice::Lattices;
 use super::limits::Limits;
 use super::lines::{ColumnSet, Parity, mirror, subsets_of, turned};
 use super::plan::{few_cells, value};

@@ -103,6 +103,12 @@ impl Tile {
         Some(Self { u, turns: Some(Turns { arc, columns: half }), ..self.clone() })
     }
 
+    /// The queens on the odd columns: those of the heavy colour, and those of the light one.
+    pub(super) fn streamed_queens(&self) -> [u32; 2] {
+        let heavy = self.u[0].set.0.count_ones();
+        [heavy, self.n / 2 - heavy]
+    }
+
     /// The heavy colour's queens.
     pub(super) fn heavy(&self) -> u32 {
         (self.x[0].set.0 | self.y[0].set.0).count_ones()

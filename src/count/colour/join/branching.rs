@@ -4,7 +4,7 @@
 //! *root*. Each row of the root divides the levels by about 13, and the lists by about 6. Cutting the
 //! group into parts divides both alike, and so serves for the steps in between.
 
-use super::lattice::Lattice;
+use crate::count::colour::lattice::Lattice;
 
 /// The share of a board's diagonals that queens of one colour compete for. It is a fit.
 const BUSY_DIAGONALS: f64 = 0.75;

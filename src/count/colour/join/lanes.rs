@@ -1,26 +1,22 @@
-//! Passes, and how their lanes lie in vectors.
+//! How the lanes of a pass lie in vectors.
 
+use crate::count::colour::pass::{Lane, Pass};
 use crate::simd::{Backend, PIECE, WIDEST};
 
 /// Lanes in a piece of a vector. Each has a byte for each of its two rows.
 pub(in crate::count::colour) const PIECE_LANES: usize = PIECE / 2;
 
-/// One row set of a star.
-#[derive(Clone, Copy)]
-pub(in crate::count::colour) struct Lane {
-    /// The two rows that it does not share, the upper first.
-    pub(in crate::count::colour) rows: [u8; 2],
-    /// Where its counts are kept.
-    pub(in crate::count::colour) slot: u32,
+/// A pass, with its lanes laid out in the vectors of one path.
+pub(in crate::count::colour) struct PackedPass<'a> {
+    /// [`Pass::hub`].
+    pub(in crate::count::colour) hub: &'a [u8],
+    pub(in crate::count::colour) blocks: Vec<Block>,
 }
 
-/// A star, with its rows where one cut of the torus puts them.
-pub(in crate::count::colour) struct Pass {
-    /// The rows that its lanes share, in the order that they get their queens.
-    pub(in crate::count::colour) hub: Vec<u8>,
-    pub(in crate::count::colour) blocks: Vec<Block>,
-    /// The widest spread of the colour's rows in any of its lanes.
-    pub(in crate::count::colour) spread: u32,
+impl<'a> PackedPass<'a> {
+    pub(in crate::count::colour) fn new<B: Backend>(pass: &'a Pass) -> Self {
+        Self { hub: &pass.hub, blocks: Block::all::<B>(&mut pass.lanes.clone()) }
+    }
 }
 
 /// The lanes of one vector. If they need only a half or a quarter of its pieces, they have two or
@@ -38,9 +34,8 @@ pub(in crate::count::colour) struct Block {
 }
 
 impl Block {
-    /// Cuts `lanes` into blocks.
-    pub(in crate::count::colour) fn all<B: Backend>(lanes: &mut [Lane]) -> Vec<Block> {
-        lanes.sort_unstable_by_key(|lane| lane.rows);
+    /// Cuts `lanes`, which are in order of their rows, into blocks.
+    fn all<B: Backend>(lanes: &mut [Lane]) -> Vec<Block> {
         let (mut blocks, mut left) = (Vec::new(), lanes);
         while let Some(&Lane { rows: [first_row, _], .. }) = left.first() {
             let mut taken = 0;

@@ -13,8 +13,8 @@
 use std::ops::Range;
 
 use super::filter::{Filter, Queen};
-use super::lattice::Rank;
 use super::strides::{Parents, Span, Strides, stride};
+use crate::count::colour::lattice::Rank;
 use crate::simd::{Aligned, Backend, vectorised};
 
 /// The numbers of the two diagonals through a square.

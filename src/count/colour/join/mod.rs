@@ -15,7 +15,6 @@
 mod branching;
 mod filter;
 mod lanes;
-mod lattice;
 mod level;
 mod pairs;
 mod strides;
@@ -24,12 +23,12 @@ mod words;
 use std::ops::Range;
 
 use self::branching::Branching;
-pub(super) use self::lanes::{Block, Lane, PIECE_LANES, Pass};
-pub(super) use self::lattice::{Lattice, Lattices, MOST_GAP};
+pub(super) use self::lanes::{Block, PIECE_LANES, PackedPass};
 use self::level::{Growth, Level, queens_of_row};
 use self::pairs::{Batch, Prepared};
 use self::strides::stride;
 use self::words::{Words, word_grain};
+use super::lattice::{Lattice, Lattices};
 use super::limits::Limits;
 use super::lines::members;
 use crate::count::{Halt, Stop};
@@ -43,7 +42,7 @@ pub(super) struct Stream<'a> {
     /// The column of the board that the lattice starts at. It has every second one from there.
     pub(super) first_column: u32,
     /// In order of their hubs.
-    pub(super) passes: &'a [&'a Pass],
+    pub(super) passes: &'a [&'a PackedPass<'a>],
     pub(super) stop: &'a Stop,
 }
 
@@ -54,7 +53,7 @@ impl Stream<'_> {
     }
 
     /// Bytes that the matrices of `pass` take.
-    pub(super) fn matrix_bytes<B: Backend>(&self, pass: &Pass) -> usize {
+    pub(super) fn matrix_bytes<B: Backend>(&self, pass: &PackedPass<'_>) -> usize {
         2 * pass.blocks.len() * self.matrix_len::<B>()
     }
 }

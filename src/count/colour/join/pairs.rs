@@ -16,9 +16,9 @@ use std::mem::MaybeUninit;
 use std::ops::Range;
 
 use super::lanes::Block;
-use super::lattice::{Lattice, Pair};
 use super::level::{Level, diagonals};
 use super::words::{WORD_CORES, Words, word_bytes};
+use crate::count::colour::lattice::{Lattice, Pair};
 use crate::simd::{Backend, Length, PIECE, Vector, WIDEST, vectorised, with_known};
 
 /// The most vectors of words that are counted at once. Each adds at most 8 to a byte.

@@ -3,7 +3,7 @@
 
 use std::array::from_fn;
 
-use super::lattice::Rank;
+use crate::count::colour::lattice::Rank;
 use crate::simd::{Backend, Vector, WIDEST_WORDS, vectorised};
 
 /// Placements in a stride. Lists that are filtered again start at multiples of this.

@@ -9,7 +9,7 @@ mod weights;
 use std::time::Duration;
 
 use self::weights::Weights;
-use super::join::Lattices;
+use super::lattice::Lattices;
 use super::limits::Limits;
 use super::lines::{ColumnSet, Parity, RowSet, least_moment, mirror, subsets_of};
 use super::tile::{Choice, Tile};

@@ -3,17 +3,17 @@
 //! A lattice has `span + gap` columns, and the sets of them that lie within `span` neighbours. Those
 //! are the sets that some cut of a stretch gives. Sets of one size are numbered in increasing order.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use super::lines::{members, subsets};
 use crate::base::MAX_COUNT_N;
-use crate::count::colour::lines::{members, subsets};
 use crate::simd::WIDEST_WORDS;
 
 /// The most columns of one parity.
 const WIDEST: usize = MAX_COUNT_N as usize / 2;
 
 /// The widest gap. With it, n = 32 has 57,915 sets of one size, which 16 bits can number.
-pub(in crate::count::colour) const MOST_GAP: usize = 7;
+pub(super) const MOST_GAP: usize = 7;
 
 /// The sets of one size.
 pub(super) struct Rank {
@@ -33,19 +33,19 @@ pub(super) struct Parent {
 /// Two columns that complete a set.
 #[derive(Clone, Copy)]
 pub(super) struct Pair {
-    /// The number of the whole set, or [`Lattice::waste_line`] if it is too wide.
+    /// The [line](Lattice::line) of the whole set.
     pub(super) line: u16,
     /// How far apart they are, times the words of a register, which spares the kernel a shift.
     pub(super) distance: u16,
 }
 
 /// The sets for one number of queens.
-pub(in crate::count::colour) struct Lattice {
+pub(super) struct Lattice {
     span: u32,
     pub(super) columns: u32,
     /// By size, up to that of the cores' sets. With under two queens, that is the whole set.
     pub(super) ranks: Vec<Rank>,
-    /// How many whole sets there are.
+    /// How many whole sets there are. A matrix has one more line, the *waste line*, which is never read.
     pub(super) lines: usize,
     /// For each of the cores' sets, where its `free` columns and its `pairs` start. One more ends them.
     starts: Vec<[u32; 2]>,
@@ -107,19 +107,14 @@ impl Lattice {
 
     fn list_pairs(&mut self) {
         let (mut starts, mut free, mut pairs) = (vec![[0, 0]], Vec::new(), Vec::new());
-        let fits = |set: u32| (set >> set.trailing_zeros()) >> self.span == 0;
         for &set in &self.ranks[self.depth()].sets {
             let first = free.len();
-            for column in
-                members(!set & ((1 << self.columns) - 1)).filter(|column| fits(set | 1 << column))
+            for column in members(!set & ((1 << self.columns) - 1))
+                .filter(|column| self.holds(set | 1 << column))
             {
-                pairs.extend(free[first..].iter().map(|&earlier: &u8| {
-                    let whole = set | 1 << column | 1 << earlier;
-                    let line = if fits(whole) { self.number(whole) } else { self.waste_line() };
-                    Pair {
-                        line,
-                        distance: (column as u16 - u16::from(earlier)) * WIDEST_WORDS as u16,
-                    }
+                pairs.extend(free[first..].iter().map(|&earlier: &u8| Pair {
+                    line: self.line(set | 1 << column | 1 << earlier),
+                    distance: (column as u16 - u16::from(earlier)) * WIDEST_WORDS as u16,
                 }));
                 free.push(column as u8);
             }
@@ -129,10 +124,20 @@ impl Lattice {
     }
 
     /// The number of a set among those of its size.
-    pub(in crate::count::colour) fn number(&self, set: u32) -> u16 {
+    pub(super) fn number(&self, set: u32) -> u16 {
         let shift = (u32::BITS - set.leading_zeros()).saturating_sub(self.span);
         let before = shift as usize * self.per_column[set.count_ones() as usize];
         self.numbers[(set >> shift) as usize] + before as u16
+    }
+
+    /// The line of a matrix for a whole `set`. One that is too wide for any cut gets the waste line.
+    pub(super) fn line(&self, set: u32) -> u16 {
+        if self.holds(set) { self.number(set) } else { self.lines as u16 }
+    }
+
+    /// Whether the columns of `set` lie within `span` neighbours.
+    fn holds(&self, set: u32) -> bool {
+        (set >> set.trailing_zeros()) >> self.span == 0
     }
 
     /// How many columns the cores' sets have.
@@ -155,15 +160,10 @@ impl Lattice {
             &self.pairs[pairs as usize..pairs_end as usize],
         )
     }
-
-    /// A line of a matrix that is added to and never read.
-    fn waste_line(&self) -> u16 {
-        self.lines as u16
-    }
 }
 
 /// Each lattice that has been asked for. The threads of a count share them.
-pub(in crate::count::colour) struct Lattices(Vec<OnceLock<Box<Lattice>>>);
+pub(super) struct Lattices(Vec<OnceLock<Arc<Lattice>>>);
 
 /// No span or number of queens reaches this.
 const SIDE: usize = WIDEST + 3;
@@ -176,18 +176,18 @@ impl Default for Lattices {
 
 impl Lattices {
     /// The lattice that places so many `queens` within `span` neighbours out of `span + gap` columns.
-    pub(in crate::count::colour) fn get(&self, span: u32, gap: u32, queens: u32) -> &Lattice {
+    pub(super) fn get(&self, span: u32, gap: u32, queens: u32) -> &Arc<Lattice> {
         let at = (span as usize * (MOST_GAP + 1) + gap as usize) * SIDE + queens as usize;
-        self.0[at].get_or_init(|| Box::new(Lattice::new(span, gap, queens)))
+        self.0[at].get_or_init(|| Arc::new(Lattice::new(span, gap, queens)))
     }
 
     /// Roughly the bytes that they hold.
-    pub(in crate::count::colour) fn footprint(&self) -> usize {
+    pub(super) fn footprint(&self) -> usize {
         self.0.iter().filter_map(OnceLock::get).map(|lattice| size_of_val(&*lattice.pairs)).sum()
     }
 
     /// The lattice whose last rank is the one set of so many `columns`.
-    pub(super) fn full(&self, columns: u32) -> &Lattice {
+    pub(super) fn full(&self, columns: u32) -> &Arc<Lattice> {
         self.get(columns, 0, columns + 2)
     }
 }

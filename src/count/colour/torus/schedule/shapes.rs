@@ -6,22 +6,21 @@
 use std::ops::Range;
 
 use super::stars::Star;
-use crate::count::colour::join::{Block, Lane, Pass};
 use crate::count::colour::lines::{lifted, members, turned};
+use crate::count::colour::pass::{Lane, Pass};
 use crate::count::colour::spread::Moments;
-use crate::simd::Backend;
 
 /// One indexed row set, lifted one way, and the passes that go with it.
-pub(super) struct Shape {
-    pub(super) rows: u64,
+pub(in crate::count::colour::torus) struct Shape {
+    pub(in crate::count::colour::torus) rows: u64,
     /// In order of their hubs.
-    pub(super) passes: Vec<Pass>,
+    pub(in crate::count::colour::torus) passes: Vec<Pass>,
 }
 
 /// Every shape of one colour of a tile. Each lane of a pass has a *slot* for its counts.
-pub(super) struct Shapes {
-    pub(super) shapes: Vec<Shape>,
-    pub(super) slots: usize,
+pub(in crate::count::colour::torus) struct Shapes {
+    pub(in crate::count::colour::torus) shapes: Vec<Shape>,
+    pub(in crate::count::colour::torus) slots: usize,
     /// The slot of each indexed set, each streamed set and each turn at which they count.
     slot_of: Vec<u32>,
     streamed_sets: usize,
@@ -29,20 +28,20 @@ pub(super) struct Shapes {
 }
 
 /// The row sets of one colour of a tile.
-pub(super) struct Rows<'a> {
-    pub(super) n: u32,
-    pub(super) indexed: Vec<u32>,
-    pub(super) streamed: Vec<u32>,
+pub(in crate::count::colour::torus) struct Rows<'a> {
+    pub(in crate::count::colour::torus) n: u32,
+    pub(in crate::count::colour::torus) indexed: Vec<u32>,
+    pub(in crate::count::colour::torus) streamed: Vec<u32>,
     /// A cover of the streamed sets.
-    pub(super) stars: &'a [Star],
+    pub(in crate::count::colour::torus) stars: &'a [Star],
     /// How many turns the rows have: n on the torus, and otherwise 1.
-    pub(super) turns: u32,
+    pub(in crate::count::colour::torus) turns: u32,
     /// For the numbers of an indexed and a streamed set, the turns at which they count.
-    pub(super) counted: &'a dyn Fn(usize, usize) -> Range<u32>,
+    pub(in crate::count::colour::torus) counted: &'a dyn Fn(usize, usize) -> Range<u32>,
 }
 
 impl Shapes {
-    pub(super) fn new<B: Backend>(rows: &Rows<'_>) -> Self {
+    pub(in crate::count::colour::torus) fn new(rows: &Rows<'_>) -> Self {
         let &Rows { n, stars, turns, .. } = rows;
         let mut all = Self {
             shapes: Vec::new(),
@@ -76,7 +75,7 @@ impl Shapes {
                                 }
                             }
                         }
-                        shape.add_pass::<B>(hub_rows, &lanes);
+                        shape.add_pass(hub_rows, &lanes);
                     }
                 }
                 shape.order_hubs();
@@ -92,7 +91,11 @@ impl Shapes {
 
     /// The slot of these two sets at each turn. Only those of the turns that count mean anything.
     #[inline(always)]
-    pub(super) fn slots_of(&self, indexed: usize, streamed: usize) -> &[u32] {
+    pub(in crate::count::colour::torus) fn slots_of(
+        &self,
+        indexed: usize,
+        streamed: usize,
+    ) -> &[u32] {
         &self.slot_of[self.first_turn(indexed, streamed)..][..self.turns]
     }
 }
@@ -108,7 +111,7 @@ fn between(lines: u32, mut cuts: Range<u32>) -> impl Iterator<Item = Range<u32>>
 
 impl Shape {
     /// Adds the pass with the rows `hub`, unless it has no `lanes`. Each is its own rows and its slot.
-    fn add_pass<B: Backend>(&mut self, hub: u64, lanes: &[(u64, u32)]) {
+    fn add_pass(&mut self, hub: u64, lanes: &[(u64, u32)]) {
         let shared = Moments::of(self.rows | hub);
         let spreads = lanes.iter().map(|&(own, _)| (shared + Moments::of(own)).spread());
         let Some(spread) = spreads.max() else { return };
@@ -116,8 +119,9 @@ impl Shape {
             let rows = [own.trailing_zeros() % 64, own.checked_ilog2().unwrap_or(0)];
             Lane { rows: rows.map(|row| row as u8), slot }
         };
-        let blocks = Block::all::<B>(&mut lanes.iter().map(lane).collect::<Vec<Lane>>());
-        self.passes.push(Pass { hub: members(hub).map(|row| row as u8).collect(), blocks, spread });
+        let mut lanes: Vec<Lane> = lanes.iter().map(lane).collect();
+        lanes.sort_unstable_by_key(|lane| lane.rows);
+        self.passes.push(Pass { hub: members(hub).map(|row| row as u8).collect(), lanes, spread });
     }
 
     /// Central rows come first, since their queens attack the most. Passes that then begin alike are

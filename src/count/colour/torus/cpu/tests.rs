@@ -4,9 +4,10 @@ use super::*;
 use crate::count::Chunk;
 use crate::count::colour::classes::Classes;
 use crate::count::colour::known::past_sixteen_bits;
-use crate::count::colour::lines::{ColumnSet, Parity, RowSet, subsets_of, turned};
+use crate::count::colour::lines::{ColumnSet, Parity, RowSet, moment, subsets_of, turned};
 use crate::count::colour::plan::value;
 use crate::count::colour::tile::{Choice, Turns};
+use crate::count::colour::torus::schedule::{Columns, Rows, Shapes, Stretch, stars};
 use crate::count::colour::{plain, v1, v2, v3};
 use crate::published;
 use crate::testing::seeded;
@@ -163,10 +164,8 @@ fn wide_stars_agree_with_the_plain_search_on_large_boards() {
         let expected: Vec<Vec<u64>> =
             rows.streamed.iter().flat_map(|x| (0..n).map(|turn| ways(x, turn))).collect();
         for path in VectorPath::for_tests() {
-            let columns = stretch::Columns {
-                even: tile.v[0].set.0,
-                odd: odd.iter().map(|&set| (set, 1)).collect(),
-            };
+            let columns =
+                Columns { even: tile.v[0].set.0, odd: odd.iter().map(|&set| (set, 1)).collect() };
             assert!(
                 path.dispatch(OneColour(&rows, columns, lattices)) == expected,
                 "{sets} sets on {path:?}"
@@ -176,7 +175,7 @@ fn wide_stars_agree_with_the_plain_search_on_large_boards() {
 }
 
 /// The counts of one indexed set with each streamed one at each turn, and the columns as they stand.
-struct OneColour<'a>(&'a Rows<'a>, stretch::Columns, &'a Lattices);
+struct OneColour<'a>(&'a Rows<'a>, Columns, &'a Lattices);
 
 impl Kernel for OneColour<'_> {
     type Output = Vec<Vec<u64>>;
@@ -184,19 +183,19 @@ impl Kernel for OneColour<'_> {
     fn run<B: Backend>(self, backend: B) -> Self::Output {
         let (Self(rows, columns, lattices), limits) = (self, Limits::default());
         let parity = Parity::Even.moved(rows.streamed[0].trailing_zeros());
-        let stars = &stars(rows.n, parity, &rows.streamed, B::PIECES);
-        let shapes = Shapes::new::<B>(&Rows {
+        let stars = &stars(rows.n, parity, &rows.streamed, |sets| star_cost(sets, B::PIECES));
+        let shapes = Shapes::new(&Rows {
             indexed: rows.indexed.clone(),
             streamed: rows.streamed.clone(),
             stars,
             ..*rows
         });
-        let (join, stop, mut stretch) =
-            (&mut Join::new(limits), &Stop::default(), Stretch::default());
+        let (join, stop, mut all) = (&mut Join::new(limits), &Stop::default(), Counts::default());
         let context = &mut Context { n: rows.n, limits, lattices, stop, join, sample: &mut None };
-        stretch.count(backend, context, &shapes, &columns, 0..1).unwrap();
+        let stretch = Stretch::new(rows.n, &columns, 0..1, 0, lattices);
+        PackedShapes::new::<B>(&shapes).count(backend, context, &stretch, &mut all).unwrap();
         let counts =
-            |&slot: &u32| (0..columns.odd.len()).map(|u| stretch.strip(slot, 0).get(u)).collect();
+            |&slot: &u32| (0..columns.odd.len()).map(|u| all.strip(slot, 0).get(u)).collect();
         (0..rows.streamed.len()).flat_map(|set| shapes.slots_of(0, set)).map(counts).collect()
     }
 }
@@ -214,7 +213,7 @@ fn agreed_ways(n: u32, [indexed, streamed, even, odd]: [u32; 4], lattices: &Latt
         turns: 1,
         counted: &|_, _| 0..1,
     };
-    let columns = stretch::Columns { even, odd: vec![(odd, 1)] };
+    let columns = Columns { even, odd: vec![(odd, 1)] };
     let found = VectorPath::available()[0].dispatch(OneColour(&rows, columns, lattices));
     assert_eq!(found[0], expected, "n = {n}: {indexed:x} {streamed:x} {even:x} {odd:x}");
     expected[0]

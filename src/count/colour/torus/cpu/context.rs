@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::counts::Strip;
-use crate::count::colour::join::{Join, Lattices};
+use crate::count::colour::join::Join;
+use crate::count::colour::lattice::Lattices;
 use crate::count::colour::limits::Limits;
 use crate::count::{Halt, Stop, cpu_timed};
 

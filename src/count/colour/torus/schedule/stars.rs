@@ -3,34 +3,32 @@
 use std::collections::HashMap;
 
 use crate::base::random;
-use crate::count::colour::join::PIECE_LANES;
 use crate::count::colour::lines::{Parity, packed};
 use crate::count::colour::stars::cover;
 
 /// Moves that are tried for each set. More leave fewer lanes empty, and take longer.
 const MOVES: usize = 50;
-/// What making a star's cores costs, against the last two queens of one full vector.
-const CORES: f32 = 1.0;
-/// The part of a vector's cost that does not shrink with its lanes.
-const FIXED: f32 = 0.25;
-/// A pull on each set towards a fuller piece of a vector, without which no piece would ever empty.
-const PULL: f32 = 0.12;
 /// The most that a move may add to the cost at first. It falls to nothing by the last.
 const HEAT: f32 = 0.15;
 
 /// Row sets that share all but two rows.
-pub(super) struct Star {
+pub(in crate::count::colour::torus) struct Star {
     /// Those rows.
-    pub(super) hub: u32,
+    pub(in crate::count::colour::torus) hub: u32,
     /// The positions of the sets in their list.
-    pub(super) sets: Vec<usize>,
+    pub(in crate::count::colour::torus) sets: Vec<usize>,
 }
 
-/// Covers `sets` of rows with stars, for vectors of so many `pieces`.
+/// Covers `sets` of rows with stars, where one of so many sets has the given `cost`.
 ///
 /// A greedy cover ends in many thin stars. But most sets fit several of its hubs, so annealing can
-/// move them about until the thinnest stars are gone and the others fill their pieces.
-pub(super) fn stars(n: u32, parity: Parity, sets: &[u32], pieces: usize) -> Vec<Star> {
+/// move them about until the thinnest stars are gone and the others have the sizes that cost least.
+pub(in crate::count::colour::torus) fn stars(
+    n: u32,
+    parity: Parity,
+    sets: &[u32],
+    cost: impl Fn(usize) -> f32,
+) -> Vec<Star> {
     let items: Vec<Vec<u32>> = sets.iter().map(|&set| vec![packed(set)]).collect();
     let greedy = cover(parity.width(n), &items, usize::MAX);
     let numbers: HashMap<u32, usize> = items.iter().map(|item| item[0]).zip(0..).collect();
@@ -44,7 +42,7 @@ pub(super) fn stars(n: u32, parity: Parity, sets: &[u32], pieces: usize) -> Vec<
     let movable: Vec<(usize, Vec<usize>)> =
         choices.filter(|(_, homes): &(_, Vec<_>)| homes.len() > 1).collect();
 
-    let costs: Vec<f32> = (0..=sets.len().min(128) + 1).map(|size| cost(size, pieces)).collect();
+    let costs: Vec<f32> = (0..=sets.len().min(128) + 1).map(cost).collect();
     let moves = MOVES * movable.len();
     for done in 0..moves {
         let [first, second, chance, _] =
@@ -64,13 +62,4 @@ pub(super) fn stars(n: u32, parity: Parity, sets: &[u32], pieces: usize) -> Vec<
     homes.iter().enumerate().for_each(|(set, &home)| stars[home].sets.push(set));
     stars.retain(|star| !star.sets.is_empty());
     stars
-}
-
-/// Roughly what a star of so many sets costs.
-fn cost(size: usize, pieces: usize) -> f32 {
-    let Some(last) = size.checked_sub(1) else { return 0.0 };
-    let (whole, rest) = (last / PIECE_LANES / pieces, last / PIECE_LANES % pieces + 1);
-    let last_vector = FIXED + (1.0 - FIXED) * rest.next_power_of_two() as f32 / pieces as f32;
-    let empty = (PIECE_LANES as f32).sqrt() - ((last % PIECE_LANES + 1) as f32).sqrt();
-    CORES + whole as f32 + last_vector - PULL * empty
 }

@@ -1,0 +1,96 @@
+//! A tile's schedule: all that is decided before any queen is placed. It is the same kind of plain data
+//! for every executor.
+//!
+//! ```text
+//! cover the row sets with stars, and deal the stars of X to slabs        (stars.rs, cover.rs)
+//! for each slab:
+//!     list the shapes that each colour's rows take                       (shapes.rs)
+//!     for each set V, and each cut of the columns:                       (steps.rs)
+//!         where a colour's stretch has ended: join it for the next one
+//!         multiply the counts over U, for each X, Y and turn of the rows
+//! ```
+
+mod cover;
+mod shapes;
+mod stars;
+mod steps;
+
+use std::ops::Range;
+
+use self::cover::SlabStars;
+pub(super) use self::cover::{Cover, SlabSize};
+pub(super) use self::shapes::{Rows, Shape, Shapes};
+use self::stars::Star;
+#[cfg(test)]
+pub(super) use self::stars::stars;
+#[cfg(test)]
+pub(super) use self::steps::Columns;
+pub(super) use self::steps::{Cut, Step, Stretch};
+use super::Executor;
+use crate::count::colour::lattice::Lattices;
+use crate::count::colour::tile::Tile;
+
+/// The part of a tile whose counts are in memory at once: some of its sets X, with all of its other sets.
+///
+/// Wherever there are two of something, the first is the heavy colour's and the second the light one's.
+pub(super) struct Slab<'a> {
+    pub(super) tile: &'a Tile,
+    /// The numbers of its sets X in the tile.
+    pub(super) x: &'a [usize],
+    /// For each of those sets and each Y in turn, the turns of the rows that count.
+    turns: Vec<Range<u32>>,
+    pub(super) shapes: [Shapes; 2],
+    pub(super) steps: Vec<Step>,
+}
+
+impl<'a> Slab<'a> {
+    /// The slab of `tile` that has the sets of some `stars`.
+    pub(super) fn new(
+        tile: &'a Tile,
+        stars: &'a SlabStars,
+        light_stars: &[Star],
+        lattices: &Lattices,
+        executor: &dyn Executor,
+    ) -> Self {
+        let n = tile.n;
+        let turns: Vec<Range<u32>> =
+            stars.x.iter().flat_map(|&x| tile.row_turns(tile.x[x].set, &tile.y)).collect();
+        let heavy = Rows {
+            n,
+            indexed: tile.y.iter().map(|y| y.set.0).collect(),
+            streamed: stars.x.iter().map(|&x| tile.x[x].set.0).collect(),
+            stars: &stars.stars,
+            turns: if tile.turns.is_some() { n } else { 1 },
+            counted: &|y, x| turns[x * tile.y.len() + y].clone(),
+        };
+        let light = Rows {
+            indexed: heavy.streamed.iter().map(|x| x ^ tile.x_parity.lines(n)).collect(),
+            streamed: cover::light_streamed_rows(tile),
+            stars: light_stars,
+            counted: &|x, y| turns[x * tile.y.len() + y].clone(),
+            ..heavy
+        };
+        let shapes = [Shapes::new(&heavy), Shapes::new(&light)];
+        let widest_gaps = [0, 1].map(|colour| {
+            executor.widest_gap(tile, shapes[colour].slots, tile.streamed_queens()[colour])
+        });
+        let steps = steps::steps(tile, widest_gaps, lattices);
+        Self { tile, x: &stars.x, turns, shapes, steps }
+    }
+
+    /// The slots of both colours, at each turn of the rows that counts, for the slab's set number `x` and the
+    /// tile's set number `y`.
+    #[inline(always)]
+    pub(super) fn slots_of(&self, x: usize, y: usize) -> impl Iterator<Item = [u32; 2]> {
+        let heavy = self.shapes[0].slots_of(y, x);
+        let light = self.shapes[1].slots_of(x, y);
+        let turns = self.turns[x * self.tile.y.len() + y].clone();
+        turns.map(move |turn| [heavy[turn as usize], light[turn as usize]])
+    }
+
+    /// The weight of the rows of the slab's set number `x` and the tile's set number `y`.
+    #[inline(always)]
+    pub(super) fn weight_of(&self, x: usize, y: usize) -> u32 {
+        self.tile.x[self.x[x]].weight_with(&self.tile.y[y])
+    }
+}
