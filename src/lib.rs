@@ -12,6 +12,7 @@
 //! | To | Use |
 //! |---|---|
 //! | count, with progress, cancellation and a checkpoint | [`count()`], [`Problem`], [`Options`] |
+//! | count on GPUs | [`Gpus`] |
 //! | predict what a count will cost | [`estimate()`] |
 //! | spread a count over machines, then add up and audit it | [`count_part`], [`Journals`] |
 //! | watch the runs that share a folder, and fold its files | [`Journals::campaign`], [`Journals::fold`] |
@@ -21,11 +22,12 @@
 //!
 //! The library never prints, exits or handles signals. Each call has a thread pool of its own, and
 //! calls may run at the same time. With `default-features = false` it leaves out the dependencies
-//! of the `queens` command.
+//! of the `queens` command, and support for GPUs unless the feature `gpu` is named.
 
 mod base;
 pub mod board;
 mod count;
+mod gpu;
 #[cfg(feature = "internals")]
 #[doc(hidden)]
 pub mod internals;
@@ -39,13 +41,13 @@ mod testing;
 
 pub use base::process_cpu_time;
 pub use base::{
-    Error, JournalProblem, MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS, Method, PeerSum,
-    PlanVersion, Progress, Run, RunId, Shard, Simd, Symmetry, Work,
+    Error, Gpu, GpuProblem, JournalProblem, MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS, Method,
+    PeerSum, PlanVersion, Progress, Run, RunId, Shard, Simd, Symmetry, Work,
 };
 pub use count::{Problem, reference};
 pub use journal::{Damage, Stray, Warning};
 pub use run::machine::{cpu_name, host_name};
-pub use run::{CancelToken, Checkpoint, Options};
+pub use run::{CancelToken, Checkpoint, Gpus, Options};
 pub use tasks::{
     Audit, Campaign, Change, Check, ClassTotal, Count, Crosscheck, Estimate, Evidence, Folded, Gap,
     HostStatus, Interval, Journals, Part, Partial, PastAudit, PastDispute, ReadOptions, RunState,

@@ -15,3 +15,15 @@ pub(crate) fn seeded(cases: u32) -> Config {
 pub(crate) fn solutions(n: u32, given: &[Square]) -> Result<Solutions, crate::Error> {
     Puzzle::new(n, given, &[])?.solutions()
 }
+
+/// A made-up GPU.
+pub(crate) fn gpu(number: usize) -> crate::Gpu {
+    crate::Gpu {
+        number,
+        name: "Card".to_owned(),
+        driver: "1.0".to_owned(),
+        id: format!("{number:08x}"),
+        memory_bytes: 4 << 30,
+        is_gpu: true,
+    }
+}

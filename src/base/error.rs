@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::{MAX_THREADS, PlanVersion, Progress, Run, Shard, Simd, Square};
+use super::{Gpu, GpuProblem, MAX_THREADS, PlanVersion, Progress, Run, Shard, Simd, Square};
 
 /// Why a call gave no answer.
 #[derive(Debug, thiserror::Error)]
@@ -38,6 +38,16 @@ pub enum Error {
     /// This CPU lacks the vector path that was asked for.
     #[error("this CPU cannot run the {0} vector path")]
     SimdUnavailable(Simd),
+
+    /// GPUs were asked for, and there is none or one of them has failed. What was finished is saved.
+    #[error("{}{problem}", gpu.as_ref().map(|gpu| format!("{gpu}: ")).unwrap_or_default())]
+    #[non_exhaustive]
+    Gpu {
+        /// The device, if the problem is with one.
+        gpu: Option<Box<Gpu>>,
+        /// What is wrong.
+        problem: GpuProblem,
+    },
 
     /// The options ask for something that cannot be done.
     #[error("{0}")]
@@ -139,7 +149,7 @@ pub enum Error {
         runs: Box<[Run; 2]>,
         /// Every chunk that is disputed.
         chunks: Box<[u64]>,
-        /// The files and folders to read, to meet the dispute again.
+        /// The files and folders to read, to meet the dispute again. There are none if no journal was kept.
         sources: Box<[PathBuf]>,
     },
 
@@ -178,6 +188,20 @@ impl Error {
     /// Fails if the size `n` is past `max`.
     pub(crate) fn check_size(n: u32, max: u32) -> Result<(), Error> {
         if n > max { Err(Error::TooLarge { n, max }) } else { Ok(()) }
+    }
+}
+
+impl GpuProblem {
+    /// The error of this problem with one device.
+    pub(crate) fn on(self, gpu: &Gpu) -> Error {
+        Error::Gpu { gpu: Some(Box::new(gpu.clone())), problem: self }
+    }
+}
+
+/// The error of a problem that is not with any one device.
+impl From<GpuProblem> for Error {
+    fn from(problem: GpuProblem) -> Self {
+        Error::Gpu { gpu: None, problem }
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod cpu_clock;
 mod error;
+mod gpu;
 mod limits;
 mod method;
 mod peer_sum;
@@ -16,6 +17,7 @@ mod symmetry;
 pub use cpu_clock::process_cpu_time;
 pub(crate) use cpu_clock::thread_cpu_time;
 pub use error::{Error, JournalProblem};
+pub use gpu::{Gpu, GpuProblem};
 pub use limits::{MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS};
 pub use method::{Method, PlanVersion};
 pub use peer_sum::PeerSum;

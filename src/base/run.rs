@@ -47,8 +47,8 @@ impl FromStr for RunId {
     }
 }
 
-/// One call that computed chunks, as its journal describes it. A fact is `None` where the journal
-/// does not give it.
+/// The work of the CPU, or of one GPU, in one call that computed chunks, as its journal describes it. A fact is
+/// `None` where the journal does not give it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Run {
@@ -65,7 +65,14 @@ pub struct Run {
     pub alias: Option<String>,
     /// The CPU's name.
     pub cpu: Option<String>,
-    /// The vector path, or `plain` for an audit.
+    /// The model and the driver of the GPU that it computed on, if it did. The times of its records are
+    /// then that GPU's.
+    pub gpu: Option<String>,
+    /// That GPU's [id](super::Gpu::id).
+    pub device: Option<String>,
+    /// The run of the CPU's threads in the same call, if this one is a GPU's.
+    pub beside: Option<RunId>,
+    /// The vector path, `plain` for an audit, or the form of a GPU's kernels.
     pub simd: Option<String>,
     /// When it began, in UTC, as `2026-12-26T09:30:00Z`.
     pub started: Option<String>,
@@ -108,9 +115,23 @@ pub(crate) enum Ending {
 impl Run {
     /// A run of which only the id is known.
     pub(crate) fn undescribed(id: RunId) -> Self {
-        let (release, commit, host, alias, cpu, simd, started, work, shard, threads, sample) =
-            Default::default();
-        Self { id, release, commit, host, alias, cpu, simd, started, work, shard, threads, sample }
+        Self {
+            id,
+            release: None,
+            commit: None,
+            host: None,
+            alias: None,
+            cpu: None,
+            gpu: None,
+            device: None,
+            beside: None,
+            simd: None,
+            started: None,
+            work: None,
+            shard: None,
+            threads: None,
+            sample: None,
+        }
     }
 
     /// Whether `other` is known to have run on a different host.
@@ -123,32 +144,60 @@ impl Run {
         }
     }
 
+    /// Whether `other` is known to have computed on other hardware: another host, or another of this one's CPU
+    /// and GPUs.
+    pub fn is_other_witness(&self, other: &Run) -> bool {
+        let are_described = self.started.is_some() && other.started.is_some();
+        self.is_apart_from(other)
+            || (are_described && (&self.gpu, &self.device) != (&other.gpu, &other.device))
+    }
+
+    /// Whether a fault of its hardware may have spoilt `other` too. A host's CPU prepares the work of its GPUs.
+    pub(crate) fn casts_doubt_on(&self, other: &Run) -> bool {
+        if self.gpu.is_some() {
+            return other.gpu.is_some() && !self.is_other_witness(other);
+        }
+        let hosts = self.host_or_alias().zip(other.host_or_alias());
+        hosts.is_some_and(|(own, other)| own.eq_ignore_ascii_case(other))
+    }
+
+    /// What it has in common with the other runs of its call: the id of the CPU's.
+    pub(crate) fn call(&self) -> RunId {
+        self.beside.unwrap_or(self.id)
+    }
+
     /// The name of its host, or else the alias.
     pub fn host_or_alias(&self) -> Option<&str> {
         self.host.as_deref().or(self.alias.as_deref())
     }
 
     /// Each fact that is text, under its name in a journal.
-    pub(crate) fn facts_mut(&mut self) -> [(&'static str, &mut Option<String>); 7] {
+    pub(crate) fn facts_mut(&mut self) -> [(&'static str, &mut Option<String>); 9] {
         [
             ("release", &mut self.release),
             ("commit", &mut self.commit),
             ("host", &mut self.host),
             ("alias", &mut self.alias),
             ("cpu", &mut self.cpu),
+            ("gpu", &mut self.gpu),
+            ("device", &mut self.device),
             ("simd", &mut self.simd),
             ("start", &mut self.started),
         ]
     }
 }
 
-/// Its id and its host, with any control characters in that escaped.
+/// Its id, its host and its GPU, with any control characters in those escaped.
 impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.id == RunId::FORMAT_1 {
             return f.write_str("a run of format 1");
         }
         write!(f, "run {}", self.id)?;
-        self.host_or_alias().iter().try_for_each(|host| write!(f, " on {}", host.escape_debug()))
+        self.host_or_alias()
+            .iter()
+            .try_for_each(|host| write!(f, " on {}", host.escape_debug()))?;
+        let device = self.device.as_deref().unwrap_or_default().escape_debug();
+        self.gpu.iter().try_for_each(|gpu| write!(f, " with GPU {device} ({})", gpu.escape_debug()))
     }
 }

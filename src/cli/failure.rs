@@ -2,13 +2,12 @@
 
 use std::io;
 use std::path::Path;
-use std::process::ExitCode;
 
 use queens::board::MAX_LIST_N;
-use queens::{Error, JournalProblem, MAX_COUNT_N, Simd};
+use queens::{Error, GpuProblem, JournalProblem, MAX_COUNT_N, Simd};
 
 use super::args::parse;
-use super::output::{shell, units};
+use super::output::{machine, shell, units};
 use super::terminal::warn;
 
 /// The most chunks that one printed command names.
@@ -32,9 +31,9 @@ pub enum Failure {
 
 impl Failure {
     /// Prints the message, if there is one, and gives the exit status.
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         let (status, label, message) = match self {
-            Failure::ClosedPipe => return ExitCode::SUCCESS,
+            Failure::ClosedPipe => return 0,
             Failure::Negative(message) => (1, "", message),
             Failure::Unusable(message) => (2, "error: ", message),
             Failure::Unfinished(message) => (3, "", message),
@@ -42,7 +41,7 @@ impl Failure {
         if !message.is_empty() {
             warn(format_args!("{label}{message}"));
         }
-        ExitCode::from(status)
+        status
     }
 
     /// Rewords the message if the work is unfinished.
@@ -84,6 +83,8 @@ impl From<Error> for Failure {
             ),
             Error::Unfinished(progress) => Failure::Unfinished(format!("unfinished: {}", units::progress(progress))),
             Error::Write { .. } | Error::Displaced { .. } => Failure::Unfinished(format!("error: {text}")),
+            Error::Gpu { problem: GpuProblem::Failed(_) | GpuProblem::Silent(_), .. } => Failure::Unfinished(format!("error: {text}")),
+            Error::Gpu { problem: GpuProblem::Wrong(_) | GpuProblem::Distrusted, .. } => Failure::Negative(text),
             Error::Disagreement { .. } | Error::Distrusted(_) | Error::Fault(_) => Failure::Negative(text),
             _ => Failure::Unusable(text),
         }
@@ -98,6 +99,10 @@ fn remedy(error: &Error) -> Option<String> {
         Error::Write { .. } => "what it already held is intact".into(),
         Error::Displaced { saved_in, .. } => {
             format!("resume with --checkpoint {}", shell::path(saved_in))
+        }
+        Error::Gpu { problem, .. } => return gpu_remedy(problem),
+        Error::Disagreement { sources, .. } if sources.is_empty() => {
+            format!("nothing was saved. `{program} self-test --large --gpu` tests the machine")
         }
         Error::Disagreement { chunks, sources, .. } => {
             let files = shell::paths(sources.chunk_by(|a, b| a == b).map(|alike| &alike[0]));
@@ -125,6 +130,40 @@ fn remedy(error: &Error) -> Option<String> {
         Error::Memory { threads_that_fit: 0, .. } => "not even one thread would fit".into(),
         Error::Memory { threads_that_fit, .. } => format!("--threads {threads_that_fit} would fit"),
         Error::ThreadStart { .. } => "try fewer with --threads".into(),
+        _ => return None,
+    };
+    Some(format!("; {remedy}"))
+}
+
+/// What to do about the `problem` of a GPU, as words that follow it.
+fn gpu_remedy(problem: &GpuProblem) -> Option<String> {
+    const INSTALL: &str = "install your card's OpenCL driver. NVIDIA's comes with its graphics driver (on Debian, \
+        nvidia-opencl-icd), AMD's is rocm-opencl-runtime or mesa-opencl-icd, and Intel's is intel-opencl-icd. On Linux \
+        each also needs the loader, ocl-icd-libopencl1";
+    const LEAVE_OUT: &str =
+        "to count without it, name the others, as in --gpu=0,2, or leave out --gpu";
+    let remedy = match problem {
+        GpuProblem::NotBuilt => "build it with the feature `gpu`".to_owned(),
+        GpuProblem::NoDriver => INSTALL.to_owned(),
+        GpuProblem::NoGpu(others) if others.is_empty() => INSTALL.to_owned(),
+        GpuProblem::NoGpu(others) => {
+            format!(
+                "{INSTALL}. These devices can be chosen by number, as in --gpu=0:\n{}",
+                machine::devices(others)
+            )
+        }
+        GpuProblem::NoSuchDevice(_, all) if all.is_empty() => format!("there are none: {INSTALL}"),
+        GpuProblem::NoSuchDevice(_, all) => format!("these are all:\n{}", machine::devices(all)),
+        GpuProblem::TooSmall { .. } | GpuProblem::NoRoom => {
+            "a card needs 4 GB, most of which other programs must leave free".to_owned()
+        }
+        GpuProblem::Unusable(_) => format!("update the driver or, {LEAVE_OUT}"),
+        GpuProblem::Wrong(_) => {
+            format!(
+                "if its driver is at fault, QUEENS_GPU_KERNELS=local-memory may get round that. Otherwise, {LEAVE_OUT}"
+            )
+        }
+        GpuProblem::Distrusted => LEAVE_OUT.to_owned(),
         _ => return None,
     };
     Some(format!("; {remedy}"))

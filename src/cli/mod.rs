@@ -9,11 +9,13 @@ mod output;
 mod supervisor;
 mod terminal;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use self::args::flags::GpuFlag;
 use self::commands::{
     audit, bench, check, construct, count, crosscheck, drop, estimate, list, manual, merge, report,
     self_test, solve, status, table, trace,
@@ -26,7 +28,7 @@ Exit status:
   0  done, and every check held
   1  a negative answer: a wrong count, a failed audit, an invalid board, no solution
   2  bad arguments or unusable input
-  3  unfinished: interrupted, out of time, no room for the journal, or chunks missing
+  3  unfinished: interrupted, out of time, no room for the journal, a GPU lost, or chunks missing
 
 Example:
   queens count 18";
@@ -68,7 +70,7 @@ enum Command {
 /// Runs the command that the process's arguments ask for.
 pub fn main() -> ExitCode {
     if let Some(served) = bench::launcher::serve_if_asked() {
-        return served.map_or_else(|error| Failure::from(error).report(), |()| ExitCode::SUCCESS);
+        return served.map_or_else(|error| Failure::from(error).report(), |()| 0).into();
     }
     let outcome = match Cli::try_parse() {
         Ok(cli) => run(cli.command, Console::new(cli.quiet)),
@@ -80,7 +82,13 @@ pub fn main() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
-    outcome.map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    let status = outcome.map_or_else(Failure::report, |()| 0);
+    if GpuFlag::was_used() {
+        // An ordinary exit runs the driver's own handlers, and a driver that has hung would hang in those too.
+        let _ = std::io::stdout().flush();
+        signal_hook::low_level::exit(status.into());
+    }
+    status.into()
 }
 
 fn run(command: Command, console: Console) -> Outcome {

@@ -10,8 +10,9 @@ mod symmetric;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use colour::{Build, Device};
 pub(crate) use plan::{
-    Chunk, ChunkClass, Halt, Hardware, Plan, Prediction, Stop, Worker, cpu_timed,
+    Chunk, ChunkClass, GpuPlan, Halt, Hardware, Plan, Prediction, Stop, Worker, cpu_timed,
 };
 pub(crate) use plan_id::PlanId;
 pub use problem::Problem;

@@ -5,7 +5,8 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::base::thread_cpu_time;
+use super::{Build, Device};
+use crate::base::{Error, Gpu, GpuProblem, thread_cpu_time};
 use crate::simd::VectorPath;
 
 /// A chunk's number within its plan, from 0.
@@ -50,6 +51,23 @@ pub(crate) trait Plan: Send + Sync {
 
     /// A chunk's value by plain scalar code that shares no search with the workers.
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt>;
+
+    /// How GPUs compute it, unless the CPU is the faster.
+    fn on_gpu(&self) -> Option<&dyn GpuPlan> {
+        None
+    }
+}
+
+/// The side of a plan that GPUs take.
+pub(crate) trait GpuPlan: Sync {
+    /// Whether a chunk is one for them.
+    fn takes(&self, chunk: Chunk) -> bool;
+
+    /// Opens `device`, and fails unless it gets some work of this size right whose values are known.
+    fn qualify(&self, device: &Device, stop: &Stop) -> Result<Build, Halt>;
+
+    /// The exact value of a chunk that it takes, and the time that `device` spent on it.
+    fn value(&self, device: &Device, chunk: Chunk, stop: &Stop) -> Result<(u128, Duration), Halt>;
 }
 
 /// What one thread has to compute with.
@@ -89,14 +107,15 @@ pub(crate) trait Worker {
     /// Times the whole of a chunk.
     fn sample_whole(&mut self, chunk: Chunk, stop: &Stop) -> Result<Prediction, Halt> {
         let (value, time) = cpu_timed(|| self.value(chunk, stop));
-        Ok(Prediction { cpu_seconds: time.as_secs_f64(), value: value? as f64, whole: true })
+        Ok(Prediction { seconds: time.as_secs_f64(), value: value? as f64, whole: true })
     }
 }
 
 /// What a whole chunk is expected to take and give.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Prediction {
-    pub(crate) cpu_seconds: f64,
+    /// The time of the thread or of the GPU that made it.
+    pub(crate) seconds: f64,
     pub(crate) value: f64,
     /// Whether the whole chunk was computed, so that these are measurements.
     pub(crate) whole: bool,
@@ -114,12 +133,33 @@ pub(crate) struct Stop {
 }
 
 /// Why a chunk has no value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Halt {
     /// The worker was told to give up.
     Stopped,
     /// A check on the way failed, so the machine or the program is at fault.
     Fault(&'static str),
+    /// The worker's device has failed.
+    Gpu(Box<GpuProblem>),
+}
+
+impl Halt {
+    /// How the work of the CPU, or of a `gpu`, ends after this. To be stopped is no error.
+    pub(crate) fn ending(self, gpu: Option<&Gpu>) -> Result<(), Error> {
+        match (self, gpu) {
+            (Halt::Stopped, _) => Ok(()),
+            (Halt::Fault(fault), None) => Err(Error::Fault(fault)),
+            (Halt::Fault(fault), Some(gpu)) => Err(GpuProblem::Wrong(fault.to_owned()).on(gpu)),
+            (Halt::Gpu(problem), None) => Err((*problem).into()),
+            (Halt::Gpu(problem), Some(gpu)) => Err(problem.on(gpu)),
+        }
+    }
+}
+
+impl From<GpuProblem> for Halt {
+    fn from(problem: GpuProblem) -> Self {
+        Halt::Gpu(Box::new(problem))
+    }
 }
 
 impl Stop {

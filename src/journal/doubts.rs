@@ -3,7 +3,7 @@
 //! A lost record only costs its chunk. A lost drop, or a lost record that disagreed with another, could
 //! leave a wrong value standing, so whatever it may have been about is put in doubt.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::header::number;
 use super::line::{Line, Scope};
@@ -18,7 +18,9 @@ const RECORD_WORDS: usize = 5;
 pub(super) struct Doubts {
     /// The runs so far. A drop always comes after its run's description or records.
     runs: BTreeSet<RunId>,
-    /// The run that wrote the last sound line, if that is a record or a mark.
+    /// The call of each run that is a GPU's.
+    calls: BTreeMap<RunId, RunId>,
+    /// The call that wrote the last sound line, if that is a record or a mark.
     at_work: Option<RunId>,
     /// The runs that the damaged lines since then may have dropped.
     pending: BTreeSet<RunId>,
@@ -28,19 +30,24 @@ pub(super) struct Doubts {
 impl Doubts {
     /// Takes a sound line.
     pub(super) fn pass(&mut self, line: &Line) {
-        let at_work = match line {
+        let writer = match line {
             Line::Record(record) => Some(record.run),
             Line::Mark(run, _) => Some(*run),
             _ => None,
         };
+        let at_work = writer.map(|run| self.calls.get(&run).copied().unwrap_or(run));
         if at_work.is_some() && at_work == self.at_work {
-            // Nothing else writes to a journal between two lines of one run.
+            // Nothing else writes to a journal between two lines of one call.
             self.pending.clear();
             return;
         }
         self.close();
         self.at_work = at_work;
-        self.runs.extend(if let Line::Run(run) = line { Some(run.id) } else { at_work });
+        self.runs.extend(writer);
+        if let Line::Run(run) = line {
+            self.runs.insert(run.id);
+            self.calls.extend(run.beside.map(|call| (run.id, call)));
+        }
     }
 
     /// Takes a damaged line, which is `torn` if the file ends within it.

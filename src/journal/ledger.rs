@@ -12,6 +12,7 @@ use super::folder::{Claim, OwnFile, agree_on_plan, is_folder};
 use super::line::Line;
 use super::lock::Lock;
 use super::reader::refuse_special;
+use super::records::IN_MEMORY;
 use super::transfer::supply;
 use super::{Damage, Records, Stray};
 use crate::base::{Error, JournalProblem, Run, Shard, Work};
@@ -53,7 +54,7 @@ impl<'a> Ledger<'a> {
     /// One with no file.
     pub(crate) fn in_memory(id: PlanId) -> Self {
         let mut records = Records::default();
-        records.start_source(Path::new("memory"));
+        records.start_source(Path::new(IN_MEMORY));
         let (strays, on_restore) = (Vec::new(), Box::new(|_: &Path| ()));
         Self { id, records, strays, store: Store::Memory, synced: Instant::now(), on_restore }
     }

@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! run RUN release=0.1.0 commit=… host=… cpu=… simd=avx2 start=… work=count shard=2/3 threads=8
+//! run RUN … gpu=… device=… simd=ptx start=… beside=RUN work=count shard=2/3
 //! shard 2/3
 //! CHUNK VALUE CPU-MICROSECONDS WALL-MICROSECONDS RUN
 //! audit CHUNK VALUE CPU-MICROSECONDS WALL-MICROSECONDS RUN
@@ -31,8 +32,9 @@ pub(crate) struct Record {
     pub(crate) symmetry: Option<Symmetry>,
     pub(crate) chunk: Chunk,
     pub(crate) value: u128,
+    /// The time of the thread that computed it, or of the GPU if its run is a GPU's.
     pub(crate) cpu_micros: u64,
-    /// Time by the clock since its run's last record, without pauses. These add up to the run's time at work.
+    /// Time by the clock since its call's last record, without pauses. These add up to the call's time at work.
     pub(crate) wall_micros: u64,
     pub(crate) run: RunId,
     /// Whether the plain code computed it.
@@ -40,7 +42,7 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub(crate) fn cpu_time(&self) -> Duration {
+    pub(crate) fn time(&self) -> Duration {
         Duration::from_micros(self.cpu_micros)
     }
 
@@ -164,6 +166,7 @@ impl Line {
                             .map(|fact| format!(" {name}={}", utf8_percent_encode(fact, ENCODED))),
                     );
                 }
+                body.extend(run.beside.map(|beside| format!(" beside={beside}")));
                 body.extend(run.work.map(|work| format!(" work={work}")));
                 body.extend(run.shard.map(|shard| format!(" shard={shard}")));
                 body.extend(run.threads.map(|threads| format!(" threads={threads}")));
@@ -213,6 +216,7 @@ fn parse_run<'a>(mut words: impl Iterator<Item = &'a str> + Clone) -> Option<Lin
     for (name, fact) in run.facts_mut() {
         *fact = named(name).map(|text| percent_decode_str(text).decode_utf8_lossy().into_owned());
     }
+    run.beside = named("beside").and_then(|beside| beside.parse().ok());
     run.work = named("work").and_then(|work| work.parse().ok());
     (run.shard, run.threads) =
         (named("shard").and_then(|shard| shard.parse().ok()), named("threads").and_then(number));

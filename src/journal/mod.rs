@@ -27,7 +27,7 @@ pub(crate) use line::{Line, Mark, Record, Scope};
 pub use reader::Damage;
 pub(crate) use reader::Summary;
 pub(crate) use records::{ChunkRecords, Records};
-pub(crate) use ruling::{Witness, other_hosts_against, ruling};
+pub(crate) use ruling::{Witness, others_against, ruling};
 pub(crate) use transfer::{add_lines, copy_records, leave_notice, write_folded};
 pub(crate) use warning::Callback;
 pub use warning::Warning;

@@ -1,7 +1,8 @@
 //! Which side of a dispute is right.
 //!
 //! Two records are *independent* if one is by the plain code and one by the tuned code, in different
-//! runs, or if they are from different hosts. A value needs two such records to overrule any other.
+//! runs, or if they are from different hardware: two hosts, or a CPU and a GPU. Two GPUs are not, since one
+//! compiler may have built the kernels of both. A value needs two independent records to overrule any other.
 
 use super::Record;
 use crate::base::Run;
@@ -21,28 +22,28 @@ pub(crate) fn ruling(witnesses: &[Witness]) -> Option<[usize; 2]> {
     sides.iter().find(|(_, side)| prevails(side)).map(|&(pair, _)| pair)
 }
 
-/// Two independent `witnesses` that give `value`, from other hosts than that of `run`.
-pub(crate) fn other_hosts_against(
-    witnesses: &[Witness],
-    value: u128,
-    run: &Run,
-) -> Option<[Run; 2]> {
+/// Two independent `witnesses` that give `value`, from other hardware than that of `run`.
+pub(crate) fn others_against(witnesses: &[Witness], value: u128, run: &Run) -> Option<[Run; 2]> {
     let apart = witnesses
         .iter()
-        .filter(|(record, other)| record.value == value && other.is_apart_from(run));
+        .filter(|(record, other)| record.value == value && other.is_other_witness(run));
     let apart: Vec<Witness> = apart.cloned().collect();
     ruling(&apart).map(|pair| pair.map(|at| apart[at].1.clone()))
 }
 
 fn are_independent((a, run_a): &Witness, (b, run_b): &Witness) -> bool {
-    a.value == b.value && a.run != b.run && (a.is_audit != b.is_audit || run_a.is_apart_from(run_b))
+    let has_cpu = run_a.gpu.is_none() || run_b.gpu.is_none();
+    a.value == b.value
+        && a.run != b.run
+        && has_cpu
+        && (a.is_audit != b.is_audit || run_a.is_other_witness(run_b))
 }
 
 /// The runs that give one value.
 struct Side<'a> {
     value: u128,
     runs: usize,
-    /// One of them for each host that is known to be another.
+    /// One of them for each CPU or GPU that is known to be another.
     hosts: Vec<&'a Run>,
 }
 
@@ -56,7 +57,7 @@ impl<'a> Side<'a> {
         runs.sort_by_key(|run| run.host_or_alias().is_none());
         let mut hosts: Vec<&Run> = Vec::new();
         for &run in &runs {
-            if hosts.iter().all(|host| host.is_apart_from(run)) {
+            if hosts.iter().all(|host| host.is_other_witness(run)) {
                 hosts.push(run);
             }
         }
@@ -65,7 +66,7 @@ impl<'a> Side<'a> {
 
     /// Repeating itself wins a host nothing against another, only against its own passing faults.
     fn outweighs(&self, other: &Side<'_>) -> bool {
-        let is_one_host = other.hosts.len() == 1 && !self.hosts[0].is_apart_from(other.hosts[0]);
+        let is_one_host = other.hosts.len() == 1 && !self.hosts[0].is_other_witness(other.hosts[0]);
         self.hosts.len() > other.hosts.len() || (is_one_host && self.runs > other.runs)
     }
 }
@@ -76,7 +77,8 @@ mod tests {
     use crate::base::RunId;
     use crate::count::Chunk;
 
-    /// Each word is a record of its own run: the value, `p` or `t` for plain or tuned, and the host.
+    /// Each word is a record of its own run: the value, `p` or `t` for plain or tuned or else a GPU's
+    /// digit, and the host.
     fn winner(records: &str) -> Option<u128> {
         let witness = |(at, word): (usize, &str)| {
             let (run, value) =
@@ -95,6 +97,9 @@ mod tests {
                 record,
                 Run {
                     host: (word.len() > 2).then(|| word[2..].to_owned()),
+                    gpu: word[1..2].parse::<u8>().ok().map(|_| "card".to_owned()),
+                    device: word[1..2].parse::<u8>().ok().map(|number| number.to_string()),
+                    started: Some(String::new()),
                     ..Run::undescribed(run)
                 },
             )
@@ -112,12 +117,23 @@ mod tests {
             "1ta 2t 2t",
             "1ta 1pa 2tb 2pb 2tb 2pb",
             "1ta 1tb 2tc 2td",
+            "1ta 20a",
+            "1ta 20a 21a 20b",
         ] {
             assert_eq!(winner(open), None, "{open}");
         }
-        for settled in
-            ["1ta 2tb 2pb", "1pa 2tb 2tc", "1ta 1pa 1ta 2tb 2tc", "1ta 1pa 2ta 2pa 2pa", "1t 2t 2p"]
-        {
+        for settled in [
+            "1ta 2tb 2pb",
+            "1pa 2tb 2tc",
+            "1ta 1pa 1ta 2tb 2tc",
+            "1ta 1pa 2ta 2pa 2pa",
+            "1t 2t 2p",
+            "10a 2ta 2pa",
+            "10a 11a 10b 2ta 2pa",
+            "1ta 20a 2pa",
+            "10a 21a 2ta",
+            "10 2t 2p",
+        ] {
             assert_eq!(winner(settled), Some(2), "{settled}");
         }
     }

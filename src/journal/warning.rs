@@ -1,10 +1,11 @@
-//! What is wrong with journals, where the work can go on.
+//! What is wrong with journals or GPUs, where the work can go on.
 
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::{Damage, Stray};
+use crate::base::{Gpu, GpuProblem};
 
 /// A mishap that does not end a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +17,10 @@ pub enum Warning {
     Stray(Stray),
     /// The checkpoint was deleted, replaced or changed in mid-run. Every record is back at this path.
     Restored(PathBuf),
+    /// One of all the GPUs cannot be used, and the others count without it.
+    GpuLeftOut(Gpu, GpuProblem),
+    /// A GPU could not run a faster form of the kernels, which is named, and runs a slower one.
+    SlowerKernels(Gpu, String, GpuProblem),
 }
 
 impl fmt::Display for Warning {
@@ -28,6 +33,13 @@ impl fmt::Display for Warning {
             ),
             Warning::Stray(stray) => {
                 write!(f, "{} is passed over: {}", stray.path.display(), stray.reason)
+            }
+            Warning::GpuLeftOut(gpu, problem) => write!(f, "{gpu} is left out: {problem}"),
+            Warning::SlowerKernels(gpu, form, problem) => {
+                write!(
+                    f,
+                    "{gpu} counts with slower kernels, since the form `{form}` does not work: {problem}"
+                )
             }
             Warning::Restored(path) => {
                 write!(

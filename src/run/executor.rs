@@ -1,15 +1,14 @@
-//! Threads that take numbered jobs until none is left or they are told to stop.
+//! Threads that work until they have finished or are told to stop.
 //!
-//! Workers share one counter, which they touch once a job. Results go over a channel to the calling
-//! thread, so a slow disk or callback never holds them up.
+//! Results go over a channel to the calling thread, so a slow disk or callback never holds the workers up.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use super::{CancelToken, Options, machine};
 use crate::base::{Error, MAX_THREADS};
-use crate::count::{Halt, Hardware, Stop};
+use crate::count::{Device, Hardware, Stop};
 use crate::simd::VectorPath;
 
 /// How often the calling thread looks for cancellation.
@@ -18,11 +17,12 @@ const POLL: Duration = Duration::from_millis(25);
 /// little time that a stop could take minutes.
 const THREADS_PER_CPU: usize = 8;
 
-/// The threads, the vector path and the reasons to stop of one call.
+/// The threads, the vector path, the GPUs and the reasons to stop of one call.
 #[derive(Clone)]
 pub(crate) struct Executor {
     pub(crate) threads: usize,
     pub(crate) path: VectorPath,
+    pub(super) devices: Arc<[Device]>,
     cancel: CancelToken,
     deadline: Option<Instant>,
 }
@@ -39,18 +39,21 @@ impl Drop for StopOnPanic<'_> {
 }
 
 impl Executor {
-    /// Checks the options, and starts the clock of the time limit.
+    /// Checks the options, finds any GPUs, and starts the clock of the time limit.
     pub(crate) fn new(options: &Options) -> Result<Self, Error> {
         let threads = options.threads.unwrap_or_else(|| machine::cpus().min(MAX_THREADS));
         if !(1..=MAX_THREADS).contains(&threads) {
             return Err(Error::Threads(threads));
         }
-        Ok(Self {
+        let executor = Self {
             threads,
+            devices: Arc::default(),
             path: VectorPath::select(options.simd)?,
             cancel: options.cancel.clone(),
             deadline: options.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
-        })
+        };
+        let Some(gpus) = &options.gpus else { return Ok(executor) };
+        Ok(Self { devices: gpus.devices(&|| executor.must_stop())?, ..executor })
     }
 
     /// One for a call that keeps no journal.
@@ -60,6 +63,16 @@ impl Executor {
         } else {
             Self::new(options)
         }
+    }
+
+    /// A copy that has no GPUs.
+    pub(crate) fn without_gpus(&self) -> Self {
+        Self { devices: Arc::default(), ..self.clone() }
+    }
+
+    /// Its threads that are free to count beside so many `gpus`, each of which takes one to feed it.
+    pub(crate) fn spare_threads(&self, gpus: usize) -> usize {
+        self.threads.saturating_sub(gpus)
     }
 
     /// A copy that has at most `threads` threads, and at least one.
@@ -82,52 +95,38 @@ impl Executor {
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    /// Runs jobs `0..jobs`. Each thread keeps a state of its own from job to job, and ends when one
-    /// of its jobs is stopped.
+    /// Does `work` on so many `threads`. Each is given its number, and a function that sends a result.
     ///
     /// `listen` runs on the calling thread. It gets each result, and `None` when a while passes
-    /// without one. Its error stops the workers, as does a job's fault.
-    pub(crate) fn run<State, T: Send>(
+    /// without one. It may raise the stop itself. Its error stops the workers, as does a worker's.
+    pub(crate) fn run<T: Send>(
         &self,
-        jobs: u64,
-        new_state: impl Fn() -> State + Sync,
-        job: impl Fn(&mut State, u64, &Stop) -> Result<T, Halt> + Sync,
-        mut listen: impl FnMut(Option<T>) -> Result<(), Error>,
+        threads: usize,
+        work: impl Fn(usize, &Stop, &dyn Fn(T)) -> Result<(), Error> + Sync,
+        mut listen: impl FnMut(Option<T>, &Stop) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        if jobs == 0 || self.must_stop() {
+        if threads == 0 || self.must_stop() {
             return Ok(());
         }
-        let threads = self.threads_for(jobs);
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .thread_name(|number| format!("queens-{number}"))
             .build()
             .map_err(|error| Error::ThreadStart { threads, reason: error.to_string() })?;
-        let (next, stop) = (AtomicU64::new(0), Stop::default());
-        let work = |results: mpsc::Sender<Result<T, Error>>| {
-            let _guard = StopOnPanic(&stop);
-            let mut state = new_state();
-            loop {
-                let number = next.fetch_add(1, Ordering::Relaxed);
-                if number >= jobs || stop.check().is_err() {
-                    return;
-                }
-                let result = match job(&mut state, number, &stop) {
-                    Ok(result) => Ok(result),
-                    Err(Halt::Fault(fault)) => Err(Error::Fault(fault)),
-                    Err(Halt::Stopped) => return,
-                };
-                if results.send(result).is_err() {
-                    return;
-                }
+        let stop = &Stop::default();
+        let serve = &|number: usize, results: mpsc::Sender<Result<T, Error>>| {
+            let _guard = StopOnPanic(stop);
+            // A send fails only once the listener has raised the stop and gone.
+            if let Err(error) = work(number, stop, &|result| drop(results.send(Ok(result)))) {
+                drop(results.send(Err(error)));
             }
         };
 
         pool.in_place_scope(|scope| {
-            let _guard = StopOnPanic(&stop);
+            let _guard = StopOnPanic(stop);
             let (sender, results) = mpsc::channel();
-            for sender in std::iter::repeat_n(sender, threads) {
-                scope.spawn(|_| work(sender));
+            for (number, sender) in std::iter::repeat_n(sender, threads).enumerate() {
+                scope.spawn(move |_| serve(number, sender));
             }
             loop {
                 let result = match results.recv_timeout(POLL) {
@@ -135,7 +134,10 @@ impl Executor {
                     Err(RecvTimeoutError::Timeout) => None,
                     Err(RecvTimeoutError::Disconnected) => return Ok(()),
                 };
-                result.transpose().and_then(&mut listen).inspect_err(|_| stop.raise())?;
+                result
+                    .transpose()
+                    .and_then(|result| listen(result, stop))
+                    .inspect_err(|_| stop.raise())?;
                 if self.must_stop() {
                     stop.raise();
                 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::CancelToken;
+use super::{CancelToken, Gpus};
 use crate::base::{Error, Progress, Simd};
 use crate::journal::{Callback, Ledger, Opening, Warning};
 
@@ -24,12 +24,13 @@ use crate::journal::{Callback, Ledger, Opening, Warning};
 pub struct Options {
     pub(crate) simd: Simd,
     pub(crate) threads: Option<usize>,
+    pub(crate) gpus: Option<Gpus>,
     pub(crate) time_limit: Option<Duration>,
     pub(crate) cancel: CancelToken,
     pub(crate) checkpoint: Option<Checkpoint>,
     pub(crate) hides_host: bool,
     pub(crate) on_progress: Callback<Progress>,
-    on_warning: Callback<Warning>,
+    pub(crate) on_warning: Callback<Warning>,
 }
 
 impl Options {
@@ -47,6 +48,12 @@ impl Options {
     /// started for each CPU.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
+    }
+
+    /// Counts on these GPUs too. Each takes the place of one of the threads, but one thread always remains to
+    /// check their work. Audits and small boards stay on the CPU.
+    pub fn gpu(self, gpus: Gpus) -> Self {
+        Self { gpus: Some(gpus), ..self }
     }
 
     /// Records each finished chunk, and skips those that are recorded. A path will do for a [`Checkpoint`].
@@ -76,7 +83,7 @@ impl Options {
         Self { on_progress: Callback::new(callback), ..self }
     }
 
-    /// Hears of what is wrong with the checkpoint, where the work goes on.
+    /// Hears of what is wrong with the checkpoint or with a GPU, where the work goes on.
     pub fn on_warning(self, callback: impl Fn(&Warning) + Send + Sync + 'static) -> Self {
         Self { on_warning: Callback::new(callback), ..self }
     }

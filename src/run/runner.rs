@@ -1,26 +1,31 @@
 //! The one loop that computes a plan's chunks, whatever the plan.
 
+use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use super::clock::WorkClock;
+use super::dispatch::{Dispatcher, Job, Processor, Sharing, Standing};
 use super::machine::{self, Memory};
+use super::recorder::{Recorder, micros};
 use super::tracker::Tracker;
-use super::{Executor, Options, Queue};
-use crate::base::{Ending, Error, Progress, Run, Shard, Work};
-use crate::count::{Chunk, Plan, cpu_timed};
-use crate::journal::{Ledger, Line, Mark, Record, Records};
+use super::{Executor, Options, Queue, ReadyGpu, ready_gpus};
+use crate::base::{Ending, Error, Gpu, Progress, Run, Shard, Work};
+use crate::count::{Chunk, Halt, Plan, Stop, cpu_timed};
+use crate::journal::{Ledger, Record, Records};
 
-/// A run marks how far it has got after this much work, so that its recent pace can be told.
-const MARK_INTERVAL: Duration = Duration::from_secs(600);
-/// And after this much more of pauses, so that the time of its last record can be.
-const MARKED_PAUSE: Duration = Duration::from_secs(1);
+/// So many threads feed each GPU, so that one prepares a slab while the GPU computes the other's. They sleep
+/// for the rest of the time.
+const FEEDERS: usize = 2;
 
 /// A chunk that has just been computed.
 #[derive(Clone, Copy)]
-pub(crate) struct Computed {
-    pub(crate) chunk: Chunk,
-    pub(crate) value: u128,
-    pub(crate) cpu_time: Duration,
+pub(super) struct Computed {
+    pub(super) chunk: Chunk,
+    pub(super) value: u128,
+    pub(super) processor: Processor,
+    /// That processor's time for it.
+    pub(super) time: Duration,
+    pub(super) standing: Standing,
 }
 
 /// A plan, and what to compute it with.
@@ -32,12 +37,20 @@ pub(crate) struct Runner<'a> {
     pub(crate) options: &'a Options,
 }
 
-impl Runner<'_> {
-    /// Computes all of `queue`, and keeps no journal. It gives each chunk with its value, and what they took.
+/// The hardware that one call computes on.
+struct Workers<'a> {
+    /// The CPU's threads. There is at least one.
+    threads: usize,
+    gpus: Vec<ReadyGpu<'a>>,
+}
+
+impl<'a> Runner<'a> {
+    /// Computes all of `queue` on the CPU, and keeps no journal. It gives each chunk with its value, and what they took.
     pub(crate) fn values(&self, queue: &Queue) -> Result<(Vec<(u64, u128)>, Progress), Error> {
-        let (start, mut values) =
-            (Progress { chunks_total: queue.len(), ..Progress::default() }, Vec::new());
-        let progress = self.run_on(self.threads(queue, &start)?, queue, start, |computed, _| {
+        let start = Progress { chunks_total: queue.len(), ..Progress::default() };
+        let workers = self.workers(queue, &start, Vec::new())?;
+        let mut values = Vec::new();
+        let progress = self.run_on(&workers, queue, start, |computed, _| {
             values.extend(computed.map(|computed| (computed.chunk.0, computed.value)));
             Ok(())
         })?;
@@ -48,62 +61,98 @@ impl Runner<'_> {
         }
     }
 
-    /// The threads for the rest of `queue`, once they are known to fit in memory.
-    fn threads(&self, queue: &Queue, before: &Progress) -> Result<usize, Error> {
+    /// The `gpus` and the threads for the rest of `queue`, once those are known to fit in memory.
+    fn workers(
+        &self,
+        queue: &Queue,
+        before: &Progress,
+        gpus: Vec<ReadyGpu<'a>>,
+    ) -> Result<Workers<'a>, Error> {
+        let jobs = queue.len().min(before.chunks_total - before.chunks_done);
         let threads =
-            self.executor.threads_for(queue.len().min(before.chunks_total - before.chunks_done));
+            self.executor.threads_for(jobs.min(self.executor.spare_threads(gpus.len()) as u64));
         if !before.is_complete() && !self.executor.must_stop() {
-            Memory::available().check(threads, self.plan.memory_per_thread())?;
+            // The advice is for `Options::threads`, which counts one for each GPU too.
+            Memory::available().check(threads, self.plan.memory_per_thread()).map_err(
+                |mut error| {
+                    if let Error::Memory { threads_that_fit: fitting @ 1.., .. } = &mut error {
+                        *fitting += gpus.len();
+                    }
+                    error
+                },
+            )?;
         }
-        Ok(threads)
+        Ok(Workers { threads, gpus })
     }
 
     /// Computes the chunks of `queue` until none is left or it is stopped, and says how far that got from
     /// `before`. `take` gets each on the calling thread, and `None` when a while passes.
     fn run_on(
         &self,
-        threads: usize,
+        Workers { threads, gpus }: &Workers<'_>,
         queue: &Queue,
         before: Progress,
         mut take: impl FnMut(Option<Computed>, &mut WorkClock) -> Result<(), Error>,
     ) -> Result<Progress, Error> {
-        let Self { plan, work, executor, options } = *self;
-        let executor = executor.at_most(threads as u64);
-        let mut tracker = Tracker::start(
-            options,
-            threads,
-            Progress { longest_chunk: plan.longest_chunk(), ..before },
-        );
-        let hardware = executor.hardware(threads);
-        executor.run(
-            if before.is_complete() { 0 } else { queue.len() },
-            || (work != Work::Audit).then(|| plan.worker(hardware)),
-            |worker, job, stop| {
-                let Some(chunk) = queue.get(job) else { return Ok(None) };
-                let (value, cpu_time) = cpu_timed(|| match worker {
+        let start = Progress {
+            longest_chunk: self.plan.longest_chunk(),
+            threads: *threads,
+            gpus: gpus.len(),
+            ..before
+        };
+        let mut tracker = Tracker::start(self.options, start);
+        let sharing = Sharing {
+            gpus: gpus.len(),
+            takes: &|chunk| gpus[0].plan.takes(chunk),
+            cpu_counts: self.executor.spare_threads(gpus.len()) > 0,
+            seed: RandomState::new().hash_one(0),
+        };
+        let dispatcher = &Dispatcher::new(queue, sharing);
+        let hardware = self.executor.hardware(*threads);
+        let work = |number: usize, stop: &Stop, send: &dyn Fn(Finished)| {
+            if let Some(position) = number.checked_sub(*threads).map(|feeder| feeder / FEEDERS) {
+                let ReadyGpu { device, plan, .. } = gpus[position];
+                let compute = |chunk| plan.value(device, chunk, stop);
+                return serve(dispatcher, Processor::Gpu(position), stop, compute, send)
+                    .ending(Some(device.gpu()));
+            }
+            let mut worker = (self.work != Work::Audit).then(|| self.plan.worker(hardware));
+            let compute = |chunk| {
+                let (value, time) = cpu_timed(|| match &mut worker {
                     Some(worker) => worker.value(chunk, stop),
-                    None => plan.recheck(chunk, stop),
+                    None => self.plan.recheck(chunk, stop),
                 });
-                // Whole microseconds are what a journal keeps. Rounding up keeps a quick count's above zero.
-                Ok(Some(Computed {
-                    chunk,
-                    value: value?,
-                    cpu_time: Duration::from_micros(micros(cpu_time)),
-                }))
-            },
-            |result| {
-                let computed = result.flatten();
-                take(computed, &mut tracker.clock)?;
-                computed.iter().for_each(|computed| tracker.add(computed.cpu_time));
-                tracker.tick();
-                Ok(())
-            },
-        )?;
+                Ok((value?, time))
+            };
+            serve(dispatcher, Processor::Cpu, stop, compute, send).ending(None)
+        };
+        let listen = |finished: Option<Finished>, stop: &Stop| {
+            let computed = finished.map(|Finished { job, processor, value, time }| Computed {
+                chunk: job.chunk,
+                value,
+                processor,
+                time: Duration::from_micros(micros(time)),
+                standing: dispatcher.finish(job, processor, value),
+            });
+            take(computed, &mut tracker.clock)?;
+            if let Some(Computed { standing: Standing::First, processor, time, .. }) = computed {
+                tracker.add(time, processor != Processor::Cpu);
+            }
+            tracker.tick();
+            if dispatcher.is_finished() {
+                stop.raise();
+                dispatcher.wake();
+            }
+            Ok(())
+        };
+        let all_threads = if before.is_complete() { 0 } else { threads + FEEDERS * gpus.len() };
+        self.executor.run(all_threads, work, listen)?;
         Ok(tracker.report())
     }
 
-    /// Computes `queue`, which is a `shard` of the count or of an audit's `sample`, as a new run in `ledger`. After each record is saved, `inspect` sees
-    /// it beside the ledger's others, and may end the work with an error.
+    /// Computes `queue`, which is a `shard` of the count or of an audit's `sample`, as new runs in `ledger`. After
+    /// each record is saved, `inspect` sees it beside the ledger's others, and may end the work with an error. So
+    /// does a value that differs from another of this call.
     pub(crate) fn record(
         &self,
         queue: &Queue,
@@ -112,66 +161,83 @@ impl Runner<'_> {
         ledger: &mut Ledger<'_>,
         inspect: impl Fn(&Records, &Record) -> Result<(), Error>,
     ) -> Result<Progress, Error> {
-        let (threads, is_audit) = (self.threads(queue, &before)?, self.work == Work::Audit);
+        let is_audit = self.work == Work::Audit;
+        let mut gpus = Vec::new();
         if !before.is_complete() {
             ledger.check_writable()?;
+            let is_distrusted = |gpu: &Gpu| {
+                let run =
+                    machine::gpu_run(&machine::new_run(String::new(), true), gpu, String::new());
+                ledger.records.faulty_hardware().iter().any(|faulty| faulty.casts_doubt_on(&run))
+            };
+            gpus = ready_gpus(
+                self.plan.on_gpu().filter(|_| !is_audit),
+                self.executor,
+                self.options,
+                is_distrusted,
+            )?;
         }
+        let workers = self.workers(queue, &before, gpus)?;
         // A call that will compute nothing leaves no trace, unless that would leave a folder with no plan.
         if before.is_complete() || (self.executor.must_stop() && !ledger.is_new_folder()) {
-            return self.run_on(threads, &Queue::listed(Vec::new()), before, |_, _| Ok(()));
+            return self.run_on(&workers, &Queue::listed(Vec::new()), before, |_, _| Ok(()));
         }
         let simd =
             if is_audit { "plain".to_owned() } else { self.executor.path.simd().to_string() };
-        let run = machine::new_run(simd, !self.options.hides_host);
         let run = Run {
             work: Some(self.work),
             shard: Some(shard),
-            threads: Some(threads as u32),
+            threads: Some(workers.threads as u32),
             sample,
-            ..run
+            ..machine::new_run(simd, !self.options.hides_host)
         };
-        ledger.begin(&run)?;
-        let (symmetry, mut now, mut marked) =
-            (ledger.id.symmetry, Mark::default(), Mark::default());
-        let progress = self.run_on(threads, queue, before, |computed, clock| {
-            if let Some(Computed { chunk, value, cpu_time }) = computed {
-                let (cpu_micros, wall_micros) =
-                    (micros(cpu_time), micros(clock.worked()) - now.worked_micros);
-                let record = Record {
-                    symmetry,
-                    chunk,
-                    value,
-                    cpu_micros,
-                    wall_micros,
-                    run: run.id,
-                    is_audit,
-                };
-                ledger.append(Line::Record(record))?;
-                (now.records, now.worked_micros) =
-                    (now.records + 1, now.worked_micros + wall_micros);
-                now.paused_micros = micros(clock.paused());
-                if now.worked_micros >= marked.worked_micros + micros(MARK_INTERVAL)
-                    || now.paused_micros >= marked.paused_micros + micros(MARKED_PAUSE)
-                {
-                    marked = now;
-                    ledger.append(Line::Mark(run.id, now))?;
+        let gpu_runs = workers
+            .gpus
+            .iter()
+            .map(|gpu| machine::gpu_run(&run, gpu.device.gpu(), gpu.form.to_string()));
+        let mut recorder = Recorder::begin(ledger, &run, gpu_runs.collect(), is_audit)?;
+        let progress = self.run_on(&workers, queue, before, |computed, clock| {
+            if let Some(computed) = computed {
+                let record = recorder.add(&computed, clock)?;
+                if computed.standing == Standing::Differs {
+                    // Only then does the ledger compare the records of this call with one another.
+                    recorder.ledger.records.settle();
+                    recorder.ledger.records.check()?;
                 }
-                inspect(&ledger.records, &record)?;
+                inspect(&recorder.ledger.records, &record)?;
             }
-            ledger.sync_if_due()
+            recorder.ledger.sync_if_due()
         });
-        let is_finished = progress.as_ref().is_ok_and(Progress::is_complete);
-        let ending = Some(if is_finished { Ending::Finished } else { Ending::Stopped });
-        // After a failed write, a further line would turn the torn one into a damaged one.
-        let ended = match progress {
-            Err(Error::Write { .. }) => Ok(()),
-            _ => ledger.append(Line::Mark(run.id, Mark { ending, ..now })),
-        };
-        let ended = ended.and(ledger.end());
+        let ended = recorder.end(match &progress {
+            Ok(progress) if progress.is_complete() => Some(Ending::Finished),
+            // After a failed write, a further line would turn the torn one into a damaged one.
+            Err(Error::Write { .. }) => None,
+            _ => Some(Ending::Stopped),
+        });
         progress.and_then(|progress| ended.map(|()| progress))
     }
 }
 
-fn micros(time: Duration) -> u64 {
-    time.as_nanos().div_ceil(1000) as u64
+/// What a worker sends to the calling thread.
+struct Finished {
+    job: Job,
+    processor: Processor,
+    value: u128,
+    time: Duration,
+}
+
+/// Has `compute` find the value of each job that a thread of `processor` is given, and its time. It says why it ended.
+fn serve(
+    dispatcher: &Dispatcher<'_>,
+    processor: Processor,
+    stop: &Stop,
+    mut compute: impl FnMut(Chunk) -> Result<(u128, Duration), Halt>,
+    send: &dyn Fn(Finished),
+) -> Halt {
+    loop {
+        match dispatcher.next(processor, stop).and_then(|job| Ok((job, compute(job.chunk)?))) {
+            Ok((job, (value, time))) => send(Finished { job, processor, value, time }),
+            Err(halt) => return halt,
+        }
+    }
 }

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::{Duration, SystemTime};
 
 use super::Journals;
-use crate::base::{Ending, Run, RunId, Shard, Work};
+use crate::base::{Ending, Progress, Run, RunId, Shard, Work};
+use crate::journal::Record;
 
 /// A run is silent once it has had no record for this many of the longest chunks,
 const SILENT_CHUNKS: u32 = 3;
@@ -21,10 +22,12 @@ const RECENT: Duration = Duration::from_secs(3600);
 pub struct Campaign {
     /// Each run that is described, the earliest first.
     pub runs: Vec<RunStatus>,
-    /// Each host, by name. Runs that name none come first, as one host.
+    /// Each host by name, and after it each of its GPUs. Runs that name no host come first, as one.
     pub hosts: Vec<HostStatus>,
-    /// The CPU time that the missing chunks need, once enough are done to tell.
+    /// The CPU time that the missing chunks need if CPUs compute them all, once those have done enough to tell.
     pub cpu_time_left: Option<Duration>,
+    /// The time on GPUs that they need if GPUs compute them all, likewise.
+    pub gpu_time_left: Option<Duration>,
     /// The time that they need at the recent pace of the runs that are alive, if any is.
     pub time_left: Option<Duration>,
 }
@@ -55,9 +58,11 @@ pub struct RunStatus {
     /// When it wrote its last record, by its own clock.
     pub last_record: Option<SystemTime>,
     totals: Totals,
+    /// Those of all the runs of its call, which share a clock.
+    call_totals: Totals,
 }
 
-/// One host of a campaign.
+/// One host of a campaign, or one GPU of it.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HostStatus {
@@ -65,14 +70,18 @@ pub struct HostStatus {
     pub host: Option<String>,
     /// The CPU of its latest run.
     pub cpu: Option<String>,
+    /// The model and the driver of the GPU, if it is one.
+    pub gpu: Option<String>,
+    /// That GPU's [id](crate::Gpu::id).
+    pub device: Option<String>,
     /// How many runs it has had.
     pub runs: usize,
     /// How many of them are running.
     pub running: usize,
     /// How many are silent.
     pub silent: usize,
-    /// The chunks that each of its threads does in a given time, over those of the median host. It is
-    /// known once the host has enough records.
+    /// The chunks that each of its threads does in a given time, over those of the median host. A GPU is
+    /// set against the median GPU. It is known once there are enough records.
     pub pace: Option<f64>,
     /// When it wrote its last record.
     pub last_record: Option<SystemTime>,
@@ -88,41 +97,69 @@ struct Totals {
     longest_micros: u64,
 }
 
+impl Totals {
+    fn add(&mut self, record: &Record) {
+        self.records += 1;
+        self.cpu_micros = self.cpu_micros.saturating_add(record.cpu_micros);
+        self.wall_micros = self.wall_micros.saturating_add(record.wall_micros);
+        self.longest_micros = self.longest_micros.max(record.cpu_micros).max(record.wall_micros);
+    }
+
+    fn add_totals(&mut self, other: &Totals) {
+        self.records += other.records;
+        self.cpu_micros = self.cpu_micros.saturating_add(other.cpu_micros);
+        self.wall_micros = self.wall_micros.saturating_add(other.wall_micros);
+        self.longest_micros = self.longest_micros.max(other.longest_micros);
+    }
+}
+
 impl Journals {
     /// The state of the runs and the hosts, as it is at the time `now`.
     pub fn campaign(&self, now: SystemTime) -> Campaign {
         let (runs, progress) = (self.run_statuses(now), self.progress());
-        let (done, left) =
-            (progress.chunks_done as f64, (progress.chunks_total - progress.chunks_done) as f64);
-        let chunk_seconds = progress.cpu_time.as_secs_f64() / done;
+        let left = (progress.chunks_total - progress.chunks_done) as f64;
+        let chunks_on_cpus = progress.chunks_done - progress.chunks_on_gpus;
+        let cpu_seconds = progress.cpu_time.as_secs_f64() / chunks_on_cpus as f64;
+        let gpu_seconds = progress.gpu_time.as_secs_f64() / progress.chunks_on_gpus as f64;
         let counting =
             runs.iter().filter(|status| status.state == RunState::Running && is_count(&status.run));
-        let pace: f64 = counting.map(|status| self.chunks_per_second(status, chunk_seconds)).sum();
-        let is_known = progress.supports_estimate(progress.chunks_done, progress.cpu_time);
+        let paces = counting.map(|status| {
+            self.chunks_per_second(
+                status,
+                if status.run.gpu.is_some() { gpu_seconds } else { cpu_seconds },
+            )
+        });
+        // Nothing is known of a kind of hardware that has finished no chunk.
+        let pace: f64 = paces.filter(|pace| !pace.is_nan()).sum();
+        let is_known = progress.supports_estimate(&Progress::default());
         let time = |seconds: f64| match progress.is_complete() {
             true => Some(Duration::ZERO),
             false => Duration::try_from_secs_f64(seconds).ok().filter(|_| is_known),
         };
+        // Where both kinds have counted, each must have done enough by itself.
+        let has_enough =
+            |own: u64| progress.is_complete() || own >= ENOUGH_RECORDS.min(progress.chunks_done);
         Campaign {
             hosts: hosts(&runs),
             runs,
-            cpu_time_left: time(left * chunk_seconds),
+            cpu_time_left: time(left * cpu_seconds).filter(|_| has_enough(chunks_on_cpus)),
+            gpu_time_left: time(left * gpu_seconds).filter(|_| has_enough(progress.chunks_on_gpus)),
             time_left: time(left / pace),
         }
     }
 
     pub(super) fn run_statuses(&self, now: SystemTime) -> Vec<RunStatus> {
-        let (mut totals, mut longest, mut records) = (HashMap::<RunId, Totals>::new(), 0, 0);
+        let (mut own_totals, mut longest, mut records) = (HashMap::<RunId, Totals>::new(), 0, 0);
         for record in self.records.iter().chain(self.records.dropped()) {
-            let totals = totals.entry(record.run).or_default();
-            totals.records += 1;
-            totals.cpu_micros = totals.cpu_micros.saturating_add(record.cpu_micros);
-            totals.wall_micros = totals.wall_micros.saturating_add(record.wall_micros);
-            totals.longest_micros =
-                totals.longest_micros.max(record.cpu_micros).max(record.wall_micros);
+            own_totals.entry(record.run).or_default().add(&record);
             if !record.is_audit {
                 (longest, records) = (record.cpu_micros.max(longest), records + 1);
             }
+        }
+        let mut call_totals = HashMap::<RunId, Totals>::new();
+        for run in self.records.described_runs() {
+            let own = own_totals.entry(run.id).or_default();
+            call_totals.entry(run.call()).or_default().add_totals(own);
         }
         let by_rule =
             if records < ENOUGH_RECORDS { self.start.longest_chunk } else { Duration::ZERO };
@@ -131,7 +168,7 @@ impl Journals {
         let mut runs: Vec<&Run> = self.records.described_runs().collect();
         runs.sort_by(|a, b| a.started.cmp(&b.started));
         let latest: HashMap<_, RunId> =
-            runs.iter().map(|run| ((run.work, run.shard), run.id)).collect();
+            runs.iter().map(|run| ((run.work, run.shard), run.call())).collect();
         let mut unfinished = HashMap::new();
         let mut is_done = |shard: Shard, work: Option<Work>| {
             let again = work == Some(Work::Again);
@@ -141,10 +178,9 @@ impl Journals {
             work != Some(Work::Audit) && missing[shard.index() as usize - 1] == 0
         };
         let status = |run: &Run| {
-            let (totals, mark) = (
-                totals.get(&run.id).copied().unwrap_or_default(),
-                self.records.marks(run.id).next_back(),
-            );
+            // The runs of one call live and end together.
+            let totals = call_totals[&run.call()];
+            let mark = self.records.marks(run.call()).next_back();
             let since_start =
                 totals.wall_micros.saturating_add(mark.map_or(0, |mark| mark.paused_micros));
             let started =
@@ -164,7 +200,7 @@ impl Journals {
                 None if is_recent && run.work.is_some() => RunState::Running,
                 None if is_done(run.shard.unwrap_or(Shard::WHOLE), run.work) => RunState::Finished,
                 None if is_recent => RunState::Running,
-                None if run.work.is_none() || latest[&(run.work, run.shard)] != run.id => {
+                None if run.work.is_none() || latest[&(run.work, run.shard)] != run.call() => {
                     RunState::Stopped
                 }
                 None => RunState::Silent,
@@ -172,17 +208,18 @@ impl Journals {
             RunStatus {
                 run: run.clone(),
                 state,
-                last_record: last_sign.filter(|_| totals.records > 0),
-                totals,
+                last_record: last_sign.filter(|_| own_totals[&run.id].records > 0),
+                totals: own_totals[&run.id],
+                call_totals: totals,
             }
         };
         runs.into_iter().map(status).collect()
     }
 
-    /// A run's recent pace. Until it has one, its threads are taken to need `chunk_seconds` for a chunk.
+    /// A run's recent pace. Until its call has one, its threads or its GPU are taken to need `chunk_seconds` for a chunk.
     fn chunks_per_second(
         &self,
-        RunStatus { run, totals, .. }: &RunStatus,
+        RunStatus { run, totals: own, call_totals: totals, .. }: &RunStatus,
         chunk_seconds: f64,
     ) -> f64 {
         let threads = u64::from(run.threads.unwrap_or(1));
@@ -194,15 +231,18 @@ impl Journals {
                 Duration::from_micros(totals.wall_micros.saturating_sub(micros)),
             )
         };
-        let mut spans =
-            self.records.marks(run.id).rev().map(|mark| since(mark.records, mark.worked_micros));
+        let mut spans = self
+            .records
+            .marks(run.call())
+            .rev()
+            .map(|mark| since(mark.records, mark.worked_micros));
         let (records, time) = spans
             .find(|&(records, time)| records >= enough && time >= RECENT)
             .unwrap_or(since(0, 0));
         if records >= enough {
-            records as f64 / time.as_secs_f64()
+            records as f64 / time.as_secs_f64() * (own.records as f64 / totals.records as f64)
         } else if records >= 2 * threads {
-            totals.cpu_micros as f64 / totals.wall_micros as f64 / chunk_seconds
+            own.cpu_micros as f64 / totals.wall_micros as f64 / chunk_seconds
         } else {
             threads as f64 / chunk_seconds
         }
@@ -215,23 +255,30 @@ fn is_count(run: &Run) -> bool {
 }
 
 fn hosts(runs: &[RunStatus]) -> Vec<HostStatus> {
-    let mut by_host = BTreeMap::<Option<&str>, Vec<&RunStatus>>::new();
-    runs.iter()
-        .for_each(|status| by_host.entry(status.run.host_or_alias()).or_default().push(status));
-    let host = |(host, runs): (Option<&str>, Vec<&RunStatus>)| {
+    let mut by_host = BTreeMap::<_, Vec<&RunStatus>>::new();
+    for status in runs {
+        let run = &status.run;
+        by_host.entry((run.host_or_alias(), &run.gpu, &run.device)).or_default().push(status);
+    }
+    let host = |runs: Vec<&RunStatus>| {
         let (mut records, mut thread_micros) = (0, 0.0);
-        for RunStatus { run, totals, .. } in
+        for RunStatus { run, totals, call_totals, .. } in
             runs.iter().filter(|status| status.run.simd.as_deref() != Some("plain"))
         {
             records += totals.records;
-            thread_micros += run.threads.map_or(totals.cpu_micros as f64, |threads| {
+            // Beside GPUs the threads may be idle, so the clock says nothing of their pace.
+            let busy_threads = run.threads.filter(|_| totals == call_totals);
+            thread_micros += busy_threads.map_or(totals.cpu_micros as f64, |threads| {
                 f64::from(threads) * totals.wall_micros as f64
             });
         }
         let in_state = |state: RunState| runs.iter().filter(|status| status.state == state).count();
+        let latest = &runs[runs.len() - 1].run;
         HostStatus {
-            host: host.map(str::to_owned),
-            cpu: runs.last().and_then(|status| status.run.cpu.clone()),
+            host: latest.host_or_alias().map(str::to_owned),
+            cpu: latest.cpu.clone(),
+            gpu: latest.gpu.clone(),
+            device: latest.device.clone(),
             runs: runs.len(),
             running: in_state(RunState::Running),
             silent: in_state(RunState::Silent),
@@ -240,11 +287,14 @@ fn hosts(runs: &[RunStatus]) -> Vec<HostStatus> {
             last_record: runs.iter().filter_map(|status| status.last_record).max(),
         }
     };
-    let mut hosts: Vec<HostStatus> = by_host.into_iter().map(host).collect();
-    let mut paces: Vec<f64> = hosts.iter().filter_map(|host| host.pace).collect();
-    paces.sort_by(f64::total_cmp);
-    hosts
-        .iter_mut()
-        .for_each(|host| host.pace = host.pace.map(|pace| pace / paces[paces.len() / 2]));
+    let mut hosts: Vec<HostStatus> = by_host.into_values().map(host).collect();
+    for is_gpu in [false, true] {
+        let alike = hosts.iter_mut().filter(|host| host.gpu.is_some() == is_gpu);
+        let mut paces: Vec<&mut f64> = alike.filter_map(|host| host.pace.as_mut()).collect();
+        paces.sort_by(|a, b| a.total_cmp(b));
+        if let Some(&&mut median) = paces.get(paces.len() / 2) {
+            paces.into_iter().for_each(|pace| *pace /= median);
+        }
+    }
     hosts
 }

@@ -108,8 +108,13 @@ impl<'a> Job<'a> {
             return Ok(progress);
         }
         // A value that differs from a damaged line's needs a second run.
-        let Progress { chunks_before, threads, .. } = progress;
-        Ok(Progress { chunks_before, threads, ..self.fill(ledger, false, executor, options)? })
+        let Progress { chunks_before, threads, gpus, .. } = progress;
+        Ok(Progress {
+            chunks_before,
+            threads,
+            gpus,
+            ..self.fill(ledger, false, executor, options)?
+        })
     }
 
     /// Computes, as one run, the chunks that are not done, or `again` those that are not confirmed.
@@ -138,9 +143,9 @@ impl<'a> Job<'a> {
             }
         }
         if !before.is_complete() {
-            let (host, faulty) = (machine::host_name(), ledger.records.faulty_hosts());
-            if faulty.iter().flat_map(|run| &run.host).any(|name| name.eq_ignore_ascii_case(&host))
-            {
+            let (host, faulty) = (machine::host_name(), ledger.records.faulty_hardware());
+            let mut hosts = faulty.iter().filter(|run| run.gpu.is_none()).flat_map(|run| &run.host);
+            if hosts.any(|name| name.eq_ignore_ascii_case(&host)) {
                 return Err(Error::Distrusted(host));
             }
             ledger.set_shard(shard)?;

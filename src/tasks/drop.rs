@@ -30,6 +30,8 @@ pub struct Change {
     pub chunks: u64,
     /// Their CPU time.
     pub cpu_time: Duration,
+    /// Their time on GPUs.
+    pub gpu_time: Duration,
     /// Disputed chunks in which nothing shows the other side to be right. They lose all their records,
     /// so that they are computed afresh.
     pub unsettled: Vec<u64>,
@@ -173,13 +175,16 @@ impl Journals {
             .iter()
             .map(|record| (record.symmetry.map(|turn| turn as u8), record.chunk))
             .collect();
+        let time = |is_on_gpu: bool| {
+            let records =
+                records.iter().filter(|record| self.records.is_on_gpu(record.run) == is_on_gpu);
+            records.map(Record::time).fold(Duration::ZERO, Duration::saturating_add)
+        };
         Change {
             records: records.len() as u64,
             chunks: chunks.len() as u64,
-            cpu_time: records
-                .iter()
-                .map(Record::cpu_time)
-                .fold(Duration::ZERO, Duration::saturating_add),
+            cpu_time: time(false),
+            gpu_time: time(true),
             unsettled,
             turns: scopes
                 .into_iter()

@@ -27,7 +27,7 @@ pub struct Evidence {
     pub symmetric: Vec<(Symmetry, u128)>,
     /// The chunks that two different hosts agree on.
     pub chunks_confirmed_by_other_host: u64,
-    /// The chunks that two runs agree on which differ in their CPU's model or their vector path.
+    /// The chunks that two runs agree on which differ in their CPU's model, their vector path or their GPU.
     pub chunks_confirmed_by_other_hardware: u64,
     /// Each audit, with its shards and resumes taken as one.
     pub audits: Vec<PastAudit>,
@@ -72,14 +72,18 @@ pub struct RunWork {
     pub run: Run,
     /// Its records that are in use.
     pub chunks: u64,
-    /// Their CPU time.
+    /// Their CPU time, which is none for the run of a GPU.
     pub cpu_time: Duration,
+    /// Their time on the run's GPU.
+    pub gpu_time: Duration,
     /// Whether all of its records have been [dropped](Journals::dropping).
     pub dropped: bool,
     /// Its records that are dropped.
     pub chunks_dropped: u64,
     /// Their CPU time.
     pub cpu_time_dropped: Duration,
+    /// Their time on the run's GPU.
+    pub gpu_time_dropped: Duration,
 }
 
 /// The part of a count that one class of chunks has.
@@ -100,6 +104,8 @@ pub struct ClassTotal {
     pub subtotal: u128,
     /// Their CPU time, with each counted once.
     pub cpu_time: Duration,
+    /// Their time on GPUs, likewise.
+    pub gpu_time: Duration,
 }
 
 impl Journals {
@@ -122,7 +128,7 @@ impl Journals {
         Ok(Evidence {
             chunks_confirmed_by_other_host: confirmed_by(Run::is_apart_from),
             chunks_confirmed_by_other_hardware: confirmed_by(|a, b| {
-                [(&a.cpu, &b.cpu), (&a.simd, &b.simd)]
+                [(&a.cpu, &b.cpu), (&a.simd, &b.simd), (&a.gpu, &b.gpu)]
                     .iter()
                     .any(|(a, b)| a.is_some() && b.is_some() && a != b)
             }),
@@ -186,28 +192,33 @@ impl Journals {
     }
 
     fn runs(&self) -> Vec<RunWork> {
-        let idle = |id: RunId| {
-            let (chunks, cpu_time, dropped, chunks_dropped, cpu_time_dropped) = Default::default();
-            RunWork {
-                run: self.records.run(id),
-                chunks,
-                cpu_time,
-                dropped,
-                chunks_dropped,
-                cpu_time_dropped,
-            }
+        let idle = |id: RunId| RunWork {
+            run: self.records.run(id),
+            chunks: 0,
+            cpu_time: Duration::ZERO,
+            gpu_time: Duration::ZERO,
+            dropped: false,
+            chunks_dropped: 0,
+            cpu_time_dropped: Duration::ZERO,
+            gpu_time_dropped: Duration::ZERO,
         };
         let mut runs: BTreeMap<RunId, RunWork> =
             self.records.described_runs().map(|run| (run.id, idle(run.id))).collect();
         for record in self.records.iter() {
             let work = runs.entry(record.run).or_insert_with(|| idle(record.run));
             work.chunks += 1;
-            work.cpu_time = work.cpu_time.saturating_add(record.cpu_time());
+            let time = if work.run.gpu.is_some() { &mut work.gpu_time } else { &mut work.cpu_time };
+            *time = time.saturating_add(record.time());
         }
         for record in self.records.dropped() {
             let work = runs.entry(record.run).or_insert_with(|| idle(record.run));
             work.chunks_dropped += 1;
-            work.cpu_time_dropped = work.cpu_time_dropped.saturating_add(record.cpu_time());
+            let time = if work.run.gpu.is_some() {
+                &mut work.gpu_time_dropped
+            } else {
+                &mut work.cpu_time_dropped
+            };
+            *time = time.saturating_add(record.time());
         }
         for id in self.records.dropped_runs() {
             runs.entry(id).or_insert_with(|| idle(id)).dropped = true;
@@ -231,6 +242,7 @@ impl Journals {
                 chunks_audited: 0,
                 subtotal: 0,
                 cpu_time: Duration::ZERO,
+                gpu_time: Duration::ZERO,
             };
             while let Some(records) =
                 recorded.next_if(|records| records.first().chunk.0 < chunks.end)
@@ -239,7 +251,13 @@ impl Journals {
                 class.chunks_confirmed += u64::from(records.is_confirmed());
                 class.chunks_audited += u64::from(records.is_audited());
                 class.subtotal += records.first().value;
-                class.cpu_time = class.cpu_time.saturating_add(records.first().cpu_time());
+                let timed = records.timed();
+                let time = if self.records.is_on_gpu(timed.run) {
+                    &mut class.gpu_time
+                } else {
+                    &mut class.cpu_time
+                };
+                *time = time.saturating_add(timed.time());
             }
             class
         };

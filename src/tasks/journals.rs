@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::verdict::judge;
 use super::{Count, ReadOptions};
-use crate::base::{Error, JournalProblem, PlanVersion, Progress, Shard, Symmetry, Work};
+use crate::base::{Error, JournalProblem, PlanVersion, Progress, Run, Shard, Symmetry, Work};
 use crate::board::Puzzle;
 use crate::count::PlanId;
 use crate::journal::{
@@ -183,7 +183,7 @@ impl Journals {
     }
 
     /// The chunks that have records, but need another run's: a damaged line may have spoken against
-    /// them, or they are from [faulty hosts](Journals::faulty_hosts).
+    /// them, or they are from [faulty hosts](Journals::faulty_hosts) or GPUs.
     pub fn chunks_in_doubt(&self) -> u64 {
         self.records.recorded(self.id.symmetry).filter(|records| records.is_in_doubt()).count()
             as u64
@@ -191,7 +191,13 @@ impl Journals {
 
     /// The hosts that others have overruled, and of which a whole run has been dropped.
     pub fn faulty_hosts(&self) -> impl Iterator<Item = &str> {
-        self.records.faulty_hosts().iter().filter_map(|run| run.host_or_alias())
+        let faulty = self.records.faulty_hardware().iter();
+        faulty.filter(|run| run.gpu.is_none()).filter_map(|run| run.host_or_alias())
+    }
+
+    /// For each GPU that others have overruled, a run of it that has been dropped whole.
+    pub fn faulty_gpus(&self) -> impl Iterator<Item = &Run> {
+        self.records.faulty_hardware().iter().filter(|run| run.gpu.is_some())
     }
 
     /// The folders that the journals are in, each once.

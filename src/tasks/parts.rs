@@ -7,7 +7,7 @@ use super::evidence::digest;
 use crate::base::{Error, PlanVersion, Progress, Shard, Work};
 use crate::count::colour::KnownParts;
 use crate::count::{Chunk, Plan, Problem};
-use crate::run::{Executor, Options, Queue, Runner, ShardMap};
+use crate::run::{Executor, Options, Queue, ReadyGpu, Runner, ShardMap, ready_gpus};
 
 /// A part that has been computed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,18 +66,55 @@ pub fn chunks_of(problem: impl Into<Problem>, shard: Shard) -> Result<(Vec<u64>,
     Ok((chunks.into_iter().map(|chunk| chunk.0).collect(), map.fraction(shard)))
 }
 
-/// Has every thread compute some parts of a board from n = 23 to 32, and compares them with what the
-/// plain code of an audit gave. It returns each value that differs, with the known one.
+/// Has every thread compute some parts of a board from n = 22 to 32, and compares them with what the
+/// plain code of an audit gave. It returns each value that differs, with the known one. If `options` have
+/// GPUs, each of those computes the parts in place of the threads.
 ///
 /// # Errors
 /// As for [`count()`](crate::count()), and [`Error::Unsupported`] for any other size.
 pub fn check_known_parts(n: u32, options: &Options) -> Result<Vec<(u128, u128)>, Error> {
     let (parts, executor) = (KnownParts::new(n)?, &Executor::without_checkpoint(options)?);
-    let threads = executor.threads_for(u64::MAX);
-    let queue =
-        Queue::listed((0..parts.chunks()).flat_map(|part| vec![Chunk(part); threads]).collect());
-    let values =
-        Runner { plan: &parts, work: Work::Count, executor, options }.values(&queue)?.0.into_iter();
-    let beside_known = values.map(|(part, value)| (value, parts.values[part as usize]));
+    let values = if options.gpus.is_some() {
+        values_on_gpus(&parts, executor, options)?
+    } else {
+        let threads = executor.threads_for(u64::MAX);
+        let queue = Queue::listed(
+            (0..parts.chunks()).flat_map(|part| vec![Chunk(part); threads]).collect(),
+        );
+        Runner { plan: &parts, work: Work::Count, executor, options }.values(&queue)?.0
+    };
+    let beside_known = values.into_iter().map(|(part, value)| (value, parts.values[part as usize]));
     Ok(beside_known.filter(|(value, known)| value != known).collect())
+}
+
+/// Each of the `parts` with the value that each GPU gives it.
+fn values_on_gpus(
+    parts: &KnownParts,
+    executor: &Executor,
+    options: &Options,
+) -> Result<Vec<(u64, u128)>, Error> {
+    let gpus = ready_gpus(Some(parts), executor, options, |_| false)?;
+    let mut values = Vec::new();
+    executor.run(
+        gpus.len(),
+        |number, stop, send| {
+            let ReadyGpu { device, plan, .. } = gpus[number];
+            (0..parts.chunks())
+                .try_for_each(|part| {
+                    plan.value(device, Chunk(part), stop).map(|(value, _)| send((part, value)))
+                })
+                .or_else(|halt| halt.ending(Some(device.gpu())))
+        },
+        |value, _| {
+            values.extend(value);
+            Ok(())
+        },
+    )?;
+    if executor.must_stop() {
+        return Err(Error::Unfinished(Progress {
+            chunks_total: parts.chunks(),
+            ..Progress::default()
+        }));
+    }
+    Ok(values)
 }

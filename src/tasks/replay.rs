@@ -28,7 +28,7 @@ impl Replay {
                 return Err(Error::Unfinished(journal.progress()));
             }
             for (time, records) in times.iter_mut().zip(journal.chunks()) {
-                *time = records.first().cpu_time().min(*time);
+                *time = records.first().time().min(*time);
             }
         }
         Ok(Self { plan, times })

@@ -34,6 +34,10 @@ pub struct Count {
     pub elapsed: Duration,
     /// CPU time, with that of every run in its journal.
     pub cpu_time: Duration,
+    /// The GPUs that this call computed on.
+    pub gpus: usize,
+    /// The time of GPUs, with that of every run in its journal. It is no part of the CPU time.
+    pub gpu_time: Duration,
 }
 
 /// What checking a count showed.
@@ -82,6 +86,8 @@ pub(super) fn judge(
         threads: progress.threads.max(1),
         elapsed: progress.elapsed,
         cpu_time: progress.cpu_time,
+        gpus: progress.gpus,
+        gpu_time: progress.gpu_time,
     };
     if let Some(symmetry) = id.symmetry {
         count.check = Check::against(count.solutions, published::symmetric(id.n, symmetry));

@@ -37,7 +37,7 @@ fn audit(journals: &Journals, selection: Selection) -> u64 {
 #[test]
 fn the_fixture_of_each_plan_opens_and_every_chunk_is_as_recorded() {
     let fixtures = journals_in("tests/fixtures");
-    assert_eq!(fixtures.len(), 11);
+    assert_eq!(fixtures.len(), 12);
     for path in fixtures {
         let journals = Journals::read([&path], &strictly()).unwrap();
         assert_eq!(

@@ -11,6 +11,7 @@ mod disputes;
 mod docs;
 mod evidence;
 mod folders;
+mod gpus;
 mod kept_journals;
 mod layers;
 mod library;

@@ -1,10 +1,11 @@
 //! Flags that several commands share.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use queens::{Checkpoint, Method, Options, PlanVersion, Problem, Simd};
+use queens::{Checkpoint, Gpus, Method, Options, PlanVersion, Problem, Simd};
 use strum::VariantNames;
 
 use super::parse;
@@ -27,12 +28,14 @@ pub struct Engine {
 
     #[command(flatten)]
     threads: Threads,
+    #[command(flatten)]
+    pub gpu: GpuFlag,
 }
 
 impl Engine {
     /// How these flags run a count.
     pub fn options(&self) -> Options {
-        self.threads.options().simd(self.simd)
+        self.gpu.gpus().into_iter().fold(self.threads.options().simd(self.simd), Options::gpu)
     }
 
     /// The count of `board`, by the method and the plan of these flags.
@@ -53,6 +56,36 @@ impl Threads {
     /// The library's options for this flag.
     pub fn options(&self) -> Options {
         self.threads.into_iter().fold(Options::new(), Options::threads)
+    }
+}
+
+/// The `--gpu` flag.
+#[derive(clap::Args)]
+pub struct GpuFlag {
+    /// Use every GPU too, or with --gpu=0,2 the devices that `queens self-test --gpu` lists under those numbers
+    #[arg(long, value_name = "NUMBERS", num_args = 0..=1, require_equals = true, value_delimiter = ',', value_parser = parse::device)]
+    gpu: Option<Vec<usize>>,
+}
+
+/// Whether this process may have loaded a driver.
+static HAS_ASKED_FOR_GPUS: AtomicBool = AtomicBool::new(false);
+
+impl GpuFlag {
+    /// Whether it was given.
+    pub fn is_given(&self) -> bool {
+        self.gpu.is_some()
+    }
+
+    /// The devices that it chooses, if it was given. Each call's are opened apart.
+    pub fn gpus(&self) -> Option<Gpus> {
+        let numbers = self.gpu.as_ref()?;
+        HAS_ASKED_FOR_GPUS.store(true, Ordering::Relaxed);
+        Some(if numbers.is_empty() { Gpus::all() } else { Gpus::numbered(numbers.iter().copied()) })
+    }
+
+    /// Whether any command has taken devices from such a flag.
+    pub fn was_used() -> bool {
+        HAS_ASKED_FOR_GPUS.load(Ordering::Relaxed)
     }
 }
 

@@ -23,6 +23,12 @@ pub fn threads(text: &str) -> Result<usize, String> {
     whole(text, "the number of threads", 1..=MAX_THREADS as u64).map(|threads| threads as usize)
 }
 
+/// The number of a device.
+pub fn device(text: &str) -> Result<usize, String> {
+    let advice = "devices go by the numbers that `queens self-test --gpu` lists, as in --gpu=0,2. A bare --gpu takes every GPU";
+    text.trim().parse().map_err(|_| advice.to_owned())
+}
+
 /// `MIN..MAX`, with both ends included. `None` for text that is no range.
 pub fn range(text: &str) -> Option<Result<RangeInclusive<u32>, String>> {
     let (min, max) = text.split_once("..=").or_else(|| text.split_once(".."))?;

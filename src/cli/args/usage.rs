@@ -43,6 +43,11 @@ pub fn failure(error: &clap::Error, program: &clap::Command) -> Failure {
                 "unrecognized subcommand '{name}'{similar}; try `queens count 8`, or see `queens --help`"
             )
         }
+        (ErrorKind::UnknownArgument, _) if follows_gpu_flag(&arg) => {
+            format!(
+                "unexpected argument '{arg}' found; devices are joined to their flag, as in --gpu=0,2"
+            )
+        }
         (ErrorKind::UnknownArgument, _) => match command(program) {
             Some(command) => {
                 format!("unexpected argument '{arg}' found{similar}; see `queens {command} --help`")
@@ -54,6 +59,13 @@ pub fn failure(error: &clap::Error, program: &clap::Command) -> Failure {
         (kind, _) if arg.is_empty() => format!("{kind}; see `queens --help`"),
         (kind, _) => format!("{kind}: '{arg}'"),
     })
+}
+
+/// Whether `word` is a number that comes just after a bare `--gpu`.
+fn follows_gpu_flag(word: &str) -> bool {
+    let words: Vec<_> = std::env::args_os().collect();
+    word.starts_with(|c: char| c.is_ascii_digit())
+        && words.windows(2).any(|pair| pair[0] == "--gpu" && pair[1] == word)
 }
 
 /// The command that was named, if only `--quiet` comes before it.

@@ -224,7 +224,8 @@ fn selectors(journals: &Journals, audit: &Audit) -> Vec<String> {
                 && other.run.id != run.id
                 && other.last_record.is_some()
         });
-        has_more && witnesses.iter().all(|witness| witness.is_apart_from(run))
+        // A GPU is faulty once that one run is dropped, and says nothing against its host.
+        has_more && run.gpu.is_none() && witnesses.iter().all(|witness| witness.is_apart_from(run))
     };
     hosts.extend(
         audit

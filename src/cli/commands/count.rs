@@ -1,6 +1,7 @@
 //! `queens count`.
 
 use std::io;
+use std::time::Duration;
 
 use clap::ArgGroup;
 use queens::board::Puzzle;
@@ -21,7 +22,7 @@ use crate::cli::terminal::Console;
 /// Count the solutions on an N x N board
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  queens count 18\n  queens count 12 --unique\n  queens count 8 --given b4,d5\n  queens count 24 --checkpoint q24/ --time-limit 8h",
+    after_help = "Examples:\n  queens count 18\n  queens count 12 --unique\n  queens count 8 --given b4,d5\n  queens count 24 --checkpoint q24/ --time-limit 8h\n  queens count 26 --gpu --checkpoint q26/",
     group = ArgGroup::new("board").args(["n", "given_file", "blocked_file"]).multiple(true),
     mut_arg("checkpoint", |arg| arg.requires("board"))
 )]
@@ -65,6 +66,13 @@ pub struct Args {
     output: Output,
 }
 
+impl Args {
+    /// Whether a result has the fields of GPUs, where it took so much `gpu_time`.
+    fn has_gpu_fields(&self, gpu_time: Duration) -> bool {
+        self.engine.gpu.is_given() || !gpu_time.is_zero()
+    }
+}
+
 /// A finished shard.
 #[derive(Serialize)]
 struct ShardRow {
@@ -74,6 +82,8 @@ struct ShardRow {
     chunks: u64,
     seconds: f64,
     cpu_seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gpu_seconds: Option<f64>,
 }
 
 /// A two-row subtree, with its columns from 1.
@@ -109,7 +119,10 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         let count = supervisor.count(n, args.saving.checkpoint.is_some(), |options| {
             queens::count(problem(n), options)
         })?;
-        let written = report.row_or_text(&CountRow::new(&count), answer(&count));
+        let written = report.row_or_text(
+            &CountRow::new(&count, args.has_gpu_fields(count.gpu_time)),
+            answer(&count),
+        );
         conclude(&count, written, console)
     };
     match (n, args.shard) {
@@ -153,12 +166,15 @@ fn one_shard(
             chunks: progress.chunks_total,
             seconds: progress.elapsed.as_secs_f64(),
             cpu_seconds: progress.cpu_time.as_secs_f64(),
+            gpu_seconds: args
+                .has_gpu_fields(progress.gpu_time)
+                .then_some(progress.gpu_time.as_secs_f64()),
         })?;
     }
     supervisor.console.note(format_args!(
-        "n = {n}: shard {shard} is complete ({}, {} of CPU)",
+        "n = {n}: shard {shard} is complete ({}, {})",
         units::plural(progress.chunks_total, "chunk"),
-        units::duration(progress.cpu_time)
+        units::spent(progress.cpu_time, progress.gpu_time)
     ));
     Ok(())
 }
@@ -187,14 +203,14 @@ fn by_prefix(n: u32, problem: Problem, args: &Args, supervisor: &Supervisor) -> 
 /// Gives the verdict on a count that has been `written`.
 fn conclude(count: &Count, written: io::Result<()>, console: Console) -> Outcome {
     console.note(format_args!(
-        "{}: {}; {}, {} of CPU; {}, {}, {}",
+        "{}: {}; {}, {}; {}, {}, {}",
         units::board(&count.puzzle, count.symmetry),
         verdict_first(verdict(count), written)?,
         units::duration(count.elapsed),
-        units::duration(count.cpu_time),
+        units::spent(count.cpu_time, count.gpu_time),
         count.plan,
         count.simd,
-        units::plural(count.threads as u64, "thread"),
+        units::processors(count.threads, count.gpus),
     ));
     Ok(())
 }

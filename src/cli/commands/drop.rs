@@ -68,11 +68,11 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         (true, true) => "would bring back",
     };
     let mut text = format!(
-        "{}: {verb} {} of {}, {} of CPU",
+        "{}: {verb} {} of {}, {}",
         journals::board(&journals),
         units::plural(change.records, "record"),
         units::plural(change.chunks, "chunk"),
-        units::duration(change.cpu_time)
+        units::spent(change.cpu_time, change.gpu_time)
     );
     if !change.unsettled.is_empty() {
         let chunks = shell::list(&change.unsettled);

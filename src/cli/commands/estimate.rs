@@ -12,7 +12,7 @@ use crate::cli::args::parse;
 use crate::cli::args::puzzle::PuzzleFlags;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::table::{AsText, Table};
-use crate::cli::output::units;
+use crate::cli::output::{escape, units};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::{Console, warn};
 
@@ -21,7 +21,9 @@ const GRACE: Duration = Duration::from_millis(700);
 
 /// Predict a count's time, memory and result from a sample of its work
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  queens estimate 25 --budget 1m --threads 192 --job-time 2h")]
+#[command(
+    after_help = "Examples:\n  queens estimate 25 --budget 1m --threads 192 --job-time 2h\n  queens estimate 30 --gpu --budget 5m"
+)]
 pub struct Args {
     /// Board size, 0 to 32, or to 10000 with at most 32 rows free
     #[arg(value_parser = parse::puzzle_size::<MAX_COUNT_N>, allow_negative_numbers = true)]
@@ -71,6 +73,29 @@ struct EstimateRow {
     shards: Option<u32>,
     given: Option<String>,
     blocked: Option<String>,
+    #[serde(flatten)]
+    gpus: Option<GpuFigures>,
+}
+
+/// What `--gpu` adds. The times are those of the GPUs counting together, without the CPU.
+#[derive(Serialize)]
+struct GpuFigures {
+    gpus: usize,
+    gpu_seconds: Option<f64>,
+    gpu_seconds_low: Option<f64>,
+    gpu_seconds_high: Option<f64>,
+}
+
+impl GpuFigures {
+    fn of(estimate: &Estimate) -> Self {
+        let together = estimate.gpus_alone();
+        Self {
+            gpus: estimate.gpu_seconds.len(),
+            gpu_seconds: together.map(|seconds| seconds.estimate),
+            gpu_seconds_low: together.map(|seconds| seconds.low),
+            gpu_seconds_high: together.map(|seconds| seconds.high),
+        }
+    }
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
@@ -115,6 +140,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         shards: args.job_time.and_then(|length| estimate.shards_for(length)),
         given: units::squares(puzzle.given()),
         blocked: units::squares(puzzle.blocked()),
+        gpus: args.engine.gpu.is_given().then(|| GpuFigures::of(&estimate)),
     };
     let mut text = text(&estimate, seed);
     text.extend(args.job_time.map(|length| shards(&estimate, length)));
@@ -134,7 +160,7 @@ fn shards(estimate: &Estimate, length: Duration) -> String {
     let job = format!(
         "a job of {} on {}",
         units::duration(length),
-        units::plural(estimate.threads as u64, "thread")
+        units::processors(estimate.threads, estimate.gpu_seconds.len())
     );
     match estimate.shards_for(length) {
         Some(shards) => format!("\nshards     {shards}, so that each fits {job}"),
@@ -152,6 +178,16 @@ fn text(estimate: &Estimate, seed: u64) -> String {
         hours => format!(", or {} core-hours", units::figure(hours)),
     };
     let threads = units::plural(estimate.threads as u64, "thread");
+    let processors = units::processors(estimate.threads, estimate.gpu_seconds.len());
+    let on_gpus = estimate.gpu_seconds.iter().map(|(gpu, seconds)| {
+        format!(
+            "\nGPU time   {} on {} alone",
+            range(*seconds, units::seconds),
+            escape::line(&gpu.to_string())
+        )
+    });
+    let on_gpus: String = on_gpus.collect();
+    let alone = if on_gpus.is_empty() { "" } else { ", on the CPU alone" };
     let lines = [
         format!(
             "Estimate for n = {} by {} on {}, with 95% intervals",
@@ -159,8 +195,11 @@ fn text(estimate: &Estimate, seed: u64) -> String {
             estimate.plan.method(),
             estimate.simd
         ),
-        format!("CPU time   {}{core_hours}", range(estimate.cpu_seconds, units::seconds)),
-        format!("wall time  {} on {threads}", range(estimate.wall_seconds, units::seconds)),
+        format!(
+            "CPU time   {}{core_hours}{alone}{on_gpus}",
+            range(estimate.cpu_seconds, units::seconds)
+        ),
+        format!("wall time  {} on {processors}", range(estimate.wall_seconds, units::seconds)),
         format!("memory     at most {} on {threads}", units::bytes(estimate.memory_bytes)),
         format!("solutions  about {}", range(estimate.solutions, units::figure)),
         format!(

@@ -57,6 +57,7 @@ struct UnfinishedRow {
     method: AsText<Method>,
     given: Option<String>,
     plan: AsText<PlanVersion>,
+    gpu_seconds: f64,
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
@@ -88,6 +89,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             method: AsText(journals.plan().method()),
             given: units::squares(journals.puzzle().given()),
             plan: AsText(journals.plan()),
+            gpu_seconds: progress.gpu_time.as_secs_f64(),
         };
         let written = if args.output.format == Format::Json {
             Table::single(io::stdout(), Format::Json).row(&row)
@@ -111,10 +113,12 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     })?;
     let written = Table::single(io::stdout(), args.output.format)
         .row_or_text(&CountRow::merged(&count), answer(&count));
-    let (chunks, time) =
-        (units::plural(progress.chunks_total, "chunk"), units::duration(count.cpu_time));
+    let (chunks, time) = (
+        units::plural(progress.chunks_total, "chunk"),
+        units::spent(count.cpu_time, count.gpu_time),
+    );
     console.note(format_args!(
-        "{title}: {}; {chunks}, {time} of CPU; {}",
+        "{title}: {}; {chunks}, {time}; {}",
         verdict_first(verdict(&count), written)?,
         count.plan
     ));

@@ -105,7 +105,12 @@ pub fn run(args: &Args, console: Console) -> Outcome {
                 None => queens::count(problem, options),
             })?;
         let (counter, seconds) = (
-            format!("{}, {}", count.plan.method(), count.simd),
+            format!(
+                "{}, {}{}",
+                count.plan.method(),
+                count.simd,
+                if count.gpu_time.is_zero() { "" } else { " and GPU" }
+            ),
             Spread::of([count.elapsed.as_secs_f64().max(1e-6)].into_iter()),
         );
         points.push(Point {
@@ -119,7 +124,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         if wrong.is_ok() {
             wrong = verdict(&count).map(drop);
         }
-        Ok(report.row(&CountRow::new(&count))?)
+        Ok(report.row(&CountRow::new(&count, args.engine.gpu.is_given()))?)
     });
     let is_begun = !points.is_empty() || !matches!(outcome, Err(Failure::Unusable(_)));
     let written = if is_begun { report.finish() } else { Ok(()) };
@@ -130,8 +135,10 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     verdict_first(wrong.and(drawn).and(outcome), written)
 }
 
-/// Roughly the seconds that what is left of `sizes` will take. `None` if that is surely short.
+/// Roughly the seconds that what is left of `sizes` will take. `None` if that is surely short, or if
+/// GPUs would have to be opened to tell.
 fn forecast(sizes: &RangeInclusive<u32>, args: &Args) -> Option<f64> {
+    (!args.engine.gpu.is_given()).then_some(())?;
     let options = args.engine.options();
     (*sizes.end() >= 17 && args.limit.time_limit != Some(Duration::ZERO)).then_some(())?;
     let method =

@@ -37,20 +37,24 @@ fn checkpoint_with<'a>(target: &Path, sources: impl IntoIterator<Item = &'a Path
 
 /// Why some recorded chunks do not count, if any do not.
 pub fn doubts(journals: &Journals) -> Option<String> {
-    let (chunks, hosts) = (journals.chunks_in_doubt(), journals.faulty_hosts().collect::<Vec<_>>());
+    let chunks = journals.chunks_in_doubt();
+    let hosts: Vec<&str> = journals.faulty_hosts().collect();
+    let gpus: Vec<String> = journals.faulty_gpus().map(|run| format!("the GPU of {run}")).collect();
     let chunks = Some(chunks)
         .filter(|&chunks| chunks > 0)
         .map(|chunks| units::plural(chunks, "recorded chunk"));
-    if hosts.is_empty() {
+    if hosts.is_empty() && gpus.is_empty() {
         return chunks.map(|chunks| format!(
             "A second run must compute {chunks}, since a damaged line may have been a drop or a record that disagreed. \
              Restoring that line from a copy would do as well."
         ));
     }
     let chunks = chunks.map_or(String::new(), |chunks| format!(", as {chunks} must now be"));
+    let others = if gpus.is_empty() { "Other hosts have" } else { "Other hardware has" };
+    let faulty: Vec<&str> = hosts.into_iter().chain(gpus.iter().map(String::as_str)).collect();
     Some(format!(
-        "Other hosts have overruled {}, so count elsewhere{chunks}.",
-        escape::line(&hosts.join(", "))
+        "{others} overruled {}, so count elsewhere{chunks}.",
+        escape::line(&faulty.join(", "))
     ))
 }
 

@@ -3,10 +3,10 @@
 use std::num::NonZero;
 use std::{fmt, fs};
 
-use queens::Simd;
+use queens::{Gpu, Simd};
 use serde::Serialize;
 
-use super::units;
+use super::{escape, units};
 
 /// The build and the hardware.
 #[derive(Serialize)]
@@ -95,6 +95,21 @@ impl fmt::Display for Machine {
         let more = sizes.chain(kernel.clone()).collect::<Vec<_>>().join("; ");
         if more.is_empty() { Ok(()) } else { write!(f, "\n{more}") }
     }
+}
+
+/// A line for each of some OpenCL `devices`, with the number that `--gpu` takes.
+pub fn devices(devices: &[Gpu]) -> String {
+    let line = |gpu: &Gpu| {
+        let kind = if gpu.is_gpu { "GPU" } else { "not a GPU" };
+        let (model, memory) = (gpu.model(), units::bytes(gpu.memory_bytes));
+        format!("device {}: {}; {memory}; id {}; {kind}", gpu.number, escape::line(&model), gpu.id)
+    };
+    devices.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// The models and the drivers of some `gpus`, on one line.
+pub fn models<'a>(gpus: impl IntoIterator<Item = &'a Gpu>) -> String {
+    gpus.into_iter().map(Gpu::model).collect::<Vec<_>>().join(" + ")
 }
 
 /// The threads that a count takes by default.

@@ -34,6 +34,21 @@ pub fn duration(time: Duration) -> String {
     seconds(time.as_secs_f64())
 }
 
+/// The time that was spent computing, as `3.10 h of CPU`, and that of GPUs if they had any.
+pub fn spent(cpu: Duration, gpu: Duration) -> String {
+    match (cpu.is_zero(), gpu.is_zero()) {
+        (_, true) => format!("{} of CPU", duration(cpu)),
+        (true, false) => format!("{} of GPU", duration(gpu)),
+        (false, false) => format!("{} of CPU and {} of GPU", duration(cpu), duration(gpu)),
+    }
+}
+
+/// So many threads, and so many GPUs if there are any.
+pub fn processors(threads: usize, gpus: usize) -> String {
+    let threads = plural(threads as u64, "thread");
+    if gpus == 0 { threads } else { format!("{threads} and {}", plural(gpus as u64, "GPU")) }
+}
+
 /// A moment as `2026-12-26T09:30:00Z`, if it is before the year 10000.
 pub fn utc(time: SystemTime) -> Option<String> {
     let mut text = String::new();

@@ -34,10 +34,15 @@ pub struct CountRow {
     symmetry: Option<AsText<Symmetry>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     blocked: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gpus: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gpu_seconds: Option<f64>,
 }
 
 impl CountRow {
-    pub fn new(count: &Count) -> Self {
+    /// The row has the fields of GPUs only `with_gpus`, which must be the same for all the rows of a table.
+    pub fn new(count: &Count, with_gpus: bool) -> Self {
         Self {
             n: count.puzzle.n(),
             solutions: AsText(answer(count)),
@@ -54,12 +59,19 @@ impl CountRow {
             plan: AsText(count.plan),
             symmetry: count.symmetry.map(AsText),
             blocked: units::squares(count.puzzle.blocked()),
+            gpus: with_gpus.then_some(count.gpus),
+            gpu_seconds: with_gpus.then_some(count.gpu_time.as_secs_f64()),
         }
     }
 
     /// A count from journals, which may come from any number of machines.
     pub fn merged(count: &Count) -> Self {
-        Self { simd: None, threads: None, ..Self::new(count) }
+        Self {
+            simd: None,
+            threads: None,
+            gpus: None,
+            ..Self::new(count, !count.gpu_time.is_zero())
+        }
     }
 }
 

@@ -72,7 +72,7 @@ impl Worker for BacktrackWorker<'_> {
         let (count, time) = cpu_timed(|| self.count(&allowed, stop));
         let scale = CUT.pow(further.len() as u32) as f64;
         Ok(Prediction {
-            cpu_seconds: time.as_secs_f64() * scale,
+            seconds: time.as_secs_f64() * scale,
             value: (weight * count?) as f64 * scale,
             whole: further.is_empty(),
         })

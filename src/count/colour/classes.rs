@@ -58,6 +58,11 @@ impl Classes {
         self.0.iter().map(named).collect()
     }
 
+    /// The queens that one colour has in a chunk.
+    pub(super) fn queens(&self, chunk: Chunk) -> u32 {
+        self.find(chunk).0.queens()
+    }
+
     /// The cells of a chunk.
     pub(super) fn tile(&self, chunk: Chunk) -> Tile {
         let (class, chunk) = self.find(chunk);

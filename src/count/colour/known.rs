@@ -7,13 +7,14 @@ use super::lattice::Lattices;
 use super::limits::Limits;
 use super::lines::{ColumnSet, Parity, RowSet, turned};
 use super::tile::{Choice, Tile, Turns};
-use super::torus::Solver;
+use super::torus::{GpuSolver, Solver};
 use super::{memory_per_thread, plain, v3};
 use crate::base::{Error, random};
-use crate::count::{Chunk, Halt, Hardware, Plan, Stop, Worker};
+use crate::count::{Build, Chunk, Device, GpuPlan, Halt, Hardware, Plan, Stop, Worker};
 
 /// For each size, the sum of each of its parts. An ignored test computes them by the plain code.
 const KNOWN: &[(u32, &[u128])] = &[
+    (22, &[2_709_320, 1_996_672, 7124]),
     (23, &[2_124_304, 73_520, 345_740]),
     (24, &[15_510_144, 57_804_360, 668_024]),
     (25, &[2_741_768, 22_283_364, 44_016]),
@@ -41,7 +42,7 @@ impl KnownParts {
     /// A part of each of the three largest classes of a board of size `n`.
     pub(crate) fn new(n: u32) -> Result<Self, Error> {
         let known = KNOWN.iter().find(|&&(size, _)| size == n);
-        let &(_, values) = known.ok_or(Error::Unsupported("parts are known for n = 23 to 32"))?;
+        let &(_, values) = known.ok_or(Error::Unsupported("parts are known for n = 22 to 32"))?;
         let classes = v3::classes(n);
         // Late chunks have the most sets, and so the fullest stars.
         let late = classes.named(n).into_iter().take(3).map(|class| class.chunks);
@@ -109,6 +110,22 @@ impl Plan for KnownParts {
     }
 }
 
+impl GpuPlan for KnownParts {
+    /// The largest classes are never too lopsided.
+    fn takes(&self, _: Chunk) -> bool {
+        true
+    }
+
+    /// These parts are the test, so it only opens the device.
+    fn qualify(&self, device: &Device, stop: &Stop) -> Result<Build, Halt> {
+        device.build(stop)
+    }
+
+    fn value(&self, device: &Device, chunk: Chunk, stop: &Stop) -> Result<(u128, Duration), Halt> {
+        GpuSolver { device, lattices: &self.lattices }.sum(&self.tiles[chunk.0 as usize], stop)
+    }
+}
+
 impl Worker for (&KnownParts, Solver<'_>) {
     fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         self.1.sum(&self.0.tiles[chunk.0 as usize], None, stop)
@@ -128,7 +145,7 @@ mod tests {
                 .map(|part| parts.recheck(Chunk(part), &Stop::default()).unwrap())
                 .collect()
         };
-        let found: Vec<(u32, Vec<u128>)> = (23..=32).map(|n| (n, plain(n))).collect();
+        let found: Vec<(u32, Vec<u128>)> = (22..=32).map(|n| (n, plain(n))).collect();
         assert_eq!(format!("{found:?}"), format!("{KNOWN:?}"));
         assert!(found.iter().all(|(_, values)| !values.contains(&0)));
     }

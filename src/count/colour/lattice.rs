@@ -67,8 +67,7 @@ impl Lattice {
             (*number, sizes[size]) = (sizes[size], sizes[size] + 1);
             per_column[size] += usize::from(2 * set >= 1 << span);
         }
-        let lines =
-            usize::from(sizes[queens as usize]) + gap as usize * per_column[queens as usize];
+        let lines = Self::count_lines(span, gap, queens);
         assert!(gap as usize <= MOST_GAP);
         let (ranks, starts, free, pairs) = Default::default();
         let mut lattice = Self {
@@ -88,6 +87,23 @@ impl Lattice {
             lattice.list_pairs();
         }
         lattice
+    }
+
+    /// How many whole sets such a lattice has, without making it.
+    pub(super) fn count_lines(span: u32, gap: u32, queens: u32) -> usize {
+        let choose = |all: u32, some: u32| {
+            (0..some).fold(1, |ways, taken| {
+                ways * all.saturating_sub(taken) as usize / (taken as usize + 1)
+            })
+        };
+        // Each column of the gap adds the sets that end in it.
+        let per_column = if span == 0 || queens == 0 { 0 } else { choose(span - 1, queens - 1) };
+        choose(span, queens) + gap as usize * per_column
+    }
+
+    /// What tells it from other lattices.
+    pub(super) fn key(&self) -> [u32; 4] {
+        [self.span, self.columns, self.depth() as u32, self.lines as u32]
     }
 
     fn rank(&self, size: u32) -> Rank {

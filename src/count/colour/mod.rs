@@ -30,6 +30,7 @@ mod plan;
 mod prefix;
 mod spread;
 mod stars;
+mod survival;
 #[cfg(test)]
 mod tests;
 mod tile;
@@ -40,6 +41,7 @@ mod v3;
 
 pub(crate) use known::KnownParts;
 pub(super) use plan::plan;
+pub(crate) use torus::{Build, Device};
 
 /// The most bytes that a worker needs. The limits on what it holds at once keep it
 /// within these, as `benches/memory.rs` measures.

@@ -7,11 +7,14 @@ use super::lattice::Lattices;
 use super::limits::Limits;
 use super::lines::members;
 use super::tile::Tile;
-use super::torus::{Sample, Solver};
-use super::{memory_per_thread, plain, prefix, v1, v2, v3};
-use crate::base::{PlanVersion, random};
+use super::torus::{GpuSolver, Sample, Solver, suits_gpu};
+use super::{KnownParts, memory_per_thread, plain, prefix, v1, v2, v3};
+use crate::base::{GpuProblem, PlanVersion, random};
 use crate::count::backtrack::BacktrackPlan;
-use crate::count::{Chunk, ChunkClass, Halt, Hardware, Plan, Prediction, Stop, Worker, cpu_timed};
+use crate::count::{
+    Build, Chunk, ChunkClass, Device, GpuPlan, Halt, Hardware, Plan, Prediction, Stop, Worker,
+    cpu_timed,
+};
 
 /// The smallest board that has classes in `colour/2` and `colour/3`.
 const SMALLEST: u32 = 4;
@@ -35,6 +38,18 @@ struct ColourPlan {
     version: PlanVersion,
     classes: Classes,
     lattices: Lattices,
+}
+
+impl ColourPlan {
+    /// Whether the prefix join is the faster. The older plans' row sets make thin stars, so it is for longer there.
+    fn is_small(&self) -> bool {
+        let largest = match self.version {
+            PlanVersion::Colour1 => 25,
+            PlanVersion::Colour2 => 23,
+            _ => 21,
+        };
+        self.n <= largest
+    }
 }
 
 /// The value of `tile`, given its `sum` of weight × ways.
@@ -78,20 +93,47 @@ impl Plan for ColourPlan {
     fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_> {
         let solver =
             Solver::new(hardware.path, Limits::new(self.n, hardware.cache), &self.lattices);
-        // The prefix join is the faster up to these sizes. The older plans' row sets make thin stars.
-        let largest = match self.version {
-            PlanVersion::Colour1 => 25,
-            PlanVersion::Colour2 => 23,
-            _ => 21,
-        };
-        let small = (self.n <= largest)
-            .then(|| prefix::Solver::new(hardware.path, prefix::Limits::default()));
+        let small =
+            self.is_small().then(|| prefix::Solver::new(hardware.path, prefix::Limits::default()));
         Box::new(ColourWorker { plan: self, solver, small })
     }
 
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         let tile = &self.classes.tile(chunk);
         value(tile, plain::sum(tile, stop)?)
+    }
+
+    /// GPUs have only the core join.
+    fn on_gpu(&self) -> Option<&dyn GpuPlan> {
+        if self.is_small() { None } else { Some(self) }
+    }
+}
+
+impl GpuPlan for ColourPlan {
+    fn takes(&self, chunk: Chunk) -> bool {
+        suits_gpu(self.n, self.classes.queens(chunk))
+    }
+
+    fn qualify(&self, device: &Device, stop: &Stop) -> Result<Build, Halt> {
+        device.qualify(self.n, stop, || {
+            let parts = KnownParts::new(self.n)
+                .map_err(|_| Halt::Fault("no part of this size is known"))?;
+            for (part, &known) in (0..).map(Chunk).zip(parts.values) {
+                let (found, _) = parts.value(device, part, stop)?;
+                if found != known {
+                    let why =
+                        format!("it gives {found} for a part of n = {} that is {known}", self.n);
+                    return Err(GpuProblem::Wrong(why).into());
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn value(&self, device: &Device, chunk: Chunk, stop: &Stop) -> Result<(u128, Duration), Halt> {
+        let tile = &self.classes.tile(chunk);
+        let (sum, time) = GpuSolver { device, lattices: &self.lattices }.sum(tile, stop)?;
+        Ok((value(tile, sum)?, time))
     }
 }
 
@@ -137,7 +179,7 @@ impl Worker for ColourWorker<'_> {
             // Fresh memory is slow, and a count pays for it only once. It must not be scaled up.
             if self.solver.footprint() == before {
                 return Ok(Prediction {
-                    cpu_seconds: (time + skipped).as_secs_f64(),
+                    seconds: (time + skipped).as_secs_f64(),
                     value,
                     whole: false,
                 });

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Records;
 use super::packed::PackedRecord;
-use crate::base::Progress;
+use crate::base::{Progress, Run};
 use crate::journal::{Record, Scope, Witness};
 
 /// The records of one chunk. There is at least one.
@@ -48,7 +48,7 @@ impl<'a> ChunkRecords<'a> {
         self.iter().any(|record| !record.is_audit) && !self.is_in_doubt()
     }
 
-    /// Whether it rests on records that a damaged line may have spoken against, or on faulty hosts.
+    /// Whether it rests on records that a damaged line may have spoken against, or on faulty hardware.
     pub(crate) fn is_in_doubt(self) -> bool {
         let Records { doubts, traces, faulty: (_, faulty), .. } = self.all;
         if doubts.is_empty() && traces.is_empty() && faulty.is_empty() {
@@ -90,11 +90,23 @@ impl<'a> ChunkRecords<'a> {
         self.iter().skip(1).any(|record| record.value != first.value)
     }
 
+    /// The record whose time is the chunk's: the first, or one of the same call that was finished before it.
+    /// A call gives its time by the clock to the earlier of two records.
+    pub(crate) fn timed(self) -> Record {
+        let first = self.first();
+        if self.packed.len() == 1 || first.wall_micros > 0 {
+            return first;
+        }
+        let call = |record: &Record| self.all.described(record.run).map_or(record.run, Run::call);
+        self.iter()
+            .find(|record| record.wall_micros > 0 && call(record) == call(&first))
+            .unwrap_or(first)
+    }
+
     /// Counts the chunk as done in `progress`, once however often it was computed.
     pub(crate) fn add_to(self, progress: &mut Progress) {
-        let record = self.first();
-        progress.chunks_done += 1;
-        progress.cpu_time = progress.cpu_time.saturating_add(record.cpu_time());
+        let record = self.timed();
+        progress.add_chunk(record.time(), self.all.is_on_gpu(record.run));
         progress.elapsed =
             progress.elapsed.saturating_add(Duration::from_micros(record.wall_micros));
     }

@@ -9,13 +9,16 @@ use std::path::{Path, PathBuf};
 pub(crate) use self::chunk::ChunkRecords;
 use self::packed::{PackedRecord, Packer, keys_of};
 use super::line::{Line, Mark, Record, Scope};
-use super::ruling::other_hosts_against;
+use super::ruling::others_against;
 use crate::base::{Error, JournalProblem, Run, RunId, Symmetry};
 use crate::count::Chunk;
 
 /// New records are *settled*, which is sorted in among the others, once there is one for every this
 /// many settled ones. A larger number needs less spare memory, and more passes.
 const UNSETTLED_PART: usize = 16;
+
+/// The source of records that are in no file. No journal has this name.
+pub(super) const IN_MEMORY: &str = "this call's memory";
 
 /// What a call needs for each record beside the record itself, at most.
 const WORKING_BYTES: usize = 24;
@@ -33,12 +36,14 @@ pub(crate) struct Records {
     packer: Packer,
     paths: Vec<PathBuf>,
     pub(super) runs: BTreeMap<RunId, Run>,
+    /// Those of them that have a GPU. It is asked of every record, and is usually empty.
+    gpu_runs: BTreeSet<RunId>,
     pub(super) marks: BTreeSet<(RunId, Mark)>,
     /// The latest [turn](Line::Drop) of each.
     pub(super) drops: BTreeMap<Scope, u32>,
     pub(super) doubts: BTreeSet<Scope>,
     traces: BTreeSet<(Chunk, Option<u128>)>,
-    /// One run of each host that has been shown to be faulty, and every run of those hosts.
+    /// One run of each host or GPU that has been shown to be faulty, and every run that is in doubt for that.
     faulty: (Vec<Run>, BTreeSet<RunId>),
     /// The files and folders that a later call must read to see what these records hold.
     pub(crate) sources: Vec<PathBuf>,
@@ -68,6 +73,7 @@ impl Records {
                 }
             }
             Line::Run(run) => {
+                self.gpu_runs.extend(run.gpu.is_some().then_some(run.id));
                 // A copy that was made for publishing lacks the host, and a drop's notice has only the id.
                 let facts =
                     |run: &Run| (run.host.is_some(), run.alias.is_some(), run.started.is_some());
@@ -108,14 +114,14 @@ impl Records {
                 .extract_if(.., |packed| self.is_dropped(&self.packer.unpack(packed).0))
                 .collect();
             self.settled = settled;
-            self.find_faulty_hosts();
+            self.find_faulty_hardware();
         }
     }
 
-    /// A host is faulty if a run of it has been dropped whole, and other hosts have overruled one
+    /// A host or a GPU is faulty if a run of it has been dropped whole, and other hardware has overruled one
     /// of that run's records.
-    fn find_faulty_hosts(&mut self) {
-        let mut hosts: Vec<Run> = Vec::new();
+    fn find_faulty_hardware(&mut self) {
+        let mut faulty: Vec<Run> = Vec::new();
         for wrong in self.dropped().filter(|record| self.turn(Scope::around(record)[0]) % 2 == 1) {
             let Some(rest) = self
                 .get(wrong.symmetry, wrong.chunk)
@@ -125,19 +131,19 @@ impl Records {
             };
             let (run, witnesses) = (self.run(wrong.run), rest.witnesses());
             let is_overruled = !rest.is_disputed()
-                && other_hosts_against(&witnesses, rest.first().value, &run).is_some();
-            if is_overruled && hosts.iter().all(|known| !is_same_host(known, &run)) {
-                hosts.push(run);
+                && others_against(&witnesses, rest.first().value, &run).is_some();
+            if is_overruled && faulty.iter().all(|known| !known.casts_doubt_on(&run)) {
+                faulty.push(run);
             }
         }
         let runs =
-            self.runs.values().filter(|run| hosts.iter().any(|host| is_same_host(host, run)));
+            self.runs.values().filter(|run| faulty.iter().any(|faulty| faulty.casts_doubt_on(run)));
         let runs = runs.map(|run| run.id).collect();
-        self.faulty = (hosts, runs);
+        self.faulty = (faulty, runs);
     }
 
-    /// The hosts whose records count only beside another host's.
-    pub(crate) fn faulty_hosts(&self) -> &[Run] {
+    /// A run of each host and each GPU whose records count only beside those of other hardware.
+    pub(crate) fn faulty_hardware(&self) -> &[Run] {
         &self.faulty.0
     }
 
@@ -233,7 +239,11 @@ impl Records {
                 || records[0].0.symmetry.is_some()
                     && self.settled.first().is_some_and(|first| first.key() < keys_of(None).end)
             {
-                true => records.map(|(_, path)| path.to_owned()).into(),
+                true => records
+                    .iter()
+                    .map(|(_, path)| path.to_path_buf())
+                    .filter(|path| path != Path::new(IN_MEMORY))
+                    .collect(),
                 false => self.sources.clone().into(),
             },
             chunk: records[0].0.chunk.0,
@@ -253,6 +263,11 @@ impl Records {
     /// What is known of a run.
     pub(crate) fn run(&self, id: RunId) -> Run {
         self.runs.get(&id).cloned().unwrap_or(Run::undescribed(id))
+    }
+
+    /// Whether a run is known to have computed on a GPU.
+    pub(crate) fn is_on_gpu(&self, id: RunId) -> bool {
+        self.gpu_runs.contains(&id)
     }
 
     /// What a line says of a run, if one does.
@@ -276,7 +291,7 @@ impl Records {
                 ));
             }
         }
-        self.find_faulty_hosts();
+        self.find_faulty_hardware();
     }
 
     /// The runs that a line describes.
@@ -345,8 +360,4 @@ impl Records {
             ChunkRecords { all: self, packed, position: end - packed.len() }
         })
     }
-}
-
-fn is_same_host(a: &Run, b: &Run) -> bool {
-    a.host_or_alias().zip(b.host_or_alias()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
 }

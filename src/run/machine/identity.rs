@@ -2,7 +2,7 @@
 
 use std::time::SystemTime;
 
-use crate::base::{Run, RunId};
+use crate::base::{Gpu, Run, RunId};
 
 /// A run that starts now and computes on `simd`, with the host's name if it `names_host`.
 pub(crate) fn new_run(simd: String, names_host: bool) -> Run {
@@ -15,6 +15,19 @@ pub(crate) fn new_run(simd: String, names_host: bool) -> Run {
         simd: Some(simd),
         started: Some(humantime::format_rfc3339_seconds(now).to_string()),
         ..Run::undescribed(RunId::random())
+    }
+}
+
+/// The run of a `gpu`, with kernels of this `form`, in the call whose run on the CPU is `beside` it.
+pub(crate) fn gpu_run(beside: &Run, gpu: &Gpu, form: String) -> Run {
+    Run {
+        id: RunId::random(),
+        gpu: Some(gpu.model()),
+        device: Some(gpu.id.clone()),
+        beside: Some(beside.id),
+        simd: Some(form),
+        threads: None,
+        ..beside.clone()
     }
 }
 

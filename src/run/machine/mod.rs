@@ -7,8 +7,8 @@ mod memory;
 use std::num::NonZero;
 
 pub(crate) use cache::cache_per_thread;
-pub(crate) use identity::new_run;
 pub use identity::{cpu_name, host_name};
+pub(crate) use identity::{gpu_run, new_run};
 pub(crate) use memory::Memory;
 
 /// The CPUs that this process may use, under its affinity and the quotas of its control groups.

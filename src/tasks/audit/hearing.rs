@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::WrongChunk;
 use crate::base::RunId;
 use crate::count::Chunk;
-use crate::journal::{Line, Record, Records, Witness, other_hosts_against, ruling};
+use crate::journal::{Line, Record, Records, Witness, others_against, ruling};
 use crate::tasks::Journals;
 
 /// The records of one chunk that nobody has dropped, each once.
@@ -76,10 +76,10 @@ impl Hearing {
     pub(super) fn wrong(&self) -> Option<Vec<WrongChunk>> {
         let pair = ruling(&self.witnesses)?;
         let right = self.witnesses[pair[0]].0.value;
-        // What one host has said twice is no verdict on a value that the plain code has just found.
+        // What one CPU has said twice is no verdict on a value that the plain code has just found.
         let [first, second] = pair.map(|at| &self.witnesses[at].1);
         let is_backed = self.fresh.iter().any(|&at| self.witnesses[at].0.value == right);
-        if !is_backed && !first.is_apart_from(second) {
+        if !is_backed && !first.is_other_witness(second) {
             return None;
         }
         let wrong =
@@ -90,7 +90,7 @@ impl Hearing {
             recomputed: right,
             path: path.clone(),
             run: run.clone(),
-            witnesses: other_hosts_against(&self.witnesses, right, run)
+            witnesses: others_against(&self.witnesses, right, run)
                 .unwrap_or([first.clone(), second.clone()]),
         });
         Some(wrong.collect())

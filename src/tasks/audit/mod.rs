@@ -65,7 +65,7 @@ pub struct WrongChunk {
     pub path: PathBuf,
     /// The run that computed it.
     pub run: Run,
-    /// The runs of the others: one of the plain code and one of the tuned, or two hosts.
+    /// The runs of the others: one of the plain code and one of the tuned, or two hosts or devices.
     pub witnesses: [Run; 2],
 }
 
@@ -96,7 +96,7 @@ impl Journals {
         shard: Shard,
         options: &Options,
     ) -> Result<Audit, Error> {
-        let (executor, plan) = (&Executor::new(options)?, &*self.id.plan());
+        let (executor, plan) = (&Executor::new(options)?.without_gpus(), &*self.id.plan());
         let (Sample { chunks, at_random }, sample) = match *selection {
             Selection::Sample { size, seed } => {
                 (Sample::draw(self, size, seed), Some((size, seed)))

@@ -106,7 +106,7 @@ impl StratifiedSample {
 
     /// Chooses the next sample. Once it is `late`, only strata that have had none get one.
     pub(super) fn draw(&mut self, late: bool) -> Option<Draw> {
-        let seconds = |stratum: &Stratum| stratum.mean(|sample| sample.cpu_seconds).0;
+        let seconds = |stratum: &Stratum| stratum.mean(|sample| sample.seconds).0;
         let typical = self.0.iter().map(seconds).sum::<f64>() / self.0.len() as f64 + 1e-9;
         // A stratum's own mean is trusted more as its samples grow, so a cheap start cannot starve it.
         let need = |stratum: &Stratum| {
@@ -144,12 +144,12 @@ impl StratifiedSample {
         })
     }
 
-    /// The CPU seconds of the slowest chunks. In each stratum, the samples' time for each unit of
+    /// The seconds of the slowest chunks. In each stratum, the samples' time for each unit of
     /// effort is multiplied by the greatest `effort` found there. A chunk that was computed whole
     /// gives its measured time.
     pub(super) fn longest_chunk(&self, effort: impl Fn(Chunk) -> u64) -> f64 {
         let longest = |stratum: &Stratum| {
-            let seconds = stratum.samples.iter().map(|sample| sample.cpu_seconds);
+            let seconds = stratum.samples.iter().map(|sample| sample.seconds);
             let efforts = stratum.sampled.iter().map(|&chunk| effort(chunk) as f64);
             let pace = seconds.sum::<f64>() / efforts.sum::<f64>().max(1.0);
             let scattered =
@@ -157,7 +157,7 @@ impl StratifiedSample {
             let greatest =
                 scattered.map(|at| effort(Chunk(stratum.chunks.start + at))).max().unwrap_or(0);
             let measured = stratum.samples.iter().filter(|sample| sample.whole);
-            measured.map(|sample| sample.cpu_seconds).fold(pace * greatest as f64, f64::max)
+            measured.map(|sample| sample.seconds).fold(pace * greatest as f64, f64::max)
         };
         self.0.iter().map(longest).fold(0.0, f64::max)
     }
@@ -194,7 +194,7 @@ mod tests {
         for _ in 0..60 {
             let draw = sample.draw(false).unwrap();
             let value = value(draw.chunk.0);
-            sample.add(draw, Prediction { cpu_seconds: value, value, whole: true });
+            sample.add(draw, Prediction { seconds: value, value, whole: true });
         }
         sample
     }
@@ -221,7 +221,7 @@ mod tests {
         let mut sample = StratifiedSample::new(vec![0..1000, 1000..1001], 1);
         for value in [99.0, 101.0] {
             let draw = Draw { stratum: 0, chunk: Chunk(0), seed: 0 };
-            sample.add(draw, Prediction { cpu_seconds: value, value, whole: false });
+            sample.add(draw, Prediction { seconds: value, value, whole: false });
         }
         let total = sample.total(|prediction| prediction.value);
         assert!(((total.high / total.estimate).ln() - 0.12706).abs() < 1e-5, "{total:?}");

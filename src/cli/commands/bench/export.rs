@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::SystemTime;
 
-use queens::{PlanVersion, Shard, Simd};
+use queens::{Gpu, PlanVersion, Shard, Simd};
 use serde::Serialize;
 
 use super::measurement::Measurement;
@@ -12,7 +12,7 @@ use super::summary::{self, optional};
 use super::trial::Answer;
 use super::verdicts::Verdict;
 use crate::cli::output::chart::{Chart, Point};
-use crate::cli::output::machine::{Hardware, Machine};
+use crate::cli::output::machine::{self, Hardware, Machine};
 use crate::cli::output::table::{AsText, Format, Table};
 use crate::cli::output::{escape, units};
 
@@ -25,6 +25,8 @@ const SHARD_COLUMNS: &str = "plan simd threads n work seconds spread_percent eff
 pub struct Export<'a> {
     measurements: &'a [Measurement<'a>],
     verdicts: &'a [Verdict],
+    /// Those of `--gpu`.
+    gpus: &'a [Gpu],
     machine: Machine,
     date: String,
 }
@@ -74,6 +76,17 @@ struct Row<'a> {
     command: Option<&'a str>,
     #[serde(flatten)]
     setting: Option<Setting<'a>>,
+    #[serde(flatten)]
+    gpus: Option<GpuFigures>,
+}
+
+/// What `--gpu` adds to every row.
+#[derive(Serialize)]
+struct GpuFigures {
+    /// The GPUs that computed it, if any did.
+    gpu: Option<String>,
+    gpu_seconds: f64,
+    whole_gpu_seconds: f64,
 }
 
 /// Each row of a CSV file has this and a [`Setting`], so that files can be put together.
@@ -94,17 +107,24 @@ struct Setting<'a> {
 }
 
 impl<'a> Export<'a> {
-    pub fn new(measurements: &'a [Measurement<'a>], verdicts: &'a [Verdict]) -> Self {
+    pub fn new(
+        measurements: &'a [Measurement<'a>],
+        verdicts: &'a [Verdict],
+        gpus: &'a [Gpu],
+    ) -> Self {
         Self {
             measurements,
             verdicts,
+            gpus,
             machine: Machine::this(),
             date: units::utc(SystemTime::now()).unwrap_or_default(),
         }
     }
 
     pub fn write(&self, out: &mut dyn Write, format: Format) -> io::Result<()> {
-        let Self { measurements, verdicts, machine, date } = self;
+        let Self { measurements, verdicts, gpus, machine, date } = self;
+        let heading = [machine.to_string(), machine::devices(gpus)].join("\n");
+        let heading = heading.trim_end();
         let results: Vec<_> = measurements
             .iter()
             .map(|measurement| self.row(measurement, format == Format::Csv))
@@ -130,13 +150,13 @@ impl<'a> Export<'a> {
             }
             Format::Csv => Table::array(out, format, &[]).all(&results),
             Format::Markdown => {
-                writeln!(out, "{}.\n{key}.\n", machine.to_string().replace('\n', ".\n"))?;
+                writeln!(out, "{}.\n{key}.\n", heading.replace('\n', ".\n"))?;
                 let columns: Vec<_> = columns.split(' ').map(|field| (field, 0)).collect();
                 Table::array(&mut *out, format, &columns).all(&results)?;
                 writeln!(out, "\n{}", escape::markdown(&summary::winner(&self.points())))
             }
             Format::Text => {
-                writeln!(out, "{}\n", units::wrapped(&machine.to_string()))?;
+                writeln!(out, "{}\n", units::wrapped(heading))?;
                 text(out, &results)?;
                 writeln!(out, "\n{}", summary::winner(&self.points()))
             }
@@ -156,8 +176,11 @@ impl<'a> Export<'a> {
     }
 
     pub fn chart(&self) -> Chart {
-        let caption = format!("queens {} on {}", self.machine.version, self.machine.cpu);
-        Chart::of_times(&[caption], &self.points())
+        let mut captions = vec![format!("queens {} on {}", self.machine.version, self.machine.cpu)];
+        captions.extend(
+            (!self.gpus.is_empty()).then(|| format!("GPU: {}", machine::models(self.gpus))),
+        );
+        Chart::of_times(&captions, &self.points())
     }
 
     fn row(&'a self, measurement: &'a Measurement<'a>, stands_alone: bool) -> Row<'a> {
@@ -172,8 +195,9 @@ impl<'a> Export<'a> {
             self.measurements.iter().find(is_it).map(|other| other.whole_seconds().median)
         };
         let baseline = self.measurements.iter().find(|other| other.n == n).unwrap_or(measurement);
-        let parallel_speedup =
-            whole_of(1, n).filter(|_| series.threads > 1).map(|alone| alone / whole);
+        let parallel_speedup = whole_of(1, n)
+            .filter(|_| series.threads > 1 && !series.counter.has_gpus())
+            .map(|alone| alone / whole);
         let (solutions, plan, work, shard, is_checked) = match answer {
             Answer::Count(solutions, plan) => {
                 (Some(*solutions), *plan, None, None, queens::published::get(n).is_some())
@@ -230,6 +254,11 @@ impl<'a> Export<'a> {
                 system: &machine.system,
                 commit: machine.commit,
                 hardware: &machine.hardware,
+            }),
+            gpus: (!self.gpus.is_empty()).then(|| GpuFigures {
+                gpu: (measurement.gpu_seconds() > 0.0).then(|| machine::models(self.gpus)),
+                gpu_seconds: measurement.gpu_seconds(),
+                whole_gpu_seconds: measurement.gpu_seconds() * measurement.scale(),
             }),
         }
     }

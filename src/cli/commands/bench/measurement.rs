@@ -25,6 +25,11 @@ impl Measurement<'_> {
         Spread::of(self.runs.iter().map(|run| run.cpu_seconds)).median
     }
 
+    /// The median time of GPUs.
+    pub fn gpu_seconds(&self) -> f64 {
+        Spread::of(self.runs.iter().map(|run| run.gpu_seconds)).median
+    }
+
     /// How many times the work that was timed the whole count is.
     pub fn scale(&self) -> f64 {
         match &self.answer {

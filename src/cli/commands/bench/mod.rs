@@ -25,7 +25,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use queens::{Options, PlanVersion, Shard, Simd, published};
+use queens::{Gpu, Gpus, Options, PlanVersion, Shard, Simd, published};
 
 use self::compare::Comparison;
 use self::export::Export;
@@ -35,14 +35,14 @@ use self::score::{Ranking, Scoring};
 use self::series::{Choices, Counter, MethodName, Series};
 use self::stopwatch::Stopwatch;
 use self::trial::Trial;
-use crate::cli::args::flags::{self, Output};
+use crate::cli::args::flags::{self, GpuFlag, Output};
 use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::output::machine;
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
-/// Without `--max-time` or `--work`: the longest run that is planned, which keeps the default
+/// Without `--max-time`, `--work` or `--gpu`: the longest run that is planned, which keeps the default
 /// benchmark under a minute, and the longest that is allowed.
 const DEFAULT_PATIENCE: Duration = Duration::from_millis(1500);
 const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
@@ -54,6 +54,7 @@ Examples:
   queens bench
   queens bench 18..20 --method colour --simd avx2,portable -j 1,8 --max-time 1m --chart time.svg
   queens bench 25..26 --work 1/5000 --export-json here.json
+  queens bench 28 --work 1/5000 --gpu -j 1
   queens bench --compare here.json there.json --chart both.svg
   queens bench 17 -j 1 --program 'other=./other {N}'";
 
@@ -61,11 +62,11 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Sizes, as MIN..MAX or a list such as 16,18 [default: 10..20, or 25 with --work]
+    /// Sizes, as MIN..MAX or a list such as 16,18 [default: 10..20, or 25 with --work, or else 22..24 with --gpu]
     #[arg(value_parser = sizes, allow_negative_numbers = true)]
     sizes: Option<Sizes>,
 
-    /// Methods. The first two are plain scalar baselines, on one thread [default: all, or colour with --work or --program]
+    /// Methods. The first two are plain scalar baselines, on one thread [default: all, or colour with --work, --gpu or --program]
     #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
     method: Vec<MethodName>,
 
@@ -80,6 +81,9 @@ pub struct Args {
     /// Thread counts [default: the CPUs that this process may use, and 1 too without --work]
     #[arg(short = 'j', long, value_name = "T", value_delimiter = ',', value_parser = parse::threads, allow_negative_numbers = true)]
     threads: Vec<usize>,
+
+    #[command(flatten)]
+    gpu: GpuFlag,
 
     /// Time only this shard of each count, such as 1/5000, and scale it to the whole
     #[arg(long, value_name = "I/K", conflicts_with = "program")]
@@ -102,7 +106,7 @@ pub struct Args {
 
     /// Time nothing, and rank these saved scores, or compare these JSON or CSV exports with the first
     #[arg(long, value_name = "FILE", num_args = 1..)]
-    #[arg(conflicts_with_all = ["sizes", "method", "plan", "simd", "threads", "work", "program", "repeats", "warmup", "max_time"])]
+    #[arg(conflicts_with_all = ["sizes", "method", "plan", "simd", "threads", "gpu", "work", "program", "repeats", "warmup", "max_time"])]
     compare: Vec<PathBuf>,
 
     /// Timed runs of each
@@ -113,7 +117,7 @@ pub struct Args {
     #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(0..=1000), allow_negative_numbers = true)]
     warmup: Option<u32>,
 
-    /// Stop a run after this long, and skip sizes that would take longer [default: skip past 1500ms and stop at 1m; no limit with --work]
+    /// Stop a run after this long, and skip sizes that would take longer [default: skip past 1500ms and stop at 1m; no limit with --work or --gpu]
     #[arg(long, value_name = "TIME", value_parser = parse::duration, allow_hyphen_values = true)]
     max_time: Option<Duration>,
 
@@ -149,6 +153,9 @@ pub fn run(args: &Args, console: Console) -> Outcome {
 fn measure(args: &Args, console: Console) -> Outcome {
     let (sizes, is_whole) = (args.sizes(), args.work.is_none());
     let series = args.series(&sizes)?;
+    let gpus = args.gpu.gpus();
+    let devices = chosen(gpus.as_ref())?;
+    let is_quick = is_whole && gpus.is_none();
     for Series { counter, threads, .. } in &series {
         if let Counter::Program(program) = counter {
             for &n in &sizes {
@@ -160,8 +167,9 @@ fn measure(args: &Args, console: Console) -> Outcome {
     let stopwatch = Stopwatch {
         trial: Trial {
             supervisor,
-            limit: args.max_time.or(is_whole.then_some(DEFAULT_LIMIT)),
+            limit: args.max_time.or(is_quick.then_some(DEFAULT_LIMIT)),
             work: args.work,
+            gpus,
         },
         warmup: args.warmup.unwrap_or(is_whole.into()),
         repeats: args.repeats,
@@ -172,7 +180,7 @@ fn measure(args: &Args, console: Console) -> Outcome {
             .collect::<HashSet<_>>()
             .len()
             > 1,
-        patience: args.max_time.or(is_whole.then_some(DEFAULT_PATIENCE)),
+        patience: args.max_time.or(is_quick.then_some(DEFAULT_PATIENCE)),
     };
     let (measurements, mut verdicts, mut ending) = stopwatch.measure_all(&series, &sizes);
     verdicts.retain(|_| stopwatch.goes_on);
@@ -181,10 +189,15 @@ fn measure(args: &Args, console: Console) -> Outcome {
     if measurements.is_empty() {
         return ending;
     }
-    let export = Export::new(&measurements, &verdicts);
+    let export = Export::new(&measurements, &verdicts, &devices);
     // The results are printed even if they cannot be saved, since they may have taken hours.
     let saved = args.files.save(|out, format| export.write(out, format), &export.chart());
     verdict_first(saved.and(ending), export.write(&mut io::stdout(), args.output.format))
+}
+
+/// The devices that `gpus` choose, if there are any to choose.
+fn chosen(gpus: Option<&Gpus>) -> Outcome<Vec<Gpu>> {
+    Ok(gpus.map(Gpus::chosen).transpose()?.unwrap_or_default())
 }
 
 fn compare(args: &Args, console: Console) -> Outcome {
@@ -226,13 +239,19 @@ impl Args {
         threads.retain(|&threads| self.duration.is_none() || threads == most);
         threads.sort_unstable();
         threads.dedup();
-        Ok(Scoring { threads, simd, duration: self.duration })
+        Ok(Scoring {
+            threads,
+            simd,
+            gpus: chosen(self.gpu.gpus().as_ref())?,
+            duration: self.duration,
+        })
     }
 
     fn sizes(&self) -> Vec<u32> {
         match &self.sizes {
             Some(Sizes(sizes)) => sizes.clone(),
             None if self.work.is_some() => vec![25],
+            None if self.gpu.is_given() => (22..=24).collect(),
             None => (10..=20).collect(),
         }
     }
@@ -241,7 +260,9 @@ impl Args {
     fn series(&self, sizes: &[u32]) -> Outcome<Vec<Series>> {
         let methods: &[MethodName] = match &self.method[..] {
             [] if !self.plan.is_empty() => &[],
-            [] if self.work.is_some() || self.programs.is_any() => &[MethodName::Colour],
+            [] if self.work.is_some() || self.gpu.is_given() || self.programs.is_any() => {
+                &[MethodName::Colour]
+            }
             [] => clap::ValueEnum::value_variants(),
             named => named,
         };
@@ -257,6 +278,7 @@ impl Args {
             paths: &self.simd,
             programs: &self.programs.all()?,
             threads,
+            has_gpus: self.gpu.is_given(),
         }
         .series()?;
 
@@ -272,6 +294,8 @@ impl Args {
                 "two counters are named {:?}; give each --program a name of its own",
                 series.counter.name()
             )
+        } else if self.gpu.is_given() && !all.iter().any(|series| series.counter.has_gpus()) {
+            "only the colour method runs on GPUs, so --gpu needs it among the methods".to_owned()
         } else if let Some(n) = unpublished {
             format!(
                 "no count of n = {n} is published, so another program's answer cannot be checked"

@@ -32,6 +32,8 @@ pub enum Counter {
         method: Method,
         plan: Option<PlanVersion>,
         simd: Simd,
+        /// Whether it has the GPUs too.
+        has_gpus: bool,
     },
     Program(Program),
 }
@@ -50,6 +52,8 @@ pub struct Choices<'a> {
     pub paths: &'a [Simd],
     pub programs: &'a [Program],
     pub threads: &'a [usize],
+    /// Whether `colour` has GPUs.
+    pub has_gpus: bool,
 }
 
 impl Choices<'_> {
@@ -67,7 +71,12 @@ impl Choices<'_> {
             paths
                 .iter()
                 .filter(|_| !is_replaced)
-                .map(|&simd| Counter::Tuned { method, plan, simd })
+                .map(|&simd| Counter::Tuned {
+                    method,
+                    plan,
+                    simd,
+                    has_gpus: self.has_gpus && method == Method::Colour,
+                })
                 .collect()
         };
         let named = self.methods.iter().flat_map(|name| match name {
@@ -107,6 +116,11 @@ impl Counter {
         matches!(self, Counter::Textbook | Counter::Bitmask)
     }
 
+    /// Whether it counts on GPUs too.
+    pub fn has_gpus(&self) -> bool {
+        matches!(self, Counter::Tuned { has_gpus: true, .. })
+    }
+
     fn takes_threads(&self) -> bool {
         match self {
             Counter::Textbook | Counter::Bitmask => false,
@@ -118,9 +132,10 @@ impl Counter {
 
 impl fmt::Display for Counter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let gpus = if self.has_gpus() { " and GPU" } else { "" };
         match self {
-            Counter::Tuned { plan: Some(plan), simd, .. } => write!(f, "{plan}, {simd}"),
-            Counter::Tuned { method, simd, .. } => write!(f, "{method}, {simd}"),
+            Counter::Tuned { plan: Some(plan), simd, .. } => write!(f, "{plan}, {simd}{gpus}"),
+            Counter::Tuned { method, simd, .. } => write!(f, "{method}, {simd}{gpus}"),
             Counter::Textbook | Counter::Bitmask | Counter::Program(_) => f.write_str(&self.name()),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use queens::{Error, Options, Part, PlanVersion, Problem, Shard, published, reference};
+use queens::{Error, Gpus, Options, Part, PlanVersion, Problem, Shard, published, reference};
 
 use super::launcher::Ended;
 use super::program::Program;
@@ -45,6 +45,8 @@ pub struct Trial<'a> {
     pub supervisor: &'a Supervisor,
     pub limit: Option<Duration>,
     pub work: Option<Shard>,
+    /// Those of the series that have GPUs.
+    pub gpus: Option<Gpus>,
 }
 
 impl Trial<'_> {
@@ -63,9 +65,15 @@ impl Trial<'_> {
         let finished = match series.counter {
             Counter::Textbook => plain(textbook::count),
             Counter::Bitmask => plain(|n, stop| reference::count_until(n, stop).ok().flatten()),
-            Counter::Tuned { method, plan, simd } => {
+            Counter::Tuned { method, plan, simd, has_gpus } => {
                 let problem = plan.into_iter().fold(Problem::new(n).method(method), Problem::plan);
                 let configure = |options: Options| {
+                    let options = self
+                        .gpus
+                        .clone()
+                        .into_iter()
+                        .filter(|_| has_gpus)
+                        .fold(options, Options::gpu);
                     self.limit
                         .into_iter()
                         .fold(options.simd(simd).threads(series.threads), Options::time_limit)
@@ -103,6 +111,9 @@ impl Trial<'_> {
             });
             let Some(count) = unless_stopped(count)? else { return Ok(None) };
             verdict(&count)?;
+            // Opening and testing the GPUs is no part of a count's time.
+            let seconds = if count.gpus > 0 { count.elapsed.as_secs_f64() } else { usage.seconds };
+            let usage = Usage { seconds, gpu_seconds: count.gpu_time.as_secs_f64(), ..usage };
             return Ok(Some((Answer::Count(count.solutions, Some(count.plan)), usage)));
         };
         let (chunks, fraction) = queens::chunks_of(problem.clone(), work)?;
@@ -139,6 +150,7 @@ impl Trial<'_> {
         let usage = Usage {
             seconds: done.progress.elapsed.as_secs_f64() / passes as f64,
             cpu_seconds: done.progress.cpu_time.as_secs_f64() / passes as f64,
+            gpu_seconds: done.progress.gpu_time.as_secs_f64() / passes as f64,
             ..usage
         };
         Ok(Some((Answer::Shard(work, shard, kept.is_some()), usage)))

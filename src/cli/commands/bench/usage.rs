@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 pub struct Usage {
     pub seconds: f64,
     pub cpu_seconds: f64,
+    /// The time of the GPUs of `queens` itself.
+    pub gpu_seconds: f64,
     /// The most bytes that were resident at once, where the system tells.
     pub peak_memory: Option<u64>,
 }
@@ -23,7 +25,15 @@ impl Usage {
         let result = work();
         let seconds = started.elapsed().as_secs_f64();
         let cpu_seconds = (queens::process_cpu_time() - cpu_started).as_secs_f64();
-        (result, Self { seconds, cpu_seconds, peak_memory: peak_memory().filter(|_| is_reset) })
+        (
+            result,
+            Self {
+                seconds,
+                cpu_seconds,
+                gpu_seconds: 0.0,
+                peak_memory: peak_memory().filter(|_| is_reset),
+            },
+        )
     }
 
     /// What the children of this process took, which were `started` then and have just ended.
@@ -38,9 +48,14 @@ impl Usage {
             );
             let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
             let peak_memory = Some(used.max_rss() as u64 * unit);
-            return Self { seconds, cpu_seconds: micros as f64 / 1e6, peak_memory };
+            return Self {
+                seconds,
+                cpu_seconds: micros as f64 / 1e6,
+                gpu_seconds: 0.0,
+                peak_memory,
+            };
         }
-        Self { seconds, cpu_seconds: seconds, peak_memory: None }
+        Self { seconds, cpu_seconds: seconds, gpu_seconds: 0.0, peak_memory: None }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The fields of a report.
 
+use std::time::Duration;
+
 use queens::{
     Check, ClassTotal, Count, Evidence, Journals, PastDispute, PlanVersion, RunId, RunWork,
     Symmetry,
@@ -20,6 +22,9 @@ pub struct Report<'a> {
     pub chunks_confirmed_by_other_hardware: u64,
     pub records_dropped: u64,
     pub cpu_seconds_dropped: f64,
+    pub gpu_seconds_dropped: f64,
+    #[serde(flatten)]
+    pub gpu_totals: GpuTotals,
     pub runs: Vec<RunRow<'a>>,
     pub classes: Vec<ClassRow<'a>>,
     pub symmetric: Vec<SymmetricRow>,
@@ -73,6 +78,15 @@ pub struct Totals<'a> {
     pub cpu_seconds_in_all: f64,
 }
 
+/// The time of GPUs in the whole count. It is apart from the totals, so that it comes last in a line of CSV.
+#[derive(Serialize)]
+pub struct GpuTotals {
+    /// With each chunk counted once.
+    pub gpu_seconds: f64,
+    /// With recounts.
+    pub gpu_seconds_in_all: f64,
+}
+
 /// One run.
 #[derive(Clone, Serialize)]
 pub struct RunRow<'a> {
@@ -88,6 +102,9 @@ pub struct RunRow<'a> {
     pub dropped: bool,
     pub host_alias: Option<&'a str>,
     pub chunks_dropped: u64,
+    pub gpu: Option<&'a str>,
+    pub device: Option<&'a str>,
+    pub gpu_seconds: f64,
 }
 
 /// One class of chunks.
@@ -100,6 +117,7 @@ pub struct ClassRow<'a> {
     pub chunks_confirmed: u64,
     pub chunks_audited: u64,
     pub cpu_seconds: f64,
+    pub gpu_seconds: f64,
 }
 
 /// One symmetric count.
@@ -126,6 +144,10 @@ pub struct TotalsAndRun<'a> {
     run_chunks: Option<u64>,
     run_cpu_seconds: Option<f64>,
     dropped: Option<bool>,
+    #[serde(flatten)]
+    gpu_totals: &'a GpuTotals,
+    gpu: Option<&'a str>,
+    run_gpu_seconds: Option<f64>,
 }
 
 impl<'a> Report<'a> {
@@ -139,6 +161,9 @@ impl<'a> Report<'a> {
         verdict: Verdict,
     ) -> Self {
         let (progress, classes) = (journals.progress(), &evidence.classes);
+        let seconds = |time: fn(&RunWork) -> Duration| {
+            evidence.runs.iter().fold(0.0, |sum, work| sum + time(work).as_secs_f64())
+        };
         let totals = Totals {
             n: journals.puzzle().n(),
             plan: AsText(journals.plan()),
@@ -154,10 +179,7 @@ impl<'a> Report<'a> {
             chunks_confirmed: classes.iter().map(|class| class.chunks_confirmed).sum(),
             chunks_audited: classes.iter().map(|class| class.chunks_audited).sum(),
             cpu_seconds: progress.cpu_time.as_secs_f64(),
-            cpu_seconds_in_all: evidence
-                .runs
-                .iter()
-                .fold(0.0, |sum, work| sum + work.cpu_time.as_secs_f64()),
+            cpu_seconds_in_all: seconds(|work| work.cpu_time),
         };
         Self {
             totals,
@@ -168,10 +190,12 @@ impl<'a> Report<'a> {
             chunks_confirmed_by_other_host: evidence.chunks_confirmed_by_other_host,
             chunks_confirmed_by_other_hardware: evidence.chunks_confirmed_by_other_hardware,
             records_dropped: evidence.runs.iter().map(|work| work.chunks_dropped).sum(),
-            cpu_seconds_dropped: evidence
-                .runs
-                .iter()
-                .fold(0.0, |sum, work| sum + work.cpu_time_dropped.as_secs_f64()),
+            cpu_seconds_dropped: seconds(|work| work.cpu_time_dropped),
+            gpu_seconds_dropped: seconds(|work| work.gpu_time_dropped),
+            gpu_totals: GpuTotals {
+                gpu_seconds: progress.gpu_time.as_secs_f64(),
+                gpu_seconds_in_all: seconds(|work| work.gpu_time),
+            },
             verdict,
             audits: evidence
                 .audits
@@ -203,12 +227,17 @@ impl<'a> Report<'a> {
             run_chunks: run.map(|run| run.chunks),
             run_cpu_seconds: run.map(|run| run.cpu_seconds),
             dropped: run.map(|run| run.dropped),
+            gpu_totals: &self.gpu_totals,
+            gpu: run.and_then(|run| run.gpu),
+            run_gpu_seconds: run.map(|run| run.gpu_seconds),
         })
     }
 }
 
 impl<'a> RunRow<'a> {
-    fn new(RunWork { run, chunks, cpu_time, dropped, chunks_dropped, .. }: &'a RunWork) -> Self {
+    fn new(
+        RunWork { run, chunks, cpu_time, gpu_time, dropped, chunks_dropped, .. }: &'a RunWork,
+    ) -> Self {
         Self {
             id: AsText(run.id),
             release: run.release.as_deref(),
@@ -222,6 +251,9 @@ impl<'a> RunRow<'a> {
             dropped: *dropped,
             host_alias: run.alias.as_deref(),
             chunks_dropped: *chunks_dropped,
+            gpu: run.gpu.as_deref(),
+            device: run.device.as_deref(),
+            gpu_seconds: gpu_time.as_secs_f64(),
         }
     }
 }
@@ -254,6 +286,7 @@ impl<'a> ClassRow<'a> {
             chunks_confirmed: class.chunks_confirmed,
             chunks_audited: class.chunks_audited,
             cpu_seconds: class.cpu_time.as_secs_f64(),
+            gpu_seconds: class.gpu_time.as_secs_f64(),
         }
     }
 }

@@ -1,10 +1,11 @@
 //! A report as a page of Markdown.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use queens::{Check, Count, Journals, RunId};
 
-use super::facts::{Report, RunRow};
+use super::facts::{GpuTotals, Report, RunRow};
 use super::opening::Verdict;
 use crate::cli::input::journals;
 use crate::cli::output::escape::{self, markdown};
@@ -140,29 +141,37 @@ fn summary(report: &Report<'_>) -> String {
         .extend((files.len() > MOST_ROWS).then(|| format!("and {} more", files.len() - MOST_ROWS)));
     let (once, in_all) =
         (units::seconds(totals.cpu_seconds), units::seconds(totals.cpu_seconds_in_all));
-    let facts = [
+    let GpuTotals { gpu_seconds, gpu_seconds_in_all } = report.gpu_totals;
+    let mut facts = vec![
         ("Plan", format!("`{}`", totals.plan.0)),
         ("Done", share(totals.chunks_done)),
         ("Confirmed by a second run", share(totals.chunks_confirmed)),
         ("Confirmed on a different host", share(report.chunks_confirmed_by_other_host)),
         (
-            "Confirmed on a different CPU model or vector path",
+            "Confirmed on a different CPU model, vector path or GPU",
             share(report.chunks_confirmed_by_other_hardware),
         ),
         ("Audited by the plain code", share(totals.chunks_audited)),
         ("CPU time", format!("{once}, or {in_all} with recounts and audits")),
-        (
-            "Dropped",
-            format!(
-                "{}, {} of CPU",
-                units::plural(report.records_dropped, "record"),
-                units::seconds(report.cpu_seconds_dropped)
-            ),
-        ),
+    ];
+    if gpu_seconds_in_all > 0.0 {
+        let [once, in_all] = [gpu_seconds, gpu_seconds_in_all].map(units::seconds);
+        facts.push(("GPU time", format!("{once}, or {in_all} with recounts")));
+    }
+    let dropped = spent(report.cpu_seconds_dropped, report.gpu_seconds_dropped);
+    facts.extend([
+        ("Dropped", format!("{}, {dropped}", units::plural(report.records_dropped, "record"))),
         ("SHA-256 of the values", format!("`{}`", totals.digest)),
         ("Journals", named.join(", ")),
-    ];
-    table(["", ""], facts.map(|(name, value)| [name.to_owned(), value]))
+    ]);
+    table(["", ""], facts.into_iter().map(|(name, value)| [name.to_owned(), value]))
+}
+
+/// Some seconds of CPUs and of GPUs, each named.
+fn spent(cpu_seconds: f64, gpu_seconds: f64) -> String {
+    let [cpu, gpu] = [cpu_seconds, gpu_seconds]
+        .map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+    units::spent(cpu, gpu)
 }
 
 fn meaning(Report { totals, symmetric, .. }: &Report<'_>, count: Option<&Count>) -> String {
@@ -204,11 +213,11 @@ fn classes(report: &Report<'_>) -> String {
             done,
             confirmed,
             audited,
-            units::seconds(class.cpu_seconds),
+            spent(class.cpu_seconds, class.gpu_seconds),
         ]
     });
     table(
-        ["Queens on each colour", "Subtotal", "Chunks", "Done", "Confirmed", "Audited", "CPU time"],
+        ["Queens on each colour", "Subtotal", "Chunks", "Done", "Confirmed", "Audited", "Time"],
         rows,
     )
 }
@@ -238,16 +247,22 @@ fn symmetric(report: &Report<'_>, count: Option<&Count>) -> String {
 fn machines(runs: &[RunRow<'_>]) -> String {
     let mut kinds = BTreeMap::<_, Vec<&RunRow<'_>>>::new();
     for run in runs.iter().filter(|run| !run.dropped) {
-        kinds.entry([run.cpu, run.simd, run.release, run.commit]).or_default().push(run);
+        kinds
+            .entry([run.gpu.or(run.cpu), run.simd, run.release, run.commit])
+            .or_default()
+            .push(run);
     }
     let rows = kinds.into_iter().map(|(kind, runs)| {
         let [cpu, simd, release, commit] = kind.map(fact);
         let hosts = hosts(runs.iter().filter_map(|run| run.host.or(run.host_alias)));
         let records: u64 = runs.iter().map(|run| run.chunks).sum();
-        let time = units::seconds(runs.iter().map(|run| run.cpu_seconds).sum());
+        let time = spent(
+            runs.iter().map(|run| run.cpu_seconds).sum(),
+            runs.iter().map(|run| run.gpu_seconds).sum(),
+        );
         [cpu, simd, release, commit, hosts, runs.len().to_string(), records.to_string(), time]
     });
-    table(["CPU", "Vector path", "Release", "Commit", "Hosts", "Runs", "Records", "CPU time"], rows)
+    table(["CPU or GPU", "Kernels", "Release", "Commit", "Hosts", "Runs", "Records", "Time"], rows)
 }
 
 fn runs(runs: &[RunRow<'_>]) -> String {
@@ -264,10 +279,10 @@ fn runs(runs: &[RunRow<'_>]) -> String {
             fact(run.host.or(run.host_alias)),
             fact(run.simd),
             records,
-            units::seconds(run.cpu_seconds),
+            spent(run.cpu_seconds, run.gpu_seconds),
         ]
     });
-    table(["Run", "Started", "Host", "Vector path", "Records", "CPU time"], rows)
+    table(["Run", "Started", "Host", "Kernels", "Records", "Time"], rows)
 }
 
 /// A fact from a journal, as text.

@@ -21,8 +21,18 @@ pub fn page(status: &Status<'_>) -> String {
     let mut facts = vec![
         ("done", share(progress.chunks_done)),
         ("CPU time", units::duration(progress.cpu_time)),
-        ("time left", time_left(status)),
     ];
+    facts.extend((progress.chunks_on_gpus > 0).then(|| {
+        (
+            "GPU time",
+            format!(
+                "{}, for {}",
+                units::duration(progress.gpu_time),
+                units::plural(progress.chunks_on_gpus, "chunk")
+            ),
+        )
+    }));
+    facts.push(("time left", time_left(status)));
     facts.extend(
         status
             .finish()
@@ -52,26 +62,28 @@ pub fn page(status: &Status<'_>) -> String {
 /// One count among several, on one line.
 pub fn line(status: &Status<'_>) -> String {
     let (title, plan) = (journals::title(status.journals), status.journals.plan());
-    let used = units::duration(status.progress.cpu_time);
+    let used = units::spent(status.progress.cpu_time, status.progress.gpu_time);
     if status.journals.chunks_disputed() > 0 {
-        return format!("{title}: DISPUTED, {used} of CPU; plan {plan}");
+        return format!("{title}: DISPUTED, {used}; plan {plan}");
     } else if status.progress.is_complete() {
-        return format!("{title}: complete, {used} of CPU; plan {plan}");
+        return format!("{title}: complete, {used}; plan {plan}");
     }
     format!(
-        "{title}: {}, {used} of CPU; time left {}; plan {plan}",
+        "{title}: {}, {used}; time left {}; plan {plan}",
         units::progress(&status.progress),
         time_left(status)
     )
 }
 
 fn time_left(Status { progress, campaign, .. }: &Status<'_>) -> String {
-    match (campaign.cpu_time_left.map(units::duration), campaign.time_left.map(units::duration)) {
+    // Where GPUs have counted, it is their time that people plan by.
+    let on_gpus = campaign.gpu_time_left.map(|time| format!("{} of GPU", units::duration(time)));
+    let work =
+        on_gpus.or(campaign.cpu_time_left.map(|time| format!("{} of CPU", units::duration(time))));
+    match (work, campaign.time_left.map(units::duration)) {
         _ if progress.is_complete() => "none: `queens merge` comes next".to_owned(),
-        (Some(cpu), Some(wall)) => {
-            format!("about {wall} at the pace of the live runs, or {cpu} of CPU")
-        }
-        (Some(cpu), None) => format!("about {cpu} of CPU; no run is at work on it"),
+        (Some(work), Some(wall)) => format!("about {wall} at the pace of the live runs, or {work}"),
+        (Some(work), None) => format!("about {work}; no run is at work on it"),
         (None, _) => "unknown until more chunks are done".to_owned(),
     }
 }
@@ -104,8 +116,8 @@ fn hosts(status: &Status<'_>) -> Vec<String> {
     let troubled = hosts.partition_point(|host| host.silent > 0 || is_slow(host));
     let shown = if hosts.len() <= MOST_LINES { hosts.len() } else { troubled.min(MOST_LINES) };
     let line = |name: &str, group: &[&HostStatus]| {
-        let cpu = if group.iter().all(|host| host.cpu == group[0].cpu) {
-            group[0].cpu.as_deref()
+        let cpu = if group.iter().all(|host| processor(host) == processor(group[0])) {
+            processor(group[0])
         } else {
             Some("several")
         };
@@ -122,19 +134,34 @@ fn hosts(status: &Status<'_>) -> Vec<String> {
         let last = age(status, group.iter().filter_map(|host| host.last_record).max());
         row([name, &short(cpu.unwrap_or("not recorded")), &runs, &pace, &last, state])
     };
-    let mut lines = vec![row(["host", "CPU", "runs", "pace", "last record", "state"])];
+    let heading = if hosts.iter().any(|host| host.gpu.is_some()) { "CPU or GPU" } else { "CPU" };
+    let mut lines = vec![row(["host", heading, "runs", "pace", "last record", "state"])];
     lines.extend(
         hosts[..shown]
             .iter()
             .map(|host| line(host.host.as_deref().unwrap_or("not recorded"), &[host])),
     );
     let kind = |host: &HostStatus| {
-        (host.silent == 0, host.silent > 0 || !is_slow(host), host.silent == 0 && host.running == 0)
+        (
+            host.silent == 0,
+            host.silent > 0 || !is_slow(host),
+            host.silent == 0 && host.running == 0,
+            host.gpu.is_some(),
+        )
     };
     hosts[shown..].sort_by_key(|host| kind(host));
     let rest = hosts[shown..].chunk_by(|a, b| kind(a) == kind(b));
-    lines.extend(rest.map(|group| line(&units::plural(group.len() as u64, "other host"), group)));
+    lines.extend(rest.map(|group| {
+        let noun = if group[0].gpu.is_some() { "other GPU" } else { "other host" };
+        line(&units::plural(group.len() as u64, noun), group)
+    }));
     lines
+}
+
+/// The model of a host's CPU, or of the GPU that the line is for.
+fn processor(host: &HostStatus) -> Option<&str> {
+    let gpu = host.gpu.as_deref().and_then(|gpu| gpu.split(", driver ").next());
+    gpu.or(host.cpu.as_deref())
 }
 
 /// A host's name in `width` columns. A cluster's hosts share their domain and differ at the end of the rest.
@@ -155,14 +182,15 @@ fn short(cpu: &str) -> String {
         .replace("(family ", "(")
         .replace(", model ", "/");
     name.split(' ')
-        .filter(|word| !["Intel", "Processor", "CPU", ""].contains(word))
+        .filter(|word| !["Intel", "Processor", "CPU", "NVIDIA", "GeForce", ""].contains(word))
         .collect::<Vec<_>>()
         .join(" ")
 }
 
 fn silent_runs(status: &Status<'_>) -> Vec<String> {
-    let silent: Vec<_> =
-        status.campaign.runs.iter().filter(|each| each.state == RunState::Silent).collect();
+    // A GPU's run falls silent with the run that it is beside.
+    let calls = status.campaign.runs.iter().filter(|each| each.run.beside.is_none());
+    let silent: Vec<_> = calls.filter(|each| each.state == RunState::Silent).collect();
     let lines = silent.iter().take(MOST_LINES).map(|each| {
         let (shard, host) = (
             each.run.shard.unwrap_or(Shard::WHOLE),

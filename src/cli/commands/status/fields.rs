@@ -41,6 +41,8 @@ pub struct Totals<'a> {
     shards_unconfirmed: Option<&'a str>,
     chunks_in_doubt: u64,
     chunks_disputed: u64,
+    gpu_seconds: f64,
+    gpu_seconds_left: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -52,6 +54,8 @@ struct HostRow<'a> {
     silent: usize,
     pace: Option<f64>,
     last_record: Option<String>,
+    gpu: Option<&'a str>,
+    device: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -62,6 +66,8 @@ struct RunRow<'a> {
     last_record: Option<String>,
     state: AsText<RunState>,
     work: Option<AsText<Work>>,
+    gpu: Option<&'a str>,
+    device: Option<&'a str>,
 }
 
 impl<'a> Whole<'a> {
@@ -74,6 +80,8 @@ impl<'a> Whole<'a> {
             silent: host.silent,
             pace: host.pace,
             last_record: host.last_record.and_then(units::utc),
+            gpu: host.gpu.as_deref(),
+            device: host.device.as_deref(),
         });
         let runs = status.campaign.runs.iter().map(|each| RunRow {
             id: AsText(each.run.id),
@@ -82,6 +90,8 @@ impl<'a> Whole<'a> {
             last_record: each.last_record.and_then(units::utc),
             state: AsText(each.state),
             work: each.run.work.map(AsText),
+            gpu: each.run.gpu.as_deref(),
+            device: each.run.device.as_deref(),
         });
         Self { totals: Totals::of(status), hosts: hosts.collect(), runs: runs.collect() }
     }
@@ -113,6 +123,8 @@ impl<'a> Totals<'a> {
             shards_unconfirmed: unconfirmed.as_deref(),
             chunks_in_doubt: journals.chunks_in_doubt(),
             chunks_disputed: journals.chunks_disputed(),
+            gpu_seconds: progress.gpu_time.as_secs_f64(),
+            gpu_seconds_left: campaign.gpu_time_left.map(|time| time.as_secs_f64()),
         }
     }
 }

@@ -5,9 +5,8 @@
 //! group into parts divides both alike, and so serves for the steps in between.
 
 use crate::count::colour::lattice::Lattice;
+use crate::count::colour::survival::survival;
 
-/// The share of a board's diagonals that queens of one colour compete for. It is a fit.
-const BUSY_DIAGONALS: f64 = 0.75;
 /// The most parts of a group that are taken sooner than another row of the root.
 const MOST_PARTS: f64 = 3.0;
 
@@ -33,8 +32,7 @@ impl Branching {
         let (mut list, mut before, mut largest) = (placements as f64, 0.0, 0.0f64);
         // The cores are used as they are made, so they take no room.
         for size in 1..lattice.depth() {
-            let taken = f64::from(queens + size as u32 - 1) / (BUSY_DIAGONALS * f64::from(n));
-            list *= size as f64 * (1.0 - taken).max(0.0).powi(2);
+            list *= size as f64 * survival(n, queens + size as u32 - 1);
             let level = 8.0 * list * lattice.ranks[size].sets.len() as f64;
             (before, largest) = (level, largest.max(before + level));
         }

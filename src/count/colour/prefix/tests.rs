@@ -74,5 +74,5 @@ fn a_tile_that_turns_or_has_a_large_light_count_is_left_to_the_core_join() {
             Solver::new(VectorPath::available()[0], Limits { entry, ..Limits::default() });
         solver.sum(&v2::classes(n).tile(Chunk(0)), &Stop::default())
     };
-    assert_eq!([sum(12, 1000), sum(15, 1)], [Ok(None); 2]);
+    assert_eq!([sum(12, 1000), sum(15, 1)], [Ok(None), Ok(None)]);
 }

@@ -6,12 +6,15 @@
 //! turn has one cut each way, and the same code serves.
 //!
 //! A tile is first turned into a [`schedule`], which is plain data. An [`Executor`] then carries that
-//! out, on the [`cpu`]'s vector kernels or on a GPU.
+//! out, on the [`cpu`]'s vector kernels or on a [`gpu`].
 
 mod cpu;
+mod gpu;
 mod schedule;
 
 pub(super) use self::cpu::{Sample, Solver, Strip};
+pub(crate) use self::gpu::{Build, Device};
+pub(super) use self::gpu::{GpuSolver, suits_gpu};
 use self::schedule::{Slab, SlabSize};
 use super::lattice::Lattices;
 use super::tile::Tile;
@@ -19,8 +22,8 @@ use crate::count::{Halt, Stop};
 
 /// What carries out a tile's schedule. It also says how the tile is best cut, and no sum depends on that.
 trait Executor {
-    /// Roughly what a star of so many sets costs it, in any unit.
-    fn star_cost(&self, sets: usize) -> f32;
+    /// Roughly what a star of so many sets costs it, in any unit, if some sizes of star suit it better than others.
+    fn star_cost(&self) -> Option<fn(usize) -> f32>;
 
     /// How many of the sets X of `tile` it takes at once.
     fn slab_size(&self, tile: &Tile) -> SlabSize;

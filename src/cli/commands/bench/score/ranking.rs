@@ -29,6 +29,9 @@ pub struct SavedScore {
     pub ratio: f64,
     pub spread_percent: f64,
     pub workload: u32,
+    /// That of its GPUs, which does not count towards the rank.
+    #[serde(default)]
+    pub gpu_score: Option<f64>,
     #[serde(default, skip_serializing)]
     pub scaling: Vec<SavedRounds>,
 }
@@ -47,6 +50,7 @@ impl SavedScore {
         let rounds = self.scaling.iter().flat_map(|step| &step.rounds);
         rounds
             .chain(&self.score_one_thread)
+            .chain(&self.gpu_score)
             .chain([&self.score])
             .all(|score| (1e-3..1e12).contains(score))
             && steps.is_sorted_by(|a, b| a.0 < b.0)
@@ -105,8 +109,13 @@ impl Ranking {
         } else if format != Format::Text {
             return Table::array(out, format, &[]).all(&self.0);
         }
+        let has_gpus = self.0.iter().any(|each| each.gpu_score.is_some());
+        let mut headings = vec!["rank", "file", "CPU", "threads", "score", "1 thread", "ratio"];
+        headings.extend(has_gpus.then_some("GPUs"));
         let cells = self.0.iter().map(|each| {
-            let figures = [Some(each.score), each.score_one_thread, Some(each.ratio)].map(optional);
+            let figures =
+                [Some(each.score), each.score_one_thread, Some(each.ratio), each.gpu_score]
+                    .map(optional);
             [
                 &[
                     each.rank.to_string(),
@@ -114,16 +123,11 @@ impl Ranking {
                     each.cpu.clone(),
                     each.threads.to_string(),
                 ],
-                &figures[..],
+                &figures[..3 + usize::from(has_gpus)],
             ]
             .concat()
         });
-        summary::table(
-            out,
-            &["rank", "file", "CPU", "threads", "score", "1 thread", "ratio"],
-            &[1, 2],
-            cells,
-        )?;
+        summary::table(out, &headings, &[1, 2], cells)?;
         let sentence = match &self.0[..] {
             [first, second, ..] => {
                 let lead = first.score / second.score;

@@ -3,15 +3,16 @@
 use std::io::{self, Write};
 use std::time::SystemTime;
 
-use queens::Simd;
+use queens::{Gpu, Simd};
 use serde::Serialize;
 
+use super::gpu::GpuScore;
 use super::workload::WORKLOAD;
 use crate::cli::output::chart::{Chart, Scores};
-use crate::cli::output::machine::Machine;
+use crate::cli::output::machine::{self, Machine};
 use crate::cli::output::spread::Spread;
 use crate::cli::output::table::{AsText, Format, Table};
-use crate::cli::output::units;
+use crate::cli::output::{escape, units};
 
 /// Rounds that are further apart than this, in percent, are not those of a quiet machine.
 pub(super) const STEADY: f64 = 3.0;
@@ -22,6 +23,7 @@ pub struct Sheet {
     pub rounds: Vec<(usize, Vec<f64>)>,
     /// For a burn-in, the seconds from its start and the score since the entry before.
     pub pace: Vec<(f64, f64)>,
+    pub gpus: Vec<GpuScore>,
     simd: Simd,
     machine: Machine,
 }
@@ -47,6 +49,26 @@ struct Document<'a> {
     machine: &'a Machine,
     scaling: Vec<ThreadScore<'a>>,
     pace: Vec<Span>,
+    #[serde(flatten)]
+    gpu_figures: Option<GpuFigures>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    gpus: Vec<DeviceScore<'a>>,
+}
+
+/// All the GPUs that were scored, and the sum of their scores.
+#[derive(Serialize)]
+struct GpuFigures {
+    gpu: String,
+    gpu_score: f64,
+}
+
+#[derive(Serialize)]
+struct DeviceScore<'a> {
+    number: usize,
+    gpu: String,
+    score: f64,
+    spread_percent: f64,
+    rounds: &'a [f64],
 }
 
 #[derive(Serialize)]
@@ -64,19 +86,21 @@ struct Span {
 }
 
 impl Sheet {
-    pub fn new(threads: &[usize], simd: Simd) -> Self {
+    pub fn new(threads: &[usize], simd: Simd, gpus: &[Gpu]) -> Self {
         let simd = if simd == Simd::Auto { Simd::available()[0] } else { simd };
         Self {
             rounds: threads.iter().map(|&threads| (threads, Vec::new())).collect(),
             pace: Vec::new(),
+            gpus: gpus.iter().map(GpuScore::new).collect(),
             simd,
             machine: Machine::this(),
         }
     }
 
-    /// Whether each number of threads has had a round, which the rest need.
+    /// Whether each number of threads and each GPU has had a round, which the rest need.
     pub fn has_score(&self) -> bool {
         self.rounds.iter().all(|(_, scores)| !scores.is_empty())
+            && self.gpus.iter().all(|gpu| !gpu.rounds.is_empty())
     }
 
     fn by_threads(&self) -> Vec<(usize, Spread)> {
@@ -88,8 +112,10 @@ impl Sheet {
 
     fn figures(&self) -> Figures {
         let all = self.by_threads();
-        let ((threads, score), spread_percent) =
-            (all[all.len() - 1], all.iter().map(|(_, score)| score.percent()).fold(0.0, f64::max));
+        let (threads, score) = all[all.len() - 1];
+        let scores =
+            all.iter().map(|&(_, score)| score).chain(self.gpus.iter().map(GpuScore::score));
+        let spread_percent = scores.map(|score| score.percent()).fold(0.0, f64::max);
         Figures {
             workload: WORKLOAD.version,
             score: score.median,
@@ -103,6 +129,24 @@ impl Sheet {
             simd: AsText(self.simd),
             date: units::utc(SystemTime::now()),
         }
+    }
+
+    fn gpu_figures(&self) -> Option<GpuFigures> {
+        (!self.gpus.is_empty()).then(|| GpuFigures {
+            gpu: machine::models(self.gpus.iter().map(|each| &each.gpu)),
+            gpu_score: self.gpus.iter().map(|each| each.score().median).sum(),
+        })
+    }
+
+    fn devices(&self) -> Vec<DeviceScore<'_>> {
+        let scores = self.gpus.iter().map(|each| DeviceScore {
+            number: each.gpu.number,
+            gpu: each.gpu.model(),
+            score: each.score().median,
+            spread_percent: each.score().percent(),
+            rounds: &each.rounds,
+        });
+        scores.collect()
     }
 
     fn steps(&self) -> Vec<ThreadScore<'_>> {
@@ -127,12 +171,23 @@ impl Sheet {
                     self.pace.iter().map(|&(seconds, score)| Span { seconds, score }).collect();
                 serde_json::to_writer_pretty(
                     &mut *out,
-                    &Document { figures, machine, scaling: self.steps(), pace },
+                    &Document {
+                        figures,
+                        machine,
+                        scaling: self.steps(),
+                        pace,
+                        gpu_figures: self.gpu_figures(),
+                        gpus: self.devices(),
+                    },
                 )?;
                 writeln!(out)
             }
             Format::Csv => {
-                let fields = [serde_json::to_value(figures)?, serde_json::to_value(machine)?];
+                let fields = [
+                    serde_json::to_value(figures)?,
+                    serde_json::to_value(machine)?,
+                    serde_json::to_value(self.gpu_figures())?,
+                ];
                 let mut row = serde_json::Map::new();
                 // The score's threads and path take the place of all that the machine has.
                 for (field, value) in fields.iter().filter_map(|part| part.as_object()).flatten() {
@@ -164,6 +219,10 @@ impl Sheet {
                 units::figure(score)
             );
         }
+        for DeviceScore { number, gpu, score, .. } in self.devices() {
+            let device = format!("device {number}");
+            text += &format!("{device:>13}  {:>7}  {}\n", units::figure(score), escape::line(&gpu));
+        }
         if let [(_, first), .., (seconds, last)] = self.pace[..] {
             let lowest = self.pace.iter().map(|&(_, score)| score).fold(f64::MAX, f64::min);
             let [first, lowest, last] = [first, lowest, last].map(units::figure);
@@ -173,8 +232,9 @@ impl Sheet {
             );
         }
         text += &format!(
-            "\nQ(27) would take an estimated {} here.\n",
-            units::seconds(figures.q27_seconds_estimate)
+            "\nQ(27) would take an estimated {} {}.\n",
+            units::seconds(figures.q27_seconds_estimate),
+            if self.gpus.is_empty() { "here" } else { "on the CPU alone" }
         );
         text += &match figures.steady {
             Some(true) => format!(

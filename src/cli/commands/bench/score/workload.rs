@@ -1,8 +1,8 @@
 //! The fixed work that a score is of.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use queens::{Options, Part, PlanVersion, Problem, Simd};
+use queens::{Error, Gpus, Options, Part, PlanVersion, Problem, Progress, Simd};
 
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::supervisor::Supervisor;
@@ -34,27 +34,56 @@ pub const WORKLOAD: Workload = Workload {
     passes_for_27: 175_000.0,
 };
 
+/// A GPU's round takes about this long, so that its start and its end weigh little.
+const GPU_ROUND: Duration = Duration::from_secs(3);
+/// And it has at most so many passes.
+const MOST_PASSES: f64 = 1000.0;
+
 impl Workload {
     /// Does one round on so many `threads`, and gives its score: the passes over the chunks in an hour.
     pub fn round(&self, threads: usize, simd: Simd, supervisor: &Supervisor) -> Outcome<f64> {
-        let chunks: Vec<u64> =
-            self.chunks.iter().flat_map(|&(chunk, _)| vec![chunk; threads]).collect();
-        let (problem, part) = (Problem::new(self.n).plan(self.plan), Part::Chunks(chunks));
-        let compute = |options: &Options| {
-            queens::count_part(problem, &part, &options.clone().simd(simd).threads(threads))
-                .map(|done| done.values)
-        };
         let started = Instant::now();
-        let values = supervisor.call(compute).map_err(|error| {
-            Failure::from(error).if_unfinished(|_| "unfinished: interrupted".to_owned())
+        self.compute(threads, |options| options.simd(simd).threads(threads), supervisor)?;
+        Ok(3600.0 * threads as f64 / started.elapsed().as_secs_f64())
+    }
+
+    /// Does one round on one `gpu` alone, whose `last_score` says how many passes make a round, and gives its score.
+    pub fn gpu_round(
+        &self,
+        gpu: &Gpus,
+        last_score: Option<f64>,
+        supervisor: &Supervisor,
+    ) -> Outcome<f64> {
+        let passes = (last_score.unwrap_or(0.0) / 3600.0 * GPU_ROUND.as_secs_f64())
+            .clamp(1.0, MOST_PASSES) as usize;
+        // The one thread only checks.
+        let progress =
+            self.compute(passes, |options| options.threads(1).gpu(gpu.clone()), supervisor)?;
+        Ok(3600.0 * passes as f64 / progress.elapsed.as_secs_f64())
+    }
+
+    /// Computes each chunk for so many `passes`, under the options that `configure` makes, and checks every value.
+    fn compute(
+        &self,
+        passes: usize,
+        configure: impl Fn(Options) -> Options,
+        supervisor: &Supervisor,
+    ) -> Outcome<Progress> {
+        let chunks: Vec<u64> =
+            self.chunks.iter().flat_map(|&(chunk, _)| vec![chunk; passes]).collect();
+        let (problem, part) = (Problem::new(self.n).plan(self.plan), Part::Chunks(chunks));
+        let compute =
+            |options: &Options| queens::count_part(problem, &part, &configure(options.clone()));
+        let done = supervisor.call(compute).map_err(|error| match error {
+            Error::Unfinished(_) => Failure::Unfinished("unfinished: interrupted".to_owned()),
+            other => other.into(),
         })?;
-        let seconds = started.elapsed().as_secs_f64();
-        match values.iter().find(|value| !self.chunks.contains(value)) {
+        match done.values.iter().find(|value| !self.chunks.contains(value)) {
             Some((chunk, value)) => Err(Failure::Negative(format!(
                 "MISMATCH: this machine gives {value} for chunk {chunk} of n = {}, which is wrong",
                 self.n
             ))),
-            None => Ok(3600.0 * threads as f64 / seconds),
+            None => Ok(done.progress),
         }
     }
 }

@@ -95,8 +95,8 @@ struct VectorExecutor<'a, 'plan, B> {
 }
 
 impl<B: Backend> Executor for VectorExecutor<'_, '_, B> {
-    fn star_cost(&self, sets: usize) -> f32 {
-        star_cost(sets, B::PIECES)
+    fn star_cost(&self) -> Option<fn(usize) -> f32> {
+        Some(|sets| star_cost(sets, B::PIECES))
     }
 
     fn slab_size(&self, tile: &Tile) -> SlabSize {

@@ -41,10 +41,11 @@ fn sum_at(
     for y in 0..slab.tile.y.len() {
         for (x, &number) in slab.x.iter().enumerate() {
             let mut sum = 0;
-            for [heavy_slot, light_slot] in slab.slots_of(x, y) {
+            let [heavy_slots, light_slots] = slab.slots_of(x, y);
+            for turn in slab.turns_of(x, y) {
                 let strips = [
-                    heavy.strip(heavy_slot, cut.liftings[0]),
-                    light.strip(light_slot, cut.liftings[1]),
+                    heavy.strip(heavy_slots[turn as usize], cut.liftings[0]),
+                    light.strip(light_slots[turn as usize], cut.liftings[1]),
                 ];
                 sum += product(number, y, strips);
             }

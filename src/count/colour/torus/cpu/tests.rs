@@ -183,7 +183,7 @@ impl Kernel for OneColour<'_> {
     fn run<B: Backend>(self, backend: B) -> Self::Output {
         let (Self(rows, columns, lattices), limits) = (self, Limits::default());
         let parity = Parity::Even.moved(rows.streamed[0].trailing_zeros());
-        let stars = &stars(rows.n, parity, &rows.streamed, |sets| star_cost(sets, B::PIECES));
+        let stars = &stars(rows.n, parity, &rows.streamed, Some(|sets| star_cost(sets, B::PIECES)));
         let shapes = Shapes::new(&Rows {
             indexed: rows.indexed.clone(),
             streamed: rows.streamed.clone(),

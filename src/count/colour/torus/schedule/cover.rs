@@ -33,7 +33,7 @@ pub(in crate::count::colour::torus) struct Cover {
 impl Cover {
     /// The cover of `tile` that suits `executor`.
     pub(in crate::count::colour::torus) fn new(tile: &Tile, executor: &dyn Executor) -> Self {
-        let cost = |sets: usize| executor.star_cost(sets);
+        let cost = executor.star_cost();
         let x: Vec<u32> = tile.x.iter().map(|x| x.set.0).collect();
         let heavy_stars = stars(tile.n, tile.x_parity, &x, cost);
         Self {

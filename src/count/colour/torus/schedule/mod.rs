@@ -78,14 +78,16 @@ impl<'a> Slab<'a> {
         Self { tile, x: &stars.x, turns, shapes, steps }
     }
 
-    /// The slots of both colours, at each turn of the rows that counts, for the slab's set number `x` and the
-    /// tile's set number `y`.
+    /// The turns of the rows that count, for the slab's set number `x` and the tile's set number `y`.
     #[inline(always)]
-    pub(super) fn slots_of(&self, x: usize, y: usize) -> impl Iterator<Item = [u32; 2]> {
-        let heavy = self.shapes[0].slots_of(y, x);
-        let light = self.shapes[1].slots_of(x, y);
-        let turns = self.turns[x * self.tile.y.len() + y].clone();
-        turns.map(move |turn| [heavy[turn as usize], light[turn as usize]])
+    pub(super) fn turns_of(&self, x: usize, y: usize) -> Range<u32> {
+        self.turns[x * self.tile.y.len() + y].clone()
+    }
+
+    /// For those two sets, each colour's slot at each turn. Only those of the turns that count mean anything.
+    #[inline(always)]
+    pub(super) fn slots_of(&self, x: usize, y: usize) -> [&[u32]; 2] {
+        [self.shapes[0].slots_of(y, x), self.shapes[1].slots_of(x, y)]
     }
 
     /// The weight of the rows of the slab's set number `x` and the tile's set number `y`.

@@ -19,26 +19,39 @@ pub(in crate::count::colour::torus) struct Star {
     pub(in crate::count::colour::torus) sets: Vec<usize>,
 }
 
-/// Covers `sets` of rows with stars, where one of so many sets has the given `cost`.
-///
-/// A greedy cover ends in many thin stars. But most sets fit several of its hubs, so annealing can
-/// move them about until the thinnest stars are gone and the others have the sizes that cost least.
+/// Covers `sets` of rows with stars: greedily, and then so as to lower their `cost`, if they have one.
 pub(in crate::count::colour::torus) fn stars(
     n: u32,
     parity: Parity,
     sets: &[u32],
-    cost: impl Fn(usize) -> f32,
+    cost: Option<fn(usize) -> f32>,
 ) -> Vec<Star> {
     let items: Vec<Vec<u32>> = sets.iter().map(|&set| vec![packed(set)]).collect();
     let greedy = cover(parity.width(n), &items, usize::MAX);
     let numbers: HashMap<u32, usize> = items.iter().map(|item| item[0]).zip(0..).collect();
-    let mut sizes: Vec<usize> = greedy.iter().map(|star| star.sets.len()).collect();
     let mut homes = vec![0; sets.len()];
     for (home, star) in greedy.iter().enumerate() {
         star.sets.iter().for_each(|set| homes[numbers[set]] = home);
     }
-    let hubs_in = |set: u32| (0..greedy.len()).filter(|&at| greedy[at].hub & !set == 0).collect();
-    let choices = items.iter().map(|item| hubs_in(item[0])).enumerate();
+    let mut stars: Vec<Star> =
+        greedy.iter().map(|star| Star { hub: parity.unpack(star.hub), sets: Vec::new() }).collect();
+    if let Some(cost) = cost {
+        anneal(sets, &stars, &mut homes, cost);
+    }
+    homes.iter().enumerate().for_each(|(set, &home)| stars[home].sets.push(set));
+    stars.retain(|star| !star.sets.is_empty());
+    stars
+}
+
+/// Changes the `homes` of `sets`, which are numbers of `stars`, where a star of so many sets has the given `cost`.
+///
+/// A greedy cover ends in many thin stars. But most sets fit several of its hubs, so annealing can
+/// move them about until the thinnest stars are gone and the others have the sizes that cost least.
+fn anneal(sets: &[u32], stars: &[Star], homes: &mut [usize], cost: fn(usize) -> f32) {
+    let mut sizes = vec![0; stars.len()];
+    homes.iter().for_each(|&home| sizes[home] += 1);
+    let hubs_in = |set: u32| (0..stars.len()).filter(|&at| stars[at].hub & !set == 0).collect();
+    let choices = sets.iter().map(|&set| hubs_in(set)).enumerate();
     let movable: Vec<(usize, Vec<usize>)> =
         choices.filter(|(_, homes): &(_, Vec<_>)| homes.len() > 1).collect();
 
@@ -56,10 +69,4 @@ pub(in crate::count::colour::torus) fn stars(
             sizes[to] += 1;
         }
     }
-
-    let mut stars: Vec<Star> =
-        greedy.iter().map(|star| Star { hub: parity.unpack(star.hub), sets: Vec::new() }).collect();
-    homes.iter().enumerate().for_each(|(set, &home)| stars[home].sets.push(set));
-    stars.retain(|star| !star.sets.is_empty());
-    stars
 }

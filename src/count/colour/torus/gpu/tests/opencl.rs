@@ -1,0 +1,269 @@
+//! The kernels against the plain code, on the OpenCL device that `QUEENS_TEST_DEVICE` numbers, or the first.
+
+use std::time::Duration;
+
+use super::super::abi::{Buffer, Product, Term};
+use super::super::launch::Launch;
+use super::super::pace::Stopwatch;
+use super::super::plan_words::PlanWords;
+use super::super::*;
+use crate::base::GpuProblem;
+use crate::count::Chunk;
+use crate::count::colour::classes::Classes;
+use crate::count::colour::known::{KnownParts, past_sixteen_bits};
+use crate::count::colour::lines::{ColumnSet, Parity, RowSet, moment, subsets_of};
+use crate::count::colour::plan::value;
+use crate::count::colour::tile::{Choice, Turns};
+use crate::count::colour::{plain, torus, v1, v2, v3};
+use crate::gpu::{self, Form, Found};
+use crate::published;
+
+fn found() -> Found {
+    let number = std::env::var("QUEENS_TEST_DEVICE").map_or(0, |number| number.parse().unwrap());
+    gpu::find().expect("these tests need an OpenCL device").swap_remove(number)
+}
+
+/// The device, with one form of the kernels.
+fn device(form: Form, limits: Limits) -> Device {
+    Device::with_limits(Found { forms: vec![form], ..found() }, limits)
+}
+
+/// Limits under which nothing overflows on a small board.
+fn roomy() -> Limits {
+    Limits::new(30 << 20, u64::MAX)
+}
+
+/// What some tiles came to on one device.
+#[derive(Debug, Default)]
+struct Tally {
+    total: u128,
+    tiles: u64,
+    slabs: u64,
+    overflows: u64,
+}
+
+/// Holds `device` to the sum that each of `tiles` comes with.
+fn agree(device: &Device, tiles: &[(Tile, u128)]) -> Tally {
+    let (solver, stop) = (GpuSolver { device, lattices: &Lattices::default() }, &Stop::default());
+    let mut tally = Tally::default();
+    for (tile, expected) in tiles {
+        if suits_gpu(tile.n, tile.heavy()) {
+            let mut executor = solver.executor(stop).unwrap();
+            let sum = torus::sum(tile, solver.lattices, &mut executor, stop);
+            assert_eq!(sum, Ok(*expected), "{:?}, {tile:?}", executor.limits);
+            tally.tiles += 1;
+            tally.slabs += executor.slabs;
+            tally.overflows += executor.overflows;
+        }
+        tally.total += value(tile, *expected).unwrap();
+    }
+    tally
+}
+
+fn with_plain_sums(tiles: impl IntoIterator<Item = Tile>) -> Vec<(Tile, u128)> {
+    let with_sum = |tile: Tile| {
+        let sum = plain::sum(&tile, &Stop::default()).unwrap();
+        (tile, sum)
+    };
+    tiles.into_iter().map(with_sum).collect()
+}
+
+fn chunks(classes: &Classes) -> Vec<(Tile, u128)> {
+    with_plain_sums((0..classes.chunks()).map(|chunk| classes.tile(Chunk(chunk))))
+}
+
+/// A board in the chunks of a large one, which the kernels of small boards never get.
+fn large_chunks(n: u32) -> Vec<(Tile, u128)> {
+    chunks(&v3::classes_with(n, |_| v3::Sizes { x: 32, y: 16, v: 2 }))
+}
+
+/// Cells of a board with the heavy colour on so many lines of each kind, far enough apart to make long lists.
+fn spread_out(n: u32, size: u32, sets: usize, turns: Option<Turns>) -> Tile {
+    let roomiest = |parity: Parity, size: u32| {
+        let mut sets: Vec<u32> = subsets_of(parity.lines(n), size).collect();
+        sets.sort_by_key(|&set| moment(n, set));
+        sets.split_off(sets.len() * 3 / 5)
+    };
+    let even = roomiest(Parity::Even, size + n % 2);
+    Tile {
+        n,
+        x_parity: Parity::Odd,
+        x: roomiest(Parity::Odd, size)
+            .into_iter()
+            .take(sets)
+            .map(|set| Choice::new(RowSet(set), 1))
+            .collect(),
+        y: even.iter().take(2).map(|&set| Choice::new(RowSet(set), 1)).collect(),
+        u: subsets_of(Parity::Odd.lines(n), size)
+            .map(|set| Choice::new(ColumnSet(set), 2))
+            .collect(),
+        v: vec![Choice::new(ColumnSet(even[2]), 1)],
+        turns,
+        divisor: 1,
+    }
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn every_chunk_of_each_plan_agrees_with_the_plain_search_in_every_form() {
+    let mut boards: Vec<(u32, Vec<(Tile, u128)>)> =
+        (12..=16).map(|n| (n, large_chunks(n))).collect();
+    for n in 12..=14 {
+        boards.extend(
+            [v1::classes(n), v2::classes(n), v3::classes(n)].map(|classes| (n, chunks(&classes))),
+        );
+    }
+    for form in found().forms {
+        let device = device(form, roomy());
+        for (n, tiles) in &boards {
+            let tally = agree(&device, tiles);
+            assert!(
+                tally.tiles > 0 && tally.total == published::get(*n).unwrap().solutions,
+                "{form}, n = {n}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn no_limit_changes_a_chunk() {
+    let mut tiles = [large_chunks(13), large_chunks(14)].concat();
+    let turns = Turns { arc: 3..7, columns: 2..7 };
+    tiles.extend(with_plain_sums([spread_out(19, 5, 12, None), spread_out(20, 6, 3, Some(turns))]));
+    let usual = roomy();
+    let short_lists = Limits { list_margin: 0.0, list_spare: 1, ..usual };
+    let small_arena = Limits { arena: 8000, window_margin: 0.01, ..usual };
+    let small_slabs = Limits { counts: 7000, ..usual };
+    let small_leaves = Limits { leaf_rows: 3, leaf_lanes: 2, ..usual };
+    let short_launches = Limits { launch_time: Duration::from_micros(200), batch: 2, ..usual };
+    let all = Limits {
+        list_margin: 0.0,
+        list_spare: 1,
+        counts: small_slabs.counts,
+        leaf_rows: 3,
+        leaf_lanes: 2,
+        batch: 2,
+        table_words: 80_000,
+        ..small_arena
+    };
+    let forms = found().forms;
+    let run = |limits: Limits| agree(&device(forms[0], limits), &tiles);
+    let plain = run(usual);
+    assert_eq!((plain.slabs, plain.overflows), (plain.tiles, 0));
+    for limits in [short_lists, small_leaves, short_launches] {
+        assert_eq!(run(limits).tiles, plain.tiles);
+    }
+    assert!(run(small_arena).overflows > 10);
+    assert!(run(small_slabs).slabs > plain.slabs + 10);
+    for form in forms {
+        let tally = agree(&device(form, all), &tiles);
+        assert!(tally.overflows > 10 && tally.slabs > plain.slabs + 10, "{form}: {tally:?}");
+    }
+}
+
+/// With one node at each depth, any overflow is of a single node, which is then made in parts. Its lists of cores
+/// also pass 256, and so take every width of the last two queens.
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_node_that_does_not_fit_is_made_in_parts() {
+    let mut tile = spread_out(26, 7, 1, None);
+    tile.y.truncate(1);
+    tile.u = tile.u.into_iter().step_by(40).collect();
+    let tiles = with_plain_sums([tile]);
+    assert!(tiles[0].1 > 0);
+    for form in found().forms {
+        assert_eq!(agree(&device(form, roomy()), &tiles).overflows, 0);
+        assert!(agree(&device(form, Limits { arena: 40_000, ..roomy() }), &tiles).overflows > 3);
+    }
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn what_cannot_fit_or_could_wrap_is_an_error() {
+    let sum = |limits: Limits| {
+        let solver =
+            GpuSolver { device: &device(found().forms[0], limits), lattices: &Lattices::default() };
+        solver.sum(&spread_out(18, 5, 3, None), &Stop::default()).map(|(sum, _)| sum)
+    };
+    let usual = roomy();
+    for limits in [
+        Limits { arena: 100, ..usual },
+        Limits { counts: 100, ..usual },
+        Limits { table_words: 100, ..usual },
+    ] {
+        assert_eq!(sum(limits), Err(GpuProblem::NoRoom.into()), "{limits:?}");
+    }
+    let fault = Halt::Fault("a list is so long that a count could wrap");
+    assert_eq!(sum(Limits { largest_count: 200, ..usual }), Err(fault));
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn counts_past_sixteen_bits_are_exact() {
+    let known = *KnownParts::new(32).unwrap().values.last().unwrap();
+    let device = device(found().forms[0], Limits::new(1 << 30, u64::MAX));
+    assert_eq!(agree(&device, &[(past_sixteen_bits(), known)]).tiles, 1);
+}
+
+/// No board comes near the bounds, so the counts here are made up.
+#[test]
+#[ignore = "needs OpenCL"]
+#[allow(unsafe_code)]
+fn products_are_exact_up_to_their_bounds_and_a_fault_past_them() {
+    let ([set_weight, rows_weight, weight], terms, sets) = (abi::MOST_WEIGHTS, 700, 100);
+    let mut plan = PlanWords::default();
+    let term =
+        Term { lanes: u32::from_le_bytes([1, 0, 1, 0]), weight: rows_weight, ..Term::default() };
+    let product = Product {
+        terms: plan.add_structs(&vec![term; terms as usize]),
+        term_count: terms,
+        end_set: sets,
+        heavy_entries: plan.add((0..sets).map(|_| set_weight << 16)),
+        light_entries: plan.add((0..sets).map(|_| 0)),
+        weight,
+        ..Product::default()
+    };
+    let mut queue = (found().connect)().unwrap();
+    queue.build(abi::SOURCE, found().forms[0], &abi::KERNEL_NAMES).unwrap();
+    let mut multiply = |count: u32| {
+        let contents: [(Buffer, &[u32]); 4] = [
+            (Buffer::Status, &[0; abi::STATUS_WORDS]),
+            (Buffer::Plan, &plan.0),
+            (Buffer::HeavyCounts, &[count]),
+            (Buffer::LightCounts, &[count]),
+        ];
+        for (buffer, words) in contents {
+            queue.allocate(buffer as usize, words.len()).unwrap();
+            queue.write(buffer as usize, 0, words).unwrap();
+        }
+        // SAFETY: every term and every set is of the one count that each colour has.
+        unsafe { Launch::Multiply(product).send(&mut *queue) }.unwrap();
+        queue.request_report(Buffer::Status as usize).unwrap();
+        session::wait(&mut *queue, &mut Stopwatch::start()).unwrap()
+    };
+    let largest = (1 << 24) - 1;
+    let factors = [largest, largest, set_weight, rows_weight, weight, terms, sets];
+    let report = multiply(largest);
+    assert_eq!((report.sum(), report.faults), (factors.into_iter().map(u128::from).product(), 0));
+    assert_eq!(multiply(largest + 1).faults, abi::FAULT_LARGE_COUNT);
+}
+
+/// It is small enough for Oclgrind, and has a list, a window and a slab that overflow.
+#[test]
+#[ignore = "needs OpenCL"]
+fn one_chunk_under_low_limits() {
+    let classes = v3::classes(12);
+    let tiles = with_plain_sums([classes.tile(Chunk(9))]);
+    let limits = Limits {
+        arena: 400,
+        counts: 1000,
+        table_words: 4000,
+        list_margin: 0.0,
+        list_spare: 1,
+        window_margin: 0.01,
+        ..roomy()
+    };
+    let tally = agree(&device(Form::LocalMemory, limits), &tiles);
+    assert!(tally.total > 0 && tally.overflows > 0 && tally.slabs > 1, "{tally:?}");
+}

@@ -1,0 +1,262 @@
+//! Counting with GPUs that are made to be slow, to lie and to fail.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::*;
+use crate::base::{Error, GpuProblem, PlanVersion, Progress, Run, Shard, Work};
+use crate::count::{Build, Chunk, Device, GpuPlan, Halt, Hardware, Plan, PlanId, Stop, Worker};
+use crate::gpu::{Form, Found};
+use crate::journal::{Ledger, Records, Warning};
+
+const GPU_TIME: Duration = Duration::from_millis(7);
+
+type Behaviour = Box<dyn Fn(usize, Chunk, &Stop) -> Result<u128, Halt> + Send + Sync>;
+
+/// A plan in which each chunk's value is its number, unless a processor behaves otherwise.
+struct Mock {
+    chunks: u64,
+    /// GPUs take the chunks from this one on.
+    first_for_gpus: u64,
+    /// It is given the GPU's number.
+    on_gpu: Behaviour,
+    on_cpu: Behaviour,
+    /// Why a GPU does not qualify, by its number.
+    unfit: Vec<(usize, GpuProblem)>,
+}
+
+fn mock(chunks: u64) -> Mock {
+    let honest = || -> Behaviour { Box::new(|_, chunk, _| Ok(chunk.0.into())) };
+    Mock { chunks, first_for_gpus: 0, on_gpu: honest(), on_cpu: honest(), unfit: Vec::new() }
+}
+
+/// Waits until `is_over`, or until the stop.
+fn wait(stop: &Stop, is_over: impl Fn() -> bool) -> Result<(), Halt> {
+    while !is_over() {
+        stop.check()?;
+        std::thread::yield_now();
+    }
+    Ok(())
+}
+
+impl Plan for Mock {
+    fn chunks(&self) -> u64 {
+        self.chunks
+    }
+
+    fn longest_chunk(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    fn worker(&self, _: Hardware) -> Box<dyn Worker + '_> {
+        Box::new(self)
+    }
+
+    fn recheck(&self, chunk: Chunk, _: &Stop) -> Result<u128, Halt> {
+        Ok(chunk.0.into())
+    }
+
+    fn on_gpu(&self) -> Option<&dyn GpuPlan> {
+        Some(self)
+    }
+}
+
+impl Worker for &Mock {
+    fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
+        (self.on_cpu)(0, chunk, stop)
+    }
+}
+
+impl GpuPlan for Mock {
+    fn takes(&self, chunk: Chunk) -> bool {
+        chunk.0 >= self.first_for_gpus
+    }
+
+    fn qualify(&self, device: &Device, _: &Stop) -> Result<Build, Halt> {
+        match self.unfit.iter().find(|(number, _)| *number == device.gpu().number) {
+            Some((_, problem)) => Err(problem.clone().into()),
+            None => Ok(Build { form: Form::Ptx, refused: Vec::new() }),
+        }
+    }
+
+    fn value(&self, device: &Device, chunk: Chunk, stop: &Stop) -> Result<(u128, Duration), Halt> {
+        assert!(self.takes(chunk));
+        Ok(((self.on_gpu)(device.gpu().number, chunk, stop)?, GPU_TIME))
+    }
+}
+
+/// What a call left behind.
+struct Outcome {
+    result: Result<Progress, Error>,
+    records: Records,
+    warnings: Vec<Warning>,
+}
+
+impl Outcome {
+    /// How many records there are by the GPU with this number, or else by the CPU.
+    fn records_of(&self, gpu: Option<usize>) -> usize {
+        let device = gpu.map(|number| crate::testing::gpu(number).id);
+        self.records.iter().filter(|record| self.records.run(record.run).device == device).count()
+    }
+}
+
+fn count(plan: &Mock, threads: usize, gpus: usize) -> Outcome {
+    let device = |number: usize| {
+        let found = Found {
+            gpu: crate::testing::gpu(number),
+            largest_buffer: 0,
+            shares_memory: false,
+            bus_address: Vec::new(),
+            forms: Vec::new(),
+            connect: Box::new(|| Err(GpuProblem::NoDriver)),
+        };
+        Device::new(found).unwrap()
+    };
+    let warnings = Arc::new(Mutex::new(Vec::new()));
+    let heard = Arc::clone(&warnings);
+    let options = &Options::new()
+        .threads(threads)
+        .gpu(Gpus::of((0..gpus).map(device).collect()))
+        .on_warning(move |warning| heard.lock().unwrap().push(warning.clone()));
+    let mut ledger = Ledger::in_memory(PlanId::plain(25, PlanVersion::Colour3));
+    let runner =
+        Runner { plan, work: Work::Count, executor: &Executor::new(options).unwrap(), options };
+    let start = Progress { chunks_total: plan.chunks, ..Progress::default() };
+    let result = runner.record(
+        &Queue::whole(plan, 1),
+        (Shard::WHOLE, None),
+        start,
+        &mut ledger,
+        Records::check_latest,
+    );
+    let warnings = warnings.lock().unwrap().clone();
+    Outcome { result, records: ledger.records, warnings }
+}
+
+#[test]
+fn a_gpu_is_a_run_with_its_own_time_and_the_cpu_takes_what_it_cannot() {
+    let outcome = count(&Mock { first_for_gpus: 10, ..mock(300) }, 1, 1);
+    let progress = *outcome.result.as_ref().unwrap();
+    assert_eq!(
+        (progress.chunks_done, progress.chunks_on_gpus, progress.gpu_time),
+        (300, 290, 290 * GPU_TIME)
+    );
+    assert_eq!((progress.threads, progress.gpus, outcome.records_of(Some(0))), (1, 1, 290));
+    let confirmed = outcome.records.chunks(None).filter(|records| records.is_confirmed()).count();
+    assert!(confirmed > 0 && outcome.records_of(None) == 10 + confirmed);
+
+    let mut runs: Vec<&Run> = outcome.records.described_runs().collect();
+    runs.sort_by_key(|run| run.gpu.is_some());
+    assert_eq!(
+        (runs.len(), runs[1].gpu.as_deref(), runs[1].simd.as_deref(), runs[1].beside),
+        (2, Some("Card, driver 1.0"), Some("ptx"), Some(runs[0].id))
+    );
+    // A later reader comes to the same figures.
+    let mut read = Progress::default();
+    outcome.records.chunks(None).for_each(|records| records.add_to(&mut read));
+    assert_eq!(
+        (read.chunks_on_gpus, read.gpu_time, read.cpu_time),
+        (290, progress.gpu_time, progress.cpu_time)
+    );
+}
+
+#[test]
+fn the_cpu_checks_the_first_chunk_of_each_gpu_and_a_hundredth_of_the_rest() {
+    let queue = &Queue::listed((0..50_000).map(Chunk).collect());
+    let sharing = dispatch::Sharing { gpus: 2, takes: &|_| true, cpu_counts: false, seed: 1 };
+    let (dispatcher, stop) = (dispatch::Dispatcher::new(queue, sharing), &Stop::default());
+    let mut checked = Vec::new();
+    for number in 0..queue.len() as usize {
+        let gpu = dispatch::Processor::Gpu(number % 2);
+        dispatcher.finish(dispatcher.next(gpu, stop).unwrap(), gpu, 0);
+        if let Some(job) = dispatcher.try_next(dispatch::Processor::Cpu) {
+            assert!(!dispatcher.is_finished() || number + 1 == queue.len() as usize);
+            assert_eq!(
+                dispatcher.finish(job, dispatch::Processor::Cpu, 0),
+                dispatch::Standing::Agrees
+            );
+            checked.push(job.chunk.0);
+        }
+    }
+    assert!(
+        checked.starts_with(&[0, 1]) && (450..550).contains(&checked.len()),
+        "{}",
+        checked.len()
+    );
+    assert!(dispatcher.is_finished());
+}
+
+#[test]
+fn a_gpu_that_lies_is_disputed_even_if_it_finishes_before_the_check() {
+    let done = Arc::new(AtomicU64::new(0));
+    let seen = Arc::clone(&done);
+    let plan = Mock {
+        on_gpu: Box::new(move |_, chunk, _| {
+            done.fetch_add(1, Ordering::Relaxed);
+            Ok(u128::from(chunk.0) + 8)
+        }),
+        on_cpu: Box::new(move |_, chunk, stop| {
+            wait(stop, || seen.load(Ordering::Relaxed) == 20).map(|()| chunk.0.into())
+        }),
+        ..mock(20)
+    };
+    let outcome = count(&plan, 1, 1);
+    let Err(Error::Disagreement { chunk, values, runs, sources, .. }) = &outcome.result else {
+        panic!("{:?}", outcome.result)
+    };
+    assert_eq!((*values, sources.len()), ([u128::from(*chunk) + 8, u128::from(*chunk)], 0));
+    assert!(runs[0].gpu.is_some() && runs[1].gpu.is_none() && runs[0].is_other_witness(&runs[1]));
+    assert!(outcome.records.check().is_err());
+}
+
+#[test]
+fn a_lost_gpu_ends_the_call_and_what_it_had_finished_is_kept() {
+    let done = AtomicU64::new(0);
+    let lost = GpuProblem::Failed("lost".to_owned());
+    let problem = lost.clone();
+    let on_gpu = move |_, chunk: Chunk, _: &Stop| {
+        if done.fetch_add(1, Ordering::Relaxed) < 50 {
+            Ok(chunk.0.into())
+        } else {
+            Err(problem.clone().into())
+        }
+    };
+    let outcome = count(&Mock { on_gpu: Box::new(on_gpu), ..mock(300) }, 1, 1);
+    assert!(
+        matches!(&outcome.result, Err(Error::Gpu { gpu: Some(_), problem }) if *problem == lost)
+    );
+    // The other feeder's last value may still have been on its way.
+    assert!((49..=50).contains(&outcome.records_of(Some(0))));
+}
+
+#[test]
+fn no_slow_processor_holds_up_the_end() {
+    let never = || -> Behaviour { Box::new(|_, _, stop| wait(stop, || false).map(|()| 0)) };
+    let outcome = count(&Mock { on_gpu: never(), ..mock(100) }, 3, 1);
+    assert_eq!((outcome.records_of(None), outcome.result.unwrap().threads), (100, 2));
+
+    let slow = never();
+    let on_gpu = move |gpu, chunk: Chunk, stop: &Stop| {
+        if gpu == 0 { slow(gpu, chunk, stop) } else { Ok(chunk.0.into()) }
+    };
+    let outcome = count(&Mock { on_gpu: Box::new(on_gpu), ..mock(100) }, 1, 2);
+    assert_eq!((outcome.records_of(Some(1)), outcome.result.unwrap().chunks_done), (100, 100));
+}
+
+#[test]
+fn a_gpu_that_cannot_count_is_left_out_if_another_can_but_a_wrong_one_ends_the_call() {
+    let small = GpuProblem::TooSmall { needed: 2, total: 1 };
+    let plan = Mock { unfit: vec![(0, small.clone())], ..mock(10) };
+    let outcome = count(&plan, 1, 2);
+    assert_eq!(outcome.warnings, [Warning::GpuLeftOut(crate::testing::gpu(0), small.clone())]);
+    assert_eq!((outcome.records_of(Some(1)), outcome.result.unwrap().gpus), (10, 1));
+    assert!(
+        matches!(count(&plan, 1, 1).result, Err(Error::Gpu { problem, .. }) if problem == small)
+    );
+
+    let outcome =
+        count(&Mock { unfit: vec![(1, GpuProblem::Wrong(String::new()))], ..mock(10) }, 1, 2);
+    assert!(matches!(outcome.result, Err(Error::Gpu { problem: GpuProblem::Wrong(_), .. })));
+    assert_eq!(outcome.records.described_runs().count(), 0);
+}

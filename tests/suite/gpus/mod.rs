@@ -1,0 +1,111 @@
+//! `--gpu`, and journals that GPUs have written. These tests need no OpenCL, and those in `opencl.rs` do.
+#![cfg(all(feature = "cli", feature = "gpu", target_os = "linux"))]
+
+mod opencl;
+
+use crate::common::{Folder, edited, offered, run};
+
+/// `colour/3` of n = 12, as if a GPU had computed all 36 chunks and the CPU had checked chunk 0. Its times are made up.
+const FIXTURE: &str = include_str!("../../fixtures/colour-3-gpu.journal");
+
+#[test]
+fn with_no_driver_each_command_says_what_to_install_and_without_the_flag_none_looks_for_one() {
+    let folder = Folder::new();
+    let script = |command: &str| {
+        folder.script(&format!(
+            "mkdir -p none; OCL_ICD_VENDORS=none OCL_ICD_FILENAMES= queens {command}"
+        ))
+    };
+    for command in [
+        "count 8",
+        "count 24 --checkpoint q/",
+        "table",
+        "estimate 24",
+        "bench",
+        "bench --score",
+        "self-test",
+    ] {
+        for flag in ["--gpu", "--gpu=0,2"] {
+            let message =
+                script(&format!("{command} {flag}")).fails(2, "no OpenCL driver is installed");
+            assert!(message.contains("nvidia-opencl-icd"), "{message}");
+        }
+    }
+    assert!(!folder.path("q").exists());
+    let traced = folder.script("LD_DEBUG=files queens count 8");
+    assert!(traced.err.contains("libc.so") && !traced.err.contains("OpenCL"));
+}
+
+#[test]
+fn devices_go_by_number() {
+    for flag in
+        ["--gpu=all", "--gpu=0,,2", "--gpu=-1", "--gpu=0-3", "--gpu=", "--gpu 0,2", "--gpu 1"]
+    {
+        run(&format!("count 24 {flag}")).fails(2, "--gpu=0,2");
+    }
+    run("bench --gpu --method backtrack").fails(2, "only the colour method runs on GPUs");
+    Folder::new()
+        .script("QUEENS_GPU_KERNELS=cuda queens count 8 --gpu")
+        .fails(2, "ptx, subgroups or local-memory");
+}
+
+#[test]
+fn the_time_of_a_gpu_is_never_given_as_cpu_time() {
+    let folder = Folder::new();
+    folder.write("j", FIXTURE);
+    let (status, report) =
+        (folder.run("status j --format json").json(), folder.run("report j --format json").json());
+    for figures in [&status, &report, &folder.run("merge j --format json").json()] {
+        assert_eq!([&figures["gpu_seconds"], &figures["cpu_seconds"]], [72.0, 0.0]);
+    }
+    assert_eq!((&status["seconds"], &status["chunks_confirmed"]), (&72.0.into(), &1.into()));
+    assert_eq!(
+        [&status["hosts"][1]["gpu"], &status["runs"][1]["state"]],
+        ["Example 9000, driver 1.0", "finished"]
+    );
+    assert_eq!([&report["cpu_seconds_in_all"], &report["gpu_seconds_in_all"]], [50.0, 72.0]);
+    assert_eq!(
+        [&report["chunks_confirmed_by_other_host"], &report["chunks_confirmed_by_other_hardware"]],
+        [0, 1]
+    );
+    assert!(folder.run("status j").ok().contains("GPU time   72.0 s, for 36 chunks"));
+    assert!(folder.run("report j").ok().contains("| Example 9000, driver 1.0 | ptx |"));
+    assert!(
+        folder.run("drop j --chunk 0 --dry-run").ok().contains("50.0 s of CPU and 2.00 s of GPU")
+    );
+
+    // The GPU's run is alive for as long as its call is, and what is left is given in its time.
+    let now = humantime::format_rfc3339_seconds(std::time::SystemTime::now());
+    let started = edited(FIXTURE, |words| {
+        words
+            .iter_mut()
+            .filter(|word| word.starts_with("start="))
+            .for_each(|word| *word = format!("start={now}"));
+    });
+    let lines: Vec<&str> = started.lines().collect();
+    folder.write("j", lines[..lines.len() - 5].join("\n") + "\n");
+    let status = folder.run("status j --format json").json();
+    assert_eq!([&status["runs"][0]["state"], &status["runs"][1]["state"]], ["running", "running"]);
+    assert!(status["cpu_seconds_left"].is_null() && status["gpu_seconds_left"] == 8.0);
+    assert_eq!(status["seconds_left"].as_f64().unwrap().round(), 8.0);
+}
+
+#[test]
+fn a_gpu_is_overruled_on_its_own_host_which_then_counts_on() {
+    let folder = Folder::new();
+    let lie = |words: &mut Vec<String>| {
+        if ["0", "7"].contains(&&*words[0]) && words[4] == "bbbbbbbbbbbb" {
+            words[1] = (words[1].parse::<u128>().unwrap() + 8).to_string();
+        }
+    };
+    folder.write("j.journal", edited(FIXTURE, lie));
+    let on_host = |command: &str| folder.script(&format!("export QUEENS_HOST=node1\n{command}"));
+    let message =
+        on_host("queens merge j.journal").fails(1, "with GPU 1a2b3c4d (Example 9000, driver 1.0)");
+    let audit = on_host(message.split('`').nth(1).unwrap());
+    assert!(audit.code == 1 && audit.err.trim_end().ends_with("--run bbbbbbbbbbbb"), "{audit:?}");
+    on_host(&offered(&audit.err)).ok();
+    let unfinished =
+        on_host("queens merge j.journal").fails(3, "overruled the GPU of run bbbbbbbbbbbb");
+    assert!(on_host(&offered(&unfinished)).ok().ends_with("14200\n"));
+}

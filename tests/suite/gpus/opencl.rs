@@ -1,0 +1,152 @@
+//! The command on the first OpenCL device, which need not be a GPU.
+
+use std::process::{Child, Command};
+use std::sync::LazyLock;
+
+use crate::common::{Folder, Run, is_record, offered, signal};
+
+const Q22: &str = "2691008701644\n";
+
+/// The path of `faulty_driver.rs`, once it is built.
+static FAULTY_DRIVER: LazyLock<String> = LazyLock::new(|| {
+    let library = format!("{}/libfaulty_driver.so", env!("CARGO_TARGET_TMPDIR"));
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/gpus/faulty_driver.rs");
+    let link = "link-args=-Wl,--no-as-needed -l:libOpenCL.so.1";
+    let flags = ["--edition", "2024", "--crate-type", "cdylib", "-C", link, "-o", &library, source];
+    assert!(Command::new("rustc").args(flags).status().unwrap().success());
+    library
+});
+
+/// A folder with `j.journal`: the kept count of size `n`, without so many `chunks`. Those are the quickest
+/// that took at least `micros`, and are not left to the CPU.
+fn nearly_finished(n: u32, chunks: usize, micros: u64) -> Folder {
+    let path = format!("{}/results/journals/colour-3/n{n}.journal", env!("CARGO_MANIFEST_DIR"));
+    let kept = std::fs::read_to_string(path).unwrap();
+    let field = |line: &str, at: usize| line.split(' ').nth(at).unwrap().parse::<u64>().unwrap();
+    let suits = |line: &&str| {
+        field(line, 1) > 0 && field(line, 2) >= micros && (n != 23 || field(line, 0) < 1832)
+    };
+    let mut records: Vec<&str> =
+        kept.lines().filter(|line| is_record(line)).filter(suits).collect();
+    records.sort_by_key(|line| field(line, 2));
+    let rest = kept.lines().filter(|line| !records[..chunks].contains(line));
+    let folder = Folder::new();
+    folder.write("j.journal", rest.map(|line| format!("{line}\n")).collect::<String>());
+    folder
+}
+
+/// Starts to finish that count of n = 22 with a driver whose `fault` sets in after the journal has so many more `lines`.
+fn start_with_fault(folder: &Folder, fault: &str, lines: usize, flags: &str) -> Child {
+    let lines = folder.read("j.journal").lines().count() + lines;
+    folder.start_script(&format!(
+        "OPENCL_DYLIB_PATH={} FAULT={fault} FAULT_JOURNAL=j.journal FAULT_LINES={lines} \
+         exec queens count 22 --gpu -j 1 --checkpoint j.journal {flags}",
+        *FAULTY_DRIVER
+    ))
+}
+
+fn with_fault(folder: &Folder, fault: &str, lines: usize) -> Run {
+    Run::of(start_with_fault(folder, fault, lines, ""))
+}
+
+/// The records of each run of a GPU.
+fn records_of_gpus(folder: &Folder) -> Vec<u64> {
+    let report = folder.run("report j.journal --format json").json();
+    let runs = report["runs"].as_array().unwrap().iter().filter(|run| run["gpu"].is_string());
+    runs.map(|run| run["chunks"].as_u64().unwrap()).collect()
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn real_chunks_of_each_size_complete_the_kept_journals() {
+    for n in 22..=26 {
+        let folder = nearly_finished(n, 2, 15_000);
+        let count = folder
+            .run(&format!("count {n} --gpu=0 -j 1 --checkpoint j.journal --format json"))
+            .json();
+        assert!(
+            count["check"] == "match"
+                && count["gpus"] == 1
+                && count["gpu_seconds"].as_f64() > Some(0.0),
+            "{count}"
+        );
+        assert_eq!(records_of_gpus(&folder), [2], "n = {n}");
+        assert!(
+            folder.run("status j.journal --format json").json()["chunks_confirmed"].as_u64()
+                >= Some(1)
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn small_boards_go_to_the_cpu_and_each_command_takes_the_flag() {
+    let folder = Folder::new();
+    let table = folder.run("table 15..16 --gpu=0 --format json").json();
+    assert!(
+        table[1]["check"] == "match" && table[1]["gpus"] == 0 && table[1]["gpu_seconds"] == 0.0
+    );
+    folder.run("count 8 --gpu=99").fails(2, "device 0: ");
+
+    let timed = &folder
+        .run("bench 22 --work 715/715 --gpu=0 -j 1 --repeats 1 --format json")
+        .json()["results"][0];
+    assert!(
+        timed["gpu"].is_string()
+            && timed["gpu_seconds"].as_f64() > Some(0.0)
+            && timed["cpu_seconds"] == 0.0,
+        "{timed}"
+    );
+    let estimate = folder.run("estimate 22 --gpu=0 -j 1 --budget 0s --seed 3 --format json").json();
+    assert!(
+        estimate["gpus"] == 1 && estimate["wall_seconds"] == estimate["gpu_seconds"],
+        "{estimate}"
+    );
+    assert_ne!(estimate["gpu_seconds"], estimate["cpu_seconds"]);
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_device_that_lies_from_the_start_never_counts() {
+    let folder = nearly_finished(22, 2, 0);
+    let before = folder.read("j.journal");
+    with_fault(&folder, "lie", 0).fails(1, "for a part of n = 22 that is");
+    with_fault(&folder, "small", 0).fails(2, "cannot spare 1024 MiB of its 1024 MiB");
+    assert_eq!(folder.read("j.journal"), before);
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_device_that_starts_to_lie_is_disputed_overruled_and_refused() {
+    let folder = nearly_finished(22, 3, 0);
+    let message = with_fault(&folder, "lie", 2).fails(1, "with GPU");
+    let audit = folder.script(message.split('`').nth(1).unwrap());
+    assert_eq!(audit.code, 1, "{audit:?}");
+    folder.script(&offered(&audit.err)).ok();
+    with_fault(&folder, "none", 0).fails(1, "its work no longer counts");
+    assert_eq!(folder.run("count 22 --checkpoint j.journal").ok(), Q22);
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_lost_device_ends_the_run_with_its_work_saved_and_a_failed_build_only_slows_it() {
+    let folder = nearly_finished(22, 5, 5000);
+    let message = with_fault(&folder, "lose", 3).fails(3, "CL_OUT_OF_RESOURCES");
+    assert!(message.contains("To resume") && records_of_gpus(&folder)[0] >= 1, "{message}");
+    let resumed = with_fault(&folder, "compile", 0);
+    assert!(resumed.err.contains("counts with slower kernels"), "{resumed:?}");
+    assert_eq!(resumed.ok(), Q22);
+    assert!(folder.read("j.journal").contains(" simd=local-memory "));
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
+fn a_driver_that_hangs_holds_up_no_signal_and_is_given_up() {
+    let folder = nearly_finished(22, 2, 0);
+    let child = start_with_fault(&folder, "hang", 0, "");
+    folder.wait_for_words("hung", "hung");
+    signal(&child, "INT");
+    Run::of(child).fails(3, "unfinished: ");
+    Run::of(start_with_fault(&folder, "hang", 0, "--time-limit 2s")).fails(3, "unfinished: ");
+    with_fault(&folder, "hang", 2).fails(3, "has not answered for 60 seconds");
+}
