@@ -14,6 +14,8 @@ use crate::base::{Gpu, GpuProblem};
 
 /// The PCI vendor number of NVIDIA.
 const NVIDIA: u32 = 0x10de;
+/// The extension with which AMD's driver gives further facts.
+const AMD_FACTS: &str = "cl_amd_device_attribute_query";
 
 /// Every device that can compile kernels, in the order of its driver.
 pub(super) fn find() -> Result<Vec<Found>, GpuProblem> {
@@ -63,20 +65,22 @@ impl Device {
         }
         forms.push(Form::LocalMemory);
 
+        let optional = |extension: &str, fact: cl_device_info| {
+            has(extension)
+                .then(|| self.bytes(fact))
+                .filter(|bytes| bytes.iter().any(|&byte| byte != 0))
+        };
         // AMD's own name for a card is that of its architecture.
-        let names = [device::CL_DEVICE_BOARD_NAME_AMD, device::CL_DEVICE_NAME];
-        let name = names.map(|fact| self.text(fact)).into_iter().find(|name| !name.is_empty());
-        let name = name.unwrap_or_default();
-        // Numbers change with what a scheduler lets the process see, so a card is known by these.
-        let identity = [
-            device::CL_DEVICE_UUID_KHR,
-            device::CL_DEVICE_PCI_BUS_INFO_KHR,
-            device::CL_DEVICE_TOPOLOGY_AMD,
-        ];
-        let identity = identity
-            .map(|fact| self.bytes(fact))
-            .into_iter()
-            .find(|bytes| bytes.iter().any(|&byte| byte != 0));
+        let name = optional(AMD_FACTS, device::CL_DEVICE_BOARD_NAME_AMD)
+            .map_or_else(|| self.text(device::CL_DEVICE_NAME), |name| text(&name));
+        let bus_address = optional("cl_khr_pci_bus_info", device::CL_DEVICE_PCI_BUS_INFO_KHR);
+        // Numbers change with what a scheduler lets the process see, so a card is known by one of these.
+        let identity = optional("cl_khr_device_uuid", device::CL_DEVICE_UUID_KHR)
+            .or_else(|| bus_address.clone())
+            .or_else(|| {
+                optional(AMD_FACTS, device::CL_DEVICE_TOPOLOGY_AMD)
+                    .map(|bytes| amd_bus_address(&bytes))
+            });
         let address = self.0.expose_provenance();
         Found {
             gpu: Gpu {
@@ -90,7 +94,7 @@ impl Device {
             },
             largest_buffer: self.number(device::CL_DEVICE_MAX_MEM_ALLOC_SIZE),
             shares_memory: self.flag(device::CL_DEVICE_HOST_UNIFIED_MEMORY),
-            bus_address: self.bytes(device::CL_DEVICE_PCI_BUS_INFO_KHR),
+            bus_address: bus_address.unwrap_or_default(),
             forms,
             // A handle is valid on every thread, though Rust takes it for a pointer that is not.
             connect: Box::new(move || {
@@ -116,6 +120,11 @@ impl Device {
     fn flag(self, fact: cl_device_info) -> bool {
         self.number::<u32>(fact) != 0
     }
+}
+
+/// The bus, the device and the function, which end AMD's `topology`. Most of the rest is unspecified.
+fn amd_bus_address(topology: &[u8]) -> Vec<u8> {
+    topology[topology.len().saturating_sub(3)..].to_vec()
 }
 
 fn id_of(identity: &[u8]) -> String {

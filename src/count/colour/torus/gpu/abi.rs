@@ -184,7 +184,8 @@ pub(super) struct Matrices {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Clearing {
-    pub(super) counts: u32,
+    pub(super) first_count: u32,
+    pub(super) end_count: u32,
     pub(super) parity: u32,
 }
 

@@ -43,8 +43,7 @@ impl Launch {
         };
         match self {
             Launch::Clear { colour, clearing } => {
-                let groups = clearing
-                    .counts
+                let groups = (clearing.end_count - clearing.first_count)
                     .div_ceil(COUNTS_PER_THREAD * GROUP)
                     .clamp(1, MOST_CLEARING_GROUPS);
                 let grid = Grid { group_size: GROUP, groups: [groups, 1] };

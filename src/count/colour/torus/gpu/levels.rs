@@ -23,6 +23,9 @@ const WORK_PER_PAIR: [f64; 2] = [2.0, 0.02];
 const LEAST_SURVIVAL: f64 = 0.02;
 /// The least room for a list: its span, and one sector of placements.
 const LEAST_PER_LIST: f64 = 5.0;
+/// The part of the arena that all levels share alike. It costs the large ones little, and spares the small ones
+/// an overflow where the fit is far out, which would halve every list below them.
+const EVENLY_SHARED: f64 = 0.25;
 
 /// The nodes of one depth, in one join.
 pub(super) struct Level {
@@ -97,8 +100,9 @@ pub(super) fn levels(
     Ok(levels)
 }
 
-/// Gives each of `levels` its region. First each gets room for one node, as far as that goes. The rest is
-/// shared by the square roots of their whole sizes, which makes the fewest windows.
+/// Gives each of `levels` its region. Each gets the least that it needs, and an even share of a part of the
+/// rest. Then each gets room for one node, as far as that goes. What remains is shared by the square roots of
+/// their whole sizes, which makes the fewest windows.
 fn share_arena(levels: &mut [Level], tree: &Tree, limits: &Limits) -> Result<(), GpuProblem> {
     let least: Vec<f64> =
         levels.iter().map(|level| LEAST_PER_LIST * f64::from(level.lists()) + 8.0).collect();
@@ -115,12 +119,15 @@ fn share_arena(levels: &mut [Level], tree: &Tree, limits: &Limits) -> Result<(),
     if free < 0.0 {
         return Err(GpuProblem::NoRoom);
     }
-    let for_nodes = free.min(all_nodes);
+    let even_share = EVENLY_SHARED * free / levels.len() as f64;
+    let for_nodes = ((1.0 - EVENLY_SHARED) * free).min(all_nodes);
+    let for_windows = (1.0 - EVENLY_SHARED) * free - for_nodes;
     for (depth, level) in levels.iter_mut().enumerate() {
         let size = least[depth]
+            + even_share
             + for_nodes * node[depth] / all_nodes
-            + (free - for_nodes) * roots[depth] / all_roots;
-        // Rounding down to whole sectors leaves the last region within the arena.
+            + for_windows * roots[depth] / all_roots;
+        // Regions are whole sectors, and rounding must not take the last one past the end.
         let size = (size as u32).min(STRIPES * LONGEST_STRIPE).min(limits.arena - start) / 4 * 4;
         level.region = start..start + size;
         start += size;

@@ -55,7 +55,7 @@ impl Limits {
             table_words: at_most(tables / 4, MOST_TABLE_WORDS),
             launch_time: Duration::from_millis(20),
             batch: 128,
-            list_margin: 1.5,
+            list_margin: 2.0,
             list_spare: 24,
             window_margin: 2.0,
             leaf_rows: WARP,

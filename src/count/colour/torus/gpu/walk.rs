@@ -15,8 +15,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::abi::{
-    Clearing, LONGEST_STRIPE, MOST_NODES, Matrices, Product, ROOT_SPAN, Room, SETS_PER_THREAD,
-    STRIPES, WHOLE_PART, Window,
+    Clearing, GROUP, LONGEST_STRIPE, MOST_NODES, Matrices, Product, ROOT_SPAN, Room,
+    SETS_PER_THREAD, STRIPES, WHOLE_PART, Window,
 };
 use super::job::{Job, Join, Task};
 use super::launch::Launch;
@@ -110,7 +110,7 @@ impl<'a> Walk<'a> {
                 continue;
             }
             match self.job.tasks.get(self.position.tasks)? {
-                Task::Join(join) => self.begin_join(join),
+                Task::Join(join) => self.begin_join(join, most_work),
                 Task::Multiply(product) => self.multiply(product, most_work),
             }
             self.position.tasks += 1;
@@ -166,10 +166,13 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn begin_join(&mut self, join: &Join) {
-        let clearing = Clearing { counts: join.counts, parity: self.parity };
+    fn begin_join(&mut self, join: &Join, most_work: f64) {
         let work = WORK_PER_COUNT * f64::from(join.counts);
-        self.ready.push_back((Launch::Clear { colour: join.colour, clearing }, work));
+        for (counts, work) in slices(join.counts, GROUP, work, most_work) {
+            let clearing =
+                Clearing { first_count: counts.start, end_count: counts.end, parity: self.parity };
+            self.ready.push_back((Launch::Clear { colour: join.colour, clearing }, work));
+        }
         let nodes = self.job.trees[join.colour].children(0, 0..1);
         self.position.waiting.push(Waiting {
             depth: 0,

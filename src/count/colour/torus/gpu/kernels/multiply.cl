@@ -4,8 +4,9 @@
 #define GROUP_KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 
 typedef struct {
-    // At most 2^31, and a launch has at most 2^21 threads, so no index wraps.
-    uint counts;
+    // The end is at most 2^31, and a launch has at most 2^21 threads, so no index wraps.
+    uint first_count;
+    uint end_count;
     // Which of `Status.overflowed` to read.
     uint parity;
 } Clearing;
@@ -14,7 +15,8 @@ GROUP_KERNEL void clear(const Clearing clearing, __global const Status *restrict
                         __global uint *restrict counts) {
     if (status->overflowed[clearing.parity] != 0) return;
     const uint threads = get_global_size(0);
-    for (uint index = get_global_id(0); index < clearing.counts; index += threads) counts[index] = 0;
+    const uint first = clearing.first_count + (uint)get_global_id(0);
+    for (uint index = first; index < clearing.end_count; index += threads) counts[index] = 0;
 }
 
 // A thread takes so many sets U.
