@@ -13,6 +13,7 @@ pub(crate) const REPORTS_IN_FLIGHT: usize = 3;
 
 /// The threads of a launch.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a driver reads it"))]
 pub(crate) struct Grid {
     /// The threads of a work-group, which all lie along the first dimension.
     pub(crate) group_size: u32,

@@ -109,7 +109,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
                 "{}, {}{}",
                 count.plan.method(),
                 count.simd,
-                if count.gpu_time.is_zero() { "" } else { " and GPU" }
+                if count.gpu_time.is_zero() { "" } else { "+GPU" }
             ),
             Spread::of([count.elapsed.as_secs_f64().max(1e-6)].into_iter()),
         );

@@ -132,7 +132,7 @@ impl Counter {
 
 impl fmt::Display for Counter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let gpus = if self.has_gpus() { " and GPU" } else { "" };
+        let gpus = if self.has_gpus() { "+GPU" } else { "" };
         match self {
             Counter::Tuned { plan: Some(plan), simd, .. } => write!(f, "{plan}, {simd}{gpus}"),
             Counter::Tuned { method, simd, .. } => write!(f, "{method}, {simd}{gpus}"),
