@@ -80,6 +80,10 @@ impl Gpus {
             return Ok(Arc::clone(devices));
         }
         let form = chosen_form()?;
+        // A call with no time to count needs no driver, as when a cluster's login node checks a job's flags.
+        if must_stop() {
+            return Ok(Arc::default());
+        }
         let Some(found) = find(must_stop)? else { return Ok(Arc::default()) };
         let devices = self.choose(found)?.into_iter().map(|mut found| {
             found.forms.retain(|&own| form.is_none_or(|form| form == own));

@@ -32,6 +32,8 @@ fn with_no_driver_each_command_says_what_to_install_and_without_the_flag_none_lo
         }
     }
     assert!(!folder.path("q").exists());
+    // This is how the Slurm script checks its flags, on a login node.
+    script("count 24 --gpu --checkpoint q/ --time-limit 0s").fails(3, "unfinished: 0.0%");
     let traced = folder.script("LD_DEBUG=files queens count 8");
     assert!(traced.err.contains("libc.so") && !traced.err.contains("OpenCL"));
 }

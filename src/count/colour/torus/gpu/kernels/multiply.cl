@@ -76,16 +76,22 @@ GROUP_KERNEL void multiply(const Product product, __global Status *restrict stat
     uint weight = 0;
     if (number < product.term_count) {
         const Term term = ((__global const Term *)(plan + product.terms))[number];
-        const uint heavy_lane = term.heavy_slot * product.heavy_lines + (term.lanes >> 8 & 255);
-        const uint light_lane = term.light_slot * product.light_lines + (term.lanes >> 24);
+        __global const uint *heavy_lane = heavy + (term.heavy_slot * product.heavy_lines + (term.lanes >> 8 & 255));
+        __global const uint *light_lane = light + (term.light_slot * product.light_lines + (term.lanes >> 24));
+        uint heavy_lanes = term.lanes & 255;
+        uint light_lanes = term.lanes >> 16 & 255;
+        KEEP_IN_REGISTERS(heavy_lane, heavy_lanes);
+        KEEP_IN_REGISTERS(light_lane, light_lanes);
         const uint first = product.first_set + (uint)get_group_id(1) * SETS_PER_THREAD;
-        const uint end = min(product.end_set, first + SETS_PER_THREAD);
+        const int sets = min(product.end_set - first, (uint)SETS_PER_THREAD);
+        __global const uint *const heavy_entries = plan + (product.heavy_entries + first);
+        __global const uint *const light_entries = plan + (product.light_entries + first);
         uint all_bits = 0;
-        for (uint set = first; set < end; set++) {
-            const uint heavy_entry = plan[product.heavy_entries + set];
-            const uint light_entry = plan[product.light_entries + set];
-            const uint heavy_count = heavy[heavy_lane + (heavy_entry & 0xffff) * (term.lanes & 255)];
-            const uint light_count = light[light_lane + light_entry * (term.lanes >> 16 & 255)];
+#pragma unroll 4
+        for (int set = 0; set < sets; set++) {
+            const uint heavy_entry = heavy_entries[set];
+            const uint heavy_count = heavy_lane[(heavy_entry & 0xffff) * heavy_lanes];
+            const uint light_count = light_lane[light_entries[set] * light_lanes];
             all_bits |= heavy_count | light_count;
             // The first factor is below 2^32 and the product below 2^56, so the sum stays below 2^61.
             sum += (ulong)(heavy_count * (heavy_entry >> 16)) * light_count;
