@@ -148,8 +148,7 @@ impl Run {
     /// and GPUs.
     pub fn is_other_witness(&self, other: &Run) -> bool {
         let are_described = self.started.is_some() && other.started.is_some();
-        self.is_apart_from(other)
-            || (are_described && (&self.gpu, &self.device) != (&other.gpu, &other.device))
+        self.is_apart_from(other) || (are_described && self.device != other.device)
     }
 
     /// Whether a fault of its hardware may have spoilt `other` too. A host's CPU prepares the work of its GPUs.

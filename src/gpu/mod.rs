@@ -4,11 +4,13 @@ mod driver_thread;
 #[cfg(feature = "gpu")]
 mod opencl;
 mod queue;
+mod signals;
 
 use strum::{Display, EnumString};
 
 pub(crate) use self::driver_thread::{Call, DriverThread};
 pub(crate) use self::queue::{Grid, Queue, REPORT_WORDS, REPORTS_IN_FLIGHT};
+pub(crate) use self::signals::SignalHandlers;
 use crate::base::{Gpu, GpuProblem};
 
 /// How the threads of a kernel pass words to one another. It never changes a result.
@@ -33,8 +35,8 @@ pub(crate) struct Found {
     pub(crate) largest_buffer: u64,
     /// Whether its memory is the host's.
     pub(crate) shares_memory: bool,
-    /// Where it is on the PCI bus, which is the same for every driver. It is empty if this one does not say.
-    pub(crate) bus_address: Vec<u8>,
+    /// Whether it is a card that an earlier driver offers too.
+    pub(crate) is_duplicate: bool,
     /// The forms that it should be able to run, the fastest first.
     pub(crate) forms: Vec<Form>,
     pub(crate) connect: Connect,

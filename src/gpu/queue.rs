@@ -27,7 +27,7 @@ pub(crate) trait Queue {
     /// Compiles `source` with the macro of `form` defined. Its `kernels` take the place of any others.
     fn build(&mut self, source: &str, form: Form, kernels: &[&CStr]) -> Result<(), GpuProblem>;
 
-    /// Gives `buffer` so many `words` of unspecified content, in place of any that it had. With none, it is freed.
+    /// Gives `buffer` so many `words` of unspecified content, in place of any that it had.
     fn allocate(&mut self, buffer: usize, words: usize) -> Result<(), GpuProblem>;
 
     /// Waits for the earlier commands, and writes `words` to `buffer` from the word `start` on.

@@ -102,7 +102,8 @@ pub(crate) enum Line {
     /// Records are dropped at each odd turn, and brought back at each even one. The latest turn holds,
     /// in whatever order the lines are read.
     Drop(Scope, u32),
-    /// Records that count only beside another run's, since a damaged line may have spoken against them.
+    /// Records that count only beside another run's, since a damaged line may have spoken against them or
+    /// their GPU has failed a check.
     Doubt(Scope),
     /// The last line of a notice, which shows that none of it has been cut off.
     End,

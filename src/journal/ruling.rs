@@ -43,7 +43,8 @@ fn are_independent((a, run_a): &Witness, (b, run_b): &Witness) -> bool {
 struct Side<'a> {
     value: u128,
     runs: usize,
-    /// One of them for each CPU or GPU that is known to be another.
+    /// One of them for each host that is known to be another. A host's GPUs add none, since its CPU prepares
+    /// their work.
     hosts: Vec<&'a Run>,
 }
 
@@ -57,7 +58,7 @@ impl<'a> Side<'a> {
         runs.sort_by_key(|run| run.host_or_alias().is_none());
         let mut hosts: Vec<&Run> = Vec::new();
         for &run in &runs {
-            if hosts.iter().all(|host| host.is_other_witness(run)) {
+            if hosts.iter().all(|host| host.is_apart_from(run)) {
                 hosts.push(run);
             }
         }
@@ -66,7 +67,7 @@ impl<'a> Side<'a> {
 
     /// Repeating itself wins a host nothing against another, only against its own passing faults.
     fn outweighs(&self, other: &Side<'_>) -> bool {
-        let is_one_host = other.hosts.len() == 1 && !self.hosts[0].is_other_witness(other.hosts[0]);
+        let is_one_host = other.hosts.len() == 1 && !self.hosts[0].is_apart_from(other.hosts[0]);
         self.hosts.len() > other.hosts.len() || (is_one_host && self.runs > other.runs)
     }
 }
@@ -118,6 +119,7 @@ mod tests {
             "1ta 1pa 2tb 2pb 2tb 2pb",
             "1ta 1tb 2tc 2td",
             "1ta 20a",
+            "1ta 10a 11a 2tb 2pb",
             "1ta 20a 21a 20b",
         ] {
             assert_eq!(winner(open), None, "{open}");

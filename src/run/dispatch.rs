@@ -208,6 +208,12 @@ impl<'a> Dispatcher<'a> {
             && !state.first_checks.contains(&FirstCheck::Awaited)
     }
 
+    /// How many GPUs have given values of which the CPU has checked none.
+    pub(super) fn unchecked_gpus(&self) -> u64 {
+        self.lock().first_checks.iter().filter(|&&check| check == FirstCheck::Awaited).count()
+            as u64
+    }
+
     /// Has the idle workers look again, as after a stop.
     pub(super) fn wake(&self) {
         self.changed.notify_all();

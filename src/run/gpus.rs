@@ -1,13 +1,12 @@
 //! Choosing GPUs, and making them ready for a plan.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use super::{Executor, Options};
 use crate::base::{Error, Gpu, GpuProblem};
 use crate::count::{Build, Device, GpuPlan, Halt};
-use crate::gpu::{self, DriverThread, Form, Found};
+use crate::gpu::{self, DriverThread, Form, Found, SignalHandlers};
 use crate::journal::Warning;
 
 /// The variable that chooses the form of the kernels, for a driver that gets a faster one wrong.
@@ -101,11 +100,7 @@ impl Gpus {
             }
             found.retain(|found| numbers.contains(&found.gpu.number));
         } else {
-            // A card that has two drivers is taken once.
-            let mut addresses = HashSet::new();
-            found.retain(|Found { gpu, bus_address, .. }| {
-                gpu.is_gpu && (bus_address.is_empty() || addresses.insert(bus_address.clone()))
-            });
+            found.retain(|found| found.gpu.is_gpu && !found.is_duplicate);
         }
         if found.is_empty() { Err(GpuProblem::NoGpu(all)) } else { Ok(found) }
     }
@@ -113,6 +108,7 @@ impl Gpus {
 
 /// Every device, unless the caller `must_stop` first.
 fn find(must_stop: &dyn Fn() -> bool) -> Result<Option<Vec<Found>>, GpuProblem> {
+    let _handlers = SignalHandlers::keep();
     DriverThread::<()>::spawn()?.call(|(), _| gpu::find(), must_stop)
 }
 
@@ -158,9 +154,7 @@ pub(crate) fn ready_gpus<'a>(
             ready.push(ReadyGpu { device, plan, form });
             Ok(())
         }
-        Err(Halt::Gpu(problem))
-            if matches!(*problem, GpuProblem::TooSmall { .. } | GpuProblem::Unusable(_)) =>
-        {
+        Err(Halt::Gpu(problem)) if !matches!(*problem, GpuProblem::Wrong(_)) => {
             unfit.push((device.gpu(), *problem));
             Ok(())
         }

@@ -6,7 +6,7 @@ use super::clock::WorkClock;
 use super::dispatch::{Processor, Standing};
 use super::runner::Computed;
 use crate::base::{Ending, Error, Run, RunId};
-use crate::journal::{Ledger, Line, Mark, Record};
+use crate::journal::{Ledger, Line, Mark, Record, Scope};
 
 /// A call marks how far it has got after this much work, so that its recent pace can be told.
 const MARK_INTERVAL: Duration = Duration::from_secs(600);
@@ -80,6 +80,11 @@ impl<'a, 'ledger> Recorder<'a, 'ledger> {
             self.ledger.append(Line::Mark(self.cpu_run, self.now))?;
         }
         Ok(record)
+    }
+
+    /// Makes the records of the GPU in this `position` count only beside another run's, since it has failed a check.
+    pub(super) fn doubt(&mut self, position: usize) -> Result<(), Error> {
+        self.ledger.append(Line::Doubt(Scope { run: self.gpu_runs[position], chunk: None }))
     }
 
     /// Syncs the ledger, after a last mark if there is an `ending` to write.

@@ -1,5 +1,6 @@
 //! The one loop that computes a plan's chunks, whatever the plan.
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use super::machine::{self, Memory};
 use super::recorder::{Recorder, micros};
 use super::tracker::Tracker;
 use super::{Executor, Options, Queue, ReadyGpu, ready_gpus};
-use crate::base::{Ending, Error, Gpu, Progress, Run, Shard, Work};
+use crate::base::{Ending, Error, Gpu, GpuProblem, Progress, Run, Shard, Work};
 use crate::count::{Chunk, Halt, Plan, Stop, cpu_timed};
 use crate::journal::{Ledger, Record, Records};
 
@@ -42,6 +43,8 @@ struct Workers<'a> {
     /// The CPU's threads. There is at least one.
     threads: usize,
     gpus: Vec<ReadyGpu<'a>>,
+    /// The chunks that only the CPU may take, since they check the GPUs of earlier calls.
+    owed_checks: BTreeSet<Chunk>,
 }
 
 impl<'a> Runner<'a> {
@@ -82,14 +85,14 @@ impl<'a> Runner<'a> {
                 },
             )?;
         }
-        Ok(Workers { threads, gpus })
+        Ok(Workers { threads, gpus, owed_checks: BTreeSet::new() })
     }
 
     /// Computes the chunks of `queue` until none is left or it is stopped, and says how far that got from
     /// `before`. `take` gets each on the calling thread, and `None` when a while passes.
     fn run_on(
         &self,
-        Workers { threads, gpus }: &Workers<'_>,
+        Workers { threads, gpus, owed_checks }: &Workers<'_>,
         queue: &Queue,
         before: Progress,
         mut take: impl FnMut(Option<Computed>, &mut WorkClock) -> Result<(), Error>,
@@ -103,7 +106,7 @@ impl<'a> Runner<'a> {
         let mut tracker = Tracker::start(self.options, start);
         let sharing = Sharing {
             gpus: gpus.len(),
-            takes: &|chunk| gpus[0].plan.takes(chunk),
+            takes: &|chunk| gpus[0].plan.takes(chunk) && !owed_checks.contains(&chunk),
             cpu_counts: self.executor.spare_threads(gpus.len()) > 0,
             seed: RandomState::new().hash_one(0),
         };
@@ -147,7 +150,11 @@ impl<'a> Runner<'a> {
         };
         let all_threads = if before.is_complete() { 0 } else { threads + FEEDERS * gpus.len() };
         self.executor.run(all_threads, work, listen)?;
-        Ok(tracker.report())
+        // As for any reader of the records, a GPU that has not been checked leaves one chunk to do.
+        let mut progress = tracker.report();
+        let done = progress.chunks_done.saturating_sub(dispatcher.unchecked_gpus());
+        progress.chunks_done = done.max(before.chunks_done);
+        Ok(progress)
     }
 
     /// Computes `queue`, which is a `shard` of the count or of an audit's `sample`, as new runs in `ledger`. After
@@ -177,7 +184,8 @@ impl<'a> Runner<'a> {
                 is_distrusted,
             )?;
         }
-        let workers = self.workers(queue, &before, gpus)?;
+        let owed_checks = ledger.records.owed_checks().clone();
+        let workers = Workers { owed_checks, ..self.workers(queue, &before, gpus)? };
         // A call that will compute nothing leaves no trace, unless that would leave a folder with no plan.
         if before.is_complete() || (self.executor.must_stop() && !ledger.is_new_folder()) {
             return self.run_on(&workers, &Queue::listed(Vec::new()), before, |_, _| Ok(()));
@@ -208,13 +216,18 @@ impl<'a> Runner<'a> {
             }
             recorder.ledger.sync_if_due()
         });
+        let mut doubted = Ok(());
+        if let Err(Error::Gpu { gpu: Some(wrong), problem: GpuProblem::Wrong(_) }) = &progress {
+            let position = workers.gpus.iter().position(|gpu| gpu.device.gpu() == &**wrong);
+            doubted = position.map_or(Ok(()), |gpu| recorder.doubt(gpu));
+        }
         let ended = recorder.end(match &progress {
             Ok(progress) if progress.is_complete() => Some(Ending::Finished),
             // After a failed write, a further line would turn the torn one into a damaged one.
             Err(Error::Write { .. }) => None,
             _ => Some(Ending::Stopped),
         });
-        progress.and_then(|progress| ended.map(|()| progress))
+        doubted.and(progress).and_then(|progress| ended.map(|()| progress))
     }
 }
 

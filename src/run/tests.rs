@@ -89,7 +89,7 @@ impl GpuPlan for Mock {
 /// What a call left behind.
 struct Outcome {
     result: Result<Progress, Error>,
-    records: Records,
+    ledger: Ledger<'static>,
     warnings: Vec<Warning>,
 }
 
@@ -97,17 +97,28 @@ impl Outcome {
     /// How many records there are by the GPU with this number, or else by the CPU.
     fn records_of(&self, gpu: Option<usize>) -> usize {
         let device = gpu.map(|number| crate::testing::gpu(number).id);
-        self.records.iter().filter(|record| self.records.run(record.run).device == device).count()
+        let records = &self.ledger.records;
+        records.iter().filter(|record| records.run(record.run).device == device).count()
     }
 }
 
 fn count(plan: &Mock, threads: usize, gpus: usize) -> Outcome {
+    resume(
+        plan,
+        Options::new().threads(threads),
+        gpus,
+        Ledger::in_memory(PlanId::plain(25, PlanVersion::Colour3)),
+    )
+}
+
+/// Computes the chunks that `ledger` does not have as done.
+fn resume(plan: &Mock, options: Options, gpus: usize, mut ledger: Ledger<'static>) -> Outcome {
     let device = |number: usize| {
         let found = Found {
             gpu: crate::testing::gpu(number),
             largest_buffer: 0,
             shares_memory: false,
-            bus_address: Vec::new(),
+            is_duplicate: false,
             forms: Vec::new(),
             connect: Box::new(|| Err(GpuProblem::NoDriver)),
         };
@@ -115,23 +126,24 @@ fn count(plan: &Mock, threads: usize, gpus: usize) -> Outcome {
     };
     let warnings = Arc::new(Mutex::new(Vec::new()));
     let heard = Arc::clone(&warnings);
-    let options = &Options::new()
-        .threads(threads)
+    let options = &options
         .gpu(Gpus::of((0..gpus).map(device).collect()))
         .on_warning(move |warning| heard.lock().unwrap().push(warning.clone()));
-    let mut ledger = Ledger::in_memory(PlanId::plain(25, PlanVersion::Colour3));
     let runner =
         Runner { plan, work: Work::Count, executor: &Executor::new(options).unwrap(), options };
-    let start = Progress { chunks_total: plan.chunks, ..Progress::default() };
-    let result = runner.record(
-        &Queue::whole(plan, 1),
-        (Shard::WHOLE, None),
-        start,
-        &mut ledger,
-        Records::check_latest,
-    );
+    let lacking = (0..plan.chunks)
+        .map(Chunk)
+        .filter(|&chunk| !ledger.records.get(None, chunk).is_some_and(|records| records.is_done()));
+    let queue = Queue::listed(lacking.collect());
+    let start = Progress {
+        chunks_total: plan.chunks,
+        chunks_done: plan.chunks - queue.len(),
+        ..Progress::default()
+    };
+    let result =
+        runner.record(&queue, (Shard::WHOLE, None), start, &mut ledger, Records::check_latest);
     let warnings = warnings.lock().unwrap().clone();
-    Outcome { result, records: ledger.records, warnings }
+    Outcome { result, ledger, warnings }
 }
 
 #[test]
@@ -143,10 +155,11 @@ fn a_gpu_is_a_run_with_its_own_time_and_the_cpu_takes_what_it_cannot() {
         (300, 290, 290 * GPU_TIME)
     );
     assert_eq!((progress.threads, progress.gpus, outcome.records_of(Some(0))), (1, 1, 290));
-    let confirmed = outcome.records.chunks(None).filter(|records| records.is_confirmed()).count();
+    let confirmed =
+        outcome.ledger.records.chunks(None).filter(|records| records.is_confirmed()).count();
     assert!(confirmed > 0 && outcome.records_of(None) == 10 + confirmed);
 
-    let mut runs: Vec<&Run> = outcome.records.described_runs().collect();
+    let mut runs: Vec<&Run> = outcome.ledger.records.described_runs().collect();
     runs.sort_by_key(|run| run.gpu.is_some());
     assert_eq!(
         (runs.len(), runs[1].gpu.as_deref(), runs[1].simd.as_deref(), runs[1].beside),
@@ -154,7 +167,7 @@ fn a_gpu_is_a_run_with_its_own_time_and_the_cpu_takes_what_it_cannot() {
     );
     // A later reader comes to the same figures.
     let mut read = Progress::default();
-    outcome.records.chunks(None).for_each(|records| records.add_to(&mut read));
+    outcome.ledger.records.chunks(None).for_each(|records| records.add_to(&mut read));
     assert_eq!(
         (read.chunks_on_gpus, read.gpu_time, read.cpu_time),
         (290, progress.gpu_time, progress.cpu_time)
@@ -207,7 +220,59 @@ fn a_gpu_that_lies_is_disputed_even_if_it_finishes_before_the_check() {
     };
     assert_eq!((*values, sources.len()), ([u128::from(*chunk) + 8, u128::from(*chunk)], 0));
     assert!(runs[0].gpu.is_some() && runs[1].gpu.is_none() && runs[0].is_other_witness(&runs[1]));
-    assert!(outcome.records.check().is_err());
+    assert!(outcome.ledger.records.check().is_err());
+}
+
+#[test]
+fn a_check_that_a_call_still_owes_is_left_to_the_cpu_of_the_next() {
+    for lie in [0, 8] {
+        let token = CancelToken::new();
+        let stopper = token.clone();
+        let options = Options::new().threads(1).cancel_token(token).on_progress(move |progress| {
+            if progress.is_complete() {
+                stopper.cancel();
+            }
+        });
+        let plan = || Mock {
+            on_gpu: Box::new(move |_, chunk, _| Ok(u128::from(chunk.0) + lie)),
+            ..mock(20)
+        };
+        let slow_cpu =
+            Mock { on_cpu: Box::new(|_, _, stop| wait(stop, || false).map(|()| 0)), ..plan() };
+        let stopped = resume(
+            &slow_cpu,
+            options,
+            1,
+            Ledger::in_memory(PlanId::plain(25, PlanVersion::Colour3)),
+        );
+        assert_eq!(
+            (stopped.records_of(Some(0)), stopped.ledger.records.chunks(None).count()),
+            (20, 19)
+        );
+        assert_eq!(stopped.result.unwrap().chunks_done, 19);
+
+        let resumed = resume(&plan(), Options::new().threads(1), 1, stopped.ledger);
+        assert_eq!((resumed.records_of(Some(0)), resumed.records_of(None)), (20, 1));
+        match resumed.result {
+            Ok(progress) => assert!(
+                lie == 0
+                    && progress.is_complete()
+                    && resumed.ledger.records.chunks(None).count() == 20
+            ),
+            Err(error) => assert!(lie == 8 && matches!(error, Error::Disagreement { .. })),
+        }
+    }
+}
+
+#[test]
+fn the_records_of_a_gpu_that_fails_a_check_need_a_second_run() {
+    let on_gpu = |_, chunk: Chunk, _: &Stop| {
+        if chunk.0 < 50 { Ok(chunk.0.into()) } else { Err(Halt::Fault("odd")) }
+    };
+    let outcome = count(&Mock { on_gpu: Box::new(on_gpu), ..mock(300) }, 1, 1);
+    assert!(matches!(outcome.result, Err(Error::Gpu { problem: GpuProblem::Wrong(_), .. })));
+    assert!(outcome.records_of(Some(0)) >= 49);
+    assert_eq!(outcome.ledger.records.chunks(None).count(), outcome.records_of(None));
 }
 
 #[test]
@@ -248,6 +313,8 @@ fn no_slow_processor_holds_up_the_end() {
 fn a_gpu_that_cannot_count_is_left_out_if_another_can_but_a_wrong_one_ends_the_call() {
     let small = GpuProblem::TooSmall { needed: 2, total: 1 };
     let plan = Mock { unfit: vec![(0, small.clone())], ..mock(10) };
+    let busy = Mock { unfit: vec![(0, GpuProblem::Failed("in use".to_owned()))], ..mock(10) };
+    assert_eq!(count(&busy, 1, 2).result.unwrap().gpus, 1);
     let outcome = count(&plan, 1, 2);
     assert_eq!(outcome.warnings, [Warning::GpuLeftOut(crate::testing::gpu(0), small.clone())]);
     assert_eq!((outcome.records_of(Some(1)), outcome.result.unwrap().gpus), (10, 1));
@@ -258,5 +325,5 @@ fn a_gpu_that_cannot_count_is_left_out_if_another_can_but_a_wrong_one_ends_the_c
     let outcome =
         count(&Mock { unfit: vec![(1, GpuProblem::Wrong(String::new()))], ..mock(10) }, 1, 2);
     assert!(matches!(outcome.result, Err(Error::Gpu { problem: GpuProblem::Wrong(_), .. })));
-    assert_eq!(outcome.records.described_runs().count(), 0);
+    assert_eq!(outcome.ledger.records.described_runs().count(), 0);
 }

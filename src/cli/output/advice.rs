@@ -45,8 +45,8 @@ pub fn doubts(journals: &Journals) -> Option<String> {
         .map(|chunks| units::plural(chunks, "recorded chunk"));
     if hosts.is_empty() && gpus.is_empty() {
         return chunks.map(|chunks| format!(
-            "A second run must compute {chunks}, since a damaged line may have been a drop or a record that disagreed. \
-             Restoring that line from a copy would do as well."
+            "A second run must compute {chunks}, since a damaged line may have been a drop or a record that disagreed, \
+             or a GPU has failed a check. Restoring such a line from a copy would do as well."
         ));
     }
     let chunks = chunks.map_or(String::new(), |chunks| format!(", as {chunks} must now be"));

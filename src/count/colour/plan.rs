@@ -116,8 +116,8 @@ impl GpuPlan for ColourPlan {
 
     fn qualify(&self, device: &Device, stop: &Stop) -> Result<Build, Halt> {
         device.qualify(self.n, stop, || {
-            let parts = KnownParts::new(self.n)
-                .map_err(|_| Halt::Fault("no part of this size is known"))?;
+            let parts =
+                KnownParts::new(self.n).map_err(|error| GpuProblem::Unusable(error.to_string()))?;
             for (part, &known) in (0..).map(Chunk).zip(parts.values) {
                 let (found, _) = parts.value(device, part, stop)?;
                 if found != known {

@@ -23,17 +23,22 @@ pub(super) fn find() -> Result<Vec<Found>, GpuProblem> {
     if platforms.is_empty() {
         return Err(GpuProblem::NoDriver);
     }
-    // A driver whose hardware is absent reports an error, and that must not hide the devices of the others.
-    let devices = platforms.into_iter().flat_map(|platform| {
-        device::get_device_ids(platform, device::CL_DEVICE_TYPE_ALL).unwrap_or_default()
-    });
-    let usable = devices.map(Device).filter(|device| {
-        [device::CL_DEVICE_AVAILABLE, device::CL_DEVICE_COMPILER_AVAILABLE]
-            .into_iter()
-            .all(|fact| device.flag(fact))
-    });
-    let mut found: Vec<Found> =
-        usable.enumerate().map(|(number, device)| device.describe(number)).collect();
+    let mut found = Vec::new();
+    // Those of the drivers so far. One driver may offer several parts of a card, and those are all used.
+    let mut bus_addresses = HashSet::new();
+    for platform in platforms {
+        // A driver whose hardware is absent reports an error, and that must not hide the devices of the others.
+        let devices =
+            device::get_device_ids(platform, device::CL_DEVICE_TYPE_ALL).unwrap_or_default();
+        let usable: Vec<Device> =
+            devices.into_iter().map(Device).filter(|device| device.is_usable()).collect();
+        for device in &usable {
+            let is_duplicate =
+                device.bus_address().is_some_and(|address| bus_addresses.contains(&address));
+            found.push(device.describe(found.len(), is_duplicate));
+        }
+        bus_addresses.extend(usable.iter().filter_map(|device| device.bus_address()));
+    }
 
     // Two identical devices are two witnesses, even if their driver gives them the same identity.
     let mut ids = HashSet::new();
@@ -50,42 +55,62 @@ pub(super) fn find() -> Result<Vec<Found>, GpuProblem> {
 struct Device(cl_device_id);
 
 impl Device {
-    fn describe(self, number: usize) -> Found {
-        let extensions = self.text(device::CL_DEVICE_EXTENSIONS);
-        let has = |name: &str| extensions.split(' ').any(|extension| extension == name);
+    fn is_usable(self) -> bool {
+        self.flag(device::CL_DEVICE_AVAILABLE) && self.flag(device::CL_DEVICE_COMPILER_AVAILABLE)
+    }
+
+    fn has(self, extension: &str) -> bool {
+        self.text(device::CL_DEVICE_EXTENSIONS).split(' ').any(|own| own == extension)
+    }
+
+    /// A fact that comes with an `extension`, if the device has that and the driver knows the fact.
+    fn optional(self, extension: &str, fact: cl_device_info) -> Option<Vec<u8>> {
+        self.has(extension)
+            .then(|| self.bytes(fact))
+            .filter(|bytes| bytes.iter().any(|&byte| byte != 0))
+    }
+
+    /// Its bus, device and function on the PCI bus, which are the same for every driver.
+    fn bus_address(self) -> Option<[u8; 3]> {
+        if let Some(bytes) =
+            self.optional("cl_khr_pci_bus_info", device::CL_DEVICE_PCI_BUS_INFO_KHR)
+        {
+            let [_domain, address @ ..]: [u32; 4] =
+                bytemuck::try_pod_read_unaligned(&bytes).ok()?;
+            return Some(address.map(|number| number as u8));
+        }
+        self.optional(AMD_FACTS, device::CL_DEVICE_TOPOLOGY_AMD)?.last_chunk().copied()
+    }
+
+    fn forms(self) -> Vec<Form> {
         let mut forms = Vec::new();
         // Other drivers for NVIDIA's cards have no inline PTX, and lack this extension.
         if self.number::<u32>(device::CL_DEVICE_VENDOR_ID) == NVIDIA
-            && has("cl_nv_compiler_options")
+            && self.has("cl_nv_compiler_options")
         {
             forms.push(Form::Ptx);
         }
-        if has("cl_khr_subgroup_ballot") && has("cl_khr_subgroup_shuffle") {
+        if self.has("cl_khr_subgroup_ballot") && self.has("cl_khr_subgroup_shuffle") {
             forms.push(Form::Subgroups);
         }
         forms.push(Form::LocalMemory);
+        forms
+    }
 
-        let optional = |extension: &str, fact: cl_device_info| {
-            has(extension)
-                .then(|| self.bytes(fact))
-                .filter(|bytes| bytes.iter().any(|&byte| byte != 0))
-        };
+    fn describe(self, number: usize, is_duplicate: bool) -> Found {
         // AMD's own name for a card is that of its architecture.
-        let name = optional(AMD_FACTS, device::CL_DEVICE_BOARD_NAME_AMD)
+        let name = self
+            .optional(AMD_FACTS, device::CL_DEVICE_BOARD_NAME_AMD)
             .map_or_else(|| self.text(device::CL_DEVICE_NAME), |name| text(&name));
-        let bus_address = optional("cl_khr_pci_bus_info", device::CL_DEVICE_PCI_BUS_INFO_KHR);
-        // Numbers change with what a scheduler lets the process see, so a card is known by one of these.
-        let identity = optional("cl_khr_device_uuid", device::CL_DEVICE_UUID_KHR)
-            .or_else(|| bus_address.clone())
-            .or_else(|| {
-                optional(AMD_FACTS, device::CL_DEVICE_TOPOLOGY_AMD)
-                    .map(|bytes| amd_bus_address(&bytes))
-            });
+        // Numbers change with what a scheduler lets the process see, so a card is known by these.
+        let identity = self
+            .optional("cl_khr_device_uuid", device::CL_DEVICE_UUID_KHR)
+            .unwrap_or_else(|| [name.as_bytes(), &self.bus_address().unwrap_or_default()].concat());
         let address = self.0.expose_provenance();
         Found {
             gpu: Gpu {
                 number,
-                id: id_of(identity.as_deref().unwrap_or(name.as_bytes())),
+                id: id_of(&identity),
                 name,
                 driver: self.text(device::CL_DRIVER_VERSION),
                 memory_bytes: self.number(device::CL_DEVICE_GLOBAL_MEM_SIZE),
@@ -94,8 +119,8 @@ impl Device {
             },
             largest_buffer: self.number(device::CL_DEVICE_MAX_MEM_ALLOC_SIZE),
             shares_memory: self.flag(device::CL_DEVICE_HOST_UNIFIED_MEMORY),
-            bus_address: bus_address.unwrap_or_default(),
-            forms,
+            is_duplicate,
+            forms: self.forms(),
             // A handle is valid on every thread, though Rust takes it for a pointer that is not.
             connect: Box::new(move || {
                 let device = Device(std::ptr::with_exposed_provenance_mut(address));
@@ -120,11 +145,6 @@ impl Device {
     fn flag(self, fact: cl_device_info) -> bool {
         self.number::<u32>(fact) != 0
     }
-}
-
-/// The bus, the device and the function, which end AMD's `topology`. Most of the rest is unspecified.
-fn amd_bus_address(topology: &[u8]) -> Vec<u8> {
-    topology[topology.len().saturating_sub(3)..].to_vec()
 }
 
 fn id_of(identity: &[u8]) -> String {

@@ -141,10 +141,12 @@ impl Queue for OpenClQueue {
                 program::CL_PROGRAM_BUILD_LOG,
             );
             let log = text(&log.unwrap_or_default());
-            return Err(match log.lines().find(|line| line.contains("error")) {
-                Some(line) => GpuProblem::Unusable(line.trim().to_owned()),
-                None => failure("clBuildProgram")(code),
-            });
+            let error = log.lines().find(|line| line.to_lowercase().contains("error"));
+            let why = error.map_or_else(
+                || failure("clBuildProgram")(code).to_string(),
+                |line| line.trim().to_owned(),
+            );
+            return Err(GpuProblem::Unusable(why));
         }
         let create = |name: &&CStr| {
             let object =
@@ -159,14 +161,11 @@ impl Queue for OpenClQueue {
         self.buffers.resize_with(self.buffers.len().max(buffer + 1), || None);
         // The old memory goes first, so that both are never held at once.
         self.buffers[buffer] = None;
-        if words > 0 {
-            let bytes = words * size_of::<u32>();
-            self.buffers[buffer] =
-                Some(create_buffer(&self.context, memory::CL_MEM_READ_WRITE, bytes)?);
-            // Many drivers find the memory only when it is first used.
-            self.write(buffer, words - 1, &[0])?;
-        }
-        Ok(())
+        let bytes = words * size_of::<u32>();
+        self.buffers[buffer] =
+            Some(create_buffer(&self.context, memory::CL_MEM_READ_WRITE, bytes)?);
+        // Many drivers find the memory only when it is first used.
+        self.write(buffer, words - 1, &[0])
     }
 
     fn write(&mut self, buffer: usize, start: usize, words: &[u32]) -> Result<(), GpuProblem> {

@@ -43,9 +43,15 @@ impl<'a> ChunkRecords<'a> {
         self.iter().map(|record| (record, self.all.run(record.run))).collect()
     }
 
-    /// Whether the tuned code has computed it, and its value is in no doubt. An audit only checks.
+    /// Whether the tuned code has computed it, its value is in no doubt, and it is not owed a check. An audit
+    /// only checks.
     pub(crate) fn is_done(self) -> bool {
-        self.iter().any(|record| !record.is_audit) && !self.is_in_doubt()
+        self.iter().any(|record| !record.is_audit) && !self.is_in_doubt() && !self.is_owed_check()
+    }
+
+    fn is_owed_check(self) -> bool {
+        let owed = self.all.owed_checks();
+        !owed.is_empty() && self.first().symmetry.is_none() && owed.contains(&self.first().chunk)
     }
 
     /// Whether it rests on records that a damaged line may have spoken against, or on faulty hardware.

@@ -38,6 +38,9 @@ pub(crate) struct Records {
     pub(super) runs: BTreeMap<RunId, Run>,
     /// Those of them that have a GPU. It is asked of every record, and is usually empty.
     gpu_runs: BTreeSet<RunId>,
+    /// For each run of a GPU that no CPU has checked, one of its chunks. That is not done until a CPU computes it,
+    /// so no total rests on such a run, however its call ended.
+    owed_checks: BTreeSet<Chunk>,
     pub(super) marks: BTreeSet<(RunId, Mark)>,
     /// The latest [turn](Line::Drop) of each.
     pub(super) drops: BTreeMap<Scope, u32>,
@@ -116,6 +119,34 @@ impl Records {
             self.settled = settled;
             self.find_faulty_hardware();
         }
+        if !self.gpu_runs.is_empty() {
+            self.find_owed_checks();
+        }
+    }
+
+    fn find_owed_checks(&mut self) {
+        let mut unchecked = self.gpu_runs.clone();
+        for records in self.recorded(None) {
+            if records.iter().any(|record| !self.is_on_gpu(record.run)) {
+                records.iter().for_each(|record| _ = unchecked.remove(&record.run));
+            }
+        }
+        let mut uncovered = unchecked.clone();
+        let mut owed = BTreeSet::new();
+        for records in self.recorded(None).take_while(|_| !unchecked.is_empty()) {
+            // A chunk that a checked run has too does not rest on the others.
+            if records.iter().all(|record| unchecked.contains(&record.run)) {
+                for record in records.iter() {
+                    owed.extend(uncovered.remove(&record.run).then_some(record.chunk));
+                }
+            }
+        }
+        self.owed_checks = owed;
+    }
+
+    /// The chunks that a CPU must compute, to check a GPU's run that none has checked.
+    pub(crate) fn owed_checks(&self) -> &BTreeSet<Chunk> {
+        &self.owed_checks
     }
 
     /// A host or a GPU is faulty if a run of it has been dropped whole, and other hardware has overruled one

@@ -76,10 +76,10 @@ impl Hearing {
     pub(super) fn wrong(&self) -> Option<Vec<WrongChunk>> {
         let pair = ruling(&self.witnesses)?;
         let right = self.witnesses[pair[0]].0.value;
-        // What one CPU has said twice is no verdict on a value that the plain code has just found.
+        // What one host has said twice is no verdict on a value that the plain code has just found.
         let [first, second] = pair.map(|at| &self.witnesses[at].1);
         let is_backed = self.fresh.iter().any(|&at| self.witnesses[at].0.value == right);
-        if !is_backed && !first.is_other_witness(second) {
+        if !is_backed && !first.is_apart_from(second) {
             return None;
         }
         let wrong =

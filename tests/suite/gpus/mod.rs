@@ -93,6 +93,16 @@ fn the_time_of_a_gpu_is_never_given_as_cpu_time() {
 }
 
 #[test]
+fn no_total_rests_on_a_gpu_that_no_cpu_has_checked() {
+    let folder = Folder::new();
+    let unchecked = FIXTURE.lines().filter(|line| !line.contains(" 50000000 0 "));
+    folder.write("j.journal", unchecked.map(|line| format!("{line}\n")).collect::<String>());
+    let unfinished = folder.run("merge j.journal").fails(3, "(35 of 36 chunks)");
+    assert!(folder.script(&offered(&unfinished)).ok().ends_with("14200\n"));
+    assert_eq!(folder.records("j.journal"), 37);
+}
+
+#[test]
 fn a_gpu_is_overruled_on_its_own_host_which_then_counts_on() {
     let folder = Folder::new();
     let lie = |words: &mut Vec<String>| {

@@ -143,10 +143,14 @@ fn a_lost_device_ends_the_run_with_its_work_saved_and_a_failed_build_only_slows_
 #[ignore = "needs OpenCL"]
 fn a_driver_that_hangs_holds_up_no_signal_and_is_given_up() {
     let folder = nearly_finished(22, 2, 0);
-    let child = start_with_fault(&folder, "hang", 0, "");
-    folder.wait_for_words("hung", "hung");
-    signal(&child, "INT");
-    Run::of(child).fails(3, "unfinished: ");
+    // The first hangs while the device is opened. By the others, PoCL's compiler has put in handlers of its own.
+    for (name, lines) in [("INT", 0), ("USR1", 2), ("XCPU", 2)] {
+        folder.write("hung", "");
+        let child = start_with_fault(&folder, "hang", lines, "");
+        folder.wait_for_words("hung", "hung");
+        signal(&child, name);
+        Run::of(child).fails(3, "unfinished: ");
+    }
     Run::of(start_with_fault(&folder, "hang", 0, "--time-limit 2s")).fails(3, "unfinished: ");
     with_fault(&folder, "hang", 2).fails(3, "has not answered for 60 seconds");
 }

@@ -8,7 +8,7 @@ use super::limits::Limits;
 use super::session::{Outcome, Session};
 use crate::base::{Gpu, GpuProblem};
 use crate::count::{Halt, Stop};
-use crate::gpu::{Call, DriverThread, Form, Found};
+use crate::gpu::{Call, DriverThread, Form, Found, SignalHandlers};
 
 /// What the driver's thread keeps, once the device is open.
 type State = Option<(Session, Opened)>;
@@ -16,8 +16,8 @@ type State = Option<(Session, Opened)>;
 /// A device, which is opened when it is first needed and then takes one slab at a time.
 pub(crate) struct Device {
     found: Arc<Found>,
-    /// The limits to open it with, where it is not to size itself.
-    limits: Option<Limits>,
+    /// The limits to try, the largest first.
+    choices: Vec<Limits>,
     thread: DriverThread<State>,
     opened: OnceLock<Opened>,
     /// A bit for each size of board whose test it has passed.
@@ -44,8 +44,8 @@ pub(crate) struct Build {
 impl Device {
     pub(crate) fn new(found: Found) -> Result<Self, GpuProblem> {
         Ok(Self {
+            choices: Limits::choices(&found),
             found: Arc::new(found),
-            limits: None,
             thread: DriverThread::spawn()?,
             opened: OnceLock::new(),
             qualified_sizes: AtomicU64::new(0),
@@ -56,7 +56,7 @@ impl Device {
     /// One with these `limits`, whatever memory it has.
     #[cfg(test)]
     pub(super) fn with_limits(found: Found, limits: Limits) -> Self {
-        Self { limits: Some(limits), ..Self::new(found).unwrap() }
+        Self { choices: vec![limits], ..Self::new(found).unwrap() }
     }
 
     /// What it is.
@@ -89,16 +89,17 @@ impl Device {
         if let Some(opened) = self.opened.get() {
             return Ok(opened);
         }
-        let (found, limits) = (Arc::clone(&self.found), self.limits);
+        let (found, choices) = (Arc::clone(&self.found), self.choices.clone());
         let open = move |state: &mut State, call: &Call| {
             // Another caller may have got here first, and its jobs need the limits that it was given.
             let (_, opened) = match state {
                 Some(both) => both,
-                None => state.insert(open_fastest(&found, limits, call)?),
+                None => state.insert(open_fastest(&found, &choices, call)?),
             };
             Ok(opened.clone())
         };
-        let opened = self.call(open, stop)?;
+        let handlers = SignalHandlers::keep();
+        let opened = self.call(open, stop, &|| handlers.restore())?;
         Ok(self.opened.get_or_init(|| opened))
     }
 
@@ -108,15 +109,18 @@ impl Device {
             Some((session, _)) => session.run(&job, call),
             None => Err(GpuProblem::Failed("the device is not open".to_owned())),
         };
-        self.call(run, stop)
+        self.call(run, stop, &|| ())
     }
 
+    /// Has the driver's thread do `work`, and calls `meanwhile` now and then.
     fn call<T: Send + 'static>(
         &self,
         work: impl FnOnce(&mut State, &Call) -> Result<T, GpuProblem> + Send + 'static,
         stop: &Stop,
+        meanwhile: &dyn Fn(),
     ) -> Result<T, Halt> {
         stop.check()?;
+        self.failure.get().cloned().map_or(Ok(()), Err)?;
         let failure = Arc::clone(&self.failure);
         // After a failure the device's buffers may hold anything, so nothing more is launched on them.
         let guarded = move |state: &mut State, call: &Call| {
@@ -127,19 +131,27 @@ impl Device {
                 }
             })
         };
-        self.thread.call(guarded, &|| stop.check().is_err())?.ok_or(Halt::Stopped)
+        let must_stop = || {
+            meanwhile();
+            stop.check().is_err()
+        };
+        let answer = self.thread.call(guarded, &must_stop);
+        if let Err(silence @ GpuProblem::Silent(_)) = &answer {
+            self.failure.get_or_init(|| silence.clone());
+        }
+        answer?.ok_or(Halt::Stopped)
     }
 }
 
 /// Opens `found` with the first of its forms that works.
 fn open_fastest(
     found: &Found,
-    limits: Option<Limits>,
+    choices: &[Limits],
     call: &Call,
 ) -> Result<(Session, Opened), GpuProblem> {
     let mut refused = Vec::new();
     for &form in &found.forms {
-        match Session::open(found, form, limits) {
+        match Session::open(found, form, choices, call) {
             Ok(session) => {
                 let opened = Opened { build: Build { form, refused }, limits: session.limits };
                 return Ok((session, opened));
@@ -147,7 +159,6 @@ fn open_fastest(
             Err(problem @ GpuProblem::TooSmall { .. }) => return Err(problem),
             Err(problem) => refused.push((form, problem)),
         }
-        call.show_life();
     }
     let last = refused.pop().map(|(_, problem)| problem);
     Err(last

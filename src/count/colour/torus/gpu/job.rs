@@ -7,7 +7,6 @@ use super::limits::Limits;
 use super::plan_words::PlanWords;
 use super::tree::{LeafSize, Place, Tree};
 use crate::base::GpuProblem;
-use crate::count::Halt;
 use crate::count::colour::lattice::{Lattice, Lattices};
 use crate::count::colour::lines::members;
 use crate::count::colour::torus::schedule::{Slab, Step, Stretch};
@@ -50,7 +49,11 @@ pub(super) struct Join {
 impl Job {
     /// The job of `slab`, in which each colour has at least three streamed queens. It checks each limit
     /// of the kernels that the slab could pass.
-    pub(super) fn new(slab: &Slab<'_>, lattices: &Lattices, limits: &Limits) -> Result<Self, Halt> {
+    pub(super) fn new(
+        slab: &Slab<'_>,
+        lattices: &Lattices,
+        limits: &Limits,
+    ) -> Result<Self, GpuProblem> {
         let tile = slab.tile;
         let mut plan = PlanWords::default();
         let mut tree = |colour: usize| {
@@ -118,7 +121,7 @@ impl Job {
             job.tasks.push(task);
         }
         if weights.into_iter().zip(MOST_WEIGHTS).any(|(weight, most)| weight > most) {
-            return Err(Halt::Fault("a cell has too much weight"));
+            return Err(GpuProblem::Unusable("a cell has too much weight".to_owned()));
         }
         u32::try_from(job.plan.0.len()).map_err(|_| GpuProblem::NoRoom)?;
         Ok(job)

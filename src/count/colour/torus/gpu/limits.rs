@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use super::abi::{LARGEST_ARENA, MOST_COUNTS, MOST_LANES, MOST_TABLE_WORDS, WARP};
+use crate::gpu::Found;
 
 /// The least memory that is worth counting with.
 pub(super) const LEAST_BYTES: u64 = 1 << 30;
@@ -21,6 +22,8 @@ pub(super) struct Limits {
     pub(super) counts: u32,
     /// Words for the lattices. With more, they are copied to the device less often.
     pub(super) table_words: u32,
+    /// Words for a slab's plan at first. The buffer grows if one needs more.
+    pub(super) plan_words: u32,
     /// How long a launch should take. A desktop's watchdog allows a hundred times as long.
     pub(super) launch_time: Duration,
     /// The most launches before a report. An overflow wastes a few times so many.
@@ -39,20 +42,28 @@ pub(super) struct Limits {
 }
 
 impl Limits {
-    /// The bytes to try first, on a device that has so many in `total`. The rest is for a desktop and the driver.
-    pub(super) fn budget(total: u64, shares_memory: bool) -> u64 {
-        (total / 10 * 7).min(if shares_memory { MOST_SHARED_BYTES } else { MOST_BYTES })
+    /// The limits to try on a device, the largest first. The rest of its memory is for a desktop and the driver.
+    pub(super) fn choices(found: &Found) -> Vec<Self> {
+        let most = if found.shares_memory { MOST_SHARED_BYTES } else { MOST_BYTES };
+        let first = (found.gpu.memory_bytes / 10 * 7).min(most);
+        let budgets = std::iter::successors(Some(first), |bytes| Some(bytes / 3 * 2));
+        budgets
+            .take_while(|&bytes| bytes >= LEAST_BYTES)
+            .map(|bytes| Self::new(bytes, found.largest_buffer))
+            .collect()
     }
 
     /// The limits that use about so many `bytes`, with no buffer above `largest_buffer`.
     pub(super) fn new(bytes: u64, largest_buffer: u64) -> Self {
         let tables = (bytes / 10).min(largest_buffer);
-        let each = ((bytes - tables) / 3).min(largest_buffer);
+        let plan = (bytes / 100).min(largest_buffer);
+        let each = ((bytes - tables - plan) / 3).min(largest_buffer);
         let at_most = |wanted: u64, most: u32| wanted.min(most.into()) as u32;
         Self {
             arena: at_most(each / 8, LARGEST_ARENA),
             counts: at_most(each / 4, MOST_COUNTS),
             table_words: at_most(tables / 4, MOST_TABLE_WORDS),
+            plan_words: at_most(plan / 4, u32::MAX),
             launch_time: Duration::from_millis(20),
             batch: 128,
             list_margin: 2.0,

@@ -63,27 +63,51 @@ struct Batch {
 }
 
 impl Session {
-    /// Opens `found` with kernels of this `form`. Without `limits`, it takes as much memory as it should and can.
+    /// Opens `found` with kernels of this `form`, and the first of the `choices` of limits that it has the memory
+    /// for. OpenCL cannot say how much is free, and some drivers find out only at the first launch.
     pub(super) fn open(
         found: &Found,
         form: Form,
-        limits: Option<Limits>,
+        choices: &[Limits],
+        call: &Call,
     ) -> Result<Self, GpuProblem> {
-        let mut queue = (found.connect)()?;
-        queue.build(abi::SOURCE, form, &abi::KERNEL_NAMES)?;
-        let limits = match limits {
-            Some(limits) => allocate(&mut *queue, &limits).map(|()| limits)?,
-            None => allocate_most(&mut *queue, found)?,
-        };
-        let mut session = Self {
-            queue,
-            limits,
-            tables: Tables::default(),
-            plan_capacity: 0,
-            paces: HashMap::new(),
-        };
-        session.try_kernels()?;
-        Ok(session)
+        let too_small = GpuProblem::TooSmall { needed: LEAST_BYTES, total: found.gpu.memory_bytes };
+        let mut problem = too_small.clone();
+        for &limits in choices {
+            call.show_life();
+            let mut queue = (found.connect)()?;
+            queue.build(abi::SOURCE, form, &abi::KERNEL_NAMES)?;
+            let mut session = Self {
+                queue,
+                limits,
+                tables: Tables::default(),
+                plan_capacity: 0,
+                paces: HashMap::new(),
+            };
+            match session.allocate().map(|()| session.try_kernels()) {
+                Ok(Ok(())) => return Ok(session),
+                Ok(Err(failure @ GpuProblem::Failed(_))) => problem = failure,
+                Ok(Err(other)) => return Err(other),
+                Err(_) => problem = too_small.clone(),
+            }
+        }
+        Err(problem)
+    }
+
+    fn allocate(&mut self) -> Result<(), GpuProblem> {
+        let Limits { arena, counts, table_words, plan_words, .. } = self.limits;
+        self.plan_capacity = plan_words as usize;
+        for (buffer, words) in [
+            (Buffer::Status, STATUS_WORDS),
+            (Buffer::Plan, self.plan_capacity),
+            (Buffer::Tables, table_words as usize),
+            (Buffer::Arena, 2 * arena as usize),
+            (Buffer::HeavyCounts, counts as usize),
+            (Buffer::LightCounts, counts as usize),
+        ] {
+            self.queue.allocate(buffer as usize, words)?;
+        }
+        self.queue.write(Buffer::Arena as usize, 0, abi::ARENA_START.as_flattened())
     }
 
     /// Launches each kernel with nothing to do. That shows whether the device can, and whether its compiler has
@@ -199,32 +223,4 @@ pub(super) fn wait(queue: &mut dyn Queue, stopwatch: &mut Stopwatch) -> Result<R
         }
         std::thread::sleep(((stopwatch.read() - started) / 32).clamp(SLEEP[0], SLEEP[1]));
     }
-}
-
-/// Allocates the buffers of `limits`, in place of any others.
-fn allocate(queue: &mut dyn Queue, limits: &Limits) -> Result<(), GpuProblem> {
-    let sizes = [
-        (Buffer::Status, STATUS_WORDS),
-        (Buffer::Tables, limits.table_words as usize),
-        (Buffer::Arena, 2 * limits.arena as usize),
-        (Buffer::HeavyCounts, limits.counts as usize),
-        (Buffer::LightCounts, limits.counts as usize),
-    ];
-    sizes.iter().try_for_each(|&(buffer, _)| queue.allocate(buffer as usize, 0))?;
-    sizes.iter().try_for_each(|&(buffer, words)| queue.allocate(buffer as usize, words))?;
-    queue.write(Buffer::Arena as usize, 0, abi::ARENA_START.as_flattened())
-}
-
-/// Allocates the device's budget, or less if other programs have left less. OpenCL cannot say how much is free.
-fn allocate_most(queue: &mut dyn Queue, found: &Found) -> Result<Limits, GpuProblem> {
-    let total = found.gpu.memory_bytes;
-    let budgets =
-        std::iter::successors(Some(Limits::budget(total, found.shares_memory)), |bytes| {
-            Some(bytes / 3 * 2)
-        });
-    budgets
-        .take_while(|&bytes| bytes >= LEAST_BYTES)
-        .map(|bytes| Limits::new(bytes, found.largest_buffer))
-        .find(|limits| allocate(queue, limits).is_ok())
-        .ok_or(GpuProblem::TooSmall { needed: LEAST_BYTES, total })
 }

@@ -19,6 +19,8 @@ const GIB: u64 = 1 << 30;
 struct Driver {
     /// The bytes that other programs have left.
     free: u64,
+    /// Whether it looks for the memory only at a launch.
+    is_lazy: bool,
     broken_forms: Vec<Form>,
     is_lost: bool,
     /// What each report says, after the sum.
@@ -26,6 +28,20 @@ struct Driver {
     /// The words of each buffer.
     sizes: [usize; 6],
     launches: u64,
+}
+
+impl Driver {
+    fn bytes(&self) -> u64 {
+        4 * self.sizes.iter().sum::<usize>() as u64
+    }
+
+    fn check_memory(&self) -> Result<(), GpuProblem> {
+        if self.bytes() > self.free {
+            Err(GpuProblem::Failed("out of memory".to_owned()))
+        } else {
+            Ok(())
+        }
+    }
 }
 
 struct Mock(Arc<Mutex<Driver>>);
@@ -38,12 +54,8 @@ impl Queue for Mock {
 
     fn allocate(&mut self, buffer: usize, words: usize) -> Result<(), GpuProblem> {
         let driver = &mut *self.0.lock().unwrap();
-        driver.sizes[buffer] = 0;
-        if 4 * (driver.sizes.iter().sum::<usize>() + words) as u64 > driver.free {
-            return Err(GpuProblem::Failed("out of memory".to_owned()));
-        }
         driver.sizes[buffer] = words;
-        Ok(())
+        if driver.is_lazy { Ok(()) } else { driver.check_memory() }
     }
 
     fn write(&mut self, buffer: usize, start: usize, words: &[u32]) -> Result<(), GpuProblem> {
@@ -62,6 +74,7 @@ impl Queue for Mock {
     ) -> Result<(), GpuProblem> {
         let driver = &mut *self.0.lock().unwrap();
         driver.launches += 1;
+        driver.check_memory()?;
         assert!(!grid.groups.contains(&0) && grid.groups[1] as usize <= abi::MOST_NODES);
         if kernel == Kernel::Grow as usize {
             let window: Window = bytemuck::pod_read_unaligned(structs[0]);
@@ -92,9 +105,12 @@ fn card(memory: u64, driver: Driver) -> (Device, Arc<Mutex<Driver>>) {
         gpu: Gpu { memory_bytes: memory, ..crate::testing::gpu(0) },
         largest_buffer: memory / 4,
         shares_memory: false,
-        bus_address: Vec::new(),
+        is_duplicate: false,
         forms: vec![Form::Ptx, Form::Subgroups, Form::LocalMemory],
-        connect: Box::new(move || Ok(Box::new(Mock(Arc::clone(&shared))))),
+        connect: Box::new(move || {
+            shared.lock().unwrap().sizes = Default::default();
+            Ok(Box::new(Mock(Arc::clone(&shared))))
+        }),
     };
     (Device::new(found).unwrap(), driver)
 }
@@ -105,15 +121,19 @@ fn idle_card(memory: u64) -> (Device, Arc<Mutex<Driver>>) {
 
 #[test]
 fn a_card_is_sized_to_what_other_programs_leave_or_is_refused() {
-    let taken = |memory: u64, free: u64| {
-        let (device, driver) = card(memory, Driver { free, ..Driver::default() });
+    let mebibytes = |memory: u64, driver: Driver| {
+        let (device, driver) = card(memory, driver);
         device.open(&Stop::default())?;
-        let words: usize = driver.lock().unwrap().sizes.iter().sum();
-        Ok(4 * words as u64 >> 20)
+        Ok(driver.lock().unwrap().bytes() >> 20)
     };
+    let taken = |memory: u64, free: u64| mebibytes(memory, Driver { free, ..Driver::default() });
     assert_eq!(taken(4 * GIB, 4 * GIB), Ok(2867));
     assert_eq!(taken(80 * GIB, 80 * GIB), Ok(18_944));
     assert_eq!(taken(8 * GIB, 3 * GIB), Ok(2548));
+    assert_eq!(
+        mebibytes(8 * GIB, Driver { free: 3 * GIB, is_lazy: true, ..Driver::default() }),
+        Ok(2548)
+    );
     for (memory, free) in [(8 * GIB, GIB / 2), (GIB, GIB)] {
         let problem = GpuProblem::TooSmall { needed: GIB, total: memory };
         assert_eq!(taken(memory, free), Err(Halt::from(problem)));
