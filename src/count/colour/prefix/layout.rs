@@ -66,12 +66,14 @@ pub(super) struct Groups {
     pub(super) ends: [u32; LANES + SHUFFLES],
 }
 
-/// The spare bytes of a layout, shared out.
+/// The spare bytes of a layout, shared out. Every probe loads the shuffles, so they start on a cache line,
+/// wherever the stack has put them.
+#[repr(C, align(64))]
 pub(super) struct Borrowed {
-    /// What each spare byte has.
-    pub(super) groups: Groups,
     /// For each lane, the places of its spare bytes within its piece of the vector.
     pub(super) shuffles: [[u8; LANES]; SHUFFLES],
+    /// What each spare byte has.
+    pub(super) groups: Groups,
 }
 
 impl Default for Groups {
