@@ -120,3 +120,16 @@ fn each_kept_audit_agrees_with_its_journal() {
         }
     }
 }
+
+#[test]
+fn each_kept_chunk_of_the_gpu_kernels_agrees_with_its_journal() {
+    let folder = format!("{}/results/journals/colour-3", env!("CARGO_MANIFEST_DIR"));
+    for (n, chunks) in (22..=26).zip([5, 4, 5, 4, 2]) {
+        let paths = ["", "opencl/"].map(|part| format!("{folder}/{part}n{n}.journal"));
+        let journals = Journals::read(paths, &strictly()).unwrap();
+        let runs = journals.evidence().unwrap().runs;
+        let on_gpus: u64 =
+            runs.iter().filter(|work| work.run.gpu.is_some()).map(|work| work.chunks).sum();
+        assert_eq!((on_gpus, journals.chunks_confirmed()), (chunks, chunks), "n = {n}");
+    }
+}
