@@ -9,6 +9,7 @@ It is written to be read, not to be fast: every chunk of n = 14 takes about a mi
 import os
 import sys
 import zlib
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from itertools import combinations, cycle, islice, pairwise, permutations, product
@@ -22,7 +23,7 @@ Cell = tuple[int, Lines, Lines, Lines, Lines]
 
 
 def read(path: str) -> tuple[dict[str, str], dict[int, int]]:
-    """The header's fields, and the value of each chunk that has a sound record."""
+    """The header's fields, and the commonest value of each chunk that has a sound record."""
     with open(path, encoding="utf-8-sig", errors="replace") as file:
         lines = [line.strip().rpartition(" ") for line in file if line.strip()]
     header = lines[0][0] if lines else ""
@@ -35,15 +36,18 @@ def read(path: str) -> tuple[dict[str, str], dict[int, int]]:
         for body, _, checksum in lines[1:]
         if checksum in (format(zlib.crc32(f"{seal}\n{body}".encode()), "08x") for seal in seals)
     ]
-    turns = [(1, words[1:]) for words in sound if words[0] == "drop"]
-    turns += [(int(words[1]), words[2:]) for words in sound if words[0] in ("undo", "redo")]
-    latest = {tuple(about): turn for turn, about in sorted(turns)}
-    drops = [list(about) for about, turn in latest.items() if turn % 2]
-    records = {}
+    # Only the drops of releases up to 0.2.0 hide records. They have no turn at their end.
+    turns = [(1, words[1:], True) for words in sound if words[0] == "drop" and len(words) < 4]
+    turns += [(int(words[1]), words[2:], True) for words in sound if words[0] in ("undo", "redo")]
+    later = (words for words in sound if words[0] in ("drop", "undrop") and len(words) >= 4)
+    turns += [(int(turn), [run] if what == "run" else [run, what], False) for _, run, what, turn, *_ in later]
+    latest = {tuple(about): hides and turn % 2 == 1 for turn, about, hides in sorted(turns)}
+    values = defaultdict[int, Counter[int]](Counter)
     for chunk, value, _, _, *rest in (words for words in sound if words[0].isdigit()):
         run = rest[0] if rest else "000000000000"
-        if [run] not in drops and [run, chunk] not in drops:
-            records[int(chunk)] = int(value)
+        if not latest.get((run,)) and not latest.get((run, chunk)):
+            values[int(chunk)][int(value)] += 1
+    records = {chunk: found.most_common(1)[0][0] for chunk, found in values.items()}
     return dict(field.split("=") for field in header.split()[2:]), records
 
 

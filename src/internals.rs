@@ -2,4 +2,4 @@
 //! is no part of the API.
 #![allow(missing_docs)]
 
-pub use crate::tasks::replay::Replay;
+pub use crate::run::schedule::simulation::{Machine, Simulation};

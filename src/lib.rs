@@ -15,7 +15,7 @@
 //! | count on GPUs | [`Gpus`] |
 //! | predict what a count will cost | [`estimate()`] |
 //! | spread a count over machines, then add up and audit it | [`count_part`], [`Journals`] |
-//! | watch the runs that share a folder, and fold its files | [`Journals::campaign`], [`Journals::fold`] |
+//! | watch the runs that share a folder | [`Journals::campaign`] |
 //! | defend a count that nobody has published | [`Checkpoint::again`], [`Journals::evidence`], [`crosscheck()`] |
 //! | complete a board that has given queens or blocked squares | [`solve()`], [`board::Puzzle`] |
 //! | construct, list, trace or check solutions | [`board`] |
@@ -49,7 +49,7 @@ pub use journal::{Damage, Stray, Warning};
 pub use run::machine::{cpu_name, host_name};
 pub use run::{CancelToken, Checkpoint, Gpus, Options};
 pub use tasks::{
-    Audit, Campaign, Change, Check, ClassTotal, Count, Crosscheck, Estimate, Evidence, Folded, Gap,
+    Audit, Campaign, Change, Check, ClassTotal, Count, Crosscheck, Estimate, Evidence, Gap,
     HostStatus, Interval, Journals, Part, Partial, PastAudit, PastDispute, ReadOptions, RunState,
     RunStatus, RunWork, Selection, Subtree, Suspect, WrongChunk, check_known_parts, chunks_of,
     count, count_by_prefix, count_part, crosscheck, estimate, solve,

@@ -109,19 +109,6 @@ pub enum Error {
         problem: JournalProblem,
     },
 
-    /// Something else took the place of a journal in mid-run. It was left alone, and every record
-    /// was saved in a new journal.
-    #[error("{} was replaced in mid-run ({reason}); its records are saved in {}", path.display(), saved_in.display())]
-    #[non_exhaustive]
-    Displaced {
-        /// Where the journal was.
-        path: PathBuf,
-        /// Why the file that is there now cannot take the records.
-        reason: String,
-        /// The new journal.
-        saved_in: PathBuf,
-    },
-
     /// Writing to a journal failed, as on a full disk. Its earlier records are intact.
     #[error("cannot write to {}: {source}", path.display())]
     #[non_exhaustive]
@@ -132,7 +119,7 @@ pub enum Error {
         source: io::Error,
     },
 
-    /// Two sound records give different values for one chunk, so one of them was computed wrongly.
+    /// Two sound records give different values for one chunk, and neither value has outvoted the other.
     #[error(
         "chunk {chunk} is {} in {} but {} in {}, by {} and by {}",
         values[0], paths[0].display(), values[1], paths[1].display(), runs[0], runs[1]
@@ -149,12 +136,10 @@ pub enum Error {
         runs: Box<[Run; 2]>,
         /// Every chunk that is disputed.
         chunks: Box<[u64]>,
-        /// The files and folders to read, to meet the dispute again. There are none if no journal was kept.
-        sources: Box<[PathBuf]>,
     },
 
-    /// This host has been shown to compute wrongly, so its records would not be believed.
-    #[error("{} has computed a chunk of this count wrongly, so its work no longer counts", .0.escape_debug())]
+    /// This host has been outvoted or dropped, so its records would not be believed.
+    #[error("{} has been outvoted or dropped in this count, so its work no longer counts", .0.escape_debug())]
     Distrusted(String),
 
     /// A run, a host or a chunk that was named for dropping has no such record.
@@ -245,23 +230,21 @@ pub enum JournalProblem {
         plan: Option<PlanVersion>,
     },
 
-    /// Another count's journal has been joined to it.
-    #[error("line {line} starts the journal of another count")]
+    /// A line is damaged, and no count has yet made up for what it may have said.
+    #[error("there is no total, since line {line} is damaged")]
     #[non_exhaustive]
-    Joined {
-        /// The line that has the other's header, from 1.
+    Damaged {
+        /// The line's number, from 1.
         line: u64,
-        /// The bytes before that header, which may follow a torn line.
-        byte: u64,
     },
 
-    /// Another run holds its lock.
-    #[error("another process is writing to this journal")]
-    Locked,
+    /// It has been compressed.
+    #[error("it is compressed")]
+    Compressed,
 
-    /// A second writer could not be kept out, for this reason.
-    #[error("it cannot be locked against a second writer: {0}")]
-    Unlockable(String),
+    /// It was named as a folder, and is a file.
+    #[error("this is a file, and a path that ends in a slash must be a folder")]
+    NotAFolder,
 
     /// It is a folder with no journal of the count.
     #[error("this directory has no *.journal file of that count")]
@@ -275,12 +258,6 @@ pub enum JournalProblem {
     /// disagrees.
     #[error("there is no total, since this file could change it and cannot be read: {0}")]
     MayMatter(String),
-
-    /// It is named as a notice of a drop or a dispute, and could not be read to its end for this reason.
-    #[error(
-        "there is no total, since this notice of a drop or a dispute cannot be read whole: {0}"
-    )]
-    LostNotice(String),
 
     /// Its values cannot be those of any count.
     #[error("the journal's values add up to more than 2^127")]

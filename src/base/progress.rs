@@ -2,9 +2,6 @@
 
 use std::time::Duration;
 
-/// So many chunks predict the rest, if they are not just the quickest.
-const FAIR_SAMPLE: u64 = 30;
-
 /// How far a count, a shard or an audit has got. Chunks and times include what its journal held.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -21,7 +18,7 @@ pub struct Progress {
     pub chunks_on_gpus: u64,
     /// The GPUs' time for those.
     pub gpu_time: Duration,
-    /// An estimate of the time left by the clock, once enough chunks are finished to support one.
+    /// An estimate of the time left by the clock, with the help of any other runs. It comes within about 15 seconds.
     pub remaining: Option<Duration>,
     /// Those of the finished chunks that the journal already held when the call began.
     pub chunks_before: u64,
@@ -58,25 +55,17 @@ impl Progress {
         *total = total.saturating_add(time);
     }
 
-    /// Whether the chunks that were finished since `before` are a sample that is fair enough to predict the
-    /// rest by. The first that threads finish are the quickest, and may be a thousand times below the mean. A
-    /// GPU takes its chunks in turn, and so has no such bias.
-    pub(crate) fn supports_estimate(&self, before: &Progress) -> bool {
-        let chunks = self.chunks_done - before.chunks_done;
-        let cpu_time = self.cpu_time - before.cpu_time;
-        let all = chunks + self.chunks_total - self.chunks_done;
-        let is_large_share = chunks >= (all / 10).max(5).min(all.div_ceil(2));
-        is_large_share
-            || self.chunks_on_gpus - before.chunks_on_gpus >= FAIR_SAMPLE
-            || (chunks >= FAIR_SAMPLE && cpu_time >= 10 * self.longest_chunk)
+    pub(crate) fn chunks_left(&self) -> u64 {
+        self.chunks_total - self.chunks_done
     }
 
-    /// The time that the rest would take if `chunks` take `time`.
-    pub(crate) fn remaining_at(&self, chunks: f64, time: Duration) -> Option<Duration> {
-        if self.is_complete() {
-            return Some(Duration::ZERO);
-        }
-        let left = (self.chunks_total - self.chunks_done) as f64;
-        Duration::try_from_secs_f64(left / chunks * time.as_secs_f64()).ok()
+    /// Takes the finished chunks and their times from `done`.
+    pub(crate) fn set_done(&mut self, done: &Progress) {
+        self.chunks_done = done.chunks_done;
+        self.chunks_on_gpus = done.chunks_on_gpus;
+        self.cpu_time = done.cpu_time;
+        self.gpu_time = done.gpu_time;
+        // Chunks are no longer done once their host has been outvoted.
+        self.chunks_before = self.chunks_before.min(done.chunks_done);
     }
 }

@@ -70,7 +70,7 @@ pub struct Run {
     pub gpu: Option<String>,
     /// That GPU's [id](super::Gpu::id).
     pub device: Option<String>,
-    /// The run of the CPU's threads in the same call, if this one is a GPU's.
+    /// The main run of the same call, if this one is a GPU's or only settles disputes.
     pub beside: Option<RunId>,
     /// The vector path, `plain` for an audit, or the form of a GPU's kernels.
     pub simd: Option<String>,
@@ -114,7 +114,7 @@ pub(crate) enum Ending {
 
 impl Run {
     /// A run of which only the id is known.
-    pub(crate) fn undescribed(id: RunId) -> Self {
+    pub(crate) const fn undescribed(id: RunId) -> Self {
         Self {
             id,
             release: None,
@@ -151,13 +151,32 @@ impl Run {
         self.is_apart_from(other) || (are_described && self.device != other.device)
     }
 
+    /// Whether `other` has the same host. All the runs that name none are taken to share one.
+    pub(crate) fn has_host_of(&self, other: &Run) -> bool {
+        let [own, other] = [self, other].map(|run| run.host_or_alias().unwrap_or_default());
+        own.eq_ignore_ascii_case(other)
+    }
+
+    /// Whether `other` has the same host, and in it the same GPU or else the CPU.
+    pub(crate) fn has_hardware_of(&self, other: &Run) -> bool {
+        self.has_host_of(other) && self.device == other.device
+    }
+
     /// Whether a fault of its hardware may have spoilt `other` too. A host's CPU prepares the work of its GPUs.
     pub(crate) fn casts_doubt_on(&self, other: &Run) -> bool {
-        if self.gpu.is_some() {
-            return other.gpu.is_some() && !self.is_other_witness(other);
-        }
-        let hosts = self.host_or_alias().zip(other.host_or_alias());
-        hosts.is_some_and(|(own, other)| own.eq_ignore_ascii_case(other))
+        if self.gpu.is_some() { self.has_hardware_of(other) } else { self.has_host_of(other) }
+    }
+
+    /// Whether it computes chunks that are not done, and does not only check others.
+    pub(crate) fn is_count(&self) -> bool {
+        self.work.map_or(self.simd.as_deref() != Some("plain"), |work| work == Work::Count)
+    }
+
+    /// Whether this description of a run is to replace the `known` one. A copy for publishing lacks the host,
+    /// and a later such copy has newer aliases.
+    pub(crate) fn says_more_than(&self, known: &Run) -> bool {
+        let facts = |run: &Run| (run.host.is_some(), run.alias.is_some(), run.started.is_some());
+        facts(self) > facts(known) || (facts(self) == facts(known) && self.alias != known.alias)
     }
 
     /// What it has in common with the other runs of its call: the id of the CPU's.

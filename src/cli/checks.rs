@@ -15,7 +15,7 @@ use super::terminal::warn;
 /// The flags that keep a result.
 #[derive(clap::Args)]
 pub struct Keeping {
-    /// Record the result in this count's folder, where `report` finds it
+    /// Record the result in this count's folder, where `report` finds it. A run that is stopped records nothing
     #[arg(long, visible_alias = "record", value_name = "DIR")]
     checkpoint: Option<PathBuf>,
     #[command(flatten)]

@@ -10,9 +10,6 @@ use super::args::parse;
 use super::output::{machine, shell, units};
 use super::terminal::warn;
 
-/// The most chunks that one printed command names.
-const MOST_CHUNKS: usize = 1000;
-
 /// What a command returns.
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -82,9 +79,10 @@ impl From<Error> for Failure {
                     .to_owned(),
             ),
             Error::Unfinished(progress) => Failure::Unfinished(format!("unfinished: {}", units::progress(progress))),
-            Error::Write { .. } | Error::Displaced { .. } => Failure::Unfinished(format!("error: {text}")),
+            Error::Journal { problem: JournalProblem::Damaged { .. }, .. } => Failure::Unfinished(text),
+            Error::Write { .. } => Failure::Unfinished(format!("error: {text}")),
             Error::Gpu { problem: GpuProblem::Failed(_) | GpuProblem::Silent(_), .. } => Failure::Unfinished(format!("error: {text}")),
-            Error::Gpu { problem: GpuProblem::Wrong(_) | GpuProblem::Distrusted, .. } => Failure::Negative(text),
+            Error::Gpu { problem: GpuProblem::Wrong(_), .. } => Failure::Negative(text),
             Error::Disagreement { .. } | Error::Distrusted(_) | Error::Fault(_) => Failure::Negative(text),
             _ => Failure::Unusable(text),
         }
@@ -93,30 +91,17 @@ impl From<Error> for Failure {
 
 /// What to do about `error`, as words that follow it.
 fn remedy(error: &Error) -> Option<String> {
+    const MORE_MEMORY: &str =
+        "If the system can free more than it says, set QUEENS_MEMORY_MIB to that";
     let program = shell::program();
     let remedy = match error {
         Error::Journal { problem, path, .. } => journal_remedy(problem, path)?,
         Error::Write { .. } => "what it already held is intact".into(),
-        Error::Displaced { saved_in, .. } => {
-            format!("resume with --checkpoint {}", shell::path(saved_in))
-        }
         Error::Gpu { problem, .. } => return gpu_remedy(problem),
-        Error::Disagreement { sources, .. } if sources.is_empty() => {
-            format!("nothing was saved. `{program} self-test --large --gpu` tests the machine")
-        }
-        Error::Disagreement { chunks, sources, .. } => {
-            let files = shell::paths(sources.chunk_by(|a, b| a == b).map(|alike| &alike[0]));
-            let audit = format!(
-                "{program} audit {files} --chunk {}",
-                shell::list(chunks.iter().take(MOST_CHUNKS))
-            );
-            let more = Some(chunks.len())
-                .filter(|&all| all > 1)
-                .map(|all| format!(", one of {all} disputed chunks"));
-            let more = more.unwrap_or_default();
-            return Some(format!(
-                "{more}; `{audit}` shows which is wrong, on a machine that you trust"
-            ));
+        Error::Disagreement { .. } => {
+            format!(
+                "this host cannot settle that, so run the same command on another. `{program} self-test --large` tests this one"
+            )
         }
         Error::Distrusted(_) => {
             "run this on another machine. Once it is repaired, give it a new name with QUEENS_HOST"
@@ -127,8 +112,12 @@ fn remedy(error: &Error) -> Option<String> {
         Error::TooLarge { max: max @ (MAX_COUNT_N | MAX_LIST_N), .. } => parse::size_limits(*max),
         Error::TooManyFreeRows { .. } => "`queens solve` finds one solution".into(),
         Error::SimdUnavailable(_) => format!("--simd can be auto, {}", either(&Simd::available())),
-        Error::Memory { threads_that_fit: 0, .. } => "not even one thread would fit".into(),
-        Error::Memory { threads_that_fit, .. } => format!("--threads {threads_that_fit} would fit"),
+        Error::Memory { threads_that_fit: 0, .. } => {
+            format!("not even one thread would fit. {MORE_MEMORY}")
+        }
+        Error::Memory { threads_that_fit, .. } => {
+            format!("--threads {threads_that_fit} would fit. {MORE_MEMORY}")
+        }
         Error::ThreadStart { .. } => "try fewer with --threads".into(),
         _ => return None,
     };
@@ -163,7 +152,6 @@ fn gpu_remedy(problem: &GpuProblem) -> Option<String> {
                 "if its driver is at fault, QUEENS_GPU_KERNELS=local-memory may get round that. Otherwise, {LEAVE_OUT}"
             )
         }
-        GpuProblem::Distrusted => LEAVE_OUT.to_owned(),
         _ => return None,
     };
     Some(format!("; {remedy}"))
@@ -173,25 +161,9 @@ fn gpu_remedy(problem: &GpuProblem) -> Option<String> {
 fn journal_remedy(problem: &JournalProblem, path: &Path) -> Option<String> {
     let file = shell::path(path);
     Some(match problem {
-        JournalProblem::Joined { line, byte, .. } => {
-            let rest = shell::path(&path.with_extension(format!("from-{line}.journal")));
-            let both = shell::path(&path.with_added_extension("joined"));
-            let split =
-                format!("tail -c +{} {both} > {rest} && head -c {byte} {both} > {file}", byte + 1);
-            format!("this gives each count a file of its own:\n  cp {file} {both} && {split}")
-        }
-        JournalProblem::MayMatter(_)
-        | JournalProblem::LostNotice(_)
-        | JournalProblem::NotAJournal
-            if is_compressed(path) =>
-        {
-            "decompress it first".into()
-        }
-        JournalProblem::LostNotice(_) => {
-            "mend it, or restore it from a copy. If there is none, delete it only once you have \
-            repeated that drop or audit, or other hosts have counted every chunk again"
-                .into()
-        }
+        JournalProblem::Compressed => "decompress it first".into(),
+        JournalProblem::MayMatter(_) | JournalProblem::NotAJournal if is_compressed(path) => "decompress it first".into(),
+        JournalProblem::NotAFolder => "leave out the slash to use it as one journal, or name another folder".into(),
         JournalProblem::NoJournal => "its subfolders are read only if they are named".into(),
         JournalProblem::MayMatter(_) => {
             let aside = shell::path(&path.with_added_extension("aside"));
@@ -200,12 +172,6 @@ fn journal_remedy(problem: &JournalProblem, path: &Path) -> Option<String> {
             )
         }
         JournalProblem::SeveralPlans(plans) => format!("choose one with --plan {}", either(plans)),
-        JournalProblem::Locked => {
-            let name = path.file_name().unwrap_or_default().display();
-            format!(
-                "wait for it, or name another file. If its machine has died, delete .{name}.lock beside it"
-            )
-        }
         JournalProblem::OtherCount { plan: Some(plan), .. } => {
             format!("resume it with --plan {plan}, or name another file")
         }
@@ -214,10 +180,7 @@ fn journal_remedy(problem: &JournalProblem, path: &Path) -> Option<String> {
             "name another file, or if it has been saved as UTF-16, convert it to UTF-8".into()
         }
         JournalProblem::DamagedHeader => {
-            "copy line 1 from any other journal of the same count".into()
-        }
-        JournalProblem::Unlockable(_) => {
-            "give --checkpoint a folder, which needs no lock, and put this journal in it".into()
+            "run its count with a folder as --checkpoint, and this file in that folder as NAME.journal".into()
         }
         JournalProblem::Newer(_) => "upgrade queens to read it".into(),
         _ => return None,

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use queens::{CancelToken, Error, Options};
+use queens::{CancelToken, Error, JournalProblem, Options};
 use signal_hook::{consts, flag};
 
 use super::failure::{Failure, Outcome};
-use super::output::{shell, units};
+use super::output::{advice, shell, units};
 use super::terminal::Console;
 
 /// The options of a command, which may make many calls to the library.
@@ -75,11 +75,11 @@ impl Supervisor {
         let label = format!("n = {n}");
         self.call(|options| self.console.watch(&label, !saved, options, work)).map_err(|error| {
             let advice = match &error {
-                Error::Displaced { saved_in, .. } => {
-                    let checkpoint = format!("--checkpoint {}", shell::path(saved_in));
+                Error::Journal { problem: JournalProblem::Damaged { .. }, .. } => {
                     format!(
-                        "To resume, run:\n  {}",
-                        self.resume.replacing("--checkpoint", Some(&checkpoint))
+                        "{}\nTo go on, run:\n  {}",
+                        advice::OF_DAMAGE,
+                        self.resume.clone().and(["--again".to_owned()])
                     )
                 }
                 _ if !saved => {

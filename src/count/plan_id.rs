@@ -84,6 +84,11 @@ impl PlanId {
         *self == PlanId { version: self.version, ..other.clone() }
     }
 
+    /// Whether a journal of this count may hold the lines of `other`: it is the same, or a symmetric count of its board.
+    pub(crate) fn includes(&self, other: &PlanId) -> bool {
+        self == other || (!self.is_constrained() && other.n == self.n && other.symmetry.is_some())
+    }
+
     /// The problem of finding a journal of this count where `expected` was wanted.
     pub(crate) fn is_not(&self, expected: &PlanId) -> JournalProblem {
         let plan = self.has_board_of(expected).then_some(self.version);

@@ -79,57 +79,6 @@ impl Headers {
         Self(headers)
     }
 
-    /// The headers of the journal that has this first line.
-    pub(super) fn parse(line: &[u8]) -> Result<Self, JournalProblem> {
-        let text = String::from_utf8_lossy(line);
-        let Some(fields) = text.strip_prefix(MAGIC) else {
-            let is_damaged = text.contains(" plan=") && text.contains(" chunks=");
-            return Err(if is_damaged {
-                JournalProblem::DamagedHeader
-            } else {
-                JournalProblem::NotAJournal
-            });
-        };
-        let mut fields = fields.split(' ');
-        if let Some(format) =
-            fields.next().and_then(number::<u32>).filter(|&format| format > FORMAT)
-        {
-            return Err(JournalProblem::Newer(format!("format {format}")));
-        }
-        if unseal(line).is_none_or(|(body, checksum)| crc32fast::hash(body) != checksum) {
-            return Err(JournalProblem::DamagedHeader);
-        }
-        fields.next_back();
-        let newer = |what: &str, text: &str| {
-            JournalProblem::Newer(format!("{what} {:.40}", text.escape_debug().to_string()))
-        };
-        // A field that is not understood may change what the values mean.
-        if let Some(unknown) =
-            fields.clone().find(|field| !FIELDS.iter().any(|name| field.starts_with(name)))
-        {
-            return Err(newer("field", unknown));
-        }
-        let field = |name: &str| fields.clone().find_map(|field| field.strip_prefix(name));
-        let plan = field("plan=").unwrap_or_default();
-        let version = plan.parse().map_err(|_| newer("plan", plan))?;
-        let symmetry = field("symmetry=")
-            .map(|name| name.parse().map_err(|_| newer("symmetry", name)))
-            .transpose()?;
-        let squares = |name: &str| -> Option<Vec<Square>> {
-            let squares = field(name).into_iter().flat_map(|squares| squares.split(','));
-            squares.map(|square| Square::parse(square, MAX_COMPLETION_N)).collect()
-        };
-        let id = || {
-            let (n, given, blocked) =
-                (number(field("n=")?)?, squares("given=")?, squares("blocked=")?);
-            PlanId { n, version, given, blocked, symmetry }.checked().ok()
-        };
-        let headers = id().map(|id| Self::of(&id));
-        headers
-            .filter(|headers| headers.position(line).is_some())
-            .ok_or(JournalProblem::DamagedHeader)
-    }
-
     /// What the count is.
     pub(super) fn id(&self) -> &PlanId {
         &self.0[0].id
@@ -140,10 +89,63 @@ impl Headers {
         self.0.iter().position(|header| header.line.as_bytes() == line)
     }
 
-    /// Whether a journal of `id` holds lines of this count.
-    pub(super) fn has(&self, id: &PlanId) -> bool {
-        self.0.iter().any(|header| header.id == *id)
+    /// How many chunks the count has.
+    pub(super) fn chunks(&self) -> u64 {
+        self.0[0].chunks
     }
+
+    /// Whether `line` ends with the header of the count itself. Those of symmetric counts are left out, since a
+    /// journal of any plan of the board may have them.
+    pub(super) fn is_own_at_end_of(&self, line: &[u8]) -> bool {
+        self.0
+            .iter()
+            .any(|header| header.id.symmetry.is_none() && line.ends_with(header.line.as_bytes()))
+    }
+}
+
+/// The count that a header `line` names.
+pub(super) fn count_of(line: &[u8]) -> Result<PlanId, JournalProblem> {
+    let text = String::from_utf8_lossy(line);
+    let Some(fields) = text.strip_prefix(MAGIC) else {
+        let is_damaged = text.contains(" plan=") && text.contains(" chunks=");
+        return Err(if is_damaged {
+            JournalProblem::DamagedHeader
+        } else {
+            JournalProblem::NotAJournal
+        });
+    };
+    let mut fields = fields.split(' ');
+    if let Some(format) = fields.next().and_then(number::<u32>).filter(|&format| format > FORMAT) {
+        return Err(JournalProblem::Newer(format!("format {format}")));
+    }
+    if unseal(line).is_none_or(|(body, checksum)| crc32fast::hash(body) != checksum) {
+        return Err(JournalProblem::DamagedHeader);
+    }
+    fields.next_back();
+    let newer = |what: &str, text: &str| {
+        JournalProblem::Newer(format!("{what} {:.40}", text.escape_debug().to_string()))
+    };
+    // A field that is not understood may change what the values mean.
+    if let Some(unknown) =
+        fields.clone().find(|field| !FIELDS.iter().any(|name| field.starts_with(name)))
+    {
+        return Err(newer("field", unknown));
+    }
+    let field = |name: &str| fields.clone().find_map(|field| field.strip_prefix(name));
+    let plan = field("plan=").unwrap_or_default();
+    let version = plan.parse().map_err(|_| newer("plan", plan))?;
+    let symmetry = field("symmetry=")
+        .map(|name| name.parse().map_err(|_| newer("symmetry", name)))
+        .transpose()?;
+    let squares = |name: &str| -> Option<Vec<Square>> {
+        let squares = field(name).into_iter().flat_map(|squares| squares.split(','));
+        squares.map(|square| Square::parse(square, MAX_COMPLETION_N)).collect()
+    };
+    let id = || {
+        let (n, given, blocked) = (number(field("n=")?)?, squares("given=")?, squares("blocked=")?);
+        PlanId { n, version, given, blocked, symmetry }.checked().ok()
+    };
+    id().ok_or(JournalProblem::DamagedHeader)
 }
 
 /// The sound header of any count that `line` ends with.
@@ -152,8 +154,8 @@ pub(super) fn header_in(line: &[u8]) -> Option<&[u8]> {
     unseal(header).filter(|&(body, checksum)| crc32fast::hash(body) == checksum).map(|_| header)
 }
 
-/// Whether `text` could be a header that a crash cut short. Such a file is overwritten, so text
-/// that is long enough to hold a record as well never counts as one.
+/// Whether `text` could be a header that a crash cut short. Text that is long enough to hold a record
+/// as well never counts as one.
 pub(super) fn may_be_torn_header(text: &[u8]) -> bool {
     let is_header = MAGIC.as_bytes().starts_with(text) || text.starts_with(MAGIC.as_bytes());
     is_header && text.split(u8::is_ascii_whitespace).count() <= FIELDS.len() + 2

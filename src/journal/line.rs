@@ -3,21 +3,23 @@
 //! ```text
 //! run RUN release=0.1.0 commit=… host=… cpu=… simd=avx2 start=… work=count shard=2/3 threads=8
 //! run RUN … gpu=… device=… simd=ptx start=… beside=RUN work=count shard=2/3
-//! shard 2/3
 //! CHUNK VALUE CPU-MICROSECONDS WALL-MICROSECONDS RUN
 //! audit CHUNK VALUE CPU-MICROSECONDS WALL-MICROSECONDS RUN
 //! mark RUN RECORDS WORKED-MICROSECONDS PAUSED-MICROSECONDS [finished|stopped]
-//! drop RUN [CHUNK]
-//! undo|redo TURN RUN [CHUNK]
+//! drop|undrop RUN host|run|CHUNK TURN
 //! doubt RUN [CHUNK]
+//! damage FINGERPRINT LOSS
+//! cleared FINGERPRINT
 //! end
 //! ```
+//!
+//! Releases up to 0.2.0 also wrote `shard I/K`, `drop RUN [CHUNK]` and `undo|redo TURN RUN [CHUNK]`.
 
-use std::fmt;
 use std::time::Duration;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
+use super::damage::Loss;
 use super::header::{Header, Headers, number, unseal};
 use crate::base::{Ending, Run, RunId, Shard, Symmetry};
 use crate::count::Chunk;
@@ -63,35 +65,71 @@ pub(crate) struct Mark {
     pub(crate) ending: Option<Ending>,
 }
 
-/// The records of a run, or its records of one chunk.
+/// Some records, named by a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Scope {
     pub(crate) run: RunId,
-    pub(crate) chunk: Option<Chunk>,
+    pub(crate) extent: Extent,
+}
+
+/// Which records a [`Scope`] has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Extent {
+    /// All those of the run's host, whenever they were computed.
+    Host,
+    /// All those of the run.
+    Run,
+    /// The run's records of this chunk. It need not say of which count, since a run computes only one.
+    Chunk(Chunk),
 }
 
 impl Scope {
-    /// The two that hold `record`. They need not say which count it is of, since a run computes only one.
-    pub(crate) fn around(record: &Record) -> [Scope; 2] {
-        [None, Some(record.chunk)].map(|chunk| Scope { run: record.run, chunk })
+    /// The narrowest scope that has `record`.
+    pub(crate) fn of(record: &Record) -> Scope {
+        Scope { run: record.run, extent: Extent::Chunk(record.chunk) }
     }
 
-    fn parse<'a>(mut words: impl Iterator<Item = &'a str>) -> Option<Self> {
+    /// That scope, and the one of the record's whole run.
+    pub(super) fn around(record: &Record) -> [Scope; 2] {
+        [Scope::of(record), Scope { run: record.run, extent: Extent::Run }]
+    }
+
+    fn parse<'a>(words: &mut impl Iterator<Item = &'a str>) -> Option<Self> {
         let run = words.next()?.parse().ok()?;
-        let chunk =
-            words.next().map(|chunk| number(chunk).map(Chunk).ok_or(())).transpose().ok()?;
-        Some(Self { run, chunk })
+        let extent = match words.next() {
+            Some("host") => Extent::Host,
+            Some("run") | None => Extent::Run,
+            Some(chunk) => Extent::Chunk(Chunk(number(chunk)?)),
+        };
+        Some(Self { run, extent })
+    }
+
+    /// Its words, which leave out the extent of a whole run.
+    fn words(self) -> String {
+        match self.extent {
+            Extent::Host => format!("{} host", self.run),
+            Extent::Run => self.run.to_string(),
+            Extent::Chunk(chunk) => format!("{} {chunk}", self.run),
+        }
     }
 }
 
-impl fmt::Display for Scope {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}", self.run)?;
-        self.chunk.iter().try_for_each(|chunk| write!(f, " {chunk}"))
+/// Whether a scope is dropped. The greatest state holds, in whatever order the lines are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct DropState {
+    /// The scope is dropped at each odd turn, and brought back at each even one.
+    pub(super) turn: u32,
+    /// Whether the records are only distrusted. The drops of releases up to 0.2.0 hide them.
+    keeps_in_sight: bool,
+}
+
+impl DropState {
+    pub(super) fn hides(&self) -> bool {
+        self.turn % 2 == 1 && !self.keeps_in_sight
     }
 }
 
-/// A sound line after the first.
+/// A sound line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Line {
     Record(Record),
@@ -99,16 +137,15 @@ pub(crate) enum Line {
     /// The records that follow are from a run of this shard.
     Shard(Shard),
     Mark(RunId, Mark),
-    /// Records are dropped at each odd turn, and brought back at each even one. The latest turn holds,
-    /// in whatever order the lines are read.
-    Drop(Scope, u32),
-    /// Records that count only beside another run's, since a damaged line may have spoken against them or
-    /// their GPU has failed a check.
+    Drop(Scope, DropState),
+    /// Records that count only beside another run's, since their line was damaged or their GPU has failed a check.
     Doubt(Scope),
+    /// Stands in for a damaged line of a journal that has been gathered into this one, by its fingerprint.
+    Damage(u32, Loss),
+    /// A count has made up for the damage with this fingerprint.
+    Cleared(u32),
     /// The last line of a notice, which shows that none of it has been cut off.
     End,
-    /// A chunk and a value that a damaged line seems to give. It is never written.
-    Trace(Chunk, Option<u128>),
     /// One of the [`Headers`], by its position there.
     Header(usize),
     /// A kind that a later release has added.
@@ -116,6 +153,21 @@ pub(crate) enum Line {
 }
 
 impl Line {
+    /// The line that takes the drops of `scope` to that `turn`.
+    pub(crate) fn drop(scope: Scope, turn: u32) -> Line {
+        Line::Drop(scope, DropState { turn, keeps_in_sight: true })
+    }
+
+    /// The run that wrote it, if it says.
+    pub(super) fn run(&self) -> Option<RunId> {
+        match self {
+            Line::Record(record) => Some(record.run),
+            Line::Run(run) => Some(run.id),
+            Line::Mark(run, _) => Some(*run),
+            _ => None,
+        }
+    }
+
     /// Reads a line, without its line end. `None` if it is damaged.
     pub(super) fn parse(line: &[u8], headers: &Headers) -> Option<Line> {
         let (body, checksum) = unseal(line)?;
@@ -138,12 +190,20 @@ impl Line {
                 let ending = words.next().and_then(|word| word.parse().ok());
                 Some(Line::Mark(run, Mark { records, worked_micros, paused_micros, ending }))
             }
-            ("drop", _) => Some(Line::Drop(Scope::parse(words)?, 1)),
-            ("undo" | "redo", _) => {
-                let turn = number(words.next()?)?;
-                Some(Line::Drop(Scope::parse(words)?, turn))
+            ("drop" | "undrop", _) => {
+                let scope = Scope::parse(&mut words)?;
+                Some(match words.next() {
+                    Some(turn) => Line::drop(scope, number(turn)?),
+                    None => Line::Drop(scope, DropState { turn: 1, keeps_in_sight: false }),
+                })
             }
-            ("doubt", _) => Scope::parse(words).map(Line::Doubt),
+            ("undo" | "redo", _) => {
+                let state = DropState { turn: number(words.next()?)?, keeps_in_sight: false };
+                Some(Line::Drop(Scope::parse(&mut words)?, state))
+            }
+            ("doubt", _) => Scope::parse(&mut words).map(Line::Doubt),
+            ("damage", _) => Some(Line::Damage(number(words.next()?)?, Loss::parse(words)?)),
+            ("cleared", _) => number(words.next()?).map(Line::Cleared),
             ("end", _) => Some(Line::End),
             _ => Some(Line::Unknown),
         }
@@ -179,13 +239,23 @@ impl Line {
                 format!("mark {run} {records} {worked_micros} {paused_micros}{name}")
             }
             Line::Shard(shard) => format!("shard {shard}"),
-            Line::Drop(scope, 1) => format!("drop {scope}"),
-            Line::Drop(scope, turn) => {
-                format!("{} {turn} {scope}", if turn % 2 == 0 { "undo" } else { "redo" })
+            Line::Drop(scope, DropState { turn, keeps_in_sight }) => {
+                let extent = if scope.extent == Extent::Run { " run" } else { "" };
+                match (turn, keeps_in_sight) {
+                    (_, true) if turn % 2 == 0 => {
+                        format!("undrop {}{extent} {turn}", scope.words())
+                    }
+                    (_, true) => format!("drop {}{extent} {turn}", scope.words()),
+                    (1, false) => format!("drop {}", scope.words()),
+                    (_, false) if turn % 2 == 0 => format!("undo {turn} {}", scope.words()),
+                    (_, false) => format!("redo {turn} {}", scope.words()),
+                }
             }
-            Line::Doubt(scope) => format!("doubt {scope}"),
+            Line::Doubt(scope) => format!("doubt {}", scope.words()),
+            Line::Damage(fingerprint, loss) => format!("damage {fingerprint} {loss}"),
+            Line::Cleared(fingerprint) => format!("cleared {fingerprint}"),
             Line::End => "end".to_owned(),
-            Line::Header(_) | Line::Trace(..) | Line::Unknown => return None,
+            Line::Header(_) | Line::Unknown => return None,
         })
     }
 }

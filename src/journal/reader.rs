@@ -1,246 +1,242 @@
-//! Reading journals, whatever has happened to them.
+//! Reading one journal, whatever has happened to it, and reading on as it grows.
 
-use std::fmt;
-use std::fs;
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
-use super::doubts::Doubts;
-use super::header::{Headers, header_in, may_be_torn_header, unseal};
-use super::line::Line;
-use super::lock::Lock;
-use super::splitter::LineSplitter;
-use crate::base::{Error, JournalProblem, RunId, Shard, Symmetry};
+use super::damage::{Damage, Loss, TORN_MARK, as_text, repaired};
+use super::header::{Headers, header_in, unseal};
+use super::line::{Line, Scope};
+use super::names::is_notice;
+use super::splitter::{Bookmark, LineSplitter};
+use crate::base::{Error, JournalProblem, Shard};
 
-/// Blank lines that may come before the header. With more, a file is refused without reading it all.
-const LEADING_BLANKS: u64 = 100;
+/// The most damaged lines of a file that are looked into. The last of them stands for all the rest.
+const MOST_DAMAGE: usize = 1000;
 
-/// A journal line that was ignored. If it was a record, its chunk counts as not done.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Damage {
-    /// The journal.
-    pub path: PathBuf,
-    /// The line's number, from 1.
-    pub line: u64,
-    /// Whether it is an unfinished last line, as a crash or a run in mid-write leaves.
-    pub torn: bool,
+/// The count that the lines at some point of a file are of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Section {
+    /// The one that is being read.
+    Ours,
+    /// Another. `cat` may have put ours after it.
+    Other,
+    /// The file has no header that can be read, and no line has yet shown it to be ours.
+    Unknown,
+    /// The file ends within its header.
+    Empty,
 }
 
-impl fmt::Display for Damage {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let what = if self.torn { "is cut short" } else { "is damaged" };
-        write!(f, "{}: line {} {what}", self.path.display(), self.line)
-    }
-}
-
-/// What a journal says apart from its records.
+/// How far one file has been read, and what it says apart from its records.
 #[derive(Debug)]
-pub(crate) struct Summary {
+pub(crate) struct Reader {
     pub(crate) path: PathBuf,
-    /// The shard that it last worked on.
-    pub(crate) shard: Shard,
-    /// Whether it was named by itself, and not found in a folder.
-    pub(crate) is_named: bool,
-    /// That of the count in its first line.
-    pub(crate) symmetry: Option<Symmetry>,
-    /// Whether each line was sound and of a known kind, but for a torn last one.
-    pub(crate) is_understood: bool,
-    /// The run that it describes, if there is just one.
-    pub(crate) only_run: Option<RunId>,
+    /// Whether it has any line of the count.
+    pub(crate) is_ours: bool,
+    /// The shard that it last counted, if it has counted any.
+    pub(crate) shard: Option<Shard>,
     /// Whether it has the line that a notice ends with.
     pub(super) has_end: bool,
-    /// Its length in bytes.
-    pub(super) bytes: u64,
-    /// Whether it holds none of the count's own work, being an audit's log or a symmetric count's
-    /// journal.
-    pub(crate) is_aside: bool,
-    /// For each of the count's [`Headers`], whether the journal has that line.
-    pub(super) has_header: Vec<bool>,
-    /// Its length in bytes without a torn last line.
-    pub(super) kept_bytes: u64,
-    /// Whether those bytes end with a line end.
-    pub(super) ends_line: bool,
+    /// Whether any line is one that no text but a journal has.
+    pub(super) may_be_journal: bool,
+    pub(super) damage: Vec<Damage>,
+    section: Section,
+    /// The end of the last whole line that has been read, and that line's number.
+    bookmark: Bookmark,
+    line: u64,
+    /// A checksum of the file's name, and then of the last sound line that is a run's.
+    previous: u32,
 }
 
-impl Summary {
-    /// Removes the journal, unless it has grown since it was read or a writer has locked it.
-    pub(crate) fn remove_if_unchanged(&self) -> bool {
-        let Ok(_lock) = Lock::take(&self.path) else { return false };
-        let is_unchanged = self.path.metadata().is_ok_and(|file| file.len() == self.bytes);
-        is_unchanged && fs::remove_file(&self.path).is_ok()
-    }
-}
-
-/// Fails if `path` is a folder, a device or a pipe.
-pub(super) fn refuse_special(path: &Path) -> Result<(), JournalProblem> {
-    match fs::metadata(path) {
-        Ok(metadata) if metadata.is_dir() => {
-            Err(JournalProblem::Io(io::ErrorKind::IsADirectory.into()))
-        }
-        Ok(metadata) if !metadata.is_file() => Err(JournalProblem::NotAFile),
-        _ => Ok(()),
-    }
-}
-
-/// One journal, whose first line has been read.
-pub(super) struct Reader<'a, R> {
-    lines: LineSplitter<R>,
-    path: &'a Path,
-    on_damage: &'a dyn Fn(&Damage),
-}
-
-impl<'a, R: Read> Reader<'a, R> {
-    pub(super) fn start(
-        source: R,
-        path: &'a Path,
-        on_damage: &'a dyn Fn(&Damage),
-    ) -> Result<Self, JournalProblem> {
-        let mut lines = LineSplitter::new(source);
-        while lines.advance().map_err(JournalProblem::Io)?
-            && lines.text().is_empty()
-            && lines.ended
-            && lines.number < LEADING_BLANKS
-        {}
-        Ok(Self { lines, path, on_damage })
-    }
-
-    pub(super) fn first_line(&self) -> &[u8] {
-        self.lines.text()
-    }
-
-    /// What the first line says. `None` if the journal ends within it.
-    pub(super) fn headers(&mut self) -> Result<Option<Headers>, JournalProblem> {
-        match Headers::parse(self.first_line()) {
-            Ok(headers) => Ok(Some(headers)),
-            Err(JournalProblem::NotAJournal | JournalProblem::DamagedHeader)
-                if !self.lines.ended
-                    && !self.lines.is_too_long()
-                    && may_be_torn_header(self.first_line()) =>
-            {
-                if !self.first_line().is_empty() {
-                    self.report_damage();
-                }
-                Ok(None)
-            }
-            Err(problem) => Err(problem),
-        }
-    }
-
-    /// Whether the file is text, of which no line could be a journal's.
-    pub(super) fn holds_other_text(mut self) -> Result<bool, JournalProblem> {
-        loop {
-            let line = self.lines.text();
-            if line.contains(&0)
-                || str::from_utf8(line).is_err()
-                || unseal(line).is_some()
-                || self.lines.is_too_long()
-            {
-                return Ok(false);
-            }
-            if !self.lines.advance().map_err(JournalProblem::Io)? {
-                return Ok(true);
-            }
-        }
-    }
-
-    /// Where a later line ends with one of `headers`, if any does.
-    pub(super) fn find(
-        mut self,
-        headers: &Headers,
-    ) -> Result<Option<JournalProblem>, JournalProblem> {
-        // Every journal of a whole board may hold its symmetric counts.
-        let own = headers
-            .0
-            .iter()
-            .filter(|header| header.id == *headers.id() && header.id.symmetry.is_none());
-        let own: Vec<&[u8]> = own.map(|header| header.line.as_bytes()).collect();
-        while self.lines.advance().map_err(JournalProblem::Io)? {
-            if own.iter().any(|header| self.lines.text().ends_with(header)) {
-                return Ok(Some(self.joined()));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Gives `visit` each later line that is sound. The first line must be one of `headers`.
-    pub(super) fn read_rest(
-        mut self,
-        headers: &Headers,
-        mut visit: impl FnMut(Line) -> Result<(), Error>,
-    ) -> Result<Summary, Error> {
-        let failed = |error: io::Error| JournalProblem::Io(error).at(self.path);
-        let first = headers.position(self.first_line()).expect("the caller has checked it");
-        let mut summary = Summary {
-            path: self.path.to_owned(),
-            shard: Shard::WHOLE,
-            is_named: true,
-            symmetry: headers.0[first].id.symmetry,
-            is_understood: true,
-            only_run: None,
+impl Reader {
+    /// A reader at the start of the file at `path`, which is in that `section`.
+    pub(super) fn new(path: &Path, section: Section) -> Self {
+        Self {
+            path: path.to_owned(),
+            is_ours: section == Section::Ours,
+            shard: None,
             has_end: false,
-            bytes: 0,
-            is_aside: headers.0[first].id != *headers.id(),
-            has_header: (0..headers.0.len()).map(|position| position == first).collect(),
-            kept_bytes: self.lines.bytes,
-            ends_line: self.lines.ended,
+            may_be_journal: section != Section::Unknown,
+            damage: Vec::new(),
+            section,
+            bookmark: Bookmark::default(),
+            line: 0,
+            previous: crc32fast::hash(path.file_name().unwrap_or_default().as_encoded_bytes()),
+        }
+    }
+
+    /// Whether the file ends before it says what it counts.
+    pub(super) fn is_blank(&self) -> bool {
+        self.section == Section::Empty
+    }
+
+    /// Whether `file` has grown from what has been read, and has not been cut or replaced.
+    pub(super) fn can_go_on_in(&self, file: &File) -> bool {
+        self.line > 0 && !self.is_blank() && self.bookmark.is_in(file)
+    }
+
+    /// Gives `visit` each sound line that `file` has gained. A last line with no end is read again next time.
+    pub(super) fn read_on(
+        &mut self,
+        mut file: &File,
+        headers: &Headers,
+        visit: &mut impl FnMut(Line) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let path = self.path.clone();
+        let failed = |error: io::Error| JournalProblem::Io(error).at(&path);
+        file.seek(SeekFrom::Start(self.bookmark.end)).map_err(failed)?;
+        let whole_bytes = self.read_lines(file, headers, visit)?;
+        self.bookmark = Bookmark::at(file, self.bookmark.end + whole_bytes).map_err(failed)?;
+        Ok(())
+    }
+
+    /// Reads `source` to its end, and says how many bytes its whole lines have.
+    pub(super) fn read_lines(
+        &mut self,
+        source: impl Read,
+        headers: &Headers,
+        visit: &mut impl FnMut(Line) -> Result<(), Error>,
+    ) -> Result<u64, Error> {
+        let path = self.path.clone();
+        let failed = |error: io::Error| JournalProblem::Io(error).at(&path);
+        let (mut lines, mut whole_bytes) = (LineSplitter::new(source), 0);
+        self.damage.retain(|damage| damage.line <= self.line);
+        while lines.advance().map_err(failed)? {
+            lines.skip_rest().map_err(failed)?;
+            let marked = lines.text().strip_suffix(TORN_MARK);
+            let is_last = marked.is_some() || !lines.ended;
+            self.take(marked.unwrap_or(lines.text()), is_last, headers, visit)?;
+            if !lines.ended {
+                break;
+            }
+            // A line that was marked as torn has been reported, and is no longer the last.
+            self.damage.pop_if(|damage| damage.torn);
+            self.line += 1;
+            whole_bytes = lines.bytes;
+        }
+        Ok(whole_bytes)
+    }
+
+    /// Takes the `text` of the next line, which `is_last` if it is or once was the file's last and had no end.
+    fn take(
+        &mut self,
+        text: &[u8],
+        is_last: bool,
+        headers: &Headers,
+        visit: &mut impl FnMut(Line) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let is_wanted = self.is_ours || self.section != Section::Other;
+        if text.is_empty() || !(is_wanted || headers.is_own_at_end_of(text)) {
+            return Ok(());
+        }
+        if let Some(line) = Line::parse(text, headers) {
+            if line.run().is_some() {
+                self.previous = unseal(text).map_or(0, |(_, checksum)| checksum);
+            }
+            return self.take_sound(line, visit);
+        }
+        let is_comment = |text: &[u8]| text.starts_with(b"#") && as_text(text).is_some();
+        // After a torn last line, `cat` puts the next file's header in mid-line.
+        if let Some(header) = header_in(text).filter(|_| !text.starts_with(b"#")) {
+            self.take(&text[..text.len() - header.len()], true, headers, visit)?;
+            self.may_be_journal = true;
+            self.section = Section::Other;
+            return Line::parse(header, headers)
+                .map_or(Ok(()), |line| self.take_sound(line, visit));
+        }
+        match self.section {
+            Section::Other | Section::Empty => return Ok(()),
+            Section::Unknown => {
+                self.may_be_journal |= as_text(text).is_none() || unseal(text).is_some();
+                if self.damage.is_empty() {
+                    self.add_damage(text, Loss::Unknown);
+                }
+                return Ok(());
+            }
+            Section::Ours if self.damage.len() >= MOST_DAMAGE => return Ok(()),
+            Section::Ours => {}
+        }
+
+        // One flipped bit turns a 3 into a #, and a line end into a letter, so comments are looked into as well.
+        let is_sound = |text: &[u8]| Line::parse(text, headers).is_some();
+        let may_follow = |text: &[u8]| text.is_empty() || is_comment(text) || is_sound(text);
+        let after_comment = || {
+            let start = (2..text.len().min(1024)).find(|&at| is_sound(&text[at..]))?;
+            let is_commented_out = matches!(text[start - 1], b' ' | b'#');
+            (text.starts_with(b"#") && !is_commented_out).then(|| vec![text[start..].to_vec()])
         };
-        let (mut has_counts, mut has_audits, mut runs) = (false, false, 0);
-        let mut doubts = Doubts::default();
-        while summary.ends_line && self.lines.advance().map_err(failed)? {
-            let mut line = Line::parse(self.lines.text(), headers);
-            self.lines.skip_rest().map_err(failed)?;
-            match &mut line {
-                Some(Line::Record(record)) if record.is_audit => has_audits = true,
-                Some(Line::Record(_)) => has_counts = true,
-                Some(Line::Shard(shard)) => summary.shard = *shard,
-                Some(Line::Header(position)) => summary.has_header[*position] = true,
-                Some(Line::Run(run)) => {
-                    // Earlier releases give a run's shard only by the line before it.
-                    run.shard =
-                        run.shard.or(Some(summary.shard).filter(|&shard| shard != Shard::WHOLE));
-                    (summary.only_run, runs) = ((runs == 0).then_some(run.id), runs + 1);
-                }
-                Some(Line::End) => summary.has_end = true,
-                Some(Line::Unknown) => summary.is_understood = false,
-                Some(Line::Mark(..) | Line::Drop(..) | Line::Doubt(_) | Line::Trace(..)) => {}
-                None if self.lines.text().is_empty() => {}
-                // After a torn last line, `cat` puts the next file's header in mid-line.
-                None if header_in(self.lines.text())
-                    .is_some_and(|header| headers.position(header).is_none()) =>
-                {
-                    return Err(self.joined().at(self.path));
-                }
-                None => {
-                    self.report_damage();
-                    doubts.damage(self.lines.text(), !self.lines.ended);
-                    if !self.lines.ended {
-                        break;
-                    }
-                    summary.is_understood = false;
+        match repaired(text, is_sound, may_follow).or_else(after_comment) {
+            Some(lines) => {
+                let lines = lines.iter().filter_map(|line| Line::parse(line, headers));
+                return self.take_repaired(text, lines, visit);
+            }
+            None if is_comment(text) => {}
+            None if is_last && as_text(text).is_some() => {
+                self.add_damage(text, Loss::Nothing).torn = true
+            }
+            None if is_notice(&self.path) => _ = self.add_damage(text, Loss::Unknown),
+            None if is_last => _ = self.add_damage(text, Loss::Tail),
+            None => _ = self.add_damage(text, Loss::of(text, headers.chunks())),
+        }
+        Ok(())
+    }
+
+    fn take_sound(
+        &mut self,
+        mut line: Line,
+        visit: &mut impl FnMut(Line) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.is_ours = true;
+        self.section = Section::Ours;
+        match &mut line {
+            Line::Shard(shard) => self.shard = Some(*shard),
+            Line::Run(run) if run.work.is_none() => {
+                // Release 0.1.0 gives a run's shard only by the line before it.
+                run.shard = run.shard.or(self.shard.filter(|&shard| shard != Shard::WHOLE));
+            }
+            Line::Run(run) if run.is_count() => self.shard = run.shard,
+            Line::End => self.has_end = true,
+            Line::Damage(fingerprint, loss) => {
+                self.add_damage(b"", *loss).fingerprint = *fingerprint
+            }
+            _ => {}
+        }
+        visit(line)
+    }
+
+    /// Takes the `lines` that the damaged `text` was.
+    fn take_repaired(
+        &mut self,
+        text: &[u8],
+        lines: impl Iterator<Item = Line>,
+        visit: &mut impl FnMut(Line) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut loss = Loss::Nothing;
+        for line in lines {
+            if let Line::Record(record) = &line {
+                // A repair is a guess, so its value may speak against another but never stands by itself.
+                visit(Line::Doubt(Scope::of(record)))?;
+                if record.symmetry.is_none() {
+                    loss = Loss::Record(record.chunk, record.value);
                 }
             }
-            line.iter().for_each(|line| doubts.pass(line));
-            line.into_iter().try_for_each(&mut visit)?;
-            (summary.kept_bytes, summary.ends_line) = (self.lines.bytes, self.lines.ended);
+            self.take_sound(line, visit)?;
         }
-        doubts.into_lines().into_iter().try_for_each(visit)?;
-        summary.bytes = self.lines.bytes;
-        summary.is_aside |= has_audits && !has_counts;
-        Ok(summary)
+        self.add_damage(text, loss);
+        Ok(())
     }
 
-    /// The problem of a line that ends with another count's header.
-    fn joined(&self) -> JournalProblem {
-        let header = header_in(self.lines.text()).unwrap_or_default();
-        JournalProblem::Joined {
-            line: self.lines.number,
-            byte: self.lines.text_end() - header.len() as u64,
-        }
+    /// Notes that the next line, which has this `text`, is damaged.
+    fn add_damage(&mut self, text: &[u8], loss: Loss) -> &mut Damage {
+        let loss = if self.damage.len() + 1 >= MOST_DAMAGE { Loss::Unknown } else { loss };
+        self.damage.push(self.next_line_as_damage(text, loss));
+        self.damage.last_mut().expect("it has just been added")
     }
 
-    fn report_damage(&self) {
-        let (path, line) = (self.path.to_owned(), self.lines.number);
-        (self.on_damage)(&Damage { path, line, torn: !self.lines.ended });
+    pub(super) fn next_line_as_damage(&self, text: &[u8], loss: Loss) -> Damage {
+        let mut fingerprint = crc32fast::Hasher::new_with_initial(self.previous);
+        fingerprint.update(text);
+        let (path, line) = (self.path.clone(), self.line + 1);
+        Damage { path, line, torn: false, loss, fingerprint: fingerprint.finalize() }
     }
 }

@@ -1,6 +1,7 @@
 //! The lines of a file, in bounded memory, whatever they end with.
 
-use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
 
 /// No sound line is longer. The longest is a header with a million blocked squares.
 const LONGEST_LINE: usize = 16 << 20;
@@ -12,8 +13,6 @@ pub(super) struct LineSplitter<R> {
     text: Vec<u8>,
     /// The current line's number, from 1.
     pub(super) number: u64,
-    /// The bytes before it.
-    start: u64,
     /// Bytes read so far.
     pub(super) bytes: u64,
     /// Whether the current line's end has been read.
@@ -22,18 +21,18 @@ pub(super) struct LineSplitter<R> {
 
 impl<R: Read> LineSplitter<R> {
     pub(super) fn new(source: R) -> Self {
-        let source = BufReader::with_capacity(1 << 16, source);
-        Self { source, text: Vec::new(), number: 0, start: 0, bytes: 0, ended: false }
+        let source = BufReader::with_capacity(1 << 14, source);
+        Self { source, text: Vec::new(), number: 0, bytes: 0, ended: false }
     }
 
     /// Moves to the next line, and reads little more of it than a sound one has. False at the end
     /// of the file.
     pub(super) fn advance(&mut self) -> io::Result<bool> {
-        self.start = self.bytes;
+        let start = self.bytes;
         self.text.clear();
         (self.number, self.ended) = (self.number + 1, false);
         while !self.ended && !self.is_too_long() && self.read_some()? {}
-        Ok(self.bytes > self.start)
+        Ok(self.bytes > start)
     }
 
     /// Whether the line is longer than any sound one.
@@ -50,11 +49,6 @@ impl<R: Read> LineSplitter<R> {
     /// The line without what editors add: a byte-order mark, and blanks around it.
     pub(super) fn text(&self) -> &[u8] {
         self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text).trim_ascii()
-    }
-
-    /// The bytes of the file up to the end of [`LineSplitter::text`].
-    pub(super) fn text_end(&self) -> u64 {
-        self.start + self.text.trim_ascii_end().len() as u64
     }
 
     /// Reads to the end of the line or of the buffer. False at the end of the file.
@@ -92,4 +86,46 @@ fn buffered<R: Read>(source: &mut BufReader<R>) -> io::Result<&[u8]> {
         }
     }
     Ok(source.buffer())
+}
+
+/// A place in a file, with the bytes before it. They show whether the file has since been cut or replaced.
+#[derive(Debug, Default)]
+pub(super) struct Bookmark {
+    pub(super) end: u64,
+    bytes: Vec<u8>,
+}
+
+impl Bookmark {
+    /// So many bytes have a line's checksum in them, and its run.
+    const BYTES: usize = 32;
+
+    /// The place in `file` that has `end` bytes before it.
+    pub(super) fn at(file: &File, end: u64) -> io::Result<Self> {
+        Ok(Self { end, bytes: bytes_before(file, end, Self::BYTES)? })
+    }
+
+    /// The place after `bytes`, in a file that starts with them.
+    pub(super) fn at_start(bytes: Vec<u8>) -> Self {
+        Self { end: bytes.len() as u64, bytes }
+    }
+
+    /// The place after `bytes`, which have just been written to `file`.
+    pub(super) fn behind(mut file: &File, bytes: &[u8]) -> io::Result<Self> {
+        Ok(Self {
+            end: file.stream_position()?,
+            bytes: bytes[bytes.len().saturating_sub(Self::BYTES)..].to_vec(),
+        })
+    }
+
+    pub(super) fn is_in(&self, file: &File) -> bool {
+        bytes_before(file, self.end, self.bytes.len()).is_ok_and(|bytes| bytes == self.bytes)
+    }
+}
+
+/// Up to so `many` bytes of `file` that come before the offset `end`. They are fewer if the file is shorter.
+pub(super) fn bytes_before(mut file: &File, end: u64, many: usize) -> io::Result<Vec<u8>> {
+    let start = file.seek(SeekFrom::Start(end.saturating_sub(many as u64)))?;
+    let mut bytes = Vec::with_capacity(many);
+    file.take(end - start).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }

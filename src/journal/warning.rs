@@ -4,32 +4,46 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::{Damage, Stray};
-use crate::base::{Gpu, GpuProblem};
+use super::contents::{Contents, Stray};
+use super::damage::Damage;
+use crate::base::{Gpu, GpuProblem, Run};
 
 /// A mishap that does not end a call.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Warning {
-    /// A line is ignored.
+    /// A line is torn, which is harmless, or is damaged, which holds back the total until a count has made up for it.
     Damage(Damage),
     /// Something in a folder may have lines of the count, and has not been read.
     Stray(Stray),
     /// The checkpoint was deleted, replaced or changed in mid-run. Every record is back at this path.
     Restored(PathBuf),
+    /// The value that this run gave for this chunk has been outvoted, so its host or GPU is distrusted.
+    Outvoted(Box<Run>, u64),
     /// One of all the GPUs cannot be used, and the others count without it.
     GpuLeftOut(Gpu, GpuProblem),
     /// A GPU could not run a faster form of the kernels, which is named, and runs a slower one.
     SlowerKernels(Gpu, String, GpuProblem),
 }
 
+impl Warning {
+    /// The warnings about the files of `contents`.
+    pub(crate) fn all_about(contents: &Contents) -> Vec<Warning> {
+        let torn = contents.records.damage.iter().filter(|damage| damage.torn);
+        let damage = contents.records.open_damage().chain(torn).cloned().map(Warning::Damage);
+        damage.chain(contents.strays().cloned().map(Warning::Stray)).collect()
+    }
+}
+
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Warning::Damage(damage) if damage.torn => write!(f, "{damage}, and is dropped"),
-            Warning::Damage(damage) => write!(
+            Warning::Damage(damage) if damage.torn => write!(f, "{damage}, and is passed over"),
+            Warning::Damage(damage) => damage.fmt(f),
+            Warning::Outvoted(run, chunk) => write!(
                 f,
-                "{damage}; what it may have been about must be computed again, unless it has been"
+                "{run} computed chunk {chunk} wrongly, so the other work of its {} counts only once it is confirmed",
+                if run.gpu.is_some() { "GPU" } else { "host" }
             ),
             Warning::Stray(stray) => {
                 write!(f, "{} is passed over: {}", stray.path.display(), stray.reason)
@@ -44,7 +58,7 @@ impl fmt::Display for Warning {
             Warning::Restored(path) => {
                 write!(
                     f,
-                    "{} was deleted, replaced or changed in mid-run; every record is back in it",
+                    "the journal was deleted, replaced or changed in mid-run; every record is back in {}",
                     path.display()
                 )
             }
@@ -60,6 +74,10 @@ type Function<T> = Arc<dyn Fn(&T) + Send + Sync>;
 impl<T> Callback<T> {
     pub(crate) fn new(function: impl Fn(&T) + Send + Sync + 'static) -> Self {
         Self(Some(Arc::new(function)))
+    }
+
+    pub(crate) fn is_given(&self) -> bool {
+        self.0.is_some()
     }
 
     pub(crate) fn call(&self, value: &T) {

@@ -139,8 +139,10 @@ pub(crate) fn ready_gpus<'a>(
     let Some(plan) = plan else { return Ok(Vec::new()) };
     let (distrusted, devices): (Vec<&Device>, Vec<&Device>) =
         executor.devices.iter().partition(|device| is_distrusted(device.gpu()));
-    let mut unfit: Vec<(&Gpu, GpuProblem)> =
-        distrusted.into_iter().map(|device| (device.gpu(), GpuProblem::Distrusted)).collect();
+    for device in distrusted {
+        options.on_warning.call(&Warning::GpuLeftOut(device.gpu().clone(), GpuProblem::Distrusted));
+    }
+    let mut unfit: Vec<(&Gpu, GpuProblem)> = Vec::new();
     let mut ready = Vec::new();
     let mut hear = |device: &'a Device, result: Result<Build, Halt>| match result {
         Ok(Build { form, refused }) => {

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use super::{CancelToken, Gpus};
 use crate::base::{Error, Progress, Simd};
-use crate::journal::{Callback, Ledger, Opening, Warning};
+use crate::count::PlanId;
+use crate::journal::{Callback, Ledger, Warning};
 
 /// How to run a call. None of it changes a result.
 ///
@@ -31,6 +32,8 @@ pub struct Options {
     pub(crate) hides_host: bool,
     pub(crate) on_progress: Callback<Progress>,
     pub(crate) on_warning: Callback<Warning>,
+    #[cfg(test)]
+    pub(crate) test_host: Option<super::tests::Host>,
 }
 
 impl Options {
@@ -88,31 +91,27 @@ impl Options {
         Self { on_warning: Callback::new(callback), ..self }
     }
 
-    /// Opens the checkpoint, or else a ledger in memory.
-    pub(crate) fn open(&self, opening: Opening<'_>) -> Result<Ledger<'_>, Error> {
-        let Some(Checkpoint { path, others, .. }) = &self.checkpoint else {
-            let (Opening::Resume(id, _) | Opening::Exactly(id)) = opening;
-            return Ok(Ledger::in_memory(id.clone()));
-        };
-        let on_damage = |damage: &_| self.on_warning.call(&Warning::Damage(Clone::clone(damage)));
-        let ledger = Ledger::open(path, others, opening, &on_damage, |path| {
-            self.on_warning.call(&Warning::Restored(path.to_owned()))
-        })?;
-        ledger.strays.iter().for_each(|stray| self.on_warning.call(&Warning::Stray(stray.clone())));
-        Ok(ledger)
+    /// Opens the checkpoint for the count `id`, or else a ledger in memory. It also reads `others`.
+    pub(crate) fn open(&self, id: &PlanId, others: &[PathBuf]) -> Result<Ledger, Error> {
+        let path = self.checkpoint.as_ref().map(|checkpoint| checkpoint.path.as_path());
+        let also_read = self.checkpoint.iter().flat_map(|checkpoint| &checkpoint.others);
+        let others: Vec<PathBuf> =
+            also_read.chain(others).filter(|&other| Some(&**other) != path).cloned().collect();
+        Ledger::open(id, path, &others, self.on_warning.clone())
     }
 }
 
 /// Where a call keeps its work: one journal, or a folder.
 ///
 /// If the path is a folder or ends in a slash, every journal of the count in it is read, and the call writes
-/// a new one. That needs no lock, so any number of calls may share the folder.
+/// a new one. Any number of calls may share the folder: they take different chunks, and all end when the count is done.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Checkpoint {
     pub(crate) path: PathBuf,
     pub(crate) others: Vec<PathBuf>,
     pub(crate) again: bool,
+    pub(crate) accepts_damage: bool,
 }
 
 impl<Path: Into<PathBuf>> From<Path> for Checkpoint {
@@ -124,7 +123,7 @@ impl<Path: Into<PathBuf>> From<Path> for Checkpoint {
 impl Checkpoint {
     /// The journal or the folder at `path`.
     pub fn new(path: impl Into<PathBuf>) -> Self {
-        Self { path: path.into(), others: Vec::new(), again: false }
+        Self { path: path.into(), others: Vec::new(), again: false, accepts_damage: false }
     }
 
     /// Journals and folders that are read with it, and never written. Their records and drops count as
@@ -133,9 +132,14 @@ impl Checkpoint {
         Self { others: paths.into_iter().map(Into::into).collect(), ..self }
     }
 
-    /// Whether a count computes, as a new run, every chunk that no two runs agree on yet. A different value
-    /// ends the call with [`Error::Disagreement`].
+    /// Whether a count also computes each chunk that only one run has, or that only one other host or GPU has.
     pub fn again(self, again: bool) -> Self {
         Self { again, ..self }
+    }
+
+    /// Whether a count takes it on trust that damage has hidden no drop and no record that disagreed. It then
+    /// computes only the chunks that are missing, even if [`Damage::may_hide_anything`](crate::Damage::may_hide_anything).
+    pub fn accept_damage(self, accept: bool) -> Self {
+        Self { accepts_damage: accept, ..self }
     }
 }

@@ -1,99 +1,103 @@
-//! Writing a call's runs, records and marks to its ledger.
+//! Writing the runs, the records and the marks of one round of a call to its ledger.
 
 use std::time::Duration;
 
 use super::clock::WorkClock;
 use super::dispatch::{Processor, Standing};
-use super::runner::Computed;
-use crate::base::{Ending, Error, Run, RunId};
-use crate::journal::{Ledger, Line, Mark, Record, Scope};
+use super::team::Team;
+use super::workers::Computed;
+use crate::base::{Ending, Error, Symmetry};
+use crate::journal::{Extent, Ledger, Line, Mark, Record, Scope};
 
 /// A call marks how far it has got after this much work, so that its recent pace can be told.
 const MARK_INTERVAL: Duration = Duration::from_secs(600);
 /// And after this much more of pauses, so that the time of its last record can be.
 const MARKED_PAUSE: Duration = Duration::from_secs(1);
 
-/// The runs of one call. The marks of the CPU's are for all of them.
-pub(super) struct Recorder<'a, 'ledger> {
-    pub(super) ledger: &'a mut Ledger<'ledger>,
-    cpu_run: RunId,
-    gpu_runs: Vec<RunId>,
-    is_audit: bool,
+/// Writes for a team. The marks of its main run are for all of its runs.
+pub(super) struct Recorder<'a> {
+    pub(super) ledger: &'a mut Ledger,
+    team: &'a Team,
+    symmetry: Option<Symmetry>,
+    clock: WorkClock,
     now: Mark,
     marked: Mark,
 }
 
-impl<'a, 'ledger> Recorder<'a, 'ledger> {
-    /// Describes the run of the `cpu`, and that of each of the `gpus`.
+impl<'a> Recorder<'a> {
+    /// Describes the main run of `team`, and that of each GPU. They compute the count with that `symmetry`.
     pub(super) fn begin(
-        ledger: &'a mut Ledger<'ledger>,
-        cpu: &Run,
-        gpus: Vec<Run>,
-        is_audit: bool,
+        ledger: &'a mut Ledger,
+        team: &'a Team,
+        symmetry: Option<Symmetry>,
     ) -> Result<Self, Error> {
-        ledger.begin(cpu)?;
-        let gpu_runs = gpus.iter().map(|run| run.id).collect();
-        gpus.into_iter().try_for_each(|run| ledger.append(Line::Run(Box::new(run))))?;
+        for run in [team.run(team.main)].into_iter().chain(&team.gpus) {
+            ledger.begin(run)?;
+        }
         Ok(Self {
             ledger,
-            cpu_run: cpu.id,
-            gpu_runs,
-            is_audit,
+            team,
+            symmetry,
+            clock: WorkClock::start(),
             now: Mark::default(),
             marked: Mark::default(),
         })
     }
 
-    /// Saves what has been `computed`, and gives its record.
-    pub(super) fn add(
-        &mut self,
-        computed: &Computed,
-        clock: &mut WorkClock,
-    ) -> Result<Record, Error> {
+    /// Saves what has been `computed`, and says whether any other record of its chunk disagrees.
+    pub(super) fn add(&mut self, computed: &Computed) -> Result<bool, Error> {
+        let (run, main) = (self.team.run(computed.job.processor), self.team.run(self.team.main).id);
+        if !self.ledger.contents.records.is_own(run.id) {
+            self.ledger.begin(run)?;
+        }
         // Only a chunk's first record has any time by the clock, so that those of the chunks add up to the call's.
         let wall_micros = match computed.standing {
             Standing::First => {
-                (micros(clock.worked()).saturating_sub(self.now.worked_micros)).max(1)
+                micros(self.clock.worked()).saturating_sub(self.now.worked_micros).max(1)
             }
-            Standing::Agrees | Standing::Differs => 0,
+            Standing::Agrees | Standing::Differs | Standing::Urgent => 0,
         };
         let record = Record {
-            symmetry: self.ledger.id.symmetry,
-            chunk: computed.chunk,
+            symmetry: self.symmetry,
+            chunk: computed.job.chunk,
             value: computed.value,
             cpu_micros: micros(computed.time),
             wall_micros,
-            run: match computed.processor {
-                Processor::Cpu => self.cpu_run,
-                Processor::Gpu(gpu) => self.gpu_runs[gpu],
-            },
-            is_audit: self.is_audit,
+            run: run.id,
+            is_audit: computed.job.processor == Processor::Reference,
         };
         self.ledger.append(Line::Record(record))?;
         self.now.records += 1;
         self.now.worked_micros += wall_micros;
-        self.now.paused_micros = micros(clock.paused());
+        self.now.paused_micros = micros(self.clock.paused());
         if self.now.worked_micros >= self.marked.worked_micros + micros(MARK_INTERVAL)
             || self.now.paused_micros >= self.marked.paused_micros + micros(MARKED_PAUSE)
         {
             self.marked = self.now;
-            self.ledger.append(Line::Mark(self.cpu_run, self.now))?;
+            self.ledger.append(Line::Mark(main, self.now))?;
         }
-        Ok(record)
+        let earlier = self.ledger.contents.records.get(self.symmetry, record.chunk);
+        let differs =
+            earlier.is_some_and(|chunk| chunk.iter().any(|other| other.value != record.value));
+        Ok(differs || computed.standing == Standing::Differs)
+    }
+
+    /// Keeps the clock and the disk up to date. It must be called several times a second.
+    pub(super) fn tick(&mut self) -> Result<(), Error> {
+        self.clock.worked();
+        self.ledger.sync_if_due()
     }
 
     /// Makes the records of the GPU in this `position` count only beside another run's, since it has failed a check.
     pub(super) fn doubt(&mut self, position: usize) -> Result<(), Error> {
-        self.ledger.append(Line::Doubt(Scope { run: self.gpu_runs[position], chunk: None }))
+        self.ledger
+            .append(Line::Doubt(Scope { run: self.team.gpus[position].id, extent: Extent::Run }))
     }
 
-    /// Syncs the ledger, after a last mark if there is an `ending` to write.
-    pub(super) fn end(self, ending: Option<Ending>) -> Result<(), Error> {
-        let marked = match ending {
-            Some(_) => self.ledger.append(Line::Mark(self.cpu_run, Mark { ending, ..self.now })),
-            None => Ok(()),
-        };
-        marked.and(self.ledger.end())
+    /// Writes the last mark.
+    pub(super) fn end(self, ending: Ending) -> Result<(), Error> {
+        let main = self.team.run(self.team.main).id;
+        self.ledger.append(Line::Mark(main, Mark { ending: Some(ending), ..self.now }))
     }
 }
 

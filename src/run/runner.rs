@@ -1,62 +1,52 @@
 //! The one loop that computes a plan's chunks, whatever the plan.
+//!
+//! A call works in *rounds*, each under new runs, until a review of its records finds nothing more for it to do.
+//! One round is usual. Another follows if the call's own work needs a second run, or needs other hardware.
 
-use std::collections::BTreeSet;
 use std::hash::{BuildHasher, RandomState};
-use std::time::Duration;
+use std::time::Instant;
 
-use super::clock::WorkClock;
-use super::dispatch::{Dispatcher, Job, Processor, Sharing, Standing};
-use super::machine::{self, Memory};
-use super::recorder::{Recorder, micros};
+use super::agenda::{Assignment, Review};
+use super::dispatch::{Dispatcher, Processor, Sharing, Standing};
+use super::recorder::Recorder;
+use super::schedule::{Queue, Sequence, poll_interval};
+use super::team::Team;
 use super::tracker::Tracker;
-use super::{Executor, Options, Queue, ReadyGpu, ready_gpus};
-use crate::base::{Ending, Error, Gpu, GpuProblem, Progress, Run, Shard, Work};
-use crate::count::{Chunk, Halt, Plan, Stop, cpu_timed};
-use crate::journal::{Ledger, Record, Records};
-
-/// So many threads feed each GPU, so that one prepares a slab while the GPU computes the other's. They sleep
-/// for the rest of the time.
-const FEEDERS: usize = 2;
-
-/// A chunk that has just been computed.
-#[derive(Clone, Copy)]
-pub(super) struct Computed {
-    pub(super) chunk: Chunk,
-    pub(super) value: u128,
-    pub(super) processor: Processor,
-    /// That processor's time for it.
-    pub(super) time: Duration,
-    pub(super) standing: Standing,
-}
+use super::workers::{Computed, Workers};
+use super::{Executor, Options, machine, ready_gpus};
+use crate::base::{Ending, Error, Gpu, GpuProblem, Progress, Run, Work};
+use crate::count::Plan;
+use crate::journal::{Ledger, Records, Warning};
 
 /// A plan, and what to compute it with.
 pub(crate) struct Runner<'a> {
     pub(crate) plan: &'a dyn Plan,
-    /// An audit takes the plain code, and the others the tuned.
-    pub(crate) work: Work,
     pub(crate) executor: &'a Executor,
     pub(crate) options: &'a Options,
 }
 
-/// The hardware that one call computes on.
-struct Workers<'a> {
-    /// The CPU's threads. There is at least one.
-    threads: usize,
-    gpus: Vec<ReadyGpu<'a>>,
-    /// The chunks that only the CPU may take, since they check the GPUs of earlier calls.
-    owed_checks: BTreeSet<Chunk>,
-}
-
 impl<'a> Runner<'a> {
-    /// Computes all of `queue` on the CPU, and keeps no journal. It gives each chunk with its value, and what they took.
-    pub(crate) fn values(&self, queue: &Queue) -> Result<(Vec<(u64, u128)>, Progress), Error> {
-        let start = Progress { chunks_total: queue.len(), ..Progress::default() };
-        let workers = self.workers(queue, &start, Vec::new())?;
+    /// Computes all of `sequence` on the CPU, and keeps no journal. It gives each chunk with its value, and what they took.
+    pub(crate) fn values(
+        &self,
+        sequence: &Sequence,
+    ) -> Result<(Vec<(u64, u128)>, Progress), Error> {
+        let workers = Workers::new(self.plan, self.executor, sequence.len(), Vec::new())?;
+        let start = Progress {
+            chunks_total: sequence.len(),
+            threads: workers.threads,
+            ..Progress::default()
+        };
+        let mut tracker = Tracker::start(self, sequence, Work::Count, start);
+        let dispatcher =
+            Dispatcher::new(Queue::new(self.plan, sequence, workers.threads), Sharing::CPU_ALONE);
         let mut values = Vec::new();
-        let progress = self.run_on(&workers, queue, start, |computed, _| {
-            values.extend(computed.map(|computed| (computed.chunk.0, computed.value)));
+        workers.run(&dispatcher, |computed| {
+            values.extend(computed.map(|computed| (computed.job.chunk.0, computed.value)));
+            tracker.take(computed.as_ref());
             Ok(())
         })?;
+        let progress = tracker.report();
         if progress.is_complete() {
             Ok((values, progress))
         } else {
@@ -64,193 +54,241 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// The `gpus` and the threads for the rest of `queue`, once those are known to fit in memory.
-    fn workers(
+    /// Computes into `ledger` what it lacks of `assignment`, and settles what disputes it can. It says how far that
+    /// has got when nothing is left to do or the call is stopped, and fails if the host is barred from the rest.
+    pub(crate) fn record(
         &self,
-        queue: &Queue,
-        before: &Progress,
-        gpus: Vec<ReadyGpu<'a>>,
-    ) -> Result<Workers<'a>, Error> {
-        let jobs = queue.len().min(before.chunks_total - before.chunks_done);
-        let threads =
-            self.executor.threads_for(jobs.min(self.executor.spare_threads(gpus.len()) as u64));
-        if !before.is_complete() && !self.executor.must_stop() {
-            // The advice is for `Options::threads`, which counts one for each GPU too.
-            Memory::available().check(threads, self.plan.memory_per_thread()).map_err(
-                |mut error| {
-                    if let Error::Memory { threads_that_fit: fitting @ 1.., .. } = &mut error {
-                        *fitting += gpus.len();
-                    }
-                    error
-                },
-            )?;
-        }
-        Ok(Workers { threads, gpus, owed_checks: BTreeSet::new() })
-    }
-
-    /// Computes the chunks of `queue` until none is left or it is stopped, and says how far that got from
-    /// `before`. `take` gets each on the calling thread, and `None` when a while passes.
-    fn run_on(
-        &self,
-        Workers { threads, gpus, owed_checks }: &Workers<'_>,
-        queue: &Queue,
-        before: Progress,
-        mut take: impl FnMut(Option<Computed>, &mut WorkClock) -> Result<(), Error>,
+        assignment: &Assignment,
+        ledger: &mut Ledger,
     ) -> Result<Progress, Error> {
-        let start = Progress {
-            longest_chunk: self.plan.longest_chunk(),
-            threads: *threads,
-            gpus: gpus.len(),
-            ..before
-        };
-        let mut tracker = Tracker::start(self.options, start);
-        let sharing = Sharing {
-            gpus: gpus.len(),
-            takes: &|chunk| gpus[0].plan.takes(chunk) && !owed_checks.contains(&chunk),
-            cpu_counts: self.executor.spare_threads(gpus.len()) > 0,
-            seed: RandomState::new().hash_one(0),
-        };
-        let dispatcher = &Dispatcher::new(queue, sharing);
-        let hardware = self.executor.hardware(*threads);
-        let work = |number: usize, stop: &Stop, send: &dyn Fn(Finished)| {
-            if let Some(position) = number.checked_sub(*threads).map(|feeder| feeder / FEEDERS) {
-                let ReadyGpu { device, plan, .. } = gpus[position];
-                let compute = |chunk| plan.value(device, chunk, stop);
-                return serve(dispatcher, Processor::Gpu(position), stop, compute, send)
-                    .ending(Some(device.gpu()));
+        let mut team = self.team(assignment, self.chosen_gpus(assignment));
+        let mut review = assignment.review(self.plan, &ledger.contents.records, &team);
+        let mut progress =
+            Progress { chunks_before: review.progress.chunks_done, ..review.progress };
+        // A call that is stopped at once still says which plan and which shard a new checkpoint is for.
+        let mut is_new =
+            ledger.has_files() && ledger.contents.records.described_runs().next().is_none();
+        let mut known_faults =
+            if review.gaps.is_empty() { ledger.contents.records.faults().len() } else { 0 };
+        let mut rounds = 0;
+        while review.jobs() > 0 && (!self.executor.must_stop() || std::mem::take(&mut is_new)) {
+            let workers = self.workers(assignment, &review, &ledger.contents.records)?;
+            team = self.team(
+                assignment,
+                workers.gpus.iter().map(|gpu| (gpu.device.gpu(), gpu.form.to_string())),
+            );
+            team.set_threads(workers.threads);
+            let round = Round { runner: self, assignment, team: &team, workers: &workers };
+            let is_idle;
+            (progress, is_idle) = round.run(ledger, progress, &mut known_faults)?;
+            (rounds, is_new) = (rounds + 1, false);
+
+            // Others may have added a drop, or a record that disagrees, since the last poll.
+            ledger.poll(true)?;
+            team = self
+                .team(assignment, workers.gpus.iter().map(|gpu| (gpu.device.gpu(), String::new())));
+            review = assignment.review(self.plan, &ledger.contents.records, &team);
+            if ledger.has_files() || review.progress.chunks_done != progress.chunks_done {
+                progress.set_done(&review.progress);
             }
-            let mut worker = (self.work != Work::Audit).then(|| self.plan.worker(hardware));
-            let compute = |chunk| {
-                let (value, time) = cpu_timed(|| match &mut worker {
-                    Some(worker) => worker.value(chunk, stop),
-                    None => self.plan.recheck(chunk, stop),
-                });
-                Ok((value?, time))
-            };
-            serve(dispatcher, Processor::Cpu, stop, compute, send).ending(None)
-        };
-        let listen = |finished: Option<Finished>, stop: &Stop| {
-            let computed = finished.map(|Finished { job, processor, value, time }| Computed {
-                chunk: job.chunk,
-                value,
-                processor,
-                time: Duration::from_micros(micros(time)),
-                standing: dispatcher.finish(job, processor, value),
-            });
-            take(computed, &mut tracker.clock)?;
-            if let Some(Computed { standing: Standing::First, processor, time, .. }) = computed {
-                tracker.add(time, processor != Processor::Cpu);
+            if is_idle {
+                break;
             }
-            tracker.tick();
-            if dispatcher.is_finished() {
-                stop.raise();
-                dispatcher.wake();
-            }
-            Ok(())
-        };
-        let all_threads = if before.is_complete() { 0 } else { threads + FEEDERS * gpus.len() };
-        self.executor.run(all_threads, work, listen)?;
-        // As for any reader of the records, a GPU that has not been checked leaves one chunk to do.
-        let mut progress = tracker.report();
-        let done = progress.chunks_done.saturating_sub(dispatcher.unchecked_gpus());
-        progress.chunks_done = done.max(before.chunks_done);
+        }
+        if rounds == 0 {
+            progress =
+                Tracker::start(self, &assignment.sequence, assignment.work, progress).report();
+        }
+        let records = &ledger.contents.records;
+        if assignment.work != Work::Audit
+            && !progress.is_complete()
+            && team.is_barred(Processor::Cpu, records)
+        {
+            return Err(Error::Distrusted(machine::host_name()));
+        }
         Ok(progress)
     }
 
-    /// Computes `queue`, which is a `shard` of the count or of an audit's `sample`, as new runs in `ledger`. After
-    /// each record is saved, `inspect` sees it beside the ledger's others, and may end the work with an error. So
-    /// does a value that differs from another of this call.
-    pub(crate) fn record(
-        &self,
-        queue: &Queue,
-        (shard, sample): (Shard, Option<(u64, u64)>),
-        before: Progress,
-        ledger: &mut Ledger<'_>,
-        inspect: impl Fn(&Records, &Record) -> Result<(), Error>,
-    ) -> Result<Progress, Error> {
-        let is_audit = self.work == Work::Audit;
-        let mut gpus = Vec::new();
-        if !before.is_complete() {
-            ledger.check_writable()?;
-            let is_distrusted = |gpu: &Gpu| {
-                let run =
-                    machine::gpu_run(&machine::new_run(String::new(), true), gpu, String::new());
-                ledger.records.faulty_hardware().iter().any(|faulty| faulty.casts_doubt_on(&run))
-            };
-            gpus = ready_gpus(
-                self.plan.on_gpu().filter(|_| !is_audit),
-                self.executor,
-                self.options,
-                is_distrusted,
-            )?;
-        }
-        let owed_checks = ledger.records.owed_checks().clone();
-        let workers = Workers { owed_checks, ..self.workers(queue, &before, gpus)? };
-        // A call that will compute nothing leaves no trace, unless that would leave a folder with no plan.
-        if before.is_complete() || (self.executor.must_stop() && !ledger.is_new_folder()) {
-            return self.run_on(&workers, &Queue::listed(Vec::new()), before, |_, _| Ok(()));
-        }
-        let simd =
-            if is_audit { "plain".to_owned() } else { self.executor.path.simd().to_string() };
-        let run = Run {
-            work: Some(self.work),
-            shard: Some(shard),
-            threads: Some(workers.threads as u32),
-            sample,
-            ..machine::new_run(simd, !self.options.hides_host)
-        };
-        let gpu_runs = workers
-            .gpus
+    /// The GPUs that may count, before any is opened.
+    fn chosen_gpus(&self, assignment: &Assignment) -> impl Iterator<Item = (&Gpu, String)> {
+        let can_count = assignment.work != Work::Audit && self.plan.on_gpu().is_some();
+        self.executor
+            .devices
             .iter()
-            .map(|gpu| machine::gpu_run(&run, gpu.device.gpu(), gpu.form.to_string()));
-        let mut recorder = Recorder::begin(ledger, &run, gpu_runs.collect(), is_audit)?;
-        let progress = self.run_on(&workers, queue, before, |computed, clock| {
-            if let Some(computed) = computed {
-                let record = recorder.add(&computed, clock)?;
-                if computed.standing == Standing::Differs {
-                    // Only then does the ledger compare the records of this call with one another.
-                    recorder.ledger.records.settle();
-                    recorder.ledger.records.check()?;
-                }
-                inspect(&recorder.ledger.records, &record)?;
-            }
-            recorder.ledger.sync_if_due()
-        });
-        let mut doubted = Ok(());
-        if let Err(Error::Gpu { gpu: Some(wrong), problem: GpuProblem::Wrong(_) }) = &progress {
-            let position = workers.gpus.iter().position(|gpu| gpu.device.gpu() == &**wrong);
-            doubted = position.map_or(Ok(()), |gpu| recorder.doubt(gpu));
-        }
-        let ended = recorder.end(match &progress {
-            Ok(progress) if progress.is_complete() => Some(Ending::Finished),
-            // After a failed write, a further line would turn the torn one into a damaged one.
-            Err(Error::Write { .. }) => None,
-            _ => Some(Ending::Stopped),
-        });
-        doubted.and(progress).and_then(|progress| ended.map(|()| progress))
+            .filter(move |_| can_count)
+            .map(|device| (device.gpu(), String::new()))
+    }
+
+    /// New runs for the CPU, and for each of the `gpus` with the form of its kernels.
+    fn team<'g>(
+        &self,
+        assignment: &Assignment,
+        gpus: impl Iterator<Item = (&'g Gpu, String)>,
+    ) -> Team {
+        let main = Run {
+            work: Some(assignment.work),
+            shard: Some(assignment.shard),
+            sample: assignment.sample,
+            ..machine::new_run(self.executor.path.simd().to_string())
+        };
+        #[cfg(test)]
+        let main = Run {
+            host: self.options.test_host.as_ref().map(|host| host.name.clone()).or(main.host),
+            ..main
+        };
+        let mut team = Team::new(main, self.options.hides_host);
+        gpus.for_each(|(gpu, form)| team.add_gpu(gpu, form));
+        team
+    }
+
+    /// The threads for the work in `review`, and the GPUs that qualify for it.
+    fn workers(
+        &self,
+        assignment: &Assignment,
+        review: &Review,
+        records: &Records,
+    ) -> Result<Workers<'a>, Error> {
+        let plan = self
+            .plan
+            .on_gpu()
+            .filter(|_| assignment.work != Work::Audit && !review.gaps.is_empty());
+        let is_barred = |gpu: &Gpu| {
+            self.team(assignment, [(gpu, String::new())].into_iter())
+                .is_barred(Processor::Gpu(0), records)
+        };
+        let gpus = ready_gpus(plan, self.executor, self.options, is_barred)?;
+        Workers::new(self.plan, self.executor, review.jobs(), gpus)
     }
 }
 
-/// What a worker sends to the calling thread.
-struct Finished {
-    job: Job,
-    processor: Processor,
-    value: u128,
-    time: Duration,
+/// One round of a call.
+struct Round<'a> {
+    runner: &'a Runner<'a>,
+    assignment: &'a Assignment,
+    team: &'a Team,
+    workers: &'a Workers<'a>,
 }
 
-/// Has `compute` find the value of each job that a thread of `processor` is given, and its time. It says why it ended.
-fn serve(
-    dispatcher: &Dispatcher<'_>,
-    processor: Processor,
-    stop: &Stop,
-    mut compute: impl FnMut(Chunk) -> Result<(u128, Duration), Halt>,
-    send: &dyn Fn(Finished),
-) -> Halt {
-    loop {
-        match dispatcher.next(processor, stop).and_then(|job| Ok((job, compute(job.chunk)?))) {
-            Ok((job, (value, time))) => send(Finished { job, processor, value, time }),
-            Err(halt) => return halt,
+impl Round<'_> {
+    /// Works until the round has nothing left to do. It says how far the call has then got from `before`, and
+    /// whether the round had no job at all. The first so many `known_faults` of the records need no warning.
+    fn run(
+        &self,
+        ledger: &mut Ledger,
+        before: Progress,
+        known_faults: &mut usize,
+    ) -> Result<(Progress, bool), Error> {
+        let &Self { runner, assignment, team, workers } = self;
+        let mut recorder = Recorder::begin(ledger, team, assignment.symmetry)?;
+        // Of two calls that start together, at least the later one now sees the other.
+        recorder.ledger.poll(false)?;
+        let review = self.review(recorder.ledger, known_faults);
+        let (planned, mut live_calls) = (review.wanted(), review.live_calls);
+
+        let seed = RandomState::new().hash_one(0);
+        let sorted_for = if assignment.keeps_order { 0 } else { workers.threads };
+        let starts_at_random = recorder.ledger.has_files() && !assignment.keeps_order;
+        let queue = Queue::new(runner.plan, &assignment.sequence, sorted_for)
+            .seeded(seed, starts_at_random);
+        let sharing = Sharing {
+            gpus: workers.gpus.len(),
+            takes: &|chunk| workers.gpus[0].plan.takes(chunk),
+            cpu_counts: self.lets_cpu_count(&recorder.ledger.contents.records),
+            code: team.main,
+            seed,
+        };
+        let dispatcher = &Dispatcher::new(queue, sharing);
+        dispatcher.update(&review, &[]);
+        let mut start = Progress { threads: workers.threads, gpus: workers.gpus.len(), ..before };
+        start.set_done(&review.progress);
+        let mut tracker = Tracker::start(runner, &assignment.sequence, assignment.work, start);
+
+        let (mut next_poll, mut is_cut_short) = (Instant::now(), false);
+        let outcome = workers.run(dispatcher, |computed| {
+            #[cfg(test)]
+            let computed =
+                computed.map(|computed| super::tests::as_computed_by(runner.options, computed));
+            let is_contested =
+                computed.as_ref().map_or(Ok(false), |computed| recorder.add(computed))?;
+            let is_urgent = matches!(computed, Some(Computed { standing: Standing::Urgent, .. }));
+            tracker.take(computed.as_ref());
+            recorder.tick()?;
+            let started = Instant::now();
+            let is_due = recorder.ledger.has_files() && started >= next_poll;
+            let news = if is_due { recorder.ledger.poll(false)? } else { Default::default() };
+            if is_contested || is_urgent || news.has_changed {
+                if !news.has_changed {
+                    recorder.ledger.contents.records.settle();
+                }
+                let review = self.review(recorder.ledger, known_faults);
+                let others =
+                    news.chunks.iter().flat_map(|&chunk| assignment.sequence.positions(chunk));
+                dispatcher.update(&review, &others.collect::<Vec<u64>>());
+                tracker.set_done(&review.progress);
+                live_calls = review.live_calls;
+                if self.needs_other_workers(planned, &review, &recorder.ledger.contents.records) {
+                    dispatcher.abandon();
+                    is_cut_short = true;
+                }
+            }
+            if is_due {
+                let (time_left, bits) =
+                    (tracker.time_left_at_pace(), RandomState::new().hash_one(0));
+                next_poll =
+                    started + poll_interval(time_left, live_calls + 1, started.elapsed(), bits);
+            }
+            Ok(())
+        });
+
+        if let Err(Error::Gpu { gpu: Some(wrong), problem: GpuProblem::Wrong(_) }) = &outcome
+            && let Some(position) = workers.gpus.iter().position(|gpu| gpu.device.gpu() == &**wrong)
+        {
+            recorder.doubt(position)?;
         }
+        let is_finished = outcome.is_ok() && dispatcher.is_finished() && !is_cut_short;
+        let ended = recorder.end(if is_finished { Ending::Finished } else { Ending::Stopped });
+        outcome.and(ended).map(|()| (tracker.report(), review.jobs() == 0))
+    }
+
+    /// Reviews the records, and warns of each fault that is new.
+    fn review(&self, ledger: &Ledger, known_faults: &mut usize) -> Review {
+        let records = &ledger.contents.records;
+        for fault in records
+            .faults()
+            .iter()
+            .skip(*known_faults)
+            .filter(|_| self.assignment.work != Work::Audit)
+        {
+            if let Some(&(_, chunk)) = fault.chunks.first() {
+                self.runner
+                    .options
+                    .on_warning
+                    .call(&Warning::Outvoted(Box::new(fault.run.clone()), chunk.0));
+            }
+        }
+        *known_faults = records.faults().len();
+        self.assignment.review(self.runner.plan, records, self.team)
+    }
+
+    /// Whether the CPU takes chunks that the GPUs could. What it has counted before, it leaves to them to confirm.
+    fn lets_cpu_count(&self, records: &Records) -> bool {
+        let gpus = self.workers.gpus.len();
+        let has_counted = || {
+            records
+                .described_runs()
+                .any(|run| run.is_count() && run.has_hardware_of(&self.team.cpu))
+        };
+        gpus == 0
+            || (self.runner.executor.spare_threads(gpus) > 0
+                && !(self.assignment.work == Work::Again && has_counted()))
+    }
+
+    /// Whether a GPU has been barred, or more chunks are wanted than the `planned` ones that the threads were started for.
+    fn needs_other_workers(&self, planned: u64, review: &Review, records: &Records) -> bool {
+        let has_too_few =
+            planned < self.runner.executor.threads as u64 && review.wanted() > planned;
+        has_too_few
+            || (0..self.team.gpus.len())
+                .any(|gpu| self.team.is_barred(Processor::Gpu(gpu), records))
     }
 }

@@ -1,14 +1,38 @@
-//! Counting with GPUs that are made to be slow, to lie and to fail.
+//! Counting with hosts and GPUs that are made to be slow, to lie and to fail.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::*;
-use crate::base::{Error, GpuProblem, PlanVersion, Progress, Run, Shard, Work};
+use crate::base::{Error, GpuProblem, PlanVersion, Progress, Run};
 use crate::count::{Build, Chunk, Device, GpuPlan, Halt, Hardware, Plan, PlanId, Stop, Worker};
 use crate::gpu::{Form, Found};
-use crate::journal::{Ledger, Records, Warning};
+use crate::journal::{Ledger, Warning};
+
+/// A made-up host, which gets one chunk in each `period` wrong.
+#[derive(Clone, Debug)]
+pub(crate) struct Host {
+    pub(crate) name: String,
+    /// What it adds to those chunks in the optimised code, and in the reference code.
+    pub(crate) errors: [u128; 2],
+    pub(crate) period: u64,
+    pub(crate) phase: u64,
+}
+
+/// `computed`, with the error of the made-up host of `options`.
+pub(super) fn as_computed_by(
+    options: &Options,
+    mut computed: workers::Computed,
+) -> workers::Computed {
+    if let Some(host) =
+        options.test_host.as_ref().filter(|host| computed.job.chunk.0 % host.period == host.phase)
+    {
+        computed.value +=
+            host.errors[usize::from(computed.job.processor == dispatch::Processor::Reference)];
+    }
+    computed
+}
 
 const GPU_TIME: Duration = Duration::from_millis(7);
 
@@ -89,30 +113,34 @@ impl GpuPlan for Mock {
 /// What a call left behind.
 struct Outcome {
     result: Result<Progress, Error>,
-    ledger: Ledger<'static>,
+    ledger: Ledger,
     warnings: Vec<Warning>,
 }
 
 impl Outcome {
+    /// Whether so many `chunks` are done, each with its number as its value.
+    fn has_right_values(&self, chunks: u128) -> bool {
+        self.ledger.contents.records.chunks(None).map(|chunk| chunk.first().value).eq(0..chunks)
+    }
+
     /// How many records there are by the GPU with this number, or else by the CPU.
     fn records_of(&self, gpu: Option<usize>) -> usize {
         let device = gpu.map(|number| crate::testing::gpu(number).id);
-        let records = &self.ledger.records;
+        let records = &self.ledger.contents.records;
         records.iter().filter(|record| records.run(record.run).device == device).count()
     }
 }
 
+fn in_memory() -> Ledger {
+    Options::new().open(&PlanId::plain(25, PlanVersion::Colour3), &[]).unwrap()
+}
+
 fn count(plan: &Mock, threads: usize, gpus: usize) -> Outcome {
-    resume(
-        plan,
-        Options::new().threads(threads),
-        gpus,
-        Ledger::in_memory(PlanId::plain(25, PlanVersion::Colour3)),
-    )
+    resume(plan, Options::new().threads(threads), gpus, in_memory())
 }
 
 /// Computes the chunks that `ledger` does not have as done.
-fn resume(plan: &Mock, options: Options, gpus: usize, mut ledger: Ledger<'static>) -> Outcome {
+fn resume(plan: &Mock, options: Options, gpus: usize, mut ledger: Ledger) -> Outcome {
     let device = |number: usize| {
         let found = Found {
             gpu: crate::testing::gpu(number),
@@ -129,21 +157,26 @@ fn resume(plan: &Mock, options: Options, gpus: usize, mut ledger: Ledger<'static
     let options = &options
         .gpu(Gpus::of((0..gpus).map(device).collect()))
         .on_warning(move |warning| heard.lock().unwrap().push(warning.clone()));
-    let runner =
-        Runner { plan, work: Work::Count, executor: &Executor::new(options).unwrap(), options };
-    let lacking = (0..plan.chunks)
-        .map(Chunk)
-        .filter(|&chunk| !ledger.records.get(None, chunk).is_some_and(|records| records.is_done()));
-    let queue = Queue::listed(lacking.collect());
-    let start = Progress {
-        chunks_total: plan.chunks,
-        chunks_done: plan.chunks - queue.len(),
-        ..Progress::default()
-    };
-    let result =
-        runner.record(&queue, (Shard::WHOLE, None), start, &mut ledger, Records::check_latest);
+    let runner = Runner { plan, executor: &Executor::new(options).unwrap(), options };
+    let sequence = Sequence::listed((0..plan.chunks).map(Chunk).collect());
+    let result = runner
+        .record(&Assignment { keeps_order: true, ..Assignment::new(None, sequence) }, &mut ledger);
+    ledger.poll(true).unwrap();
     let warnings = warnings.lock().unwrap().clone();
     Outcome { result, ledger, warnings }
+}
+
+/// A call that is stopped when its GPU has computed all of `plan`, and its CPU has checked nothing.
+fn stopped_before_the_check(plan: Mock) -> Outcome {
+    let token = CancelToken::new();
+    let options =
+        Options::new().threads(1).cancel_token(token.clone()).on_progress(move |progress| {
+            if progress.is_complete() {
+                token.cancel();
+            }
+        });
+    let on_cpu = Box::new(|_, _, stop: &Stop| wait(stop, || false).map(|()| 0));
+    resume(&Mock { on_cpu, ..plan }, options, 1, in_memory())
 }
 
 #[test]
@@ -155,11 +188,16 @@ fn a_gpu_is_a_run_with_its_own_time_and_the_cpu_takes_what_it_cannot() {
         (300, 290, 290 * GPU_TIME)
     );
     assert_eq!((progress.threads, progress.gpus, outcome.records_of(Some(0))), (1, 1, 290));
-    let confirmed =
-        outcome.ledger.records.chunks(None).filter(|records| records.is_confirmed()).count();
+    let confirmed = outcome
+        .ledger
+        .contents
+        .records
+        .chunks(None)
+        .filter(|records| records.is_confirmed())
+        .count();
     assert!(confirmed > 0 && outcome.records_of(None) == 10 + confirmed);
 
-    let mut runs: Vec<&Run> = outcome.ledger.records.described_runs().collect();
+    let mut runs: Vec<&Run> = outcome.ledger.contents.records.described_runs().collect();
     runs.sort_by_key(|run| run.gpu.is_some());
     assert_eq!(
         (runs.len(), runs[1].gpu.as_deref(), runs[1].simd.as_deref(), runs[1].beside),
@@ -167,7 +205,7 @@ fn a_gpu_is_a_run_with_its_own_time_and_the_cpu_takes_what_it_cannot() {
     );
     // A later reader comes to the same figures.
     let mut read = Progress::default();
-    outcome.ledger.records.chunks(None).for_each(|records| records.add_to(&mut read));
+    outcome.ledger.contents.records.chunks(None).for_each(|records| records.add_to(&mut read));
     assert_eq!(
         (read.chunks_on_gpus, read.gpu_time, read.cpu_time),
         (290, progress.gpu_time, progress.cpu_time)
@@ -176,19 +214,20 @@ fn a_gpu_is_a_run_with_its_own_time_and_the_cpu_takes_what_it_cannot() {
 
 #[test]
 fn the_cpu_checks_the_first_chunk_of_each_gpu_and_a_hundredth_of_the_rest() {
-    let queue = &Queue::listed((0..50_000).map(Chunk).collect());
-    let sharing = dispatch::Sharing { gpus: 2, takes: &|_| true, cpu_counts: false, seed: 1 };
-    let (dispatcher, stop) = (dispatch::Dispatcher::new(queue, sharing), &Stop::default());
+    let (plan, sequence) = (&mock(50_000), &Sequence::listed((0..50_000).map(Chunk).collect()));
+    let sharing = dispatch::Sharing {
+        gpus: 2,
+        takes: &|_| true,
+        cpu_counts: false,
+        seed: 1,
+        ..dispatch::Sharing::CPU_ALONE
+    };
+    let dispatcher = dispatch::Dispatcher::new(schedule::Queue::new(plan, sequence, 0), sharing);
     let mut checked = Vec::new();
-    for number in 0..queue.len() as usize {
-        let gpu = dispatch::Processor::Gpu(number % 2);
-        dispatcher.finish(dispatcher.next(gpu, stop).unwrap(), gpu, 0);
+    for number in 0..50_000 {
+        dispatcher.finish(dispatcher.try_next(dispatch::Processor::Gpu(number % 2)).unwrap(), 0);
         if let Some(job) = dispatcher.try_next(dispatch::Processor::Cpu) {
-            assert!(!dispatcher.is_finished() || number + 1 == queue.len() as usize);
-            assert_eq!(
-                dispatcher.finish(job, dispatch::Processor::Cpu, 0),
-                dispatch::Standing::Agrees
-            );
+            assert_eq!(dispatcher.finish(job, 0), dispatch::Standing::Agrees);
             checked.push(job.chunk.0);
         }
     }
@@ -201,7 +240,7 @@ fn the_cpu_checks_the_first_chunk_of_each_gpu_and_a_hundredth_of_the_rest() {
 }
 
 #[test]
-fn a_gpu_that_lies_is_disputed_even_if_it_finishes_before_the_check() {
+fn a_gpu_that_lies_is_outvoted_and_left_out_even_if_it_finishes_before_the_check() {
     let done = Arc::new(AtomicU64::new(0));
     let seen = Arc::clone(&done);
     let plan = Mock {
@@ -210,57 +249,45 @@ fn a_gpu_that_lies_is_disputed_even_if_it_finishes_before_the_check() {
             Ok(u128::from(chunk.0) + 8)
         }),
         on_cpu: Box::new(move |_, chunk, stop| {
-            wait(stop, || seen.load(Ordering::Relaxed) == 20).map(|()| chunk.0.into())
+            wait(stop, || seen.load(Ordering::Relaxed) >= 20).map(|()| chunk.0.into())
         }),
         ..mock(20)
     };
     let outcome = count(&plan, 1, 1);
-    let Err(Error::Disagreement { chunk, values, runs, sources, .. }) = &outcome.result else {
-        panic!("{:?}", outcome.result)
+    assert!(outcome.result.as_ref().unwrap().is_complete() && outcome.has_right_values(20));
+    let [Warning::Outvoted(run, _), Warning::GpuLeftOut(_, GpuProblem::Distrusted)] =
+        &outcome.warnings[..]
+    else {
+        panic!("{:?}", outcome.warnings)
     };
-    assert_eq!((*values, sources.len()), ([u128::from(*chunk) + 8, u128::from(*chunk)], 0));
-    assert!(runs[0].gpu.is_some() && runs[1].gpu.is_none() && runs[0].is_other_witness(&runs[1]));
-    assert!(outcome.ledger.records.check().is_err());
+    assert!(run.gpu.is_some() && outcome.ledger.contents.records.faults().len() == 1);
+}
+
+#[test]
+fn a_gpu_whose_fault_has_passed_confirms_its_own_work() {
+    let unchecked = stopped_before_the_check(Mock { on_gpu: Box::new(|_, _, _| Ok(8)), ..mock(1) });
+    let outcome = resume(&mock(300), Options::new().threads(1), 1, unchecked.ledger);
+    assert!(outcome.has_right_values(300) && outcome.records_of(None) < 100);
+    assert!(matches!(outcome.ledger.contents.records.faults(), [fault] if !fault.is_lasting));
 }
 
 #[test]
 fn a_check_that_a_call_still_owes_is_left_to_the_cpu_of_the_next() {
     for lie in [0, 8] {
-        let token = CancelToken::new();
-        let stopper = token.clone();
-        let options = Options::new().threads(1).cancel_token(token).on_progress(move |progress| {
-            if progress.is_complete() {
-                stopper.cancel();
-            }
-        });
         let plan = || Mock {
             on_gpu: Box::new(move |_, chunk, _| Ok(u128::from(chunk.0) + lie)),
             ..mock(20)
         };
-        let slow_cpu =
-            Mock { on_cpu: Box::new(|_, _, stop| wait(stop, || false).map(|()| 0)), ..plan() };
-        let stopped = resume(
-            &slow_cpu,
-            options,
-            1,
-            Ledger::in_memory(PlanId::plain(25, PlanVersion::Colour3)),
-        );
+        let stopped = stopped_before_the_check(plan());
         assert_eq!(
-            (stopped.records_of(Some(0)), stopped.ledger.records.chunks(None).count()),
+            (stopped.records_of(Some(0)), stopped.ledger.contents.records.chunks(None).count()),
             (20, 19)
         );
         assert_eq!(stopped.result.unwrap().chunks_done, 19);
 
         let resumed = resume(&plan(), Options::new().threads(1), 1, stopped.ledger);
-        assert_eq!((resumed.records_of(Some(0)), resumed.records_of(None)), (20, 1));
-        match resumed.result {
-            Ok(progress) => assert!(
-                lie == 0
-                    && progress.is_complete()
-                    && resumed.ledger.records.chunks(None).count() == 20
-            ),
-            Err(error) => assert!(lie == 8 && matches!(error, Error::Disagreement { .. })),
-        }
+        assert!(resumed.result.as_ref().unwrap().is_complete() && resumed.has_right_values(20));
+        assert_eq!((resumed.records_of(Some(0)), resumed.records_of(None)) == (20, 1), lie == 0);
     }
 }
 
@@ -272,7 +299,7 @@ fn the_records_of_a_gpu_that_fails_a_check_need_a_second_run() {
     let outcome = count(&Mock { on_gpu: Box::new(on_gpu), ..mock(300) }, 1, 1);
     assert!(matches!(outcome.result, Err(Error::Gpu { problem: GpuProblem::Wrong(_), .. })));
     assert!(outcome.records_of(Some(0)) >= 49);
-    assert_eq!(outcome.ledger.records.chunks(None).count(), outcome.records_of(None));
+    assert_eq!(outcome.ledger.contents.records.chunks(None).count(), outcome.records_of(None));
 }
 
 #[test]
@@ -325,5 +352,5 @@ fn a_gpu_that_cannot_count_is_left_out_if_another_can_but_a_wrong_one_ends_the_c
     let outcome =
         count(&Mock { unfit: vec![(1, GpuProblem::Wrong(String::new()))], ..mock(10) }, 1, 2);
     assert!(matches!(outcome.result, Err(Error::Gpu { problem: GpuProblem::Wrong(_), .. })));
-    assert_eq!(outcome.ledger.records.described_runs().count(), 0);
+    assert_eq!(outcome.ledger.contents.records.described_runs().count(), 0);
 }

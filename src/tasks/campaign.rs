@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 use super::Journals;
 use crate::base::{Ending, Progress, Run, RunId, Shard, Work};
 use crate::journal::Record;
+use crate::run::{Sequence, Weights};
 
 /// A run is silent once it has had no record for this many of the longest chunks,
 const SILENT_CHUNKS: u32 = 3;
@@ -41,7 +42,7 @@ pub enum RunState {
     Running,
     /// It is not recent, but the run has not said that it ended, and its shard needs it.
     Silent,
-    /// It ended early, or a later run has taken its shard over.
+    /// It ended early, or a later run has taken its place.
     Stopped,
     /// Its shard is done.
     Finished,
@@ -117,47 +118,65 @@ impl Journals {
     /// The state of the runs and the hosts, as it is at the time `now`.
     pub fn campaign(&self, now: SystemTime) -> Campaign {
         let (runs, progress) = (self.run_statuses(now), self.progress());
-        let left = (progress.chunks_total - progress.chunks_done) as f64;
-        let chunks_on_cpus = progress.chunks_done - progress.chunks_on_gpus;
-        let cpu_seconds = progress.cpu_time.as_secs_f64() / chunks_on_cpus as f64;
-        let gpu_seconds = progress.gpu_time.as_secs_f64() / progress.chunks_on_gpus as f64;
         let counting =
-            runs.iter().filter(|status| status.state == RunState::Running && is_count(&status.run));
-        let paces = counting.map(|status| {
+            runs.iter().filter(|status| status.state == RunState::Running && status.run.is_count());
+        let (left, [cpu_seconds, gpu_seconds]) =
+            self.work_left(&progress, counting.clone().next().is_some());
+        let paces = counting.filter_map(|status| {
             self.chunks_per_second(
                 status,
                 if status.run.gpu.is_some() { gpu_seconds } else { cpu_seconds },
             )
         });
-        // Nothing is known of a kind of hardware that has finished no chunk.
-        let pace: f64 = paces.filter(|pace| !pace.is_nan()).sum();
-        let is_known = progress.supports_estimate(&Progress::default());
-        let time = |seconds: f64| match progress.is_complete() {
+        let pace: f64 = paces.sum();
+        let time = |seconds: Option<f64>| match progress.is_complete() {
             true => Some(Duration::ZERO),
-            false => Duration::try_from_secs_f64(seconds).ok().filter(|_| is_known),
+            false => Duration::try_from_secs_f64(left * seconds?).ok(),
         };
-        // Where both kinds have counted, each must have done enough by itself.
-        let has_enough =
-            |own: u64| progress.is_complete() || own >= ENOUGH_RECORDS.min(progress.chunks_done);
         Campaign {
             hosts: hosts(&runs),
             runs,
-            cpu_time_left: time(left * cpu_seconds).filter(|_| has_enough(chunks_on_cpus)),
-            gpu_time_left: time(left * gpu_seconds).filter(|_| has_enough(progress.chunks_on_gpus)),
-            time_left: time(left / pace),
+            cpu_time_left: time(cpu_seconds),
+            gpu_time_left: time(gpu_seconds),
+            time_left: time(Some(1.0 / pace)),
         }
     }
 
-    pub(super) fn run_statuses(&self, now: SystemTime) -> Vec<RunStatus> {
+    /// The work that is left, in chunks of the mean effort, and the seconds that a thread and a GPU take for one
+    /// of those if that is known. While a count `is_live`, a rule of thumb stands in until its first chunks are done.
+    fn work_left(&self, progress: &Progress, is_live: bool) -> (f64, [Option<f64>; 2]) {
+        let chunks = [progress.chunks_done - progress.chunks_on_gpus, progress.chunks_on_gpus];
+        let (mut left, mut done, mut by_rule) =
+            (progress.chunks_left() as f64, chunks.map(|chunks| chunks as f64), None);
+        if progress.chunks_done <= Weights::MOST && !progress.is_complete() {
+            let plan = &*self.id.plan();
+            let mut weights = Weights::new(plan, &Sequence::whole(plan));
+            done = [0.0; 2];
+            for record in self.chunks().map(|chunk| chunk.timed()) {
+                done[usize::from(self.records().is_on_gpu(record.run))] +=
+                    weights.finish(record.chunk);
+            }
+            left = weights.of_rest(progress.chunks_left());
+            by_rule = is_live.then(|| weights.seconds_by_rule());
+        }
+        let times = [progress.cpu_time, progress.gpu_time];
+        let [cpu, gpu] = [0, 1].map(|kind| {
+            Weights::is_enough(chunks[kind], done[kind])
+                .then(|| times[kind].as_secs_f64() / done[kind])
+        });
+        (left, [cpu.or(by_rule.filter(|_| gpu.is_none())), gpu])
+    }
+
+    fn run_statuses(&self, now: SystemTime) -> Vec<RunStatus> {
         let (mut own_totals, mut longest, mut records) = (HashMap::<RunId, Totals>::new(), 0, 0);
-        for record in self.records.iter().chain(self.records.dropped()) {
+        for record in self.records().iter().chain(self.records().hidden()) {
             own_totals.entry(record.run).or_default().add(&record);
             if !record.is_audit {
                 (longest, records) = (record.cpu_micros.max(longest), records + 1);
             }
         }
         let mut call_totals = HashMap::<RunId, Totals>::new();
-        for run in self.records.described_runs() {
+        for run in self.records().described_runs() {
             let own = own_totals.entry(run.id).or_default();
             call_totals.entry(run.call()).or_default().add_totals(own);
         }
@@ -165,10 +184,15 @@ impl Journals {
             if records < ENOUGH_RECORDS { self.start.longest_chunk } else { Duration::ZERO };
         let longest = Duration::from_micros(longest).max(by_rule);
 
-        let mut runs: Vec<&Run> = self.records.described_runs().collect();
+        let mut runs: Vec<&Run> = self.records().described_runs().collect();
         runs.sort_by(|a, b| a.started.cmp(&b.started));
-        let latest: HashMap<_, RunId> =
-            runs.iter().map(|run| ((run.work, run.shard), run.call())).collect();
+        // Runs that have no shard share their work, so only a later one on the same host can have taken one's place.
+        let place = |run: &Run| {
+            let host =
+                run.host_or_alias().filter(|_| run.shard.is_none_or(|shard| shard == Shard::WHOLE));
+            (run.work, run.shard, host.map(str::to_ascii_lowercase))
+        };
+        let latest: HashMap<_, RunId> = runs.iter().map(|run| (place(run), run.call())).collect();
         let mut unfinished = HashMap::new();
         let mut is_done = |shard: Shard, work: Option<Work>| {
             let again = work == Some(Work::Again);
@@ -180,19 +204,23 @@ impl Journals {
         let status = |run: &Run| {
             // The runs of one call live and end together.
             let totals = call_totals[&run.call()];
-            let mark = self.records.marks(run.call()).next_back();
+            let mark = self.records().marks(run.call()).next_back();
             let since_start =
                 totals.wall_micros.saturating_add(mark.map_or(0, |mark| mark.paused_micros));
             let started =
                 run.started.as_deref().and_then(|time| humantime::parse_rfc3339(time).ok());
             let last_sign =
                 started.and_then(|time| time.checked_add(Duration::from_micros(since_start)));
+            // A host's clock may be ahead, and no record is later than the last change to its file.
+            let changed = self.records().time_of_change(run.call());
+            let last_sign = last_sign.map(|time| changed.map_or(time, |changed| time.min(changed)));
             let slowness = if run.work == Some(Work::Audit) { Work::AUDIT_SLOWNESS } else { 1 };
             let chunk =
                 longest.saturating_mul(slowness).max(Duration::from_micros(totals.longest_micros));
             let patience = chunk.saturating_mul(SILENT_CHUNKS).saturating_add(SILENT_SLACK);
-            let is_recent = last_sign
-                .is_some_and(|time| now.duration_since(time).unwrap_or_default() <= patience);
+            let is_recent = last_sign.is_some_and(|time| {
+                now.duration_since(time).unwrap_or_else(|ahead| ahead.duration()) <= patience
+            });
             let state = match mark.and_then(|mark| mark.ending) {
                 Some(Ending::Finished) => RunState::Finished,
                 Some(Ending::Stopped) => RunState::Stopped,
@@ -200,7 +228,7 @@ impl Journals {
                 None if is_recent && run.work.is_some() => RunState::Running,
                 None if is_done(run.shard.unwrap_or(Shard::WHOLE), run.work) => RunState::Finished,
                 None if is_recent => RunState::Running,
-                None if run.work.is_none() || latest[&(run.work, run.shard)] != run.call() => {
+                None if run.work.is_none() || latest[&place(run)] != run.call() => {
                     RunState::Stopped
                 }
                 None => RunState::Silent,
@@ -220,8 +248,8 @@ impl Journals {
     fn chunks_per_second(
         &self,
         RunStatus { run, totals: own, call_totals: totals, .. }: &RunStatus,
-        chunk_seconds: f64,
-    ) -> f64 {
+        chunk_seconds: Option<f64>,
+    ) -> Option<f64> {
         let threads = u64::from(run.threads.unwrap_or(1));
         // The first chunks to finish are the quickest, so each thread must have had a few.
         let enough = ENOUGH_RECORDS.max(4 * threads);
@@ -232,7 +260,7 @@ impl Journals {
             )
         };
         let mut spans = self
-            .records
+            .records()
             .marks(run.call())
             .rev()
             .map(|mark| since(mark.records, mark.worked_micros));
@@ -240,18 +268,13 @@ impl Journals {
             .find(|&(records, time)| records >= enough && time >= RECENT)
             .unwrap_or(since(0, 0));
         if records >= enough {
-            records as f64 / time.as_secs_f64() * (own.records as f64 / totals.records as f64)
+            Some(records as f64 / time.as_secs_f64() * (own.records as f64 / totals.records as f64))
         } else if records >= 2 * threads {
-            own.cpu_micros as f64 / totals.wall_micros as f64 / chunk_seconds
+            Some(own.cpu_micros as f64 / totals.wall_micros as f64 / chunk_seconds?)
         } else {
-            threads as f64 / chunk_seconds
+            Some(threads as f64 / chunk_seconds?)
         }
     }
-}
-
-/// Whether `run` computes chunks that have no record.
-fn is_count(run: &Run) -> bool {
-    run.work.map_or(run.simd.as_deref() != Some("plain"), |work| work == Work::Count)
 }
 
 fn hosts(runs: &[RunStatus]) -> Vec<HostStatus> {

@@ -1,7 +1,7 @@
 //! Counting a whole board.
 
 use super::Count;
-use super::compute::compute_all;
+use super::compute::{Computation, compute_all};
 use super::verdict::judge;
 use crate::base::Error;
 use crate::count::Problem;
@@ -23,6 +23,6 @@ use crate::run::{Executor, Options};
 /// and an unusable journal are all found before any work starts.
 pub fn count(problem: impl Into<Problem>, options: &Options) -> Result<Count, Error> {
     let (problem, executor) = (problem.into(), Executor::new(options)?);
-    let (ledger, progress) = compute_all(&problem, &executor, options)?;
-    judge(&ledger.id, &ledger.records, &progress, problem.unique, &executor, options)
+    let Computation { ledger, progress, .. } = compute_all(&problem, &executor, options)?;
+    judge(&ledger.contents, &progress, problem.unique, &executor, options)
 }

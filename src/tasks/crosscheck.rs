@@ -3,11 +3,10 @@
 use std::time::Duration;
 
 use super::Check;
-use crate::base::{Error, PeerSum, Progress, Simd, Work};
-use crate::count::Plan;
+use crate::base::{Error, PeerSum, Progress, Simd};
 use crate::count::colour::peers::PeerPlan;
 use crate::published;
-use crate::run::{Executor, Options, Queue, Runner};
+use crate::run::{Executor, Options, Runner, Sequence};
 
 /// The sum of one [`PeerSum`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,9 +41,7 @@ pub struct Crosscheck {
 /// As for [`count()`](crate::count()), and [`Error::Unsupported`] if the board has no such part.
 pub fn crosscheck(n: u32, part: PeerSum, options: &Options) -> Result<Crosscheck, Error> {
     let (executor, plan) = (&Executor::without_checkpoint(options)?, &PeerPlan::new(n, part)?);
-    let queue = Queue::whole(plan, executor.threads_for(plan.chunks()));
-    let (values, progress) =
-        Runner { plan, work: Work::Count, executor, options }.values(&queue)?;
+    let (values, progress) = Runner { plan, executor, options }.values(&Sequence::whole(plan))?;
     let sum = values.iter().map(|(_, value)| value).sum();
     let published = match part {
         PeerSum::RowSet(_) => None,

@@ -10,7 +10,7 @@ use super::audit::{Sample, wrong_chunks_bound};
 use super::verdict::symmetric_total;
 use crate::base::{Error, Run, RunId, Symmetry};
 use crate::count::{Chunk, ChunkClass};
-use crate::journal::{ChunkRecords, Record, ruling};
+use crate::journal::{ChunkRecords, Record};
 
 /// Who computed a count, and figures by which another count of the same plan can be compared.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ pub struct Evidence {
     pub chunks_confirmed_by_other_hardware: u64,
     /// Each audit, with its shards and resumes taken as one.
     pub audits: Vec<PastAudit>,
-    /// Each dropped record whose value is not the one in use.
+    /// Each outvoted or hidden record whose value is not the one in use.
     pub disputes: Vec<PastDispute>,
 }
 
@@ -54,13 +54,13 @@ pub struct PastAudit {
 pub struct PastDispute {
     /// The chunk's number.
     pub chunk: u64,
-    /// The value that was dropped.
+    /// The value that was wrong.
     pub dropped_value: u128,
     /// The run that computed that.
     pub dropped_run: Run,
     /// The value in use.
     pub value: u128,
-    /// Two independent runs that agree on it. `None` if only the drop speaks for it.
+    /// Two independent runs that agree on it. `None` if only a drop by an earlier release speaks for it.
     pub witnesses: Option<[Run; 2]>,
 }
 
@@ -114,15 +114,13 @@ impl Journals {
     /// # Errors
     /// [`Error::Disagreement`], after [`Journals::read_disputed`].
     pub fn evidence(&self) -> Result<Evidence, Error> {
-        self.records.check()?;
+        self.records().check()?;
         let journalled = |symmetry: Symmetry| {
-            Some((symmetry, symmetric_total(&self.records, self.id.n, symmetry)?))
+            Some((symmetry, symmetric_total(self.records(), self.id.n, symmetry)?))
         };
         let confirmed_by = |differ: fn(&Run, &Run) -> bool| {
-            let run = |record: &Record| self.records.described(record.run);
-            let test =
-                |a: &Record, b: &Record| run(a).zip(run(b)).is_some_and(|(a, b)| differ(a, b));
-            self.chunks().filter(|records| records.has_pair(test)).count() as u64
+            self.chunks().filter(|records| records.has_pair(|(_, a), (_, b)| differ(a, b))).count()
+                as u64
         };
         let disputes = self.disputes();
         Ok(Evidence {
@@ -149,36 +147,36 @@ impl Journals {
 
     fn disputes(&self) -> Vec<PastDispute> {
         let dispute = |dropped: Record| {
-            let rest = self.records.get(dropped.symmetry, dropped.chunk)?;
-            let witnesses =
-                Some(rest).filter(|rest| rest.first().value != dropped.value)?.witnesses();
+            let rest = self.records().get(dropped.symmetry, dropped.chunk)?;
+            let rest = Some(rest).filter(|rest| rest.first().value != dropped.value)?;
             Some(PastDispute {
                 chunk: dropped.chunk.0,
                 dropped_value: dropped.value,
-                dropped_run: self.records.run(dropped.run),
+                dropped_run: self.records().run_or_id(dropped.run),
                 value: rest.first().value,
-                witnesses: ruling(&witnesses).map(|pair| pair.map(|at| witnesses[at].1.clone())),
+                witnesses: rest.settled_by(),
             })
         };
-        self.records.dropped().filter_map(dispute).collect()
+        let contested = self.records().contested().flat_map(ChunkRecords::iter);
+        contested.chain(self.records().hidden()).filter_map(dispute).collect()
     }
 
     fn audits(&self, disputes: &[PastDispute]) -> Vec<PastAudit> {
         let mut checked = HashMap::<Option<(u64, u64)>, Vec<Chunk>>::new();
         for record in self.chunks().flat_map(ChunkRecords::iter).filter(|record| record.is_audit) {
             checked
-                .entry(self.records.described(record.run).and_then(|run| run.sample))
+                .entry(self.records().described(record.run).and_then(|run| run.sample))
                 .or_default()
                 .push(record.chunk);
         }
-        let (recorded, symmetry) = (self.chunks().count() as u64, self.id.symmetry);
+        let (recorded, symmetry) = (self.counted().count() as u64, self.id.symmetry);
         let audit = |(sample, mut chunks): (Option<(u64, u64)>, Vec<Chunk>)| {
             chunks.dedup();
             let found_wrong =
                 disputes.iter().any(|dispute| chunks.binary_search(&Chunk(dispute.chunk)).is_ok());
             let bound = sample.filter(|_| !found_wrong).and_then(|(size, seed)| {
                 let is_audited = |chunk: &Chunk| {
-                    self.records.get(symmetry, *chunk).is_some_and(ChunkRecords::is_audited)
+                    self.records().get(symmetry, *chunk).is_some_and(ChunkRecords::is_audited)
                 };
                 let at_random =
                     Sample::draw(self, size, seed).at_random.into_iter().take_while(is_audited);
@@ -192,41 +190,32 @@ impl Journals {
     }
 
     fn runs(&self) -> Vec<RunWork> {
-        let idle = |id: RunId| RunWork {
-            run: self.records.run(id),
-            chunks: 0,
-            cpu_time: Duration::ZERO,
-            gpu_time: Duration::ZERO,
-            dropped: false,
-            chunks_dropped: 0,
-            cpu_time_dropped: Duration::ZERO,
-            gpu_time_dropped: Duration::ZERO,
-        };
-        let mut runs: BTreeMap<RunId, RunWork> =
-            self.records.described_runs().map(|run| (run.id, idle(run.id))).collect();
-        for record in self.records.iter() {
-            let work = runs.entry(record.run).or_insert_with(|| idle(record.run));
-            work.chunks += 1;
-            let time = if work.run.gpu.is_some() { &mut work.gpu_time } else { &mut work.cpu_time };
-            *time = time.saturating_add(record.time());
-        }
-        for record in self.records.dropped() {
-            let work = runs.entry(record.run).or_insert_with(|| idle(record.run));
-            work.chunks_dropped += 1;
-            let time = if work.run.gpu.is_some() {
-                &mut work.gpu_time_dropped
-            } else {
-                &mut work.cpu_time_dropped
+        let records = self.records();
+        let mut runs = BTreeMap::<RunId, RunWork>::new();
+        for record in records.iter().chain(records.hidden()) {
+            let work = runs.entry(record.run).or_insert_with(|| RunWork {
+                run: records.run_or_id(record.run),
+                chunks: 0,
+                cpu_time: Duration::ZERO,
+                gpu_time: Duration::ZERO,
+                dropped: records.is_dropped_whole(record.run),
+                chunks_dropped: 0,
+                cpu_time_dropped: Duration::ZERO,
+                gpu_time_dropped: Duration::ZERO,
+            });
+            let (chunks, cpu_time, gpu_time) = match records.is_dropped(&record) {
+                true => (
+                    &mut work.chunks_dropped,
+                    &mut work.cpu_time_dropped,
+                    &mut work.gpu_time_dropped,
+                ),
+                false => (&mut work.chunks, &mut work.cpu_time, &mut work.gpu_time),
             };
+            let time = if work.run.gpu.is_some() { gpu_time } else { cpu_time };
+            *chunks += 1;
             *time = time.saturating_add(record.time());
         }
-        for id in self.records.dropped_runs() {
-            runs.entry(id).or_insert_with(|| idle(id)).dropped = true;
-        }
-        let mut runs: Vec<RunWork> = runs
-            .into_values()
-            .filter(|work| work.chunks + work.chunks_dropped > 0 || work.dropped)
-            .collect();
+        let mut runs: Vec<RunWork> = runs.into_values().collect();
         runs.sort_by(|a, b| a.run.started.cmp(&b.run.started));
         runs
     }
@@ -252,7 +241,7 @@ impl Journals {
                 class.chunks_audited += u64::from(records.is_audited());
                 class.subtotal += records.first().value;
                 let timed = records.timed();
-                let time = if self.records.is_on_gpu(timed.run) {
+                let time = if self.records().is_on_gpu(timed.run) {
                     &mut class.gpu_time
                 } else {
                     &mut class.cpu_time

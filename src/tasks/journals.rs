@@ -6,13 +6,10 @@ use std::time::Duration;
 
 use super::verdict::judge;
 use super::{Count, ReadOptions};
-use crate::base::{Error, JournalProblem, PlanVersion, Progress, Run, Shard, Symmetry, Work};
+use crate::base::{Error, JournalProblem, PlanVersion, Progress, Run, Shard, Symmetry};
 use crate::board::Puzzle;
 use crate::count::PlanId;
-use crate::journal::{
-    self, Catalogue, ChunkRecords, Contents, Notice, Records, Stray, Summary, Warning,
-    refuse_strays,
-};
+use crate::journal::{self, ChunkRecords, Contents, Damage, Records, Warning, Writer, counts_in};
 use crate::run::{Efforts, Executor, Options, ShardMap};
 
 /// What some journals of one count hold between them.
@@ -36,11 +33,10 @@ pub struct Journals {
     pub(super) id: PlanId,
     puzzle: Puzzle,
     efforts: Efforts,
-    pub(super) records: Records,
+    pub(super) contents: Contents,
     /// A progress with nothing done.
     pub(super) start: Progress,
-    pub(super) summaries: Vec<Summary>,
-    pub(super) strays: Vec<Stray>,
+    sources: Vec<PathBuf>,
     hides_hosts: bool,
 }
 
@@ -65,18 +61,17 @@ impl Journals {
     ///
     /// # Errors
     /// [`Error::Journal`] if a named file is no journal or there is not just one count, and
-    /// [`Error::Disagreement`] if two records of a chunk differ.
+    /// [`Error::Disagreement`] if a chunk is disputed.
     pub fn read(
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         options: &ReadOptions,
     ) -> Result<Self, Error> {
         let journals = Self::read_disputed(paths, options)?;
-        journals.records.check()?;
+        journals.check_agreement()?;
         Ok(journals)
     }
 
-    /// Reads journals whose records may disagree, so that [`Journals::audit_shard`] can tell which is
-    /// wrong. While they do, there is no count, evidence or merged journal.
+    /// Reads journals whose records may disagree with no value the winner. While they do, there is no count or evidence.
     ///
     /// # Errors
     /// [`Error::Journal`].
@@ -84,13 +79,12 @@ impl Journals {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         options: &ReadOptions,
     ) -> Result<Self, Error> {
-        let (mut catalogue, counts) = Self::find(paths, options)?;
+        let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
+        let (counts, has_others) = Self::find(&paths, options)?;
         if let Some((other, path)) = counts.get(1) {
             return Err(other.is_not(&counts[0].0).at(path));
         }
-        let journals = Self::of(&mut catalogue, &counts[0].0, options)?;
-        journals.report_strays(options);
-        Ok(journals)
+        Self::of(&counts[0].0, &paths, has_others, options)
     }
 
     /// Reads each count that some folders have, by size. Records may disagree.
@@ -101,41 +95,56 @@ impl Journals {
         paths: impl IntoIterator<Item = impl AsRef<Path>>,
         options: &ReadOptions,
     ) -> Result<Vec<Self>, Error> {
-        let (catalogue, mut counts) = Self::find(paths, options)?;
-        let mut catalogue = catalogue.without_named();
+        let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
+        let (mut counts, has_others) = Self::find(&paths, options)?;
         counts.sort_by_key(|(id, _)| (id.n, id.version));
-        let each = counts.iter().map(|(id, _)| Self::of(&mut catalogue, id, options));
-        let each = each.collect::<Result<Vec<Self>, Error>>()?;
-        each[0].report_strays(options);
-        Ok(each)
+        let read = |(id, _): &(PlanId, PathBuf)| {
+            let is_of_count = |path: &&PathBuf| {
+                path.is_dir()
+                    || counts_in(std::slice::from_ref(path))
+                        .is_ok_and(|found| id.includes(&found[0].0))
+            };
+            let paths: Vec<PathBuf> = paths.iter().filter(is_of_count).cloned().collect();
+            Self::of(id, &paths, has_others, options)
+        };
+        counts.iter().map(read).collect()
     }
 
-    /// The counts of `paths` that `options` allow, each with one of its journals. There is at least one.
+    /// The counts of `paths` that `options` allow, each with one of its journals, and whether the paths have several.
     fn find(
-        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        paths: &[PathBuf],
         options: &ReadOptions,
-    ) -> Result<(Catalogue, Vec<(PlanId, PathBuf)>), Error> {
-        let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        let catalogue = Catalogue::new(&paths)?;
-        let mut counts: Vec<_> = catalogue
-            .counts()
-            .into_iter()
-            .map(|(id, path)| (id.clone(), path.to_owned()))
-            .collect();
-        if counts.is_empty() {
-            return Err(catalogue.into_nothing());
-        }
+    ) -> Result<(Vec<(PlanId, PathBuf)>, bool), Error> {
+        let mut counts = counts_in(paths)?;
+        let has_several = counts.len() > 1;
         options.choose(&mut counts);
         if counts.is_empty() {
             Err(JournalProblem::NoJournal.at(&paths[0]))
         } else {
-            Ok((catalogue, counts))
+            Ok((counts, has_several))
         }
     }
 
-    fn of(catalogue: &mut Catalogue, id: &PlanId, options: &ReadOptions) -> Result<Self, Error> {
-        let Contents { records, summaries, strays } = catalogue
-            .read(id, &|damage| options.on_warning.call(&Warning::Damage(damage.clone())))?;
+    /// Reads the count `id` from `paths`, which may have `other_counts` too.
+    fn of(
+        id: &PlanId,
+        paths: &[PathBuf],
+        other_counts: bool,
+        options: &ReadOptions,
+    ) -> Result<Self, Error> {
+        let contents = Contents::read(id, &[paths, &options.others].concat())?;
+        Warning::all_about(&contents).iter().for_each(|warning| options.on_warning.call(warning));
+        let mut sources = contents.paths.clone();
+        if other_counts && paths.iter().all(|path| path.is_dir()) {
+            // A named journal picks the count. One that is still being written will change its name.
+            let files = contents.files().map(|(reader, _)| &reader.path);
+            let picks_count = |path: &&PathBuf| {
+                counts_in(std::slice::from_ref(path)).is_ok_and(|found| found[0].0 == *id)
+            };
+            let (growing, lasting): (Vec<_>, Vec<_>) =
+                files.partition(|path| path.to_string_lossy().ends_with(".part.journal"));
+            sources.extend(lasting.into_iter().chain(growing).find(picks_count).cloned());
+        }
         let plan = id.plan();
         let start = Progress {
             chunks_total: plan.chunks(),
@@ -146,58 +155,54 @@ impl Journals {
             id: id.clone(),
             puzzle: id.puzzle(),
             efforts: Efforts::new(),
-            records,
+            contents,
             start,
-            summaries,
-            strays,
+            sources,
             hides_hosts: false,
         })
     }
 
-    fn report_strays(&self, options: &ReadOptions) {
-        self.strays
-            .iter()
-            .for_each(|stray| options.on_warning.call(&Warning::Stray(stray.clone())));
+    pub(super) fn records(&self) -> &Records {
+        &self.contents.records
     }
 
     /// Puts an [alias](crate::Run::alias) in the place of each host's name, as for publishing.
     pub fn hide_hosts(&mut self) {
-        self.records.hide_hosts();
+        self.contents.records.hide_hosts();
         self.hides_hosts = true;
     }
 
     /// The journals that were read.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.summaries.iter().map(|summary| summary.path.as_path())
+        self.contents.files().map(|(reader, _)| reader.path.as_path())
     }
 
     /// The files and folders that make a later call read this count: those that were named, and one of
     /// its journals if they have other counts too.
     pub fn sources(&self) -> &[PathBuf] {
-        &self.records.sources
+        &self.sources
     }
 
-    /// The chunks whose records disagree.
+    /// The chunks whose records disagree, with no value the winner.
     pub fn chunks_disputed(&self) -> u64 {
-        self.records.disputed().count() as u64
+        self.records().disputed().count() as u64
     }
 
-    /// The chunks that have records, but need another run's: a damaged line may have spoken against
-    /// them, or they are from [faulty hosts](Journals::faulty_hosts) or GPUs.
+    /// The chunks that have records, but need another's: those are dropped, or are from [distrusted](Journals::distrusted) hardware.
     pub fn chunks_in_doubt(&self) -> u64 {
-        self.records.recorded(self.id.symmetry).filter(|records| records.is_in_doubt()).count()
+        self.records().recorded(self.id.symmetry).filter(|records| records.is_in_doubt()).count()
             as u64
     }
 
-    /// The hosts that others have overruled, and of which a whole run has been dropped.
-    pub fn faulty_hosts(&self) -> impl Iterator<Item = &str> {
-        let faulty = self.records.faulty_hardware().iter();
-        faulty.filter(|run| run.gpu.is_none()).filter_map(|run| run.host_or_alias())
+    /// A run of each host and each GPU that has been outvoted or dropped, and whether only other hardware can confirm
+    /// its records. Otherwise it has outvoted itself, and a second run of its own will do.
+    pub fn distrusted(&self) -> impl Iterator<Item = (&Run, bool)> {
+        self.records().faults().iter().map(|fault| (&fault.run, fault.is_lasting))
     }
 
-    /// For each GPU that others have overruled, a run of it that has been dropped whole.
-    pub fn faulty_gpus(&self) -> impl Iterator<Item = &Run> {
-        self.records.faulty_hardware().iter().filter(|run| run.gpu.is_some())
+    /// The damaged lines that hold back the total, until a count has made up for them.
+    pub fn damage(&self) -> impl Iterator<Item = &Damage> {
+        self.records().open_damage()
     }
 
     /// The folders that the journals are in, each once.
@@ -205,17 +210,22 @@ impl Journals {
         self.sources().iter().map(|path| journal::folder_of(path)).collect()
     }
 
-    /// Fails as [`Journals::read`] would, if records disagree.
+    /// Fails as [`Journals::read`] would, if a chunk is disputed.
     ///
     /// # Errors
     /// [`Error::Disagreement`], and [`Error::Journal`] for values that no count could have.
     pub fn check_agreement(&self) -> Result<(), Error> {
-        self.records.check()
+        self.records().check()
     }
 
-    /// The records of each recorded chunk, by number.
+    /// Whether every chunk is done, and nothing holds back the total.
+    pub fn has_total(&self) -> bool {
+        self.progress().is_complete() && self.contents.check().is_ok()
+    }
+
+    /// The records of each chunk that is done, by number.
     pub(super) fn chunks(&self) -> impl Iterator<Item = ChunkRecords<'_>> {
-        self.records.chunks(self.id.symmetry)
+        self.records().chunks(self.id.symmetry)
     }
 
     /// The board, with any given queens and blocked squares.
@@ -260,7 +270,8 @@ impl Journals {
     /// The total, checked as [`count()`](crate::count()) would.
     ///
     /// # Errors
-    /// [`Error::Unfinished`] if chunks are missing. [`Journals::gaps`] says how to supply them.
+    /// [`Error::Unfinished`] if chunks are missing. [`Journals::gaps`] says how to supply them. [`Error::Disagreement`]
+    /// and [`Error::Journal`] if a dispute, damage or a file that cannot be read holds back the total.
     pub fn count(&self, options: &Options) -> Result<Count, Error> {
         self.total(false, options)
     }
@@ -275,42 +286,35 @@ impl Journals {
 
     fn total(&self, unique: bool, options: &Options) -> Result<Count, Error> {
         self.id.check_unique(unique)?;
-        self.records.check()?;
+        self.check_agreement()?;
         let (executor, progress) = (Executor::without_checkpoint(options)?, self.progress());
         if !progress.is_complete() {
             return Err(Error::Unfinished(progress));
         }
-        refuse_strays(&self.strays)?;
-        judge(&self.id, &self.records, &progress, unique, &executor, options)
+        self.contents.check()?;
+        judge(&self.contents, &progress, unique, &executor, options)
     }
 
-    /// Shards that would supply every missing chunk. They are of the split that most of the named journals
-    /// use, or else of the latest run's.
+    /// Shards that would supply every missing chunk. They are of the split that the latest count used.
     pub fn gaps(&self) -> Vec<Gap> {
-        let begun = self.resumable();
-        let mut uses = HashMap::new();
-        begun.clone().for_each(|summary| *uses.entry(summary.shard.total()).or_insert(0) += 1);
-        let most_used = begun
-            .map(|summary| summary.shard)
-            .max_by_key(|shard| (uses[&shard.total()], shard.total()));
-        let counts = self.records.described_runs().filter(|run| run.work != Some(Work::Audit));
-        let latest = counts
-            .filter_map(|run| Some((&run.started, run.shard?)))
-            .max_by_key(|&(started, shard)| (started, shard.total()));
+        let counts = self.records().described_runs().filter(|run| run.is_count());
+        let latest = counts.filter_map(|run| Some((&run.started, run.shard?)));
+        let latest =
+            latest.max_by_key(|&(started, shard)| (started, shard.total())).map(|(_, shard)| shard);
         // Journals of format 1 describe no run.
-        let of_files =
-            || self.summaries.iter().map(|summary| summary.shard).max_by_key(|shard| shard.total());
-        self.gaps_in(
-            most_used.or(latest.map(|(_, shard)| shard)).or_else(of_files).unwrap_or(Shard::WHOLE),
-            false,
-        )
+        let of_files = || {
+            self.contents
+                .files()
+                .filter_map(|(reader, _)| reader.shard)
+                .max_by_key(|shard| shard.total())
+        };
+        self.gaps_in(latest.or_else(of_files).unwrap_or(Shard::WHOLE), false)
     }
 
     /// Of the split that `split` is one shard of, the shards that lack chunks. For counting `again`, they
     /// lack those that are not confirmed too.
     pub fn gaps_in(&self, split: Shard, again: bool) -> Vec<Gap> {
-        let begun: HashMap<Shard, &PathBuf> =
-            self.resumable().map(|summary| (summary.shard, &summary.path)).collect();
+        let begun: HashMap<Shard, &PathBuf> = self.shard_files().collect();
         let gap = |(shard, chunks_missing)| Gap {
             shard,
             journal: begun.get(&shard).copied().cloned(),
@@ -324,39 +328,36 @@ impl Journals {
             .collect()
     }
 
-    /// The journals that were named, and that a count may go on in.
-    fn resumable(&self) -> impl Iterator<Item = &Summary> + Clone {
-        self.summaries.iter().filter(|summary| {
-            summary.is_named && !summary.is_aside && !journal::is_written_once(&summary.path)
-        })
+    /// The journals that were named and that a count may go on in, each with the shard that it last counted.
+    fn shard_files(&self) -> impl Iterator<Item = (Shard, &PathBuf)> {
+        let named = self.contents.files().filter(|&(_, can_grow)| can_grow);
+        named.filter_map(|(reader, _)| Some((reader.shard?, &reader.path)))
+    }
+
+    /// Whether the journals are kept as machines that share nothing keep them: one for each shard of one split.
+    /// A shard can then go on in its own journal, and needs no other.
+    pub fn has_journal_for_each_shard(&self) -> bool {
+        let files: HashMap<Shard, &PathBuf> = self.shard_files().collect();
+        let mut counts = self.records().described_runs().filter(|run| run.is_count());
+        let splits: BTreeSet<u32> = files.keys().map(|shard| shard.total()).collect();
+        splits.len() == 1
+            && files.len() == self.files().count()
+            && counts.all(|run| run.shard.is_none_or(|shard| files.contains_key(&shard)))
     }
 
     /// The folder that further runs are to write to: one that was named, or that named journals were written into.
     pub fn folder(&self) -> Option<&Path> {
         let named = self.sources().iter().find(|path| path.is_dir());
-        let of_a_run = || {
-            self.sources()
-                .iter()
-                .find(|path| journal::is_written_once(path) && !Notice::is_at(path))
-        };
+        let of_a_run = || self.sources().iter().find(|path| journal::is_written_once(path));
         named.or_else(of_a_run).map(|path| journal::folder_of(path))
     }
 
-    /// For each shard of `split`, the journals that a run of it must read to repeat no work. `None` if it
-    /// must read all the [sources](Journals::sources), since they have drops or damaged lines.
-    pub fn files_by_shard(&self, split: Shard) -> Option<Vec<BTreeSet<&Path>>> {
-        if self.records.has_objections() {
-            return None;
-        }
-        let map = ShardMap::reusing(&*self.id.plan(), split, &self.efforts);
-        let mut files = vec![BTreeSet::new(); split.total() as usize];
-        for (record, path) in self
-            .chunks()
-            .filter_map(|records| records.with_paths().find(|(record, _)| !record.is_audit))
-        {
-            files[map.owner(record.chunk).index() as usize - 1].insert(path);
-        }
-        Some(files)
+    /// Where further runs are to write: that [folder](Journals::folder), or else one of the journals.
+    pub fn checkpoint(&self) -> &Path {
+        let journal = || {
+            self.contents.files().find(|&(_, can_grow)| can_grow).map(|(reader, _)| &*reader.path)
+        };
+        self.folder().or_else(journal).unwrap_or(journal::folder_of(&self.sources[0]))
     }
 
     /// How many chunks each shard of `split` lacks.
@@ -373,28 +374,26 @@ impl Journals {
         missing
     }
 
-    /// Gathers every record, run and drop in one journal. If that exists, it must be for the same count, and only
-    /// what it lacks is added, so it may be one of those that were read. After [`Journals::hide_hosts`] it is
-    /// written anew, so that no host's name remains in it.
+    /// Gathers every record, run and drop in one journal, with those that disagree. If that exists, it must be for the
+    /// same count, and only what it lacks is appended, so it may be one of those that were read.
     ///
     /// # Errors
-    /// As for [`Journals::read`], and [`Error::Write`].
+    /// [`Error::Journal`] and [`Error::Write`]. After [`Journals::hide_hosts`], [`Error::Unsupported`] if it already names a host.
     pub fn append_to(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.records.check()?;
-        refuse_strays(&self.strays)?;
         let path = path.as_ref();
+        self.contents.refuse_strays()?;
         if journal::is_written_once(path) {
             return Err(Error::Unsupported(
                 "a file that a run has left in a folder is never written again: name another",
             ));
         }
-        let is_read = self.files().any(|file| same_file::is_same_file(file, path).unwrap_or(false));
-        if self.hides_hosts && !is_read && path.metadata().is_ok_and(|file| file.len() > 0) {
-            let paths = self.sources().iter().map(PathBuf::as_path).chain([path]);
-            let mut all = Self::read(paths, &ReadOptions::new())?;
-            all.hide_hosts();
-            return journal::copy_records(&all.records, &self.id, path, true);
+        let mut writer = Writer::open(&self.id, path)?;
+        let held = writer.read()?;
+        if self.hides_hosts && held.described_runs().any(|run| run.host.is_some()) {
+            return Err(Error::Unsupported(
+                "the output already names a host, and no line of a journal is ever rewritten: name a new file",
+            ));
         }
-        journal::copy_records(&self.records, &self.id, path, self.hides_hosts)
+        writer.gather(self.records(), &held, |_| true)
     }
 }

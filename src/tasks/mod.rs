@@ -8,14 +8,13 @@ mod crosscheck;
 mod drop;
 mod estimate;
 mod evidence;
-mod fold;
 mod journals;
 mod parts;
 mod read_options;
-#[cfg(feature = "internals")]
-pub(crate) mod replay;
 mod solve;
 mod subtrees;
+#[cfg(test)]
+mod tests;
 mod verdict;
 
 pub use self::audit::{Audit, Selection, WrongChunk};
@@ -26,7 +25,6 @@ pub use self::crosscheck::{Crosscheck, crosscheck};
 pub use self::drop::{Change, Suspect};
 pub use self::estimate::{Estimate, Interval, estimate};
 pub use self::evidence::{ClassTotal, Evidence, PastAudit, PastDispute, RunWork};
-pub use self::fold::Folded;
 pub use self::journals::{Gap, Journals};
 pub use self::parts::{Partial, check_known_parts, chunks_of, count_part};
 pub use self::read_options::ReadOptions;

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::compute::{Job, Part, open};
+use super::compute::{Computation, Part, compute};
 use super::evidence::digest;
-use crate::base::{Error, PlanVersion, Progress, Shard, Work};
+use crate::base::{Error, PlanVersion, Progress, Shard};
 use crate::count::colour::KnownParts;
 use crate::count::{Chunk, Plan, Problem};
-use crate::run::{Executor, Options, Queue, ReadyGpu, Runner, ShardMap, ready_gpus};
+use crate::journal::Record;
+use crate::run::{Executor, Options, ReadyGpu, Runner, Sequence, ShardMap, ready_gpus};
 
 /// A part that has been computed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -38,17 +39,15 @@ pub fn count_part(
     part: &Part,
     options: &Options,
 ) -> Result<Partial, Error> {
-    let (problem, executor) = (problem.into(), &Executor::new(options)?);
-    let mut ledger = open(&problem, options)?;
-    let (plan, symmetry) = (&*ledger.id.plan(), ledger.id.symmetry);
-    let job = Job::new(plan, part)?;
-    let progress = job.compute(&mut ledger, executor, options)?;
-    let records = ledger
-        .records
-        .iter()
-        .filter(|record| record.symmetry == symmetry && job.times(record.chunk) > 0);
+    let Computation { ledger, sequence, progress } =
+        compute(&problem.into(), part, &Executor::new(options)?, options)?;
+    let id = ledger.contents.id();
+    let is_in_part = |record: &Record| {
+        record.symmetry == id.symmetry && sequence.positions(record.chunk).next().is_some()
+    };
+    let records = ledger.contents.records.iter().filter(is_in_part);
     Ok(Partial {
-        plan: ledger.id.version,
+        plan: id.version,
         progress,
         values: records.map(|record| (record.chunk.0, record.value)).collect(),
     })
@@ -78,10 +77,10 @@ pub fn check_known_parts(n: u32, options: &Options) -> Result<Vec<(u128, u128)>,
         values_on_gpus(&parts, executor, options)?
     } else {
         let threads = executor.threads_for(u64::MAX);
-        let queue = Queue::listed(
+        let sequence = Sequence::listed(
             (0..parts.chunks()).flat_map(|part| vec![Chunk(part); threads]).collect(),
         );
-        Runner { plan: &parts, work: Work::Count, executor, options }.values(&queue)?.0
+        Runner { plan: &parts, executor, options }.values(&sequence)?.0
     };
     let beside_known = values.into_iter().map(|(part, value)| (value, parts.values[part as usize]));
     Ok(beside_known.filter(|(value, known)| value != known).collect())

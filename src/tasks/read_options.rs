@@ -1,5 +1,7 @@
 //! How to read journals.
 
+use std::path::PathBuf;
+
 use crate::base::PlanVersion;
 use crate::count::{PlanId, Problem};
 use crate::journal::{Callback, Warning};
@@ -11,6 +13,7 @@ pub struct ReadOptions {
     size: Option<u32>,
     plan: Option<PlanVersion>,
     problem: Option<Problem>,
+    pub(super) others: Vec<PathBuf>,
     pub(super) on_warning: Callback<Warning>,
 }
 
@@ -33,6 +36,11 @@ impl ReadOptions {
     /// Only counts that `problem` would resume.
     pub fn problem(self, problem: Problem) -> Self {
         Self { problem: Some(problem), ..self }
+    }
+
+    /// Also reads these journals and folders, which have no say in which count is read.
+    pub fn also_read(self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        Self { others: paths.into_iter().map(Into::into).collect(), ..self }
     }
 
     /// Hears of damaged lines, and of files that are passed over.

@@ -1,7 +1,7 @@
 //! A count by `backtrack`, with the share of each two-row subtree.
 
 use super::Count;
-use super::compute::compute_all;
+use super::compute::{Computation, compute_all};
 use super::verdict::judge;
 use crate::base::{Error, PlanVersion};
 use crate::count::Problem;
@@ -51,14 +51,14 @@ pub fn count_by_prefix(
         return Err(Error::Unsupported("there are no two-row subtrees without two free rows"));
     }
     let plan = BacktrackPlan::new(id.n, &id.given);
-    let (ledger, progress) = compute_all(&problem, &executor, options)?;
-    let count = judge(&id, &ledger.records, &progress, problem.unique, &executor, options)?;
+    let Computation { ledger, progress, .. } = compute_all(&problem, &executor, options)?;
+    let count = judge(&ledger.contents, &progress, problem.unique, &executor, options)?;
 
     let openings = plan.openings().iter();
     let mut subtrees: Vec<Subtree> = openings
         .map(|opening| Subtree { columns: opening.columns, weight: opening.weight, solutions: 0 })
         .collect();
-    for record in ledger.records.chunks(None).map(ChunkRecords::first) {
+    for record in ledger.contents.records.chunks(None).map(ChunkRecords::first) {
         if let Some(subtree) = subtrees.get_mut(plan.opening_of(record.chunk)) {
             subtree.solutions += record.value / u128::from(subtree.weight);
         }

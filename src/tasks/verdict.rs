@@ -6,7 +6,7 @@ use super::compute::compute_all;
 use crate::base::{Error, PlanVersion, Progress, Simd, Symmetry};
 use crate::board::Puzzle;
 use crate::count::{PlanId, Problem};
-use crate::journal::Records;
+use crate::journal::{Contents, Records};
 use crate::published::{self, Published};
 use crate::run::{Executor, Options};
 
@@ -68,13 +68,18 @@ impl Check {
 
 /// Adds up a whole plan and checks the total.
 pub(super) fn judge(
-    id: &PlanId,
-    records: &Records,
+    contents: &Contents,
     progress: &Progress,
     unique: bool,
     executor: &Executor,
     options: &Options,
 ) -> Result<Count, Error> {
+    let (id, records) = (contents.id(), &contents.records);
+    // The sum is of the chunks that are done now, whatever the caller has counted.
+    let chunks_done = records.chunks(id.symmetry).count() as u64;
+    if chunks_done != progress.chunks_total {
+        return Err(Error::Unfinished(Progress { chunks_done, ..*progress }));
+    }
     let mut count = Count {
         puzzle: id.puzzle(),
         symmetry: id.symmetry,
@@ -151,7 +156,9 @@ fn search(
         caller.on_progress.call(&Progress { elapsed, remaining: search.remaining, ..finished });
     });
     match compute_all(&Problem::new(n).symmetry(symmetry), executor, &options) {
-        Ok((ledger, done)) => Ok((total(&ledger.records, Some(symmetry)), done.cpu_time)),
+        Ok(done) => {
+            Ok((total(&done.ledger.contents.records, Some(symmetry)), done.progress.cpu_time))
+        }
         Err(Error::Unfinished(_)) => Err(Error::Unfinished(finished)),
         Err(error) => Err(error),
     }

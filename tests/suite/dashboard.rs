@@ -79,6 +79,35 @@ fn the_time_left_is_that_of_the_runs_that_are_alive() {
 }
 
 #[test]
+fn a_run_whose_clock_was_ahead_falls_silent_like_any_other() {
+    let folder = campaign([made(1, 5, 0, "")]);
+    let ahead = |words: &mut Vec<String>| {
+        words
+            .iter_mut()
+            .filter(|word| word.starts_with("start="))
+            .for_each(|word| *word = "start=2099-01-01T00:00:00Z".to_owned());
+    };
+    folder.write("q/all.journal", edited(&folder.read("q/all.journal"), ahead));
+    let state = |changed: &str| {
+        let status =
+            folder.script(&format!("touch -d {changed} q/*; queens status q --format json")).json();
+        status["runs"].as_array().unwrap().iter().find(|run| run["shard"] == "1/500").unwrap()["state"].clone()
+    };
+    assert_eq!(["now", "yesterday", "2099-01-01"].map(state), ["running", "silent", "silent"]);
+}
+
+#[test]
+fn a_watch_redraws_until_the_count_is_done() {
+    let folder = Folder::new();
+    folder.run("count 9 --shard 1/2 --checkpoint q/").ok();
+    let watch = folder.start_script("exec queens status q --watch --format json > seen");
+    folder.wait_for_words("seen", r#""complete":false"#);
+    folder.run("count 9 --checkpoint q").ok();
+    Run::of(watch).ok();
+    assert!(folder.read("seen").lines().last().unwrap().contains(r#""complete":true"#));
+}
+
+#[test]
 fn five_hundred_hosts_fit_one_screen() {
     let runs = (1..=500).map(|number| Made {
         records: 15,

@@ -93,40 +93,22 @@ fn the_two_formats_merge_and_confirm_each_other() {
 }
 
 #[test]
-fn a_dispute_within_one_file_is_settled_and_only_the_bad_run_is_computed_again() {
-    let folder = Folder::new();
-    folder.run("count 9 --shard 1/2 --checkpoint j").ok();
-    let (bad_run, bad_records) =
-        (report(&folder, "j")["runs"][0]["id"].as_str().unwrap().to_owned(), folder.records("j"));
-    folder.write("j", on_host(&tampered(&folder.read("j"), 8), "node17"));
-    folder.script("cp j stale; queens count 9 --shard 2/2 --checkpoint j").ok();
-    let dispute = folder
-        .run("count 9 --again --checkpoint j -j 1")
-        .fails(1, &format!("by run {bad_run} on node17 and by run "));
-    for command in ["merge j", "report j", "count 9 --checkpoint j"] {
-        folder.run(command).fails(1, "shows which is wrong");
-    }
-    let audit = folder.script(dispute.split('`').nth(1).unwrap());
-    assert!(audit.code == 1 && audit.err.contains(&format!("drop j --run {bad_run}")), "{audit:?}");
-    folder.script(&offered(&audit.err)).ok();
-    let (records, [done, ..]) = (folder.records("j"), shares(&folder, "j"));
-    assert_eq!(folder.run("count 9 --checkpoint j").ok(), "352\n");
-    assert!(
-        folder.records("j") - records == 28 - done as usize && 28 - (done as usize) < bad_records
-    );
-    // An old copy of the dropped records does no harm, and the drop outlives a merge.
-    assert_eq!(folder.script("queens merge j -o all; queens merge stale all").ok(), "352\n352\n");
-    assert!(folder.run("report all").ok().contains("| dropped |"));
-}
-
-#[test]
-fn a_dispute_between_records_of_format_1_costs_one_chunk() {
+fn a_dispute_between_records_of_format_1_is_settled() {
     let (folder, old) = (Folder::new(), fixture("backtrack-1"));
     folder.write("j", old.clone() + &tampered(&old, 8));
     let dispute = folder.run("merge j").fails(1, "a run of format 1");
-    folder.script(&offered(&folder.script(dispute.split('`').nth(1).unwrap()).err)).ok();
-    assert_eq!(shares(&folder, "j")[0], 27);
-    assert_eq!(folder.run("count 9 --checkpoint j").ok(), "352\n");
+    assert_eq!(folder.script(&offered(&dispute)).ok(), "352\n");
+}
+
+#[test]
+fn a_recount_on_a_new_host_computes_what_only_another_has() {
+    let folder = Folder::new();
+    let records_after = |host: &str| {
+        folder.script(&format!("QUEENS_HOST={host} queens count 9 --again --checkpoint q")).ok();
+        folder.records("q")
+    };
+    folder.script("QUEENS_HOST=a queens count 9 --checkpoint q/").ok();
+    assert_eq!(["a", "a", "b", "b", "c"].map(records_after), [56, 56, 84, 84, 84]);
 }
 
 #[test]
@@ -139,9 +121,12 @@ fn a_host_is_dropped_from_every_journal_that_it_wrote() {
     let kept = folder.read("run/2.journal");
     folder.run("drop run --host other").fails(2, "lists the runs and hosts");
     folder.run("drop run --host bad").ok();
-    let advice = folder.run("merge run").fails(3, "--shard 3/3");
-    assert!(!advice.contains("--shard 2/3") && folder.read("run/2.journal") == kept);
-    assert_eq!(folder.script(&offered(&advice)).ok(), "352\n");
+    let advice = folder.run("merge run").fails(3, "The host Bad");
+    assert_eq!(folder.script(&offered(&advice)).ok(), "352\n352\n");
+    assert!(
+        folder.records("run") == 56 - folder.records("run/2.journal")
+            && folder.read("run/2.journal") == kept
+    );
 }
 
 #[test]
@@ -280,6 +265,9 @@ fn symmetric_counts_are_journalled_beforehand_and_merged() {
     // With no time allowed, the unique count can only come from the journal.
     assert_eq!(folder.run("count 12 --unique --checkpoint all --time-limit 0s").ok(), "1787\n");
     folder.write("half", tampered(&folder.read("half"), 8));
+    let dispute = folder.run("merge all half").fails(1, "This settles it");
+    folder.script("mkdir both; cp all half both").ok();
+    assert_eq!(folder.script(&format!("cd both; {} --unique", offered(&dispute))).ok(), "1787\n");
     assert!(
         ["merge half", "merge j half"]
             .iter()
@@ -303,5 +291,6 @@ fn a_crosscheck_says_whether_it_matches() {
     ] {
         run(&format!("crosscheck {args}")).fails(2, words);
     }
-    run("crosscheck 28 --colorsplit-chunk 63 --time-limit 0s").fails(3, "unfinished");
+    run("crosscheck 28 --colorsplit-chunk 63 --time-limit 0s --checkpoint q")
+        .fails(3, "Nothing was saved");
 }

@@ -17,7 +17,7 @@ fn records(folder: &Folder, name: &str) -> HashSet<(String, String)> {
 }
 
 #[test]
-fn any_shards_kills_copies_and_folds_end_in_the_right_total_with_no_chunk_done_twice() {
+fn any_shards_kills_copies_and_merges_end_in_the_right_total_with_no_chunk_done_twice() {
     const COUNT: &str = "count 15 --method backtrack --simd portable -j 1";
     for seed in 0..6 {
         let (folder, mut dice) = (Folder::new(), Dice(seed));
@@ -31,7 +31,10 @@ fn any_shards_kills_copies_and_folds_end_in_the_right_total_with_no_chunk_done_t
             let before = records(&folder, here);
             match dice.below(6) {
                 0 => drop(folder.script(&format!("cp {there}/* {here}")).ok()),
-                1 => drop(folder.run(&format!("merge {here} --fold")).ok()),
+                1 => drop(folder.run(&format!(
+                    "merge {there} --output {here}/from-{}.journal",
+                    dice.below(1 << 30)
+                ))),
                 kind => {
                     let shards = 3 + dice.below(9);
                     let mut child = folder.start(&format!(
@@ -56,21 +59,69 @@ fn any_shards_kills_copies_and_folds_end_in_the_right_total_with_no_chunk_done_t
         }
         let merge = folder.script("cp b/* a; queens merge a");
         let total = if merge.code == 3 { folder.script(&offered(&merge.err)) } else { merge };
-        assert_eq!(total.ok(), "2279184\n", "seed {seed}");
+        assert_eq!(total.ok().lines().last().unwrap(), "2279184", "seed {seed}");
+    }
+}
+
+/// Runs each of `commands` at the same time, on a host of its own, and gives what each printed.
+fn together<const N: usize>(folder: &Folder, commands: [&str; N]) -> [String; N] {
+    let mut hosts = 0..;
+    let start = |command| {
+        folder
+            .start_script(&format!("QUEENS_HOST=h{} exec queens {command}", hosts.next().unwrap()))
+    };
+    commands.map(start).map(|child| Run::of(child).ok())
+}
+
+#[test]
+fn runs_that_share_a_folder_or_a_journal_share_the_work_and_all_give_the_total() {
+    for place in ["q/", "j"] {
+        let folder = Folder::new();
+        let count = format!("count 19 -j 1 --checkpoint {place}");
+        assert_eq!(together(&folder, [&*count; 3]), ["4968057848\n"; 3]);
+        let status = folder.run(&format!("status {place} --format json")).json();
+        // The figure that is aimed at is far lower, but depends on how the system schedules the three.
+        assert!(
+            folder.records(place) < 2 * status["chunks_total"].as_u64().unwrap() as usize,
+            "{status}"
+        );
+        assert_eq!(folder.script("ls -A | wc -l").ok(), "1\n");
     }
 }
 
 #[test]
-fn jobs_that_start_together_agree_on_a_plan_and_lose_nothing() {
+fn a_run_finishes_what_a_dead_one_has_left_and_stops_when_another_has_done_the_rest() {
     let folder = Folder::new();
-    let jobs = ["--plan colour/1", "", "", "--shard 1/2", "--shard 1/2", "--shard 2/3"];
-    let ends =
-        jobs.map(|flags| folder.start(&format!("count 16 {flags} --checkpoint q/"))).map(Run::of);
-    assert!(ends[1..].iter().all(|end| end.code == 0), "{ends:?}");
-    assert_eq!(folder.run("merge q").ok(), "14772512\n");
+    let mut dead = folder.start("count 21 -j 1 --checkpoint q/");
+    folder.wait_for("q", 2);
+    dead.kill().and_then(|()| dead.wait()).unwrap();
+    let live = folder.start("count 21 -j 1 --checkpoint q/");
+    folder.wait_for("q", folder.records("q") + 2);
+    let kept = concat!(env!("CARGO_MANIFEST_DIR"), "/results/journals/colour-3/n21.journal");
+    folder.run(&format!("merge '{kept}' --output q/other.journal")).ok();
+    assert_eq!(Run::of(live).ok(), "314666222712\n");
+    assert!(folder.records("q") < 3 * folder.records("q/other.journal") / 2);
+}
+
+#[test]
+fn an_audit_of_a_folder_is_kept_there_and_resumed() {
+    let folder = Folder::new();
+    folder.script("queens count 9 --checkpoint q/; queens audit q --sample 5").ok();
+    assert!(
+        together(&folder, ["audit q --sample 20"; 2])
+            .iter()
+            .all(|text| text.contains("recomputed 20 of 28"))
+    );
     let files = folder.journals("q");
-    assert_eq!(folder.run("count 16 --checkpoint q").ok(), "14772512\n");
-    assert_eq!(folder.script("ls -A q | wc -l").ok().trim(), files.len().to_string());
+    folder.run("audit q/ --sample 20").ok();
+    assert_eq!(folder.journals("q"), files);
+    assert!(folder.run("status q --format json").json()["chunks_audited"].as_u64() >= Some(20));
+    let limited = "$([[ $UID == 0 ]] && echo setpriv --bounding-set -dac_override) queens";
+    let read_only =
+        folder.script(&format!("chmod 555 q; {limited} audit q --sample all; chmod 755 q"));
+    assert!(
+        read_only.err.contains("cannot keep this audit") && read_only.ok().contains("all agree")
+    );
 }
 
 #[test]
@@ -88,12 +139,11 @@ fn a_second_pass_and_an_audit_shard_on_the_folder() {
 }
 
 #[test]
-fn a_fold_beside_a_run_leaves_its_file_and_a_deleted_file_is_written_again() {
+fn a_runs_file_that_is_deleted_is_written_again() {
     let folder = Folder::new();
-    folder.script("for i in 1 2 3; do queens count 21 --shard $i/200 --checkpoint q/; done").ok();
+    folder.run("count 21 --shard 1/200 --checkpoint q/").ok();
     let (before, child) = (folder.records("q"), folder.start("count 21 -j 1 --checkpoint q"));
     folder.wait_for("q", before + 2);
-    assert!(folder.run("merge q --fold").err.contains("folded 3 journals"));
     let kept = records(&folder, "q");
     folder.script("rm q/*.part.journal").ok();
     signal(&child, "TERM");
@@ -110,9 +160,9 @@ fn strays_are_named_and_block_a_total_only_if_they_could_change_it() {
         count.out == "92\n" && count.err.contains("q/notes.journal is passed over"),
         "{count:?}"
     );
-    folder.script("sed 1s/n=9/n=X/ q/n09* > q/hurt.journal").ok();
-    folder.run("count 9 --checkpoint q").fails(2, "q/hurt.journal: there is no total");
-    assert_eq!(folder.run("status q --size 9 --format json").json()["complete"], true);
+    folder.script("echo queens-journal 9 > q/newer.journal").ok();
+    folder.run("count 9 --checkpoint q").fails(2, "q/newer.journal: there is no total");
+    assert_eq!(folder.run("status q --size 9 --format json").json()["fraction_done"], 1.0);
     folder.script(&offered(&folder.run("merge q --size 9").fails(2, "no total"))).ok();
     assert_eq!(folder.run("merge q -n 9").ok(), "352\n");
     folder.run("merge q").fails(2, "--size (8-9)");
@@ -138,23 +188,17 @@ fn a_drop_in_a_folder_changes_no_file_and_holds_for_each_of_them() {
 }
 
 #[test]
-fn a_journal_keeps_out_a_second_writer_under_any_name_or_user() {
+fn a_merge_never_takes_its_count_from_its_output() {
     let folder = Folder::new();
-    let child = folder.start("count 21 --checkpoint j -j 1");
-    folder.wait_for("j", 1);
-    folder.script("ln -s j soft; queens count 21 --checkpoint soft").fails(2, "another process");
     folder
-        .script("ln j hard; queens count 21 --checkpoint hard")
-        .fails(2, "a folder, which needs no lock");
-    // A lock file that may only be read is what another user finds.
-    let limited = "$([[ $UID == 0 ]] && echo setpriv --bounding-set -dac_override) queens";
-    folder
-        .script(&format!("rm hard; chmod 444 .j.lock; {limited} count 21 --checkpoint j"))
-        .fails(2, "another process");
-    folder.script("printf XXXX | dd of=j conv=notrunc").ok();
-    let records = folder.records("j");
-    let message = Run::of(child).fails(3, "--checkpoint j.saved-1.journal -j 1");
-    assert!(folder.records("j.saved-1.journal") >= records, "{message}");
+        .script(
+            "queens count 8 --checkpoint a/; queens count 9 --checkpoint b/; queens merge a -o all",
+        )
+        .ok();
+    let before = folder.read("all");
+    folder.run("merge b/ --output all").fails(2, "all: the journal is for n = 8");
+    folder.run("count 8 --checkpoint all/").fails(2, "this is a file");
+    assert_eq!(folder.read("all"), before);
 }
 
 #[test]

@@ -64,7 +64,6 @@ fn a_signal_saves_and_time_adds_up_across_resumes() {
         let child = folder.start_script(&format!("exec env --default-signal queens count 21 --checkpoint 'my run' -j {threads} --simd {simd}"));
         folder.wait_for("my run", before.0 as usize + 2);
         assert!(status(&folder, "'my run'").0 > before.0);
-        folder.run("count 21 --checkpoint 'my run'").fails(2, "another process is writing");
         signal(&child, name);
         Run::of(child).fails(3, &format!("queens count 21 --checkpoint 'my run' -j {threads}"));
         let after = status(&folder, "'my run'");
@@ -305,22 +304,19 @@ fn a_wrong_value_is_caught_by_the_check_the_merge_and_the_audit() {
     let table = folder.run("table 13..15 --checkpoint t");
     assert!(table.code == 1 && table.out.contains("mismatch") && table.out.contains("2279184"));
     assert!(folder.run("merge good bad").fails(1, "in good but").contains("in bad"));
-    let advice = folder.run("merge bad --output good").fails(1, "in bad but");
-    let settled = folder.script(advice.split('`').nth(1).unwrap());
-    assert!(settled.code == 1 && settled.err.starts_with("bad: chunk"), "{settled:?}");
     assert!(folder.run("audit good --chunk 3").ok().contains("1 of 5 recorded chunks: all agree"));
     folder.run("audit good --chunk 3,7").fails(2, "chunk 7 is not recorded");
 
-    let audit = folder.run("audit bad --sample all");
-    assert!(
-        audit.code == 1 && audit.out.contains("1 WRONG") && audit.err.contains("bad: chunk"),
-        "{audit:?}"
-    );
     assert!(
         folder
             .run("audit good --sample 2 --seed 1")
             .ok()
             .contains("does not show that the total is right")
+    );
+    let audit = folder.run("audit bad --sample all");
+    assert!(
+        audit.code == 1 && audit.out.contains("1 WRONG") && audit.err.contains("bad: chunk"),
+        "{audit:?}"
     );
 }
 

@@ -76,38 +76,18 @@ fn a_lost_journal_is_noticed_before_the_run_ends() {
     let folder = Folder::new();
     let (child, records) = meddled_with(&folder, "rm run/j");
     folder.wait_for("run/j", records + 1);
-    folder.run("count 21 --checkpoint run/j").fails(2, "another process");
     signal(&child, "TERM");
-    Run::of(child).fails(3, "every record is back in it");
+    Run::of(child).fails(3, "every record is back in run/j");
 }
 
 #[test]
-fn a_foreign_file_in_the_journals_place_is_left_alone() {
-    let folder = Folder::new();
-    let (child, records) = meddled_with(&folder, "echo notes > t; mv t run/j");
-    Run::of(child).fails(3, "resume with --checkpoint run/j.saved-1.journal");
-    assert!(
-        folder.read("run/j") == "notes\n" && folder.records("run/j.saved-1.journal") >= records
-    );
-}
-
-#[test]
-fn foreign_text_that_is_written_over_the_journal_is_left_alone() {
-    let Meddled { folder, records, error, .. } = meddled_between_writes("echo notes > run/j");
-    let Error::Displaced { saved_in, .. } = error else { panic!("{error}") };
-    assert_eq!(saved_in, folder.path("run/j.saved-1.journal"));
-    assert!(
-        folder.read("run/j") == "notes\n" && folder.records("run/j.saved-1.journal") >= records
-    );
-}
-
-#[test]
-fn a_stale_lock_is_passed_by_deleting_the_file_that_the_message_names() {
-    let folder = Folder::new();
-    let dead_node = std::fs::File::create(folder.path(".j.lock")).unwrap();
-    dead_node.lock().unwrap();
-    folder.run("count 8 --checkpoint j").fails(2, "delete .j.lock");
-    assert_eq!(folder.script("rm .j.lock; queens count 8 --checkpoint j; ls -A").ok(), "92\nj\n");
+fn foreign_text_in_the_journals_place_is_left_alone() {
+    for script in ["echo notes > t; mv t run/j", "echo notes > run/j"] {
+        let Meddled { folder, records, warnings, .. } = meddled_between_writes(script);
+        let is_beside = |warning: &Warning| matches!(warning, Warning::Restored(path) if path.to_string_lossy().contains("n21-saved-"));
+        assert!(warnings.iter().any(is_beside), "{warnings:?}");
+        assert!(folder.read("run/j") == "notes\n" && folder.records("run") >= records);
+    }
 }
 
 #[test]
@@ -117,7 +97,7 @@ fn a_finished_journal_that_cannot_be_written_prints_its_count() {
     // Root may write anywhere, unless it gives that right up.
     let limited = "$([[ $UID == 0 ]] && echo setpriv --bounding-set -dac_override) queens";
     assert_eq!(folder.script(&format!("{limited} count 8 --checkpoint j")).ok(), "92\n");
-    folder.script(&format!("{limited} count 9 --checkpoint k")).fails(2, "k: permission denied");
+    folder.script(&format!("{limited} count 9 --checkpoint k")).fails(2, "k: Permission denied");
     folder.script("chmod 755 .").ok();
 }
 
@@ -153,6 +133,7 @@ fn a_negative_answer_outlives_its_reader() {
     let folder = Folder::new();
     folder.run("count 9 --checkpoint good").ok();
     folder.write("n09.journal", tampered(&folder.read("good"), 8));
+    folder.script("exec > >(:); wait $!; queens merge good").ok();
     folder.write("invalid", "1 2 3 4\n".repeat(50_000));
     for (command, words) in [
         ("check invalid", "invalid"),
@@ -167,7 +148,15 @@ fn a_negative_answer_outlives_its_reader() {
     ] {
         folder.script(&format!("exec > >(:); wait $!; queens {command}")).fails(1, words);
     }
-    folder.script("exec > >(:); wait $!; queens merge good").ok();
+}
+
+#[test]
+fn the_word_of_the_system_on_free_memory_can_be_overridden() {
+    let count = |mebibytes: u32| {
+        Folder::new().script(&format!("QUEENS_MEMORY_MIB={mebibytes} queens count 16 -j 1"))
+    };
+    count(1).fails(2, "set QUEENS_MEMORY_MIB");
+    assert_eq!(count(100).ok(), "14772512\n");
 }
 
 #[test]

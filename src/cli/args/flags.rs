@@ -116,13 +116,13 @@ pub struct NoHost {
 /// The flags that keep work in journals.
 #[derive(clap::Args)]
 pub struct Saving {
-    /// Record each finished chunk here, and resume from it: a folder (DIR/) that any number of runs may share, or one journal
+    /// Record each finished chunk here, and resume from it: a folder (DIR/), in which any number of runs share the work, or one journal
     #[arg(long, value_name = "DIR/|FILE")]
     pub checkpoint: Option<PathBuf>,
 
     /// Also take the records and drops of this journal or folder as done, without writing to it
     #[arg(long, value_name = "PATH", requires = "checkpoint")]
-    with: Vec<PathBuf>,
+    pub with: Vec<PathBuf>,
 }
 
 impl Saving {

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
-use std::time::SystemTime;
 
 use queens::{
-    Audit, Journals, Method, Options, PlanVersion, RunId, Selection, Shard, Work, WrongChunk,
+    Audit, Error, JournalProblem, Journals, Method, Options, PlanVersion, Selection, Shard, Work,
+    WrongChunk,
 };
 use serde::Serialize;
 
@@ -14,14 +14,14 @@ use crate::cli::args::flags::{NoHost, Output, Seed, Threads, TimeLimit};
 use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::input::journals::{self, JournalFiles};
 use crate::cli::output::table::{AsText, Table};
-use crate::cli::output::{shell, units};
+use crate::cli::output::{advice, shell, units};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
 /// Recompute a sample of recorded chunks by independent scalar code
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  queens audit n24.journal --sample 100 --seed 7\n  queens audit q30/ --sample 5000 --seed 7 --shard 3/64 --checkpoint q30/"
+    after_help = "Examples:\n  queens audit n24.journal --sample 100 --seed 7\n  queens audit q30/ --sample 5000"
 )]
 pub struct Args {
     #[command(flatten)]
@@ -35,7 +35,7 @@ pub struct Args {
     #[arg(long, value_name = "NUMBERS", value_delimiter = ',', conflicts_with_all = ["sample", "seed"], allow_negative_numbers = true)]
     chunk: Vec<u64>,
 
-    /// Keep each recomputed value in this folder or journal, and resume from it. The seed is then 0 unless given
+    /// Keep each recomputed value in this folder or journal, and resume from it. The seed is then 0 unless given [default: the first folder that is audited]
     #[arg(long, value_name = "DIR/|LOG")]
     checkpoint: Option<PathBuf>,
 
@@ -80,13 +80,15 @@ struct AuditRow {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let options = args
-        .checkpoint
-        .iter()
-        .fold(args.threads.options().hide_host(args.host.no_host), Options::checkpoint);
-    let supervisor = Supervisor::new(console, options, args.limit.time_limit)?;
-    // A resume, and each shard, must draw the same sample.
-    let is_shared = args.checkpoint.is_some() || args.shard.is_some();
+    let supervisor = Supervisor::new(
+        console,
+        args.threads.options().hide_host(args.host.no_host),
+        args.limit.time_limit,
+    )?;
+    let mut log =
+        args.checkpoint.as_ref().or(args.journals.paths.iter().find(|path| path.is_dir()));
+    // A resume, and each run that shares the audit, must draw the same sample.
+    let is_shared = log.is_some() || args.shard.is_some();
     let seed = if is_shared { args.seed.get().unwrap_or(0) } else { args.seed.or_new() };
     let (selection, seed) = match args.chunk.is_empty() {
         true => (Selection::Sample { size: args.sample, seed }, Some(seed)),
@@ -94,13 +96,33 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     };
     let journals = args.journals.read_disputed(console)?;
     let progress = journals.progress();
-    if progress.chunks_done == 0 && args.chunk.is_empty() {
+    if progress.chunks_done + journals.chunks_in_doubt() + journals.chunks_disputed() == 0
+        && args.chunk.is_empty()
+    {
         let why = "no chunk is recorded yet, so there is nothing to audit. An audit's own records only check a count's";
         return Err(Failure::Unfinished(why.to_owned()));
     }
     let shard = args.shard.unwrap_or(Shard::WHOLE);
-    let audit =
-        supervisor.watch("audit", |options| journals.audit_shard(&selection, shard, options))?;
+    let audit_into = |log: Option<&PathBuf>| {
+        supervisor.watch("audit", |options| {
+            journals.audit_shard(
+                &selection,
+                shard,
+                &log.into_iter().fold(options.clone(), Options::checkpoint),
+            )
+        })
+    };
+    let audit = match audit_into(log) {
+        // Anyone may audit a published folder, which they cannot write to.
+        Err(Error::Journal { problem: JournalProblem::Io(why), .. })
+            if args.checkpoint.is_none() && log.is_some() =>
+        {
+            console.note(format_args!("note: the folder cannot keep this audit: {why}"));
+            log = None;
+            audit_into(None)?
+        }
+        audit => audit?,
+    };
 
     let wrong: BTreeSet<u64> = audit.wrong.iter().map(|wrong| wrong.chunk).collect();
     let row = AuditRow {
@@ -122,12 +144,10 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let written = Table::single(io::stdout(), args.output.format).row_or_text(&row, text);
 
     let verdict = if !audit.wrong.is_empty() || !audit.disputed.is_empty() {
-        let log = args.checkpoint.iter().filter(|log| !journals.sources().contains(log));
-        let files: Vec<PathBuf> = journals.sources().iter().chain(log).cloned().collect();
-        Err(Failure::Negative(findings(&journals, &audit, &files)))
+        Err(Failure::Negative(findings(&journals, &audit)))
     } else if audit.checked < audit.chosen {
         let advice =
-            match args.checkpoint {
+            match log {
                 None => "Nothing was saved: an audit can resume only if it has a --checkpoint."
                     .to_owned(),
                 Some(_) if audit.checked == audit.checked_before => supervisor
@@ -139,8 +159,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             units::share(audit.checked, audit.chosen)
         )))
     } else {
-        // Records outside the sample may disagree with one another.
-        journals.check_agreement().map_err(Failure::from)
+        Ok(())
     };
     verdict_first(verdict, written)
 }
@@ -174,9 +193,8 @@ fn summary(journals: &Journals, audit: &Audit, row: &AuditRow, shard: Shard) -> 
     text
 }
 
-/// Each wrong or disputed record, and the commands for `files` that go on from there.
-fn findings(journals: &Journals, audit: &Audit, files: &[PathBuf]) -> String {
-    let (program, files) = (shell::program(), shell::paths(files));
+/// Each wrong or disputed record, and the command that goes on from there.
+fn findings(journals: &Journals, audit: &Audit) -> String {
     let mut text = String::new();
     for WrongChunk { path, chunk, recorded, recomputed, run, witnesses, .. } in &audit.wrong {
         let [first, second] = witnesses.each_ref().map(|run| {
@@ -194,67 +212,15 @@ fn findings(journals: &Journals, audit: &Audit, files: &[PathBuf]) -> String {
         format!("warning: these values could not be saved beside the journals: {why}\n")
     }));
     if !audit.wrong.is_empty() {
-        text += "Distrust the other work of a machine that is wrong. After this, a resume computes again just what was dropped:";
-        text.extend(
-            selectors(journals, audit)
-                .iter()
-                .map(|selector| format!("\n  {program} drop {files} {selector}")),
-        );
+        text += "The other work of a machine that was wrong now counts only once it is confirmed. ";
     }
     if !audit.disputed.is_empty() {
-        let chunks = shell::list(&audit.disputed);
         text += &format!(
-            "{}These chunks are disputed, and no side has more independent support: {chunks}. \
-             Run this on a machine that has not computed them:\n  {program} audit {files} --chunk {chunks}",
-            if audit.wrong.is_empty() { "" } else { "\n" }
+            "These chunks are disputed, and need another host: {}. ",
+            shell::list(&audit.disputed)
         );
     }
-    text
-}
-
-/// The flags of a `drop` for each kind of wrong record: all of a host that others have overruled, and
-/// otherwise its run.
-fn selectors(journals: &Journals, audit: &Audit) -> Vec<String> {
-    let runs = journals.campaign(SystemTime::now()).runs;
-    let (mut hosts, mut ids, mut chunks) = (BTreeSet::new(), BTreeSet::new(), BTreeSet::new());
-    let is_overruled = |WrongChunk { run, witnesses, .. }: &WrongChunk| {
-        let host = run.host_or_alias();
-        let has_more = runs.iter().any(|other| {
-            other.run.host_or_alias() == host
-                && other.run.id != run.id
-                && other.last_record.is_some()
-        });
-        // A GPU is faulty once that one run is dropped, and says nothing against its host.
-        has_more && run.gpu.is_none() && witnesses.iter().all(|witness| witness.is_apart_from(run))
-    };
-    hosts.extend(
-        audit
-            .wrong
-            .iter()
-            .filter(|wrong| is_overruled(wrong))
-            .filter_map(|wrong| wrong.run.host_or_alias()),
-    );
-    for wrong in audit
-        .wrong
-        .iter()
-        .filter(|wrong| wrong.run.host_or_alias().is_none_or(|host| !hosts.contains(host)))
-    {
-        // Format 1 has one id for all of its runs.
-        if wrong.run.id == RunId::FORMAT_1 {
-            chunks.insert(wrong.chunk)
-        } else {
-            ids.insert(wrong.run.id)
-        };
-    }
-    let by_host = hosts.iter().map(|host| format!("--host {}", shell::quote(host)));
-    let mut selectors = Vec::new();
-    selectors.extend((!hosts.is_empty()).then(|| by_host.collect::<Vec<_>>().join(" ")));
-    selectors.extend((!ids.is_empty()).then(|| format!("--run {}", shell::list(&ids))));
-    selectors.extend(
-        (!chunks.is_empty())
-            .then(|| format!("--run {} --chunk {}", RunId::FORMAT_1, shell::list(&chunks))),
-    );
-    selectors
+    format!("{text}To go on, run this on a machine that you trust:\n  {}", advice::go_on(journals))
 }
 
 /// What a sample with no wrong chunk does and does not show.

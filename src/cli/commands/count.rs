@@ -46,13 +46,17 @@ pub struct Args {
     #[command(flatten)]
     saving: Saving,
 
-    /// Compute only shard I of K, counting from 1, for `merge` to add up
+    /// Compute only shard I of K, counting from 1, for machines that share no folder
     #[arg(long, value_name = "I/K", requires = "checkpoint", allow_hyphen_values = true)]
     shard: Option<Shard>,
 
-    /// Compute a second time every chunk that no second run has confirmed, and compare
+    /// Also compute every chunk that only one run has, or only one other host or GPU, and compare
     #[arg(long, requires = "checkpoint")]
     again: bool,
+
+    /// Take it on trust that damaged lines held no drop and no dispute, and compute only the missing chunks
+    #[arg(long, requires = "checkpoint")]
+    accept_damage: bool,
 
     #[command(flatten)]
     host: NoHost,
@@ -104,7 +108,10 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let read =
         || args.puzzle.read(args.n, console, |puzzle| of_board(puzzle.clone().into()).check());
     let puzzle = args.puzzle.is_any().then(read).transpose()?;
-    let checkpoint = args.saving.get().map(|checkpoint| checkpoint.again(args.again));
+    let checkpoint = args
+        .saving
+        .get()
+        .map(|checkpoint| checkpoint.again(args.again).accept_damage(args.accept_damage));
     let options = checkpoint
         .into_iter()
         .fold(args.engine.options().hide_host(args.host.no_host), Options::checkpoint);
@@ -141,7 +148,9 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         }
     }?;
     if let Some((path, n)) = args.saving.checkpoint.as_ref().zip(n).filter(|_| args.again) {
-        let journal = Journals::read([path], &ReadOptions::new().problem(problem(n)))?;
+        let options = ReadOptions::new().problem(problem(n)).also_read(&args.saving.with);
+        // A folder has no journal of its own yet if the others left nothing to confirm.
+        let Ok(journal) = Journals::read_disputed([path], &options) else { return Ok(()) };
         let confirmed = units::share(journal.chunks_confirmed(), journal.progress().chunks_done);
         console.note(format_args!("Two runs agree on {confirmed} of those that are done."));
     }

@@ -79,7 +79,11 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         }
     };
     args.keeping.prepare()?;
-    let found = supervisor.watch(&label, |options| queens::crosscheck(args.n, part, options))?;
+    let found = supervisor.watch(&label, |options| queens::crosscheck(args.n, part, options));
+    let found = found.map_err(|error| {
+        let advice = "Nothing was saved: a crosscheck cannot resume, and --checkpoint records only its result.";
+        Failure::from(error).if_unfinished(|why| format!("{label}: {why}\n{advice}"))
+    })?;
     let row = CrosscheckRow {
         n: args.n,
         row_set: args.row_set.map(|rows| format!("{rows:x}")),

@@ -7,10 +7,10 @@ use queens::{Error, RunId, Suspect};
 
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::journals::{self, JournalFiles};
-use crate::cli::output::{shell, units};
+use crate::cli::output::units;
 use crate::cli::terminal::Console;
 
-/// Set aside the records of a bad host, run or chunk, so that a resume computes just those again
+/// Distrust the records of a host, a run or a chunk, so that a resume computes those again
 #[derive(clap::Args)]
 #[command(after_help = "The selectors narrow one another.\n\nExamples:\n  queens drop q30/ --host node17 --dry-run\n  queens drop q30/ --run 337b12210005 --chunk 5\n  queens drop q30/ --host node17 --undo", group = ArgGroup::new("suspects").required(true).multiple(true))]
 pub struct Args {
@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(long, value_name = "IDS", value_delimiter = ',', group = "suspects")]
     run: Vec<RunId>,
 
-    /// The records of every run so far on this host
+    /// The records of this host. With no other selector, its later work is distrusted too
     #[arg(long, value_name = "NAME", group = "suspects", allow_hyphen_values = true)]
     host: Vec<String>,
 
@@ -35,7 +35,7 @@ pub struct Args {
     )]
     chunk: Vec<u64>,
 
-    /// Bring those records back, if they have been dropped
+    /// Take back the drops that lie within these selectors
     #[arg(long)]
     undo: bool,
 
@@ -67,19 +67,13 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         (true, false) => "would drop",
         (true, true) => "would bring back",
     };
-    let mut text = format!(
+    let text = format!(
         "{}: {verb} {} of {}, {}",
         journals::board(&journals),
         units::plural(change.records, "record"),
         units::plural(change.chunks, "chunk"),
         units::spent(change.cpu_time, change.gpu_time)
     );
-    if !change.unsettled.is_empty() {
-        let chunks = shell::list(&change.unsettled);
-        text += &format!(
-            ".\nThat includes the other side of these disputed chunks, which nothing shows to be right: {chunks}"
-        );
-    }
     // What a dry run says is its result.
     if args.dry_run {
         return Ok(writeln!(io::stdout(), "{text}")?);

@@ -18,19 +18,15 @@ use crate::cli::terminal::Console;
 /// Add up the journals of one count, in any order and with any overlap
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  queens merge q24/\n  queens merge q24/ --output n24.journal --no-host\n  queens merge q24/ --fold"
+    after_help = "Examples:\n  queens merge q24/\n  queens merge q24/ --output n24.journal --no-host\n  queens merge from-laptop/ --output q24/laptop.journal"
 )]
 pub struct Args {
     #[command(flatten)]
     journals: JournalFiles,
 
-    /// Also gather every record in this journal, even if chunks are missing. What it already holds counts too
+    /// Also append every record to this journal, even if there is no total yet. What it already holds counts too
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     save_to: Option<PathBuf>,
-
-    /// Only replace the folder's journals by one, but for those that runs are writing. It is safe beside them
-    #[arg(long, conflicts_with_all = ["save_to", "unique", "no_host", "format"])]
-    fold: bool,
 
     /// Give the count up to rotation and reflection
     #[arg(long)]
@@ -62,20 +58,18 @@ struct UnfinishedRow {
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, args.threads.options(), None)?;
-    if args.fold {
-        return fold(&args.journals, console);
-    }
-    let mut files = args.journals.clone();
-    files
-        .paths
-        .extend(args.save_to.clone().filter(|path| path.exists() && !files.paths.contains(path)));
-    let mut journals = files.read(console)?;
+    let held =
+        args.save_to.as_ref().filter(|path| path.is_file() && !args.journals.paths.contains(path));
+    let mut journals = args.journals.read_with(held, console)?;
+    // The advice names hosts, and so is made before those are hidden.
+    let (agreement, doubts) = (journals.check_agreement(), advice::doubts(&journals));
     if args.host.no_host {
         journals.hide_hosts();
     }
     if let Some(path) = &args.save_to {
         journals.append_to(path)?;
     }
+    agreement.map_err(|error| advice::held_back(&journals, error))?;
     let progress = journals.progress();
     if !progress.is_complete() {
         let row = UnfinishedRow {
@@ -98,8 +92,6 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         };
         let (commands, new) = advice::supply(&journals);
         let merge = shell::Command::this().and(new.iter().map(|path| shell::path(path)));
-        let doubts =
-            advice::doubts(&journals).map_or(String::new(), |doubts| format!("\n{doubts}"));
         let (done, commands) = (units::progress(&progress), commands.join("\n  "));
         let message = format!(
             "unfinished: {done}{doubts}\nTo supply the missing chunks, run:\n  {commands}\n  {merge}"
@@ -110,7 +102,8 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let title = journals::board(&journals);
     let count = supervisor.watch(&title, |options| {
         if args.unique { journals.count_unique(options) } else { journals.count(options) }
-    })?;
+    });
+    let count = count.map_err(|error| advice::held_back(&journals, error))?;
     let written = Table::single(io::stdout(), args.output.format)
         .row_or_text(&CountRow::merged(&count), answer(&count));
     let (chunks, time) = (
@@ -122,26 +115,5 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         verdict_first(verdict(&count), written)?,
         count.plan
     ));
-    Ok(())
-}
-
-/// Folds each count of one folder.
-fn fold(files: &JournalFiles, console: Console) -> Outcome {
-    let folder = match &files.paths[..] {
-        [folder] if folder.is_dir() => folder,
-        _ => return Err(Failure::Unusable("--fold takes one folder, which must exist".to_owned())),
-    };
-    for journals in files.read_each(console)? {
-        let (folded, title) = (journals.fold(folder)?, journals::title(&journals));
-        let kept = units::plural(folded.kept as u64, "journal");
-        console.note(match folded.journal {
-            Some(path) => format!(
-                "{title}: folded {} journals into {}, and left {kept}",
-                folded.removed,
-                path.display()
-            ),
-            None => format!("{title}: nothing to fold, with {kept}"),
-        });
-    }
     Ok(())
 }

@@ -20,7 +20,7 @@ use crate::cli::output::table::{AsText, Table};
 use crate::cli::output::verdict::{CountRow, verdict};
 use crate::cli::output::{file, units};
 use crate::cli::supervisor::Supervisor;
-use crate::cli::terminal::Console;
+use crate::cli::terminal::{Console, warn};
 
 /// Count a range of sizes, beside the published counts
 #[derive(clap::Args)]
@@ -187,10 +187,17 @@ fn count_in(
         folder.join(format!("n{n:02}.journal")),
     );
     if matches!(count, Ok(_) | Err(Error::Unfinished(_))) {
-        // The runs' own files have every record, so this copy may fail, as on a read-only disk.
-        let _ = Journals::read([folder], &ReadOptions::new().problem(problem)).and_then(|all| {
-            if all.files().all(|file| file == path) { Ok(()) } else { all.append_to(&path) }
-        });
+        let gathered = Journals::read_disputed([folder], &ReadOptions::new().problem(problem))
+            .and_then(|mut all| {
+                if args.host.no_host {
+                    all.hide_hosts();
+                }
+                if all.files().all(|file| file == path) { Ok(()) } else { all.append_to(&path) }
+            });
+        // The runs' own files have every record, so the count stands even if this copy fails.
+        if let Err(error @ Error::Unsupported(_)) = gathered {
+            warn(format_args!("warning: {} is left as it was: {error}", path.display()));
+        }
     }
     count
 }

@@ -6,11 +6,11 @@ use queens::{Error, JournalProblem, Journals, MAX_COMPLETION_N, PlanVersion, Rea
 
 use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::output::{shell, units};
+use crate::cli::output::{advice, shell, units};
 use crate::cli::terminal::Console;
 
 /// The journals that a command reads.
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args)]
 pub struct JournalFiles {
     /// Folders or journals of one count. A journal that is named beside a folder picks the count in it
     #[arg(value_name = "PATH", required = true)]
@@ -28,14 +28,23 @@ pub struct JournalFiles {
 impl JournalFiles {
     /// What the journals of one count hold, with their damaged lines reported. Records may disagree.
     pub fn read_disputed(&self, console: Console) -> Outcome<Journals> {
-        let options = self.options().on_warning(console.warnings());
-        Journals::read_disputed(&self.paths, &options).map_err(|error| self.advised(error))
+        self.read_with(None, console)
     }
 
-    /// What the journals of one count hold, if their records agree.
+    /// What they hold together with an `other` journal, which must be of the same count.
+    pub fn read_with(&self, other: Option<&PathBuf>, console: Console) -> Outcome<Journals> {
+        let options = self.options().on_warning(console.warnings());
+        let journals = Journals::read_disputed(&self.paths, &options.also_read(other));
+        journals.map_err(|error| match &error {
+            Error::Journal { path, .. } if Some(path) == other => error.into(),
+            _ => self.advised(error),
+        })
+    }
+
+    /// What the journals of one count hold, if no chunk is disputed.
     pub fn read(&self, console: Console) -> Outcome<Journals> {
         let journals = self.read_disputed(console)?;
-        journals.check_agreement()?;
+        journals.check_agreement().map_err(|error| advice::held_back(&journals, error))?;
         Ok(journals)
     }
 
@@ -68,14 +77,10 @@ impl JournalFiles {
                 Each of these prints its total, or the commands that supply it:"
                 .to_owned();
             for count in &counts {
-                let folders = self.paths.iter().filter(|path| path.is_dir());
-                let named = count.files().filter(|file| self.paths.iter().any(|path| path == file));
-                let mut paths: Vec<PathBuf> = named.map(PathBuf::from).collect();
-                paths.extend(count.files().take(usize::from(paths.is_empty())).map(PathBuf::from));
                 let (plan, done, paths) = (
                     count.plan(),
                     units::progress(&count.progress()),
-                    shell::paths(paths.iter().chain(folders)),
+                    shell::paths(count.sources()),
                 );
                 advice += &format!("\n  # {plan}: {done}\n  {} merge {paths}", shell::program());
             }

@@ -2,9 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use queens::{Gap, Journals, ReadOptions};
+use queens::{Damage, Error, Gap, JournalProblem, Journals, ReadOptions};
 
 use super::{escape, shell, units};
+use crate::cli::failure::Failure;
+
+/// What to know of damage that may hide anything, besides the command that makes up for it.
+pub const OF_DAMAGE: &str = "Nothing shows what the line said, so each chunk needs a second value. To be spared that, \
+    put a sound copy in the file's place. If it can have had no drop and no dispute, give --accept-damage for --again.";
 
 /// The start of a command that counts what `journals` do.
 pub fn count(journals: &Journals) -> String {
@@ -21,82 +26,88 @@ pub fn count(journals: &Journals) -> String {
 
 /// The flags that make a run see all of `journals`, and add to them.
 pub fn checkpoint(journals: &Journals) -> String {
-    let sources = journals.sources();
-    checkpoint_with(journals.folder().unwrap_or(&sources[0]), sources)
-}
-
-/// The flags that make a run write to `target`, and read the rest of `sources`.
-fn checkpoint_with<'a>(target: &Path, sources: impl IntoIterator<Item = &'a PathBuf>) -> String {
+    let target = journals.checkpoint();
     let is_inside = |path: &Path| {
         !path.is_dir() && Path::new(".").join(path).parent() == Some(&Path::new(".").join(target))
     };
-    let others = sources.into_iter().filter(|path| *path != target && !is_inside(path));
+    let others = journals.sources().iter().filter(|path| *path != target && !is_inside(path));
     let others = others.map(|path| format!(" --with {}", shell::path(path)));
     format!("--checkpoint {}{}", shell::path(target), String::from_iter(others))
 }
 
-/// Why some recorded chunks do not count, if any do not.
-pub fn doubts(journals: &Journals) -> Option<String> {
-    let chunks = journals.chunks_in_doubt();
-    let hosts: Vec<&str> = journals.faulty_hosts().collect();
-    let gpus: Vec<String> = journals.faulty_gpus().map(|run| format!("the GPU of {run}")).collect();
-    let chunks = Some(chunks)
-        .filter(|&chunks| chunks > 0)
-        .map(|chunks| units::plural(chunks, "recorded chunk"));
-    if hosts.is_empty() && gpus.is_empty() {
-        return chunks.map(|chunks| format!(
-            "A second run must compute {chunks}, since a damaged line may have been a drop or a record that disagreed, \
-             or a GPU has failed a check. Restoring such a line from a copy would do as well."
-        ));
-    }
-    let chunks = chunks.map_or(String::new(), |chunks| format!(", as {chunks} must now be"));
-    let others = if gpus.is_empty() { "Other hosts have" } else { "Other hardware has" };
-    let faulty: Vec<&str> = hosts.into_iter().chain(gpus.iter().map(String::as_str)).collect();
-    Some(format!(
-        "{others} overruled {}, so count elsewhere{chunks}.",
-        escape::line(&faulty.join(", "))
-    ))
+/// The one command that settles the disputes of `journals`, makes up for their damage and computes what they lack.
+pub fn go_on(journals: &Journals) -> String {
+    let again = if journals.damage().any(Damage::may_hide_anything) { " --again" } else { "" };
+    format!("{}{again} {}", count(journals), checkpoint(journals))
 }
 
-/// A command for each shard with missing chunks, and the paths that those write and that were not named.
-pub fn supply(journals: &Journals) -> (Vec<String>, Vec<PathBuf>) {
-    let (count, sources) = (count(journals), journals.sources());
-    let unnamed = journals.folder().map(PathBuf::from).filter(|folder| !sources.contains(folder));
-    let (mut commands, mut new) = (Vec::new(), Vec::from_iter(unnamed));
-    let gaps = journals.gaps();
-    let files = gaps
-        .first()
-        .filter(|_| journals.folder().is_none())
-        .and_then(|gap| journals.files_by_shard(gap.shard));
-    for Gap { shard, journal, .. } in gaps {
-        let checkpoint = if journals.folder().is_some() {
-            checkpoint(journals)
-        } else {
-            let journal = journal.unwrap_or_else(|| {
-                let turn =
-                    journals.symmetry().map_or(String::new(), |symmetry| format!("-{symmetry}"));
-                new.push(unused(
-                    journals,
-                    &format!(
-                        "n{:02}{turn}-shard-{}-of-{}",
-                        journals.puzzle().n(),
-                        shard.index(),
-                        shard.total()
-                    ),
-                ));
-                new[new.len() - 1].clone()
-            });
-            let is_needed = |path: &&PathBuf| {
-                files
-                    .as_ref()
-                    .is_none_or(|files| files[shard.index() as usize - 1].contains(path.as_path()))
-            };
-            checkpoint_with(&journal, sources.iter().filter(is_needed))
-        };
-        let shard = if shard.total() == 1 { String::new() } else { format!(" --shard {shard}") };
-        commands.push(format!("{count}{shard} {checkpoint}"));
+/// `error`, with that command if it is that a dispute or damage holds back the total of `journals`.
+pub fn held_back(journals: &Journals, error: Error) -> Failure {
+    let command = go_on(journals);
+    match error {
+        Error::Disagreement { .. } => Failure::Negative(format!(
+            "{error}. This settles it, on another host if these have tried:\n  {command}"
+        )),
+        Error::Journal { problem: JournalProblem::Damaged { .. }, .. } => Failure::Unfinished(
+            format!("{error}.{}\nTo go on, run:\n  {command}", doubts(journals)),
+        ),
+        other => other.into(),
     }
-    (commands, new)
+}
+
+/// Why some records do not count or may be lacking, as lines that follow another.
+pub fn doubts(journals: &Journals) -> String {
+    let mut lines = Vec::new();
+    let chunks = journals.chunks_in_doubt();
+    for (run, needs_other) in journals.distrusted().filter(|_| chunks > 0) {
+        let hardware = match run.host_or_alias() {
+            _ if run.gpu.is_some() => format!("The GPU of {run}"),
+            Some(host) => format!("The host {}", escape::line(host)),
+            None => "A host with no name".to_owned(),
+        };
+        let remedy =
+            if needs_other { "count elsewhere" } else { "a second run must confirm its work" };
+        lines.push(format!("{hardware} has been outvoted or dropped, so {remedy}."));
+    }
+    if chunks > 0 {
+        lines.push(format!(
+            "The records of {} count only once another confirms them.",
+            units::plural(chunks, "chunk")
+        ));
+    }
+    lines.extend(journals.damage().any(Damage::may_hide_anything).then(|| OF_DAMAGE.to_owned()));
+    lines.iter().map(|line| format!("\n{line}")).collect()
+}
+
+/// The commands that supply the missing chunks, and the paths that those write and that were not named. Shards that
+/// lack nothing but work get a command each.
+pub fn supply(journals: &Journals) -> (Vec<String>, Vec<PathBuf>) {
+    let target = journals.checkpoint().to_owned();
+    let mut new =
+        Vec::from_iter(Some(target).filter(|target| !journals.sources().contains(target)));
+    let gaps = journals.gaps();
+    let has_trouble = journals.chunks_in_doubt() > 0 || journals.damage().next().is_some();
+    let can_go_by_shard = journals.folder().is_some() || journals.has_journal_for_each_shard();
+    if has_trouble || !can_go_by_shard || gaps.iter().all(|gap| gap.shard.total() == 1) {
+        return (vec![go_on(journals)], new);
+    }
+    let (count, shared) = (count(journals), journals.folder().map(|_| checkpoint(journals)));
+    let command = |Gap { shard, journal, .. }| {
+        let checkpoint = shared.clone().unwrap_or_else(|| {
+            let turn = journals.symmetry().map_or(String::new(), |symmetry| format!("-{symmetry}"));
+            let stem = format!(
+                "n{:02}{turn}-shard-{}-of-{}",
+                journals.puzzle().n(),
+                shard.index(),
+                shard.total()
+            );
+            let path = journal.clone().unwrap_or_else(|| unused(journals, &stem));
+            new.extend(journal.is_none().then(|| path.clone()));
+            format!("--checkpoint {}", shell::path(&path))
+        });
+        format!("{count} --shard {shard} {checkpoint}")
+    };
+    (gaps.into_iter().map(command).collect(), new)
 }
 
 /// A path beside `journals` that starts with `stem`, and has no journal of another count.

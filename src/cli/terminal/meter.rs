@@ -57,8 +57,8 @@ impl Meter {
         if !stderr::can_draw() {
             if elapsed >= self.logged + LOG_INTERVAL {
                 self.logged = elapsed;
-                let pace =
-                    (progress.chunks_done - progress.chunks_before) as f64 / elapsed.as_secs_f64();
+                let pace = progress.chunks_done.saturating_sub(progress.chunks_before) as f64
+                    / elapsed.as_secs_f64();
                 warn(format_args!(
                     "{label}: {}, {} chunks/s, {left}",
                     units::progress(progress),

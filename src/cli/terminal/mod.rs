@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use queens::{Options, Warning};
 
 use self::meter::{BAR_DELAY, Meter};
-pub use self::stderr::warn;
+pub use self::stderr::{can_draw, warn};
 use super::output::units;
 
 /// Damaged lines that are named one by one.

@@ -5,95 +5,109 @@ use std::time::Duration;
 
 use super::Records;
 use super::packed::PackedRecord;
+use super::trust::{Weight, Witness, hosts_for, ruling};
 use crate::base::{Progress, Run};
-use crate::journal::{Record, Scope, Witness};
+use crate::journal::line::Record;
 
 /// The records of one chunk. There is at least one.
 #[derive(Clone, Copy)]
 pub(crate) struct ChunkRecords<'a> {
     pub(super) all: &'a Records,
     pub(super) packed: &'a [PackedRecord],
-    /// Where the first is among all the records.
-    pub(in crate::journal) position: usize,
 }
 
 impl<'a> ChunkRecords<'a> {
-    pub(crate) fn iter(self) -> impl Iterator<Item = Record> {
+    pub(super) fn key(self) -> u64 {
+        self.packed[0].key()
+    }
+
+    pub(crate) fn iter(self) -> impl Iterator<Item = Record> + Clone {
         self.packed.iter().map(move |packed| self.all.packer.unpack(packed).0)
     }
 
     /// Each record, and the journal that it was read from.
     pub(crate) fn with_paths(self) -> impl Iterator<Item = (Record, &'a Path)> {
-        (0..self.packed.len()).map(move |at| self.with_path(at))
-    }
-
-    /// The record in position `at`, and the journal that it was read from.
-    pub(in crate::journal) fn with_path(self, at: usize) -> (Record, &'a Path) {
-        let (record, source) = self.all.packer.unpack(&self.packed[at]);
-        (record, &self.all.paths[source])
-    }
-
-    /// The record that stands for the chunk: the first by the tuned code, if there is one.
-    pub(crate) fn first(self) -> Record {
-        self.iter().find(|record| !record.is_audit).unwrap_or_else(|| self.with_path(0).0)
+        let unpacked = self.packed.iter().map(move |packed| self.all.packer.unpack(packed));
+        unpacked.map(move |(record, source)| (record, self.all.sources[source].0.as_path()))
     }
 
     /// Each record with its run.
-    pub(crate) fn witnesses(self) -> Vec<Witness> {
+    pub(crate) fn witnesses(self) -> Vec<Witness<'a>> {
         self.iter().map(|record| (record, self.all.run(record.run))).collect()
     }
 
-    /// Whether the tuned code has computed it, its value is in no doubt, and it is not owed a check. An audit
-    /// only checks.
-    pub(crate) fn is_done(self) -> bool {
-        self.iter().any(|record| !record.is_audit) && !self.is_in_doubt() && !self.is_owed_check()
+    /// Whether the records disagree, be that settled or not.
+    pub(crate) fn is_contested(self) -> bool {
+        let mut values = self.iter().map(|record| record.value);
+        self.packed.len() > 1
+            && values.next().is_some_and(|first| values.any(|value| value != first))
     }
 
-    fn is_owed_check(self) -> bool {
-        let owed = self.all.owed_checks();
-        !owed.is_empty() && self.first().symmetry.is_none() && owed.contains(&self.first().chunk)
+    /// Whether the records disagree, and no value has outvoted the others.
+    pub(crate) fn is_disputed(self) -> bool {
+        self.all.trust.rulings.get(&self.key()) == Some(&None)
     }
 
-    /// Whether it rests on records that a damaged line may have spoken against, or on faulty hardware.
-    pub(crate) fn is_in_doubt(self) -> bool {
-        let Records { doubts, traces, faulty: (_, faulty), .. } = self.all;
-        if doubts.is_empty() && traces.is_empty() && faulty.is_empty() {
-            return false;
+    /// The records that give the chunk's value. There are none while it is disputed.
+    pub(crate) fn agreeing(self) -> impl Iterator<Item = Record> + Clone {
+        let ruling = self.all.trust.rulings.get(&self.key()).copied();
+        self.iter().filter(move |record| ruling.is_none_or(|winner| winner == Some(record.value)))
+    }
+
+    /// The record that stands for the chunk: the first of its value by the optimised code, if there is one.
+    pub(crate) fn first(self) -> Record {
+        let first = self.all.packer.unpack(&self.packed[0]).0;
+        if self.packed.len() == 1 {
+            return first;
         }
-        let is_doubted = |record: Record| {
-            faulty.contains(&record.run)
-                || Scope::around(&record).iter().any(|scope| doubts.contains(scope))
-        };
-        let first = self.first();
-        let mut traces = traces.range((first.chunk, None)..=(first.chunk, Some(u128::MAX)));
-        let is_contested =
-            first.symmetry.is_none() && traces.any(|&(_, value)| value != Some(first.value));
-        self.iter().all(is_doubted) || (is_contested && self.packed.len() == 1)
+        self.agreeing().min_by_key(|record| record.is_audit).unwrap_or(first)
     }
 
-    /// Whether two different runs agree on it.
+    /// The runs of two independent records that give the chunk's value, if there are such.
+    pub(crate) fn settled_by(self) -> Option<[Run; 2]> {
+        ruling(&self.witnesses()).map(|pair| pair.map(|(record, _)| self.all.run_or_id(record.run)))
+    }
+
+    /// How many hosts are known to give the chunk's value.
+    pub(crate) fn hosts(self) -> usize {
+        self.agreeing().next().map_or(0, |record| hosts_for(&self.witnesses(), record.value))
+    }
+
+    /// Whether the optimised code has computed its value, and that counts. An audit only checks.
+    pub(crate) fn is_done(self) -> bool {
+        let owed = &self.all.trust.owed_checks;
+        let is_owed_check = !owed.is_empty()
+            && self.first().symmetry.is_none()
+            && owed.contains(&self.first().chunk);
+        self.agreeing().any(|record| !record.is_audit) && !self.is_in_doubt() && !is_owed_check
+    }
+
+    /// Whether its value rests on records that are distrusted, and that no other has confirmed.
+    pub(crate) fn is_in_doubt(self) -> bool {
+        match self.agreeing().map(|record| self.all.weight(&record)).min() {
+            None | Some(Weight::Whole) => false,
+            Some(Weight::Half) => !self.is_confirmed(),
+            Some(Weight::Nothing) => true,
+        }
+    }
+
+    /// Whether two different runs agree on its value.
     pub(crate) fn is_confirmed(self) -> bool {
         self.has_pair(|_, _| true)
     }
 
-    /// Whether the plain code and the tuned code agree on it, in different runs.
+    /// Whether the reference code and the optimised code agree on its value, in different runs.
     pub(crate) fn is_audited(self) -> bool {
-        let has_count =
-            |audit: Record| self.iter().any(|other| !other.is_audit && other.run != audit.run);
-        self.iter().filter(|record| record.is_audit).any(has_count) && !self.is_disputed()
+        self.has_pair(|(a, _), (b, _)| a.is_audit != b.is_audit)
     }
 
-    /// Whether it is undisputed, and has two records from different runs that pass `test`.
-    pub(crate) fn has_pair(self, test: impl Fn(&Record, &Record) -> bool) -> bool {
-        let has_partner =
-            |(at, a): (usize, Record)| self.iter().take(at).any(|b| a.run != b.run && test(&a, &b));
-        self.packed.len() > 1 && !self.is_disputed() && self.iter().enumerate().any(has_partner)
-    }
-
-    /// Whether the records disagree.
-    pub(crate) fn is_disputed(self) -> bool {
-        let first = self.with_path(0).0;
-        self.iter().skip(1).any(|record| record.value != first.value)
+    /// Whether two records of its value, from different runs, pass `test`.
+    pub(crate) fn has_pair(self, test: impl Fn(Witness<'_>, Witness<'_>) -> bool) -> bool {
+        let witnesses = self.agreeing().map(|record| (record, self.all.run(record.run)));
+        let has_partner = |(at, a): (usize, Witness<'_>)| {
+            witnesses.clone().take(at).any(|b| a.0.run != b.0.run && test(a, b))
+        };
+        self.packed.len() > 1 && witnesses.clone().enumerate().any(has_partner)
     }
 
     /// The record whose time is the chunk's: the first, or one of the same call that was finished before it.

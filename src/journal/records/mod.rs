@@ -1,15 +1,19 @@
 //! What any number of journals of one count hold, without repeats.
 
 mod chunk;
+mod lines;
 mod packed;
+mod trust;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 pub(crate) use self::chunk::ChunkRecords;
 use self::packed::{PackedRecord, Packer, keys_of};
-use super::line::{Line, Mark, Record, Scope};
-use super::ruling::others_against;
+use self::trust::{Fault, Trust, Weight};
+use super::damage::{Damage, Loss};
+use super::line::{DropState, Extent, Line, Mark, Record, Scope};
 use crate::base::{Error, JournalProblem, Run, RunId, Symmetry};
 use crate::count::Chunk;
 
@@ -17,58 +21,65 @@ use crate::count::Chunk;
 /// many settled ones. A larger number needs less spare memory, and more passes.
 const UNSETTLED_PART: usize = 16;
 
-/// The source of records that are in no file. No journal has this name.
-pub(super) const IN_MEMORY: &str = "this call's memory";
-
 /// What a call needs for each record beside the record itself, at most.
 const WORKING_BYTES: usize = 24;
 /// And what it needs however few there are.
 const SPARE_BYTES: usize = 8 << 20;
 
-/// Records, runs and drops. Answers leave out the records added since [`Records::settle`].
+/// Stands for any run that no line describes.
+static UNDESCRIBED: Run = Run::undescribed(RunId::FORMAT_1);
+
+/// Records, runs and drops. Answers leave out what has been added since [`Records::settle`].
 #[derive(Debug, Default)]
 pub(crate) struct Records {
-    /// In order, with no copies and nothing that is dropped.
+    /// In order, with no copies and nothing that is hidden.
     settled: Vec<PackedRecord>,
     unsettled: Vec<PackedRecord>,
-    /// The records that `drops` cover, in order and with no copies.
-    dropped: Vec<PackedRecord>,
+    /// The records that the drops of releases up to 0.2.0 hide, in order and with no copies.
+    hidden: Vec<PackedRecord>,
     packer: Packer,
-    paths: Vec<PathBuf>,
-    pub(super) runs: BTreeMap<RunId, Run>,
+    /// Each file that lines come from, and when it was last changed.
+    sources: Vec<(PathBuf, Option<SystemTime>)>,
+    /// Each run, with the number of the source that last described it.
+    runs: BTreeMap<RunId, (Run, usize)>,
     /// Those of them that have a GPU. It is asked of every record, and is usually empty.
     gpu_runs: BTreeSet<RunId>,
-    /// For each run of a GPU that no CPU has checked, one of its chunks. That is not done until a CPU computes it,
-    /// so no total rests on such a run, however its call ended.
-    owed_checks: BTreeSet<Chunk>,
-    pub(super) marks: BTreeSet<(RunId, Mark)>,
-    /// The latest [turn](Line::Drop) of each.
-    pub(super) drops: BTreeMap<Scope, u32>,
-    pub(super) doubts: BTreeSet<Scope>,
-    traces: BTreeSet<(Chunk, Option<u128>)>,
-    /// One run of each host or GPU that has been shown to be faulty, and every run that is in doubt for that.
-    faulty: (Vec<Run>, BTreeSet<RunId>),
-    /// The files and folders that a later call must read to see what these records hold.
-    pub(crate) sources: Vec<PathBuf>,
+    /// The runs of the call that holds these records.
+    own_runs: BTreeSet<RunId>,
+    marks: BTreeSet<(RunId, Mark)>,
+    drops: BTreeMap<Scope, DropState>,
+    doubts: BTreeSet<Scope>,
+    /// Every damaged line of the sources.
+    pub(super) damage: Vec<Damage>,
+    /// The fingerprints of the damage that a count has made up for.
+    cleared: BTreeSet<u32>,
+    trust: Trust,
 }
 
 impl Records {
-    /// Says where the records that follow come from.
-    pub(super) fn start_source(&mut self, path: &Path) {
-        self.paths.push(path.to_owned());
+    /// Gives a number to a file that lines will come from.
+    pub(super) fn add_source(&mut self, path: &Path) -> usize {
+        self.sources.push((path.to_owned(), None));
+        self.sources.len() - 1
     }
 
-    /// Says what the latest of those is called now.
-    pub(super) fn rename_source(&mut self, path: &Path) {
-        self.paths.pop();
-        self.start_source(path);
+    pub(super) fn rename_source(&mut self, source: usize, path: &Path) {
+        self.sources[source].0 = path.to_owned();
     }
 
-    /// Takes what a line says. Copies are weeded out as they pile up, which bounds memory.
-    pub(super) fn add(&mut self, line: Line) -> Result<(), Error> {
+    pub(super) fn set_time_of_change(&mut self, source: usize, time: SystemTime) {
+        self.sources[source].1 = Some(time);
+    }
+
+    pub(super) fn add_own_run(&mut self, run: RunId) {
+        self.own_runs.insert(run);
+    }
+
+    /// Takes what a line of that `source` says. Copies are weeded out as they pile up, which bounds memory.
+    pub(super) fn add(&mut self, line: Line, source: usize) -> Result<(), Error> {
         match line {
             Line::Record(record) => {
-                let packed = self.packer.pack(record, self.paths.len() - 1);
+                let packed = self.packer.pack(record, source);
                 self.unsettled.push(packed.map_err(|_| Error::TooManyRecords(self.settled.len()))?);
                 if self.unsettled.len() > self.settled.len() / UNSETTLED_PART + (1 << 16) {
                     self.make_room()?;
@@ -77,18 +88,18 @@ impl Records {
             }
             Line::Run(run) => {
                 self.gpu_runs.extend(run.gpu.is_some().then_some(run.id));
-                // A copy that was made for publishing lacks the host, and a drop's notice has only the id.
-                let facts =
-                    |run: &Run| (run.host.is_some(), run.alias.is_some(), run.started.is_some());
-                if self.runs.get(&run.id).is_none_or(|known| facts(known) < facts(&run)) {
-                    self.runs.insert(run.id, *run);
+                if self.described(run.id).is_none_or(|known| run.says_more_than(known)) {
+                    self.runs.insert(run.id, (*run, source));
                 }
             }
-            Line::Mark(run, mark) => drop(self.marks.insert((run, mark))),
-            Line::Drop(scope, turn) => drop(self.drops.insert(scope, turn.max(self.turn(scope)))),
-            Line::Doubt(scope) => drop(self.doubts.insert(scope)),
-            Line::Trace(chunk, value) => drop(self.traces.insert((chunk, value))),
-            Line::Shard(_) | Line::Header(_) | Line::End | Line::Unknown => {}
+            Line::Mark(run, mark) => _ = self.marks.insert((run, mark)),
+            Line::Drop(scope, state) => {
+                let latest = self.drops.entry(scope).or_insert(state);
+                *latest = state.max(*latest);
+            }
+            Line::Doubt(scope) => _ = self.doubts.insert(scope),
+            Line::Cleared(fingerprint) => _ = self.cleared.insert(fingerprint),
+            Line::Shard(_) | Line::Header(_) | Line::Damage(..) | Line::End | Line::Unknown => {}
         }
         Ok(())
     }
@@ -107,95 +118,30 @@ impl Records {
         room.map_err(|_| Error::TooManyRecords(all))
     }
 
-    /// Brings the latest records and drops into the answers.
+    /// Brings the latest lines into the answers.
     pub(crate) fn settle(&mut self) {
-        self.unsettled.append(&mut self.dropped);
+        self.unsettled.append(&mut self.hidden);
         self.sort_in();
-        if !self.drops.is_empty() {
-            let mut settled = std::mem::take(&mut self.settled);
-            self.dropped = settled
-                .extract_if(.., |packed| self.is_dropped(&self.packer.unpack(packed).0))
-                .collect();
-            self.settled = settled;
-            self.find_faulty_hardware();
-        }
-        if !self.gpu_runs.is_empty() {
-            self.find_owed_checks();
-        }
-    }
-
-    fn find_owed_checks(&mut self) {
-        let mut unchecked = self.gpu_runs.clone();
-        for records in self.recorded(None) {
-            if records.iter().any(|record| !self.is_on_gpu(record.run)) {
-                records.iter().for_each(|record| _ = unchecked.remove(&record.run));
-            }
-        }
-        let mut uncovered = unchecked.clone();
-        let mut owed = BTreeSet::new();
-        for records in self.recorded(None).take_while(|_| !unchecked.is_empty()) {
-            // A chunk that a checked run has too does not rest on the others.
-            if records.iter().all(|record| unchecked.contains(&record.run)) {
-                for record in records.iter() {
-                    owed.extend(uncovered.remove(&record.run).then_some(record.chunk));
-                }
-            }
-        }
-        self.owed_checks = owed;
-    }
-
-    /// The chunks that a CPU must compute, to check a GPU's run that none has checked.
-    pub(crate) fn owed_checks(&self) -> &BTreeSet<Chunk> {
-        &self.owed_checks
-    }
-
-    /// A host or a GPU is faulty if a run of it has been dropped whole, and other hardware has overruled one
-    /// of that run's records.
-    fn find_faulty_hardware(&mut self) {
-        let mut faulty: Vec<Run> = Vec::new();
-        for wrong in self.dropped().filter(|record| self.turn(Scope::around(record)[0]) % 2 == 1) {
-            let Some(rest) = self
-                .get(wrong.symmetry, wrong.chunk)
-                .filter(|rest| rest.first().value != wrong.value)
-            else {
-                continue;
+        if self.drops.values().any(DropState::hides) {
+            let is_hidden = |record: Record| {
+                Scope::around(&record)
+                    .iter()
+                    .any(|scope| self.drops.get(scope).is_some_and(DropState::hides))
             };
-            let (run, witnesses) = (self.run(wrong.run), rest.witnesses());
-            let is_overruled = !rest.is_disputed()
-                && others_against(&witnesses, rest.first().value, &run).is_some();
-            if is_overruled && faulty.iter().all(|known| !known.casts_doubt_on(&run)) {
-                faulty.push(run);
-            }
+            self.hidden = self
+                .settled
+                .extract_if(.., |packed| is_hidden(self.packer.unpack(packed).0))
+                .collect();
         }
-        let runs =
-            self.runs.values().filter(|run| faulty.iter().any(|faulty| faulty.casts_doubt_on(run)));
-        let runs = runs.map(|run| run.id).collect();
-        self.faulty = (faulty, runs);
-    }
-
-    /// A run of each host and each GPU whose records count only beside those of other hardware.
-    pub(crate) fn faulty_hardware(&self) -> &[Run] {
-        &self.faulty.0
-    }
-
-    /// How often `scope` has been dropped and brought back. It is dropped now if that is odd.
-    pub(crate) fn turn(&self, scope: Scope) -> u32 {
-        self.drops.get(&scope).copied().unwrap_or(0)
-    }
-
-    /// Whether a drop covers `record`.
-    pub(crate) fn is_dropped(&self, record: &Record) -> bool {
-        Scope::around(record).into_iter().any(|scope| self.turn(scope) % 2 == 1)
-    }
-
-    /// Whether any drop or doubt bears on the records, so that a part of them may give another answer.
-    pub(crate) fn has_objections(&self) -> bool {
-        !(self.drops.is_empty() && self.doubts.is_empty() && self.traces.is_empty())
+        self.trust = Trust::of(self);
     }
 
     /// Merges the latest records with the others, and weeds out copies.
     fn sort_in(&mut self) {
         let Self { settled, unsettled, packer, .. } = self;
+        if unsettled.is_empty() {
+            return;
+        }
         unsettled.sort_unstable();
         // Merging from the back needs no second list.
         let mut older = settled.len();
@@ -230,70 +176,134 @@ impl Records {
         settled.truncate(kept);
     }
 
-    /// Fails if two records of a chunk disagree, or if the values cannot be added up.
+    /// Fails if a chunk is disputed, or if the values cannot be added up.
     pub(crate) fn check(&self) -> Result<(), Error> {
+        if let Some(chunk) = self.disputed().next() {
+            let mut records = chunk.with_paths();
+            let first = records.next().expect("a chunk has a record");
+            let second =
+                records.find(|(other, _)| other.value != first.0.value).expect("they disagree");
+            let disputed = self.disputed().map(|chunk| chunk.first().chunk.0);
+            return Err(Error::Disagreement {
+                chunk: first.0.chunk.0,
+                values: [first, second].map(|(record, _)| record.value),
+                paths: Box::new([first, second].map(|(_, path)| path.to_owned())),
+                runs: Box::new([first, second].map(|(record, _)| self.run_or_id(record.run))),
+                chunks: disputed.collect(),
+            });
+        }
         // Half of the range is left for the chunks still to come.
         let mut room = u128::MAX / 2;
-        for records in self.groups(0..self.settled.len()) {
-            let (first, path) = records.with_path(0);
-            if let Some(other) = records.iter().position(|other| other.value != first.value) {
-                return Err(self.disagreement([(first, path), records.with_path(other)]));
-            }
-            room =
-                room.checked_sub(first.value).ok_or_else(|| JournalProblem::Overflow.at(path))?;
+        for chunk in self.all_chunks() {
+            let overflow = || {
+                JournalProblem::Overflow.at(chunk
+                    .with_paths()
+                    .next()
+                    .expect("a chunk has a record")
+                    .1)
+            };
+            room = room.checked_sub(chunk.first().value).ok_or_else(overflow)?;
         }
         Ok(())
     }
 
-    /// Fails if `record`, which was just added, disagrees with an earlier one.
-    pub(crate) fn check_latest(&self, record: &Record) -> Result<(), Error> {
-        match self.get(record.symmetry, record.chunk).map(|earlier| earlier.with_path(0)) {
-            Some((earlier, path)) if earlier.value != record.value => {
-                let latest = self.paths.last().map_or(path, PathBuf::as_path);
-                Err(self.disagreement([(earlier, path), (*record, latest)]))
-            }
-            _ => Ok(()),
+    /// The chunks whose records disagree, be that settled or not.
+    pub(crate) fn contested(&self) -> impl Iterator<Item = ChunkRecords<'_>> {
+        self.trust.rulings.keys().filter_map(|&key| self.with_key(key))
+    }
+
+    /// Those of them in which no value has outvoted the others.
+    pub(crate) fn disputed(&self) -> impl Iterator<Item = ChunkRecords<'_>> {
+        self.contested().filter(|chunk| chunk.is_disputed())
+    }
+
+    /// The hosts and the GPUs that are distrusted.
+    pub(crate) fn faults(&self) -> &[Fault] {
+        &self.trust.faults
+    }
+
+    /// The chunks that a CPU must compute, to check a GPU's run that none has checked.
+    pub(crate) fn owed_checks(&self) -> &BTreeSet<Chunk> {
+        &self.trust.owed_checks
+    }
+
+    /// Whether `record` counts by itself.
+    pub(crate) fn is_trusted(&self, record: &Record) -> bool {
+        self.weight(record) == Weight::Whole
+    }
+
+    fn weight(&self, record: &Record) -> Weight {
+        if self.drops.is_empty() && self.doubts.is_empty() && self.faults().is_empty() {
+            Weight::Whole
+        } else if self.is_dropped(record)
+            || Scope::around(record).iter().any(|scope| self.doubts.contains(scope))
+        {
+            Weight::Nothing
+        } else {
+            self.trust.weight(record, self.run(record.run))
         }
     }
 
-    /// The error for two records of a chunk, each with its journal.
-    pub(super) fn disagreement(&self, records: [(Record, &Path); 2]) -> Error {
-        let disputed = self
-            .disputed()
-            .filter(|first| first.symmetry == records[0].0.symmetry)
-            .map(|first| first.chunk.0);
-        let chunks: BTreeSet<u64> = disputed.chain([records[0].0.chunk.0]).collect();
-        Error::Disagreement {
-            chunks: chunks.into_iter().collect(),
-            // A symmetric count is audited through its own journals.
-            sources: match self.sources.is_empty()
-                || records[0].0.symmetry.is_some()
-                    && self.settled.first().is_some_and(|first| first.key() < keys_of(None).end)
-            {
-                true => records
-                    .iter()
-                    .map(|(_, path)| path.to_path_buf())
-                    .filter(|path| path != Path::new(IN_MEMORY))
-                    .collect(),
-                false => self.sources.clone().into(),
-            },
-            chunk: records[0].0.chunk.0,
-            values: records.map(|(record, _)| record.value),
-            paths: Box::new(records.map(|(_, path)| path.to_owned())),
-            runs: Box::new(records.map(|(record, _)| self.run(record.run))),
-        }
+    /// The damaged lines that hold back the total. Releases up to 0.2.0 wrote no word of the damage that they had
+    /// made up for, so a record of theirs with the value that a damaged one shows does as well.
+    pub(crate) fn open_damage(&self) -> impl Iterator<Item = &Damage> {
+        let is_old = |record: &Record| {
+            let release = self.run(record.run).release.as_deref();
+            release.is_none_or(|release| release.starts_with("0.1.") || release.starts_with("0.2."))
+        };
+        self.damage.iter().filter(move |damage| {
+            let is_replaced = matches!(damage.loss, Loss::Record(chunk, value) if self.get(None, chunk).is_some_and(|chunk| {
+                chunk.agreeing().any(|record| record.value == value && is_old(&record) && self.is_trusted(&record))
+            }));
+            !(damage.torn || is_replaced || self.cleared.contains(&damage.fingerprint))
+        })
     }
 
-    /// One record of each chunk whose records disagree.
-    pub(crate) fn disputed(&self) -> impl Iterator<Item = Record> {
-        self.groups(0..self.settled.len())
-            .filter(|records| records.is_disputed())
-            .map(ChunkRecords::first)
+    /// How often `scope` has been dropped and brought back. It is dropped now if that is odd.
+    pub(crate) fn turn(&self, scope: Scope) -> u32 {
+        self.drops.get(&scope).map_or(0, |state| state.turn)
     }
 
-    /// What is known of a run.
-    pub(crate) fn run(&self, id: RunId) -> Run {
-        self.runs.get(&id).cloned().unwrap_or(Run::undescribed(id))
+    /// The scopes that are dropped now.
+    pub(crate) fn drops_in_force(&self) -> impl Iterator<Item = Scope> {
+        self.drops.keys().copied().filter(|&scope| self.turn(scope) % 2 == 1)
+    }
+
+    /// Whether a drop covers `record`.
+    pub(crate) fn is_dropped(&self, record: &Record) -> bool {
+        self.is_dropped_whole(record.run) || self.turn(Scope::of(record)) % 2 == 1
+    }
+
+    /// Whether a drop covers every record of `run`.
+    pub(crate) fn is_dropped_whole(&self, run: RunId) -> bool {
+        [Extent::Run, Extent::Host]
+            .into_iter()
+            .any(|extent| self.turn(Scope { run, extent }) % 2 == 1)
+    }
+
+    /// What a line says of a run, if one does.
+    pub(crate) fn described(&self, id: RunId) -> Option<&Run> {
+        self.runs.get(&id).map(|(run, _)| run)
+    }
+
+    /// The facts of a run, of which there may be none. Its id may then be another.
+    pub(crate) fn run(&self, id: RunId) -> &Run {
+        self.described(id).unwrap_or(&UNDESCRIBED)
+    }
+
+    /// A copy of what is known of a run, which is at least its id.
+    pub(crate) fn run_or_id(&self, id: RunId) -> Run {
+        Run { id, ..self.run(id).clone() }
+    }
+
+    /// The runs that a line describes.
+    pub(crate) fn described_runs(&self) -> impl Iterator<Item = &Run> + Clone {
+        self.runs.values().map(|(run, _)| run)
+    }
+
+    /// When the file that describes a run was last changed, by the clock of its file system.
+    pub(crate) fn time_of_change(&self, run: RunId) -> Option<SystemTime> {
+        self.sources[self.runs.get(&run)?.1].1
     }
 
     /// Whether a run is known to have computed on a GPU.
@@ -301,51 +311,29 @@ impl Records {
         self.gpu_runs.contains(&id)
     }
 
-    /// What a line says of a run, if one does.
-    pub(crate) fn described(&self, id: RunId) -> Option<&Run> {
-        self.runs.get(&id)
+    /// Whether a run is one of the call that holds these records.
+    pub(crate) fn is_own(&self, id: RunId) -> bool {
+        self.own_runs.contains(&id)
     }
 
-    /// Replaces each host's name by an alias. The aliases' scope stands for the runs that they were made
-    /// from, since another set of runs would number the hosts differently.
-    pub(crate) fn hide_hosts(&mut self) {
-        let named = self.runs.values().filter(|run| run.host.is_some());
-        let scope =
-            crc32fast::hash(named.map(|run| run.id.to_string()).collect::<String>().as_bytes());
-        let mut numbers = BTreeMap::new();
-        for run in self.runs.values_mut() {
-            if let Some(host) = run.host.take() {
-                let next = numbers.len() + 1;
-                run.alias = Some(format!(
-                    "{scope:08x}-{}",
-                    numbers.entry(host.to_ascii_lowercase()).or_insert(next)
-                ));
-            }
-        }
-        self.find_faulty_hardware();
-    }
-
-    /// The runs that a line describes.
-    pub(crate) fn described_runs(&self) -> impl Iterator<Item = &Run> {
-        self.runs.values()
-    }
-
-    /// The runs that have been dropped whole.
-    pub(crate) fn dropped_runs(&self) -> impl Iterator<Item = RunId> {
-        self.drops
-            .iter()
-            .filter(|&(scope, turn)| scope.chunk.is_none() && turn % 2 == 1)
-            .map(|(scope, _)| scope.run)
-    }
-
-    /// Every record, of the symmetric counts too.
-    pub(crate) fn iter(&self) -> impl ExactSizeIterator<Item = Record> {
+    /// Every record that is not hidden, of the symmetric counts too.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Record> {
         self.settled.iter().map(|packed| self.packer.unpack(packed).0)
     }
 
-    /// Every record that has been dropped.
-    pub(crate) fn dropped(&self) -> impl ExactSizeIterator<Item = Record> {
-        self.dropped.iter().map(|packed| self.packer.unpack(packed).0)
+    /// The records that the drops of releases up to 0.2.0 hide. They neither count nor dispute a value.
+    pub(crate) fn hidden(&self) -> impl Iterator<Item = Record> {
+        self.hidden.iter().map(|packed| self.packer.unpack(packed).0)
+    }
+
+    /// Those of them that are of the same chunk as `record`.
+    fn hidden_like(&self, record: &Record) -> impl Iterator<Item = Record> {
+        let key = keys_of(record.symmetry).start + record.chunk.0;
+        let from_first = &self.hidden[self.hidden.partition_point(|packed| packed.key() < key)..];
+        from_first
+            .iter()
+            .take_while(move |packed| packed.key() == key)
+            .map(|packed| self.packer.unpack(packed).0)
     }
 
     /// The marks of a run, the earliest first.
@@ -373,11 +361,23 @@ impl Records {
 
     /// The records of one chunk of that count, if it has any.
     pub(crate) fn get(&self, symmetry: Option<Symmetry>, chunk: Chunk) -> Option<ChunkRecords<'_>> {
-        let first = self.first_from(keys_of(symmetry).start.saturating_add(chunk.0));
-        let records = self.groups(first..self.settled.len()).next()?;
-        Some(records).filter(|records| {
-            (records.first().symmetry, records.first().chunk) == (symmetry, chunk)
-        })
+        self.with_key(
+            keys_of(symmetry)
+                .start
+                .checked_add(chunk.0)
+                .filter(|key| keys_of(symmetry).contains(key))?,
+        )
+    }
+
+    fn with_key(&self, key: u64) -> Option<ChunkRecords<'_>> {
+        self.groups(self.first_from(key)..self.settled.len())
+            .next()
+            .filter(|chunk| chunk.key() == key)
+    }
+
+    /// The chunks of all the counts that have any record.
+    fn all_chunks(&self) -> impl Iterator<Item = ChunkRecords<'_>> {
+        self.groups(0..self.settled.len())
     }
 
     fn first_from(&self, key: u64) -> usize {
@@ -385,10 +385,7 @@ impl Records {
     }
 
     fn groups(&self, positions: std::ops::Range<usize>) -> impl Iterator<Item = ChunkRecords<'_>> {
-        let mut end = positions.start;
-        self.settled[positions].chunk_by(|a, b| a.key() == b.key()).map(move |packed| {
-            end += packed.len();
-            ChunkRecords { all: self, packed, position: end - packed.len() }
-        })
+        let groups = self.settled[positions].chunk_by(|a, b| a.key() == b.key());
+        groups.map(move |packed| ChunkRecords { all: self, packed })
     }
 }

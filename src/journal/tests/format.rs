@@ -21,8 +21,9 @@ fn lines_and_fields_that_a_later_release_adds_are_skipped() {
         "3 4 1 1 00000000beef joules=7",
     ];
     let added = added.map(|body| sealed_line(&headers(N, Method::Backtrack), body)).concat();
-    let (lines, damage) = lines(&[&bytes, added.as_bytes()].concat()[..]);
-    let [.., Line::Unknown, Line::Run(run), Line::Record(record)] = &lines.unwrap()[..] else {
+    let (lines, damage) =
+        lines(&headers(N, Method::Backtrack), &[&bytes, added.as_bytes()].concat());
+    let [.., Line::Unknown, Line::Run(run), Line::Record(record)] = &lines[..] else {
         panic!("{path:?}")
     };
     assert_eq!(
@@ -37,17 +38,12 @@ fn a_journal_of_format_1_cut_at_any_line_goes_on_in_format_2_with_nothing_rewrit
     let old = include_str!("../../../tests/fixtures/backtrack-1.journal");
     for end in old.match_indices('\n').map(|(at, _)| at + 1) {
         fs::write(&path, &old[..end]).unwrap();
+        let kept = parse(&path).0;
         assert_eq!(count(9, &options(&path)).unwrap().solutions, 352);
-        let (resumed, kept) =
-            (fs::read_to_string(&path).unwrap(), parse(&old.as_bytes()[..end]).0.unwrap());
-        let (records, damage) = parse(resumed.as_bytes());
+        let (resumed, (records, damage)) = (fs::read_to_string(&path).unwrap(), parse(&path));
         assert!(resumed.starts_with(&old[..end]) && damage.is_empty());
         assert_eq!(
-            records
-                .unwrap()
-                .into_iter()
-                .filter(|record| record.run == RunId::FORMAT_1)
-                .collect::<Vec<_>>(),
+            records.into_iter().filter(|record| record.run == RunId::FORMAT_1).collect::<Vec<_>>(),
             kept
         );
         assert_eq!(resumed.contains("\nqueens-journal 2 "), kept.len() < 28);

@@ -39,14 +39,15 @@ proptest! {
         }
         // A run of an earlier release takes its shard from another line, which an edit may have hit.
         let alone = |line: Line| if let Line::Run(run) = line { Line::Run(Box::new(Run { shard: None, ..*run })) } else { line };
-        let known: Vec<Line> = lines(sound).0.unwrap().into_iter().map(alone).collect();
-        prop_assert!(lines(&bytes[..]).0.unwrap_or_default().into_iter().all(|line| known.contains(&alone(line))));
+        let headers = &headers(if is_old { 9 } else { 8 }, Method::Backtrack);
+        let known: Vec<Line> = lines(headers, sound).0.into_iter().map(alone).collect();
+        prop_assert!(lines(headers, &bytes).0.into_iter().all(|line| known.contains(&alone(line))));
     }
 
     /// Lines with true checksums get past the seal, to everything that reads what they say.
     #[test]
     fn any_sealed_lines_give_an_answer_or_an_error(bodies in prop::collection::vec(
-        "(audit |run |drop |undo |redo |doubt |mark |shard |x )?(([0-9]|1[0-5]|[0-9]{19,39}|00000000000[0-2]|[0-3]/[0-3]|host=%[0-9a-f]{0,2}|é|) ){1,6}", 0..12,
+        "(audit |run |drop |undrop |undo |redo |doubt |damage |cleared |mark |shard |x )?(([0-9]|1[0-5]|[0-9]{19,39}|00000000000[0-2]|[0-3]/[0-3]|host|host=%[0-9a-f]{0,2}|é|) ){1,6}", 0..12,
     )) {
         let (folder, headers) = (tempfile::tempdir().unwrap(), Headers::of(&PlanId::plain(N, PlanVersion::Backtrack1)));
         let [path, merged] = ["journal", "merged"].map(|name| folder.path().join(name));

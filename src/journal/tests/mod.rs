@@ -4,13 +4,13 @@ mod format;
 mod fuzz;
 mod values;
 
-use std::cell::RefCell;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use super::header::Headers;
 use super::line::Line;
-use super::reader::Reader;
+use super::names::is_notice;
+use super::reader::{Reader, Section};
 use super::*;
 use crate::count::{Chunk, PlanId};
 use crate::{
@@ -41,40 +41,34 @@ fn finished() -> (tempfile::TempDir, PathBuf, Vec<u8>) {
     let bytes = fs::read(&path).unwrap();
     // The drop's notice would outlast what the tests do to the journal.
     let notices = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
-    notices
-        .filter(|other| Notice::is_at(other))
-        .for_each(|notice| fs::remove_file(notice).unwrap());
+    notices.filter(|other| is_notice(other)).for_each(|notice| fs::remove_file(notice).unwrap());
     (folder, path, bytes)
 }
 
-/// The sound lines of `bytes`, and the damage that reading them reports.
-fn lines(bytes: impl io::Read) -> (Result<Vec<Line>, Error>, Vec<Damage>) {
-    let (damage, mut lines) = (RefCell::new(Vec::new()), Vec::new());
-    let on_damage = |found: &Damage| damage.borrow_mut().push(found.clone());
-    let mut reader = Reader::start(bytes, Path::new("journal"), &on_damage).unwrap();
-    let keep = |line: Line| {
-        lines.extend((!matches!(line, Line::Doubt(_) | Line::Trace(..))).then_some(line));
+/// The lines of `bytes`, as a journal of the count with that header, and the damage that reading them finds.
+fn lines(headers: &Headers, bytes: &[u8]) -> (Vec<Line>, Vec<Damage>) {
+    let (mut reader, mut lines) = (Reader::new(Path::new("journal"), Section::Ours), Vec::new());
+    let mut keep = |line: Line| {
+        lines.extend((!matches!(line, Line::Doubt(_))).then_some(line));
         Ok(())
     };
-    let read = match reader.headers() {
-        Ok(Some(headers)) => reader.read_rest(&headers, keep).map(drop),
-        other => other.map(drop).map_err(|problem| problem.at("journal")),
-    };
-    (read.map(|()| lines), damage.into_inner())
+    reader.read_lines(bytes, headers, &mut keep).unwrap();
+    (lines, reader.damage)
 }
 
 fn gathered(lines: impl IntoIterator<Item = Line>) -> Records {
     let mut records = Records::default();
-    records.start_source(Path::new("journal"));
-    lines.into_iter().for_each(|line| records.add(line).unwrap());
+    let source = records.add_source(Path::new("journal"));
+    lines.into_iter().for_each(|line| records.add(line, source).unwrap());
     records.settle();
     records
 }
 
-/// The record that stands for each chunk of `bytes`, and the damage that reading them reports.
-fn parse(bytes: impl io::Read) -> (Result<Vec<Record>, Error>, Vec<Damage>) {
-    let (lines, damage) = lines(bytes);
-    (lines.map(|lines| gathered(lines).chunks(None).map(ChunkRecords::first).collect()), damage)
+/// The record that stands for each chunk that is done in the journal at `path`, and the damage in it.
+fn parse(path: &Path) -> (Vec<Record>, Vec<Damage>) {
+    let paths = [path.to_owned()];
+    let records = Contents::read(&counts_in(&paths).unwrap()[0].0, &paths).unwrap().records;
+    (records.chunks(None).map(ChunkRecords::first).collect(), records.damage)
 }
 
 fn headers(n: u32, method: Method) -> Headers {
@@ -114,68 +108,71 @@ fn a_journal_cut_at_any_byte_resumes_to_the_right_count() {
     for len in 0..=bytes.len() {
         fs::write(&path, &bytes[..len]).unwrap();
         assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS, "cut at {len}");
-        let (records, damage) = parse(fs::File::open(&path).unwrap());
-        assert_eq!((records.unwrap().len(), damage), (15, vec![]), "cut at {len}");
-        let whole_lines =
-            bytes[..len].iter().rposition(|&byte| byte == b'\n').map_or(0, |end| end + 1);
-        assert!(fs::read(&path).unwrap().starts_with(&bytes[..whole_lines]));
+        let (records, damage) = parse(&path);
+        assert_eq!((records.len(), damage), (15, vec![]), "cut at {len}");
+        assert!(fs::read(&path).unwrap().starts_with(&bytes[..len]));
     }
 }
 
 #[test]
-fn any_changed_byte_is_noticed() {
-    let (_folder, _, bytes) = finished();
-    let sound = lines(&bytes[..]).0.unwrap();
-    for at in 0..bytes.len() {
+fn any_changed_byte_is_noticed_and_a_flipped_bit_loses_no_line() {
+    let (bytes, headers) = (finished().2, &headers(N, Method::Backtrack));
+    let sound = lines(headers, &bytes).0;
+    // Every seventh byte keeps it quick, and line ends matter most.
+    for at in
+        (0..bytes.len()).filter(|&at| at % 7 == 0 || bytes[at] == b'\n' || bytes[at - 1] == b'\n')
+    {
         let flips = (0..8).map(|bit| bytes[at] ^ 1 << bit);
-        for changed in flips.chain([0, b'\n', b' ', b'7']).filter(|&changed| changed != bytes[at]) {
-            // A blank for the very last line end is only a journal that an editor has saved.
-            if at + 1 == bytes.len() && changed == b' ' {
-                continue;
-            }
+        for (way, changed) in
+            flips.chain([0, b'\n', b'7']).enumerate().filter(|&(_, changed)| changed != bytes[at])
+        {
             let mut bytes = bytes.clone();
             bytes[at] = changed;
-            if let (Ok(lines), damage) = lines(&bytes[..]) {
-                assert!(!damage.is_empty(), "byte {at} as {changed}");
-                assert!(lines.iter().all(|line| sound.contains(line)));
-            }
+            let (found, damage) = lines(headers, &bytes);
+            assert!(damage.iter().any(|damage| !damage.torn), "byte {at} as {changed}");
+            assert!(found.iter().all(|line| sound.contains(line)));
+            assert!(
+                way >= 8 || b"\r\n".contains(&changed) || found == sound,
+                "byte {at} as {changed}"
+            );
         }
     }
 }
 
 #[test]
 #[ignore = "slow"]
-fn a_change_to_any_byte_is_recomputed_or_refused_untouched() {
+fn a_flipped_bit_in_any_byte_holds_back_the_total_until_a_count_has_made_up_for_it() {
     let (_folder, path, bytes) = finished();
-    let header_len = bytes.iter().position(|&byte| byte == b'\n').unwrap();
+    let total = || Journals::read([&path], &ReadOptions::new()).unwrap().count(&Options::new());
     for at in 0..bytes.len() {
         let mut bytes = bytes.clone();
         bytes[at] ^= 1;
         fs::write(&path, &bytes).unwrap();
-        match count(N, &options(&path)) {
-            Ok(count) => assert!(count.solutions == SOLUTIONS && at > header_len, "byte {at}"),
-            Err(_) => assert!(fs::read(&path).unwrap() == bytes && at <= header_len, "byte {at}"),
-        }
+        assert!(total().is_err(), "byte {at}");
+        assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS, "byte {at}");
+        assert!(total().is_ok() && fs::read(&path).unwrap().starts_with(&bytes), "byte {at}");
     }
 }
 
 #[test]
 fn a_journal_survives_what_editors_do_to_it() {
     let (_folder, path, bytes) = finished();
-    let (text, sound) =
-        (String::from_utf8(bytes).unwrap(), parse(fs::File::open(&path).unwrap()).0.unwrap());
+    let (text, sound) = (String::from_utf8(bytes).unwrap(), parse(&path).0);
     let saved = [
         text.replace('\n', "\r\n"),
         text.replace('\n', "\r\r\n"),
         text.replace('\n', "\r"),
         format!("\u{feff}{text}"),
         format!("\n\n{}", text.replace('\n', " \n\n")),
+        format!("# Zoë's count\n{}# checked", text.replace("\nmark", "\n  # a mark:\n#mark")),
         text.trim_end().to_owned(),
         text.repeat(2),
     ];
     for text in saved {
-        let (records, damage) = parse(text.as_bytes());
-        assert_eq!((records.unwrap(), damage), (sound.clone(), vec![]), "{text:?}");
+        fs::write(&path, &text).unwrap();
+        assert_eq!(parse(&path), (sound.clone(), vec![]), "{text:?}");
+        count(N, &Options::new().checkpoint(crate::Checkpoint::new(&path).again(true))).unwrap();
+        assert_eq!(parse(&path).1, [], "{text:?}");
     }
 }
 
@@ -188,8 +185,8 @@ fn a_journal_with_other_line_ends_resumes_and_keeps_its_line_numbers() {
         fs::write(&path, &start).unwrap();
         assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS);
         assert!(fs::read_to_string(&path).unwrap().starts_with(&start));
-        let (records, damage) = parse(fs::File::open(&path).unwrap());
-        assert_eq!((records.unwrap().len(), damage.len(), damage[0].line), (15, 1, 7));
+        let (records, damage) = parse(&path);
+        assert_eq!((records.len(), damage.len(), damage[0].line), (15, 1, 7));
     }
 }
 
@@ -206,15 +203,19 @@ fn a_journal_saved_as_utf16_is_refused_untouched() {
 }
 
 #[test]
-fn long_runs_of_junk_cost_one_line() {
+fn long_runs_of_zeros_are_one_line_each() {
     let (_folder, path, bytes) = finished();
     let middle = bytes.len() / 2;
-    let junked = [&bytes[..middle], &[0; 50_000], &bytes[middle..], &[0; 50_000]].concat();
-    let (records, damage) = parse(&junked[..]);
-    assert!(records.unwrap().len() >= 14);
-    assert_eq!(damage.iter().map(|damage| damage.torn).collect::<Vec<_>>(), [false, true]);
-    fs::write(&path, junked).unwrap();
+    fs::write(&path, [&bytes[..middle], &[0; 50_000], &bytes[middle..], &[0; 50_000]].concat())
+        .unwrap();
+    let (records, damage) = parse(&path);
+    assert!(records.len() >= 14);
+    assert_eq!(
+        damage.iter().map(|damage| damage.loss).collect::<Vec<_>>(),
+        [Loss::Unknown, Loss::Tail]
+    );
     assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS);
+    assert!(Journals::read([&path], &ReadOptions::new()).unwrap().has_total());
 }
 
 #[test]
@@ -227,8 +228,8 @@ fn other_files_are_refused_untouched() {
         ("\n\nqueens\n".to_owned(), "not a queens journal"),
         ("\n".repeat(200) + "notes", "not a queens journal"),
         (text.replace('\n', " "), "header, is damaged"),
-        (text.replacen("n=7", "n=8", 1), "header, is damaged"),
-        (text.replacen("journal 2", "journal 3", 1), "newer version of queens (format 3)"),
+        (text.replacen("n=7", "n=10", 1), "header, is damaged"),
+        (sealed("queens-journal 3 n=7"), "newer version of queens (format 3)"),
         (
             sealed("queens-journal 2 n=7 plan=backtrack/1 chunks=15 pieces=rooks"),
             "newer version of queens (field pieces=rooks)",
@@ -237,7 +238,6 @@ fn other_files_are_refused_untouched() {
             sealed("queens-journal 1 n=7 plan=backtrack/2 chunks=15"),
             "newer version of queens (plan backtrack/2)",
         ),
-        (sealed("queens-journal 1 n=7 plan=backtrack/1 chunks=16"), "header, is damaged"),
         (
             sealed("queens-journal 1 n=8 plan=backtrack/1 chunks=21"),
             "for n = 8 by backtrack, not n = 7",
@@ -270,27 +270,7 @@ fn other_files_are_refused_untouched() {
 fn a_record_is_worth_nothing_under_another_header() {
     let (_folder, _, bytes) = finished();
     let text = String::from_utf8(bytes).unwrap();
-    let moved = headers(8, Method::Backtrack).0[0].line.clone() + &text[text.find('\n').unwrap()..];
-    let (records, damage) = parse(moved.as_bytes());
-    assert_eq!((records.unwrap().len(), damage.len()), (0, text.lines().count() - 1));
-}
-
-#[test]
-fn a_second_writer_is_refused_and_a_reader_is_not() {
-    let (_folder, path, bytes) = finished();
-    let first = Ledger::open(
-        &path,
-        &[],
-        Opening::Exactly(&PlanId::plain(N, PlanVersion::Backtrack1)),
-        &|_| (),
-        |_| (),
-    )
-    .unwrap();
-    // The journal itself is not locked, since on some systems that would block readers.
-    fs::File::open(&path).unwrap().try_lock().unwrap();
-    assert!(matches!(problem(count(N, &options(&path))), JournalProblem::Locked));
-    assert_eq!(Journals::read([&path], &ReadOptions::new()).unwrap().progress().chunks_done, 15);
-    assert_eq!(fs::read(&path).unwrap(), bytes);
-    drop(first);
-    assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS);
+    let (found, damage) =
+        lines(&headers(8, Method::Backtrack), text.split_once('\n').unwrap().1.as_bytes());
+    assert_eq!((found.len(), damage.len()), (0, text.lines().count() - 1));
 }

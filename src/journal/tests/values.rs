@@ -28,7 +28,7 @@ fn totals_past_64_bits_stay_exact() {
 
 #[test]
 fn an_audit_catches_a_wrong_value_with_a_valid_checksum() {
-    let (_folder, path, _) = finished();
+    let (folder, path, _) = finished();
     for method in [Method::Backtrack, Method::Colour] {
         let plan = headers(13, method).id().plan();
         let value = |chunk| plan.recheck(Chunk(chunk), &Default::default()).unwrap();
@@ -46,10 +46,8 @@ fn an_audit_catches_a_wrong_value_with_a_valid_checksum() {
             .map(|wrong| (wrong.chunk, wrong.recorded, wrong.recomputed))
             .collect();
         assert_eq!(found, [(1, value(1) + 8, value(1)), (2, value(2) - 8, value(2))]);
-        assert!(matches!(
-            Journals::read([&path], &ReadOptions::new()),
-            Err(Error::Disagreement { .. })
-        ));
+        assert!(matches!(read().count(&Options::new()), Err(Error::Unfinished(_))));
+        fs::remove_dir_all(&folder).and_then(|()| fs::create_dir(&folder)).unwrap();
     }
 }
 
@@ -58,14 +56,7 @@ fn many_records_settle_to_one_of_each_run_for_each_chunk() {
     let runs = [1, 2, 3].map(|bits: u64| RunId::from_bits(bits << 60));
     let copies = (0..300_000u64)
         .map(|at| Record { run: runs[at as usize % 3], ..record(at * 7919 % 40_000, 8, at) });
-    let dropped = [(runs[2], None), (runs[1], Some(Chunk(5)))]
-        .map(|(run, chunk)| Line::Drop(Scope { run, chunk }, 1));
-    let records = gathered(copies.map(Line::Record).chain(dropped));
+    let records = gathered(copies.map(Line::Record));
     assert!(records.chunks(None).map(|records| records.first().chunk.0).eq(0..40_000));
-    let unconfirmed: Vec<_> = records
-        .chunks(None)
-        .filter(|records| !records.is_confirmed())
-        .map(|records| records.first().chunk)
-        .collect();
-    assert_eq!((records.iter().len(), unconfirmed), (79_999, vec![Chunk(5)]));
+    assert!(records.chunks(None).all(|records| records.iter().map(|record| record.run).eq(runs)));
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::cpus;
 
-/// What a thread is taken to have where the system does not say: a core's share on a full server.
+/// The least that a thread is taken to have: a core's share on a full server. Many Arm servers list no L3.
 const USUAL: usize = 3 << 20;
 /// The variable that overrides the system's word, in KiB. A virtual machine often reports the whole of
 /// a cache that it shares with others.
@@ -18,7 +18,9 @@ pub(crate) fn cache_per_thread(threads: usize) -> usize {
         std::env::var(OVERRIDE).ok().and_then(|kibibytes| kibibytes.trim().parse::<u32>().ok());
     let found =
         || share_in(Path::new("/sys/devices/system/cpu/cpu0/cache"), threads.min(cpus()), cpus());
-    asked.map(|kibibytes| (kibibytes as usize) << 10).or_else(found).unwrap_or(USUAL)
+    asked
+        .map(|kibibytes| (kibibytes as usize) << 10)
+        .unwrap_or_else(|| found().unwrap_or(0).max(USUAL))
 }
 
 /// A thread's share of the caches that Linux lists in `folder`, when `busy` out of so many `cpus` are.

@@ -1,17 +1,21 @@
 //! What a journal records of the run that writes it.
 
+use std::sync::LazyLock;
 use std::time::SystemTime;
 
 use crate::base::{Gpu, Run, RunId};
 
-/// A run that starts now and computes on `simd`, with the host's name if it `names_host`.
-pub(crate) fn new_run(simd: String, names_host: bool) -> Run {
+/// Linux takes a while to list many CPUs.
+static CPU_NAME: LazyLock<String> = LazyLock::new(cpu_name);
+
+/// A run that starts now and computes on `simd`.
+pub(crate) fn new_run(simd: String) -> Run {
     let now = SystemTime::now().max(SystemTime::UNIX_EPOCH);
     Run {
         release: Some(env!("CARGO_PKG_VERSION").to_owned()),
         commit: Some(env!("QUEENS_COMMIT").to_owned()),
-        host: names_host.then(host_name),
-        cpu: Some(cpu_name()),
+        host: Some(host_name()),
+        cpu: Some(CPU_NAME.clone()),
         simd: Some(simd),
         started: Some(humantime::format_rfc3339_seconds(now).to_string()),
         ..Run::undescribed(RunId::random())

@@ -10,6 +10,9 @@ const ARENA_BYTES: u64 = 64 << 20;
 /// And that of a thread's stack, with room to spare.
 const STACK_BYTES: u64 = 8 << 20;
 
+/// The variable that overrides the system's word on the free memory, in MiB.
+const OVERRIDE: &str = "QUEENS_MEMORY_MIB";
+
 /// What this process could still use. Only Linux says.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Memory {
@@ -20,7 +23,10 @@ pub(crate) struct Memory {
 
 impl Memory {
     pub(crate) fn available() -> Self {
-        Self::from_files(|path| fs::read_to_string(path).ok())
+        let found = Self::from_files(|path| fs::read_to_string(path).ok());
+        let asked =
+            std::env::var(OVERRIDE).ok().and_then(|mebibytes| mebibytes.trim().parse::<u32>().ok());
+        Self { bytes: asked.map(|mebibytes| u64::from(mebibytes) << 20).or(found.bytes), ..found }
     }
 
     /// Fails if so many `threads` cannot each have `bytes_each`.
@@ -69,7 +75,16 @@ impl Memory {
         let address_limits =
             [left_of("Max address space", "VmSize:"), left_of("Max data size", "VmData:")];
 
-        let mut limits = vec![kibibytes("/proc/meminfo", "MemAvailable:")];
+        // ZFS gives back its cache down to a minimum, but Linux does not count that as available.
+        let zfs = |name: &str| -> Option<u64> {
+            let table = read(Path::new("/proc/spl/kstat/zfs/arcstats"))?;
+            let row = table.lines().find(|line| line.split(' ').next() == Some(name))?;
+            row.split_whitespace().next_back()?.parse().ok()
+        };
+        let in_zfs =
+            zfs("size").zip(zfs("c_min")).map_or(0, |(size, least)| size.saturating_sub(least));
+        let mut limits =
+            vec![kibibytes("/proc/meminfo", "MemAvailable:").map(|bytes| bytes + in_zfs)];
         // Containers and Slurm set a limit on this process's control group or on one above it.
         // Past `memory.high` a process is not killed, but is slowed almost to a halt.
         for line in read(Path::new("/proc/self/cgroup")).unwrap_or_default().lines() {
@@ -140,6 +155,15 @@ mod tests {
             ("/sys/fs/cgroup/memory/memory.limit_in_bytes", "600\n"),
         ];
         assert_eq!(with(&version_1).bytes, Some(600));
+    }
+
+    #[test]
+    fn the_cache_of_zfs_is_available_down_to_its_minimum() {
+        let zfs =
+            "name  type data\nc_min      4    1000\nsize       4    9000\nsize_other 4    7\n";
+        let files =
+            [("/proc/meminfo", "MemAvailable: 1 kB\n"), ("/proc/spl/kstat/zfs/arcstats", zfs)];
+        assert_eq!(with(&files).bytes, Some(1024 + 8000));
     }
 
     #[test]

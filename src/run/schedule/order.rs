@@ -5,10 +5,6 @@ use std::ops::Range;
 
 use crate::count::{Chunk, Plan};
 
-/// Chunks for each thread at the end of a run that go slowest first, so that all threads finish
-/// together. More shorten the idle tail, and make the last stretch less of a fair sample.
-const SORTED_PER_THREAD: usize = 12;
-
 /// A fixed shuffle of `0..len`. It steps by about `len` over the golden ratio, so that any run of
 /// positions is spread evenly over the whole.
 #[derive(Clone, Copy)]
@@ -55,89 +51,62 @@ fn inverse(value: u64, modulus: u64) -> Option<u64> {
     (old.0 == 1).then(|| old.1.rem_euclid(i128::from(modulus)) as u64)
 }
 
-/// Some of a plan's chunks, in scattered order.
+/// Some of a plan's chunks, in the order in which they run.
 pub(crate) enum Sequence {
-    /// A range of positions, which is never listed.
+    /// A range of the scattered order, which is never listed.
     Scattered(Scatter, Range<u64>),
-    Listed(Vec<Chunk>),
+    /// The chunks in order, and the same sorted with their positions.
+    Listed(Vec<Chunk>, Vec<(Chunk, u64)>),
 }
 
 impl Sequence {
+    /// Every chunk of `plan`.
+    pub(crate) fn whole(plan: &dyn Plan) -> Self {
+        Sequence::Scattered(Scatter::new(plan.chunks()), 0..plan.chunks())
+    }
+
+    /// These chunks, of which any may come several times.
+    pub(crate) fn listed(chunks: Vec<Chunk>) -> Self {
+        let mut sorted: Vec<(Chunk, u64)> = chunks.iter().copied().zip(0..).collect();
+        sorted.sort_unstable();
+        Sequence::Listed(chunks, sorted)
+    }
+
     pub(crate) fn len(&self) -> u64 {
         match self {
-            Sequence::Scattered(_, positions) => positions.end - positions.start,
-            Sequence::Listed(chunks) => chunks.len() as u64,
+            Sequence::Scattered(_, range) => range.end - range.start,
+            Sequence::Listed(chunks, _) => chunks.len() as u64,
         }
     }
 
     /// All of them, the slowest first.
     pub(crate) fn slowest_first(&self, plan: &dyn Plan) -> Vec<Chunk> {
-        let mut chunks: Vec<Chunk> = (0..self.len()).rev().map(|index| self.get(index)).collect();
+        let mut chunks: Vec<Chunk> =
+            (0..self.len()).rev().map(|position| self.get(position)).collect();
         chunks.sort_by_cached_key(|&chunk| Reverse(plan.effort(chunk)));
         chunks
     }
 
-    fn get(&self, index: u64) -> Chunk {
+    pub(crate) fn get(&self, position: u64) -> Chunk {
         match self {
-            Sequence::Scattered(scatter, positions) => Chunk(scatter.at(positions.start + index)),
-            Sequence::Listed(chunks) => chunks[index as usize],
+            Sequence::Scattered(scatter, range) => Chunk(scatter.at(range.start + position)),
+            Sequence::Listed(chunks, _) => chunks[position as usize],
         }
     }
-}
 
-/// The jobs of one run: a sequence, with its last unfinished chunks sorted.
-pub(crate) struct Queue {
-    sequence: Sequence,
-    /// The chunks to pass over, in increasing order.
-    done: Vec<Chunk>,
-    /// How much of the sequence comes before `tail`.
-    head: u64,
-    tail: Vec<Chunk>,
-}
-
-impl Queue {
-    /// The chunks of `sequence` for so many threads, but for those that are `done`, which must be in
-    /// increasing order.
-    pub(crate) fn new(
-        plan: &dyn Plan,
-        sequence: Sequence,
-        threads: usize,
-        done: Vec<Chunk>,
-    ) -> Self {
-        let (mut head, mut tail) = (sequence.len(), Vec::new());
-        while head > 0 && tail.len() < SORTED_PER_THREAD * threads {
-            head -= 1;
-            tail.extend(
-                Some(sequence.get(head)).filter(|chunk| done.binary_search(chunk).is_err()),
-            );
-        }
-        tail.sort_by_cached_key(|&chunk| Reverse(plan.effort(chunk)));
-        Self { sequence, done, head, tail }
-    }
-
-    /// Every chunk of `plan`, for so many threads.
-    pub(crate) fn whole(plan: &dyn Plan, threads: usize) -> Self {
-        let chunks = plan.chunks();
-        Self::new(plan, Sequence::Scattered(Scatter::new(chunks), 0..chunks), threads, Vec::new())
-    }
-
-    /// Just these chunks, in this order.
-    pub(crate) fn listed(chunks: Vec<Chunk>) -> Self {
-        Self { sequence: Sequence::Listed(Vec::new()), done: Vec::new(), head: 0, tail: chunks }
-    }
-
-    pub(crate) fn len(&self) -> u64 {
-        self.head + self.tail.len() as u64
-    }
-
-    /// The chunk of a job, unless it is done.
-    pub(crate) fn get(&self, job: u64) -> Option<Chunk> {
-        match job.checked_sub(self.head) {
-            None => {
-                Some(self.sequence.get(job)).filter(|chunk| self.done.binary_search(chunk).is_err())
+    /// Each position at which it has `chunk`.
+    pub(crate) fn positions(&self, chunk: Chunk) -> impl Iterator<Item = u64> {
+        let (scattered, listed) = match self {
+            Sequence::Scattered(scatter, range) => {
+                let position = Some(scatter.position(chunk.0)).filter(|at| range.contains(at));
+                (position.map(|at| at - range.start), &[][..])
             }
-            Some(index) => Some(self.tail[index as usize]),
-        }
+            Sequence::Listed(_, sorted) => {
+                (None, &sorted[sorted.partition_point(|&(other, _)| other < chunk)..])
+            }
+        };
+        let listed = listed.iter().take_while(move |&&(other, _)| other == chunk);
+        scattered.into_iter().chain(listed.map(|&(_, position)| position))
     }
 }
 
@@ -169,26 +138,5 @@ mod tests {
                 .for_each(|position| tenths[scatter.at(position) as usize / 10_000] += 1);
             assert!(tenths.iter().all(|count| (95..=105).contains(count)), "{tenths:?}");
         }
-    }
-
-    #[test]
-    fn a_queue_has_each_unfinished_chunk_once_and_ends_with_the_quickest() {
-        let plan = crate::count::PlanId::plain(20, crate::PlanVersion::Colour1).plan();
-        let is_done = |chunk: Chunk| chunk.0.is_multiple_of(3);
-        let sequence = Sequence::Scattered(Scatter::new(plan.chunks()), 0..plan.chunks());
-        let queue =
-            Queue::new(&*plan, sequence, 2, (0..plan.chunks()).step_by(3).map(Chunk).collect());
-        let mut chunks: Vec<Chunk> = (0..queue.len()).filter_map(|job| queue.get(job)).collect();
-        assert!(
-            chunks
-                .iter()
-                .rev()
-                .take(2 * SORTED_PER_THREAD)
-                .is_sorted_by_key(|&chunk| plan.effort(chunk))
-        );
-        chunks.sort();
-        assert!(
-            chunks.into_iter().eq((0..plan.chunks()).map(Chunk).filter(|&chunk| !is_done(chunk)))
-        );
     }
 }

@@ -83,7 +83,7 @@ impl ShardMap {
             );
         }
         let scattered = (0..self.chunks).map(|position| Chunk(self.scatter.at(position)));
-        Sequence::Listed(scattered.filter(|&chunk| self.owner(chunk) == shard).collect())
+        Sequence::listed(scattered.filter(|&chunk| self.owner(chunk) == shard).collect())
     }
 
     /// The part of the whole count's work that `shard` is expected to be.
@@ -117,7 +117,6 @@ mod tests {
     use super::*;
     use crate::PlanVersion;
     use crate::count::PlanId;
-    use crate::run::Queue;
 
     fn plan(n: u32, version: PlanVersion) -> Box<dyn Plan> {
         PlanId::plain(n, version).plan()
@@ -133,13 +132,13 @@ mod tests {
             let map = ShardMap::new(&*plan, Shard::new(1, shards).unwrap());
             let mut all = Vec::new();
             for (shard, size) in Shard::new(1, shards).unwrap().siblings().zip(map.sizes()) {
-                let queue = Queue::new(&*plan, map.sequence(shard), 1, Vec::new());
-                assert_eq!(queue.len(), size);
-                all.extend(
-                    (0..size)
-                        .map(|job| queue.get(job).unwrap())
-                        .inspect(|&chunk| assert_eq!(map.owner(chunk), shard)),
-                );
+                let sequence = map.sequence(shard);
+                assert_eq!(sequence.len(), size);
+                for position in 0..size {
+                    let chunk = sequence.get(position);
+                    assert!(map.owner(chunk) == shard && sequence.positions(chunk).eq([position]));
+                    all.push(chunk);
+                }
             }
             all.sort();
             assert!(all.into_iter().eq((0..plan.chunks()).map(Chunk)));

@@ -1,18 +1,16 @@
 //! Recomputing recorded chunks by other code.
 
-mod hearing;
 mod sample;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use self::hearing::Hearing;
 pub(super) use self::sample::Sample;
 use super::Journals;
-use crate::base::{Error, Progress, Run, Shard, Work};
+use crate::base::{Error, Run, Shard, Work};
 use crate::count::Chunk;
-use crate::journal::{self, Ledger, Line, Notice, Opening};
-use crate::run::{Executor, Options, Queue, Runner};
+use crate::journal::{ChunkRecords, Records};
+use crate::run::{Assignment, Executor, Options, Runner, Sequence};
 
 /// The chunks that an audit recomputes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,9 +41,9 @@ pub struct Audit {
     pub checked_before: u64,
     /// How many of the checked ones make a sample that favours no chunk, as a claim about the rest needs.
     pub checked_at_random: u64,
-    /// The records of the checked chunks that are wrong, by number.
+    /// The records that have been outvoted, by number. Those that have been made up for before are left out.
     pub wrong: Vec<WrongChunk>,
-    /// The checked chunks whose records disagree, with no side shown to be right. They need another host.
+    /// The chunks whose records disagree, with no side shown to be right. They need another host.
     pub disputed: Vec<u64>,
     /// Why the values of the disputed chunks could not be saved beside the journals, if they could not.
     pub unsaved: Option<String>,
@@ -81,12 +79,11 @@ impl Journals {
     /// Recomputes one even `shard` of a selection of the recorded chunks, by plain scalar code that shares
     /// no search with the code that counts. If it is stopped, it gives what it had finished.
     ///
-    /// A disputed chunk is always computed afresh, and by the tuned code too unless that settles it. Those
-    /// values are saved in a new file beside the journals, so that no total is given until the wrong
-    /// records are [dropped](Journals::dropping).
+    /// It settles each dispute that it can. Those values are saved beside the journals in any case, so that every
+    /// later reader distrusts the host that was wrong.
     ///
-    /// With [`Options::checkpoint`] it keeps each recomputed value there, and takes those that are there
-    /// and undisputed as done. Read together with these, that journal shows them as audited.
+    /// With [`Options::checkpoint`] it keeps each recomputed value there, and takes those that are there as done.
+    /// Audits that share a folder and a selection share the work.
     ///
     /// # Errors
     /// [`Error::NotRecorded`], and those of a checkpoint.
@@ -103,77 +100,64 @@ impl Journals {
             }
             Selection::Chunks(ref chunks) => (self.listed(chunks)?, None),
         };
-        let mut chosen: Vec<Chunk> = chunks
-            .into_iter()
-            .skip(shard.index() as usize - 1)
-            .step_by(shard.total() as usize)
-            .collect();
-        let mut log = options.open(Opening::Exactly(&self.id))?;
-        let earlier: BTreeSet<_> = log.records.described_runs().map(|run| run.id).collect();
-        let hear =
-            |log: &Ledger<'_>, chunk: Chunk| Hearing::of(self, &log.records, &earlier, chunk);
-        let compute = |log: &mut Ledger<'_>, work: Work, chunks: Vec<Chunk>, total: usize| {
-            let (chunks_total, chunks_done) = (total as u64, (total - chunks.len()) as u64);
-            let before = Progress { chunks_total, chunks_done, ..Progress::default() };
-            let part = (shard, sample.filter(|_| work == Work::Audit));
-            Runner { plan, work, executor, options }.record(
-                &Queue::listed(chunks),
-                part,
-                before,
-                log,
-                |_, _| Ok(()),
-            )
+        let chosen =
+            chunks.into_iter().skip(shard.index() as usize - 1).step_by(shard.total() as usize);
+        let log = options.checkpoint.as_ref().map(|checkpoint| checkpoint.path.clone());
+        let assignment = Assignment {
+            work: Work::Audit,
+            keeps_order: true,
+            shard,
+            sample,
+            log,
+            ..Assignment::new(self.id.symmetry, Sequence::listed(chosen.collect()))
         };
-        let lacking =
-            chosen.iter().copied().filter(|&chunk| !hear(&log, chunk).is_checked()).collect();
-        let progress = compute(&mut log, Work::Audit, lacking, chosen.len())?;
-        let open: Vec<Chunk> =
-            chosen.iter().copied().filter(|&chunk| hear(&log, chunk).needs_tuned_code()).collect();
-        if !open.is_empty() {
-            compute(&mut log, Work::Again, open.clone(), open.len())?;
-        }
+        let mut ledger = options.open(&self.id, &self.contents.paths)?;
+        let progress = Runner { plan, executor, options }.record(&assignment, &mut ledger);
+        let ended = ledger.end();
+        let progress = progress.and_then(|progress| ended.map(|()| progress))?;
 
-        chosen.sort_unstable();
-        chosen.retain(|&chunk| hear(&log, chunk).is_checked());
-        let mut audit = Audit {
-            recorded: self.chunks().count() as u64,
-            chosen: progress.chunks_total,
-            checked: chosen.len() as u64,
-            checked_before: progress.chunks_before,
-            checked_at_random: at_random
-                .iter()
-                .take_while(|chunk| chosen.binary_search(chunk).is_ok())
-                .count() as u64,
-            wrong: Vec::new(),
-            disputed: Vec::new(),
-            unsaved: None,
+        let records = &ledger.contents.records;
+        let is_chosen = |chunk: Chunk| assignment.sequence.positions(chunk).next().is_some();
+        let is_checked = |&&chunk: &&Chunk| {
+            let checked = records.get(self.id.symmetry, chunk).filter(|_| is_chosen(chunk));
+            checked.is_some_and(|checked| {
+                assignment.is_audited(checked, records) && !checked.is_contested()
+            })
         };
-        let mut fresh = Vec::new();
-        for hearing in chosen.iter().map(|&chunk| hear(&log, chunk)).filter(Hearing::is_disputed) {
-            match hearing.wrong() {
-                Some(wrong) => audit.wrong.extend(wrong),
-                None => audit.disputed.push(hearing.chunk.0),
-            }
-            hearing.add_fresh_lines(&mut fresh);
-        }
-        // Without their last marks, these runs would seem to have gone silent.
-        let runs = fresh
-            .iter()
-            .filter_map(|line| if let Line::Run(run) = line { Some(run.id) } else { None });
-        let marks =
-            runs.filter_map(|run| Some(Line::Mark(run, log.records.marks(run).next_back()?)));
-        fresh.extend(marks.collect::<Vec<_>>());
-        for folder in self.folders().into_iter().filter(|_| !fresh.is_empty()) {
-            let left = journal::leave_notice(&self.id, folder, Notice::Dispute, &fresh);
-            audit.unsaved = audit.unsaved.or(left.err().map(|error| error.to_string()));
-        }
-        Ok(audit)
+        let is_news = |chunk: &ChunkRecords<'_>| {
+            let is_open = is_chosen(chunk.first().chunk) && !self.has_total();
+            is_open || chunk.iter().any(|record| records.is_own(record.run))
+        };
+        Ok(Audit {
+            recorded: self.counted().count() as u64,
+            chosen: progress.chunks_total,
+            checked: progress.chunks_done,
+            checked_before: progress.chunks_before,
+            checked_at_random: at_random.iter().take_while(is_checked).count() as u64,
+            wrong: records
+                .contested()
+                .filter(is_news)
+                .flat_map(|chunk| outvoted(chunk, records))
+                .collect(),
+            disputed: records.disputed().map(|chunk| chunk.first().chunk.0).collect(),
+            unsaved: ledger
+                .leave_findings(self.folders(), options.hides_host)
+                .err()
+                .map(|error| error.to_string()),
+        })
+    }
+
+    /// The chunks that the optimised code has computed, whether or not that counts.
+    pub(super) fn counted(&self) -> impl Iterator<Item = ChunkRecords<'_>> {
+        self.records()
+            .recorded(self.id.symmetry)
+            .filter(|chunk| chunk.iter().any(|record| !record.is_audit))
     }
 
     fn listed(&self, chunks: &[u64]) -> Result<Sample, Error> {
         let chunks: BTreeSet<Chunk> = chunks.iter().copied().map(Chunk).collect();
         let has_something_to_check = |chunk: Chunk| {
-            let records = self.records.get(self.id.symmetry, chunk);
+            let records = self.records().get(self.id.symmetry, chunk);
             records.is_some_and(|records| !records.first().is_audit || records.is_disputed())
         };
         match chunks.iter().find(|&&chunk| !has_something_to_check(chunk)) {
@@ -181,6 +165,22 @@ impl Journals {
             None => Ok(Sample { chunks: chunks.into_iter().collect(), at_random: Vec::new() }),
         }
     }
+}
+
+/// The records of `chunk` that two independent others outvote.
+fn outvoted(chunk: ChunkRecords<'_>, records: &Records) -> Vec<WrongChunk> {
+    let Some(witnesses) = chunk.settled_by() else { return Vec::new() };
+    let right = chunk.first().value;
+    let wrong = chunk.with_paths().filter(|(record, _)| record.value != right);
+    let wrong = wrong.map(|(record, path)| WrongChunk {
+        chunk: record.chunk.0,
+        recorded: record.value,
+        recomputed: right,
+        path: path.to_owned(),
+        run: records.run_or_id(record.run),
+        witnesses: witnesses.clone(),
+    });
+    wrong.collect()
 }
 
 /// The fewest wrong chunks among those `recorded` that a random sample of `checked` would miss at most one

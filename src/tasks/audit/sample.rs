@@ -23,10 +23,10 @@ impl Sample {
     /// number, so that the sample changes little as a journal grows.
     pub(in crate::tasks) fn draw(journals: &Journals, size: u64, seed: u64) -> Self {
         let classes = journals.id.plan().classes();
-        let runs = journals.records.described_runs();
+        let runs = journals.records().described_runs();
         let hosts: HashMap<_, _> = runs.map(|run| (run.id, run.host_or_alias())).collect();
         let (mut order, mut first_of_pair) = (Vec::new(), HashMap::new());
-        for record in journals.chunks().map(|records| records.first()) {
+        for record in journals.counted().map(|records| records.first()) {
             let place = (random(seed, record.chunk.0), record.chunk);
             let class = classes.partition_point(|class| class.chunks.end <= record.chunk.0);
             let first = first_of_pair

@@ -10,37 +10,16 @@ pub fn forge(folder: &Folder, name: &str, chunk: u64) {
     folder.write(name, forged(&folder.read(name), chunk));
 }
 
-/// The commands that a message gives, on lines of their own or between backquotes.
-fn advice(run: &Run) -> Vec<String> {
-    let quoted = run.err.split('`').skip(1).step_by(2).filter(|text| text.contains(" audit "));
-    offered(&run.err).lines().chain(quoted).map(str::to_owned).collect()
-}
-
-/// Runs `command` and follows what it and those commands advise, until it succeeds.
-pub fn follow(folder: &Folder, command: &str, mut run: impl FnMut(&str) -> Run) -> String {
-    let (mut pending, mut goal, mut story) =
-        (Vec::<String>::new(), command.to_owned(), String::new());
-    for _ in 0..60 {
-        let next = pending.pop().unwrap_or(goal.clone());
-        let ended = run(&next);
-        story += &format!("$ {next}\n{}{}", ended.out, ended.err);
-        assert!(ended.code != 2 || next == goal, "{story}");
-        // A merge may come back with more journals.
-        if next.contains(" merge ") {
-            goal = next.clone();
-        }
-        match ended.code {
-            0 if next == goal => return ended.out,
-            0 => {}
-            _ if advice(&ended).is_empty() => {
-                assert!(ended.err.contains("another machine"), "{story}")
-            }
-            _ => pending = advice(&ended).into_iter().rev().collect(),
-        }
-    }
-    panic!("the advice never ends in {:?}:\n{story}", folder.path(""));
-}
-
-pub fn follow_here(folder: &Folder, command: &str) -> String {
-    follow(folder, command, |command| folder.script(command))
+/// Runs `command` on the sound host `judge`, and if that fails, what it offers. That must succeed, and this gives its last line.
+pub fn follow(folder: &Folder, command: &str) -> String {
+    let mut story = String::new();
+    let mut run = |command: &str| {
+        let ended: Run = folder.script(&format!("export QUEENS_HOST=judge\n{command}"));
+        story += &format!("$ {command}\n{}{}", ended.out, ended.err);
+        ended
+    };
+    let first = run(command);
+    let last = if first.code == 0 { first } else { run(&offered(&first.err)) };
+    assert_eq!(last.code, 0, "{story}");
+    last.out.lines().last().map_or(String::new(), |line| format!("{line}\n"))
 }

@@ -1,17 +1,29 @@
 //! What a report and a published journal say of the evidence, and of the hosts.
 
-use super::advice::follow_here;
+use super::advice::follow;
 use crate::common::Folder;
 
 #[test]
 fn published_journals_name_no_host_and_still_tell_hosts_apart() {
     let folder = Folder::new();
     folder.script("QUEENS_HOST=secret1 queens count 9 --checkpoint all; QUEENS_HOST=secret2 queens count 9 --shard 1/2 --checkpoint b").ok();
-    folder.script("QUEENS_HOST=secret1 queens count 9 --shard 2/2 --checkpoint c; queens merge b c -o all --no-host").ok();
-    let report = folder.run("report all --format json").json();
-    assert!(!folder.read("all").contains("secret") && report["chunks_confirmed"] == 28);
+    folder.script("QUEENS_HOST=secret1 queens count 9 --shard 2/2 --checkpoint c; queens merge all b -o public --no-host").ok();
+    folder.run("merge b c -o all --no-host").fails(2, "already names a host");
+    folder.run("merge all b c -o public --no-host").ok();
+    let report = folder.run("report public --format json").json();
+    assert!(!folder.read("public").contains("secret") && report["chunks_confirmed"] == 28);
     assert_eq!(report["chunks_confirmed_by_other_host"], folder.records("b"));
     assert!(!folder.run("report b c --no-host").ok().contains("secret"));
+}
+
+#[test]
+fn a_table_without_hosts_copies_no_earlier_runs_name() {
+    let folder = Folder::new();
+    folder.script("QUEENS_HOST=secret queens count 9 --shard 1/2 --checkpoint t/; queens table 9..9 --no-host --checkpoint t").ok();
+    assert!(
+        !folder.read("t/n09.journal").contains("secret")
+            && folder.run("merge t/n09.journal").ok() == "352\n"
+    );
 }
 
 #[test]
@@ -28,7 +40,7 @@ fn a_report_opens_with_a_verdict_whose_commands_strengthen_it() {
             folder.run("report q").ok().lines().take(9).any(|line| line.trim() == next)
                 && steps.len() < 5
         );
-        follow_here(&folder, &next.replace(" --large", ""));
+        follow(&folder, &format!("unset QUEENS_HOST; {}", next.replace(" --large", "")));
     }
     assert_eq!(steps, ["merge", "count", "audit", "self-test"]);
     let report = folder.run("report q --format json").json();

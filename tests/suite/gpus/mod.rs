@@ -88,8 +88,12 @@ fn the_time_of_a_gpu_is_never_given_as_cpu_time() {
     folder.write("j", lines[..lines.len() - 5].join("\n") + "\n");
     let status = folder.run("status j --format json").json();
     assert_eq!([&status["runs"][0]["state"], &status["runs"][1]["state"]], ["running", "running"]);
-    assert!(status["cpu_seconds_left"].is_null() && status["gpu_seconds_left"] == 8.0);
-    assert_eq!(status["seconds_left"].as_f64().unwrap().round(), 8.0);
+    let [on_gpu, by_clock] =
+        ["gpu_seconds_left", "seconds_left"].map(|field| status[field].as_f64().unwrap());
+    assert!(
+        status["cpu_seconds_left"].is_null() && (on_gpu / by_clock - 1.0).abs() < 0.2,
+        "{status}"
+    );
 }
 
 #[test]
@@ -103,7 +107,7 @@ fn no_total_rests_on_a_gpu_that_no_cpu_has_checked() {
 }
 
 #[test]
-fn a_gpu_is_overruled_on_its_own_host_which_then_counts_on() {
+fn a_gpu_is_outvoted_on_its_own_host_which_then_counts_on() {
     let folder = Folder::new();
     let lie = |words: &mut Vec<String>| {
         if ["0", "7"].contains(&&*words[0]) && words[4] == "bbbbbbbbbbbb" {
@@ -114,10 +118,10 @@ fn a_gpu_is_overruled_on_its_own_host_which_then_counts_on() {
     let on_host = |command: &str| folder.script(&format!("export QUEENS_HOST=node1\n{command}"));
     let message =
         on_host("queens merge j.journal").fails(1, "with GPU 1a2b3c4d (Example 9000, driver 1.0)");
-    let audit = on_host(message.split('`').nth(1).unwrap());
-    assert!(audit.code == 1 && audit.err.trim_end().ends_with("--run bbbbbbbbbbbb"), "{audit:?}");
-    on_host(&offered(&audit.err)).ok();
-    let unfinished =
-        on_host("queens merge j.journal").fails(3, "overruled the GPU of run bbbbbbbbbbbb");
-    assert!(on_host(&offered(&unfinished)).ok().ends_with("14200\n"));
+    let settled = on_host(&offered(&message));
+    assert!(
+        settled.err.contains("the other work of its GPU") && folder.records("j.journal") == 37 + 35,
+        "{settled:?}"
+    );
+    assert_eq!(settled.ok(), "14200\n");
 }

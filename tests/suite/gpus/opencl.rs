@@ -3,7 +3,7 @@
 use std::process::{Child, Command};
 use std::sync::LazyLock;
 
-use crate::common::{Folder, Run, is_record, offered, signal};
+use crate::common::{Folder, Run, is_record, signal};
 
 const Q22: &str = "2691008701644\n";
 
@@ -117,13 +117,12 @@ fn a_device_that_lies_from_the_start_never_counts() {
 
 #[test]
 #[ignore = "needs OpenCL"]
-fn a_device_that_starts_to_lie_is_disputed_overruled_and_refused() {
+fn a_device_that_starts_to_lie_is_outvoted_and_the_total_is_right() {
     let folder = nearly_finished(22, 3, 0);
-    let message = with_fault(&folder, "lie", 2).fails(1, "with GPU");
-    let audit = folder.script(message.split('`').nth(1).unwrap());
-    assert_eq!(audit.code, 1, "{audit:?}");
-    folder.script(&offered(&audit.err)).ok();
-    with_fault(&folder, "none", 0).fails(1, "its work no longer counts");
+    let count = with_fault(&folder, "lie", 2);
+    assert!(count.err.contains("the other work of its GPU"), "{count:?}");
+    // It may fail its known parts when it is opened again, and the CPU then finishes in a further call.
+    assert!(count.out == Q22 || (count.code == 1 && count.out.is_empty()), "{count:?}");
     assert_eq!(folder.run("count 22 --checkpoint j.journal").ok(), Q22);
 }
 

@@ -46,7 +46,7 @@ pub struct AuditRow {
     pub wrong_chunks_bound: Option<u64>,
 }
 
-/// One value that has been dropped for another.
+/// One value that has been outvoted.
 #[derive(Serialize)]
 pub struct DisputeRow {
     pub chunk: u64,

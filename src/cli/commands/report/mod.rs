@@ -13,6 +13,7 @@ use crate::cli::args::flags::{NoHost, Output, Threads};
 use crate::cli::checks;
 use crate::cli::failure::{Outcome, verdict_first};
 use crate::cli::input::journals::JournalFiles;
+use crate::cli::output::advice;
 use crate::cli::output::table::{AsText, Format, Table};
 use crate::cli::output::verdict::verdict;
 use crate::cli::supervisor::Supervisor;
@@ -40,8 +41,8 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let mut journals = args.journals.read(console)?;
     let mut evidence = journals.evidence()?;
     let is_complete = journals.progress().is_complete();
-    let count =
-        is_complete.then(|| supervisor.call(|options| journals.count(options))).transpose()?;
+    let count = is_complete.then(|| supervisor.call(|options| journals.count(options)));
+    let count = count.transpose().map_err(|error| advice::held_back(&journals, error))?;
 
     let (n, mut symmetric) = (journals.puzzle().n(), Vec::new());
     for symmetry in Symmetry::ALL.into_iter().filter(|_| {

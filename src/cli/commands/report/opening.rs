@@ -51,9 +51,9 @@ impl Verdict {
             Some(Check::Match) => {
                 verdict.established.push("the total equals the published count".to_owned())
             }
-            Some(_) => verdict
-                .established
-                .push("every chunk has a value, and no two records disagree".to_owned()),
+            Some(_) => {
+                verdict.established.push("every chunk has a value, and none is disputed".to_owned())
+            }
         }
         let (confirmed, elsewhere) =
             (journals.chunks_confirmed(), evidence.chunks_confirmed_by_other_host);

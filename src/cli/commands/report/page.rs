@@ -107,9 +107,8 @@ fn disputes(report: &Report<'_>) -> Option<String> {
             markdown(&row.settled_by),
         ]
     });
-    (!report.disputes.is_empty()).then(|| {
-        table(["Chunk", "Dropped value", "Computed by", "Value in use", "Settled by"], rows)
-    })
+    (!report.disputes.is_empty())
+        .then(|| table(["Chunk", "Wrong value", "Computed by", "Value in use", "Settled by"], rows))
 }
 
 fn checks(report: &Report<'_>) -> Option<String> {

@@ -48,6 +48,12 @@ pub fn page(status: &Status<'_>) -> String {
     for (name, chunks) in troubles.into_iter().filter(|&(_, chunks)| chunks > 0) {
         facts.push((name, format!("{}: `queens merge` says why", share(chunks))));
     }
+    if let lines @ 1.. = journals.damage().count() as u64 {
+        facts.push((
+            "DAMAGED",
+            format!("{}: `queens merge` says what to do", units::plural(lines, "line")),
+        ));
+    }
     let mut lines = vec![journals::title(journals)];
     lines.extend(facts.iter().map(|(name, value)| format!("{name:11}{value}")));
     if !campaign.hosts.is_empty() {
@@ -65,7 +71,7 @@ pub fn line(status: &Status<'_>) -> String {
     let used = units::spent(status.progress.cpu_time, status.progress.gpu_time);
     if status.journals.chunks_disputed() > 0 {
         return format!("{title}: DISPUTED, {used}; plan {plan}");
-    } else if status.progress.is_complete() {
+    } else if status.journals.has_total() {
         return format!("{title}: complete, {used}; plan {plan}");
     }
     format!(
@@ -196,8 +202,13 @@ fn silent_runs(status: &Status<'_>) -> Vec<String> {
             each.run.shard.unwrap_or(Shard::WHOLE),
             each.run.host_or_alias().unwrap_or("an unnamed host"),
         );
+        let what = if shard == Shard::WHOLE {
+            format!("run {}", each.run.id)
+        } else {
+            format!("shard {shard}")
+        };
         format!(
-            "silent     shard {shard} on {}, last record {}",
+            "silent     {what} on {}, last record {}",
             host_name(host, 24),
             age(status, each.last_record)
         )

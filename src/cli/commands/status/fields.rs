@@ -43,6 +43,7 @@ pub struct Totals<'a> {
     chunks_disputed: u64,
     gpu_seconds: f64,
     gpu_seconds_left: Option<f64>,
+    lines_damaged: usize,
 }
 
 #[derive(Serialize)]
@@ -103,7 +104,7 @@ impl<'a> Totals<'a> {
         Self {
             n: journals.puzzle().n(),
             method: AsText(journals.plan().method()),
-            complete: progress.is_complete() && journals.chunks_disputed() == 0,
+            complete: journals.has_total(),
             chunks_done: progress.chunks_done,
             chunks_total: progress.chunks_total,
             fraction_done: progress.fraction(),
@@ -125,6 +126,7 @@ impl<'a> Totals<'a> {
             chunks_disputed: journals.chunks_disputed(),
             gpu_seconds: progress.gpu_time.as_secs_f64(),
             gpu_seconds_left: campaign.gpu_time_left.map(|time| time.as_secs_f64()),
+            lines_damaged: journals.damage().count(),
         }
     }
 }
