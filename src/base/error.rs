@@ -138,9 +138,13 @@ pub enum Error {
         chunks: Box<[u64]>,
     },
 
-    /// This host has been outvoted or dropped, so its records would not be believed.
-    #[error("{} has been outvoted or dropped in this count, so its work no longer counts", .0.escape_debug())]
-    Distrusted(String),
+    /// This host has been outvoted or dropped, so its records would not be believed. It has no name here if that
+    /// holds only for the runs that name no host, which all count as one.
+    #[error(
+        "{} has been outvoted or dropped in this count, so its work no longer counts",
+        .0.as_deref().unwrap_or("the one host that all unnamed runs count as").escape_debug()
+    )]
+    Distrusted(Option<String>),
 
     /// A run, a host or a chunk that was named for dropping has no such record.
     #[error("{0}")]

@@ -103,6 +103,9 @@ fn remedy(error: &Error) -> Option<String> {
                 "this host cannot settle that, so run the same command on another. `{program} self-test --large` tests this one"
             )
         }
+        Error::Distrusted(None) => {
+            "leave out --no-host, and remove the names afterwards with `merge --no-host`".into()
+        }
         Error::Distrusted(_) => {
             "run this on another machine. Once it is repaired, give it a new name with QUEENS_HOST"
                 .into()
@@ -180,7 +183,7 @@ fn journal_remedy(problem: &JournalProblem, path: &Path) -> Option<String> {
             "name another file, or if it has been saved as UTF-16, convert it to UTF-8".into()
         }
         JournalProblem::DamagedHeader => {
-            "run its count with a folder as --checkpoint, and this file in that folder as NAME.journal".into()
+            "to go on, run its count with --again and a folder as --checkpoint, in which this file is NAME.journal".into()
         }
         JournalProblem::Newer(_) => "upgrade queens to read it".into(),
         _ => return None,

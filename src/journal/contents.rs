@@ -14,7 +14,7 @@ use super::damage::{Damage, Loss};
 use super::header::Headers;
 use super::line::Line;
 use super::names::{
-    folder_of, is_compressed, is_finished, is_notice, is_written_once, journals_in, name_parts,
+    folder_of, is_compressed, is_growing, is_notice, is_written_once, journals_in, name_parts,
 };
 use super::reader::{Reader, Section};
 use super::records::Records;
@@ -337,7 +337,7 @@ impl Entry {
         })?;
         records.set_time_of_change(self.source, changed);
         self.stamp = Some((metadata.len(), changed));
-        self.quiet_polls = if is_finished(path) { LONG_AGO } else { 0 };
+        self.quiet_polls = if is_written_once(path) && !is_growing(path) { LONG_AGO } else { 0 };
         self.stray = None;
         if !self.reader.is_ours && !self.reader.damage.is_empty() {
             let is_other_size = name_parts(path).is_some_and(|(n, _)| n != headers.id().n);

@@ -6,14 +6,16 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use super::header::{number, unseal};
-use crate::base::RunId;
+use super::header::number;
 use crate::count::Chunk;
 
 /// What a writer ends a torn last line with, so that it is still passed over once other lines follow it.
 pub(super) const TORN_MARK: &[u8] = b" #torn";
 /// No repair is tried on a longer line, since the work grows with the square of the length.
 const LONGEST_REPAIRED: usize = 1024;
+
+/// The bytes of a record.
+const DIGITS_AND_SPACE: &[u8; 17] = b"0123456789abcdef ";
 
 /// A journal line that is not as it was written.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -49,28 +51,21 @@ impl fmt::Display for Damage {
 pub(crate) enum Loss {
     /// Nothing: the line has been repaired, or is plainly no part of a journal.
     Nothing,
-    /// One record of this chunk, which seems to have had this value.
+    /// The line has been repaired, and was a record of this chunk with this value.
     Record(Chunk, u128),
-    /// The last lines of a file, which are not text. A power cut leaves zeros there, but so may any fault.
+    /// The last records of a call that never ended. A power cut leaves zeros in their place.
     Tail,
     /// Any number of lines of any kind.
     Unknown,
 }
 
 impl Loss {
-    /// The loss of a line that cannot be repaired, in a count with so many `chunks`.
-    pub(super) fn of(text: &[u8], chunks: u64) -> Self {
-        let Some(text) = as_text(text) else { return Loss::Unknown };
-        let words: Vec<&str> = text.strip_prefix("audit ").unwrap_or(text).split(' ').collect();
-        // A record of format 1 has five words, and one of format 2 has six.
-        if let [chunk, value, _, _, _] | [chunk, value, _, _, _, _] = words[..]
-            && let Some(chunk) = number(chunk).filter(|&chunk| chunk < chunks)
-        {
-            return Loss::Record(Chunk(chunk), number(value).unwrap_or(u128::MAX));
-        }
-        let has_run = words.iter().any(|word| word.parse::<RunId>().is_ok());
-        let has_checksum = unseal(format!(" {text}").as_bytes()).is_some();
-        if has_run || has_checksum { Loss::Unknown } else { Loss::Nothing }
+    /// The loss of a line that cannot be repaired. A note that lacks its `#` has no run's id and no checksum.
+    pub(super) fn of(text: &[u8]) -> Self {
+        let is_id =
+            |word: &str| word.len() >= 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_note = as_text(text).is_some_and(|text| text.split(' ').all(|word| !is_id(word)));
+        if is_note { Loss::Nothing } else { Loss::Unknown }
     }
 
     /// Reads what [`Loss`] displays as.
@@ -101,10 +96,10 @@ pub(super) fn as_text(bytes: &[u8]) -> Option<&str> {
     str::from_utf8(bytes).ok().filter(is_plain)
 }
 
-/// The line or the two lines that `text` was, if one of its bytes has had a bit flipped or has taken the place
-/// of a digit or a line end. The first must pass `is_sound`, and a second `may_follow`.
+/// The line or the two lines that `text` was, if it differs from them in one byte: by a flipped bit, a byte too many,
+/// or another or none in the place of a digit, a space or a line end. The first must pass `is_sound`, and a second `may_follow`.
 ///
-/// A checksum of 32 bits passes a wrong guess for about one line in four million.
+/// A checksum of 32 bits passes a wrong guess for about one record in a million.
 pub(super) fn repaired(
     text: &[u8],
     is_sound: impl Fn(&[u8]) -> bool,
@@ -113,24 +108,25 @@ pub(super) fn repaired(
     if text.len() > LONGEST_REPAIRED {
         return None;
     }
-    // One flipped bit turns a 0 into a space, which has been trimmed if it was at either end.
-    let with_zero = [[b"0", text].concat(), [b"0 ", text].concat(), [text, b"0"].concat()];
-    if let Some(line) = with_zero.into_iter().find(|line| is_sound(line)) {
-        return Some(vec![line]);
-    }
-    let mut guess = text.to_vec();
-    for (at, &byte) in text.iter().enumerate() {
+    let mut guess = Vec::new();
+    let mut passes = |parts: &[&[u8]]| {
+        guess.clear();
+        parts.iter().for_each(|part| guess.extend_from_slice(part));
+        is_sound(&guess).then(|| vec![guess.clone()])
+    };
+    let of_each_byte = (0..text.len()).find_map(|at| {
         let (before, after) = (&text[..at], &text[at + 1..]);
         if is_sound(before) && may_follow(after) {
             return Some(vec![before.to_vec(), after.to_vec()]);
         }
-        for replacement in (0..8).map(|bit| byte ^ 1 << bit).chain(b'0'..=b'9') {
-            guess[at] = replacement;
-            if is_sound(&guess) {
-                return Some(vec![guess]);
-            }
-        }
-        guess[at] = byte;
-    }
-    None
+        let mut others = (0..8).map(|bit| text[at] ^ 1 << bit).chain(*DIGITS_AND_SPACE);
+        others
+            .find_map(|byte| passes(&[before, &[byte], after]))
+            .or_else(|| passes(&[before, after]))
+    });
+    let mut insertions = (0..=text.len()).flat_map(|at| DIGITS_AND_SPACE.map(|byte| (at, byte)));
+    // One flipped bit turns the chunk number 0 into a space, which has been trimmed with the next one.
+    of_each_byte
+        .or_else(|| insertions.find_map(|(at, byte)| passes(&[&text[..at], &[byte], &text[at..]])))
+        .or_else(|| passes(&[b"0 ", text]))
 }

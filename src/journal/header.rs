@@ -89,11 +89,6 @@ impl Headers {
         self.0.iter().position(|header| header.line.as_bytes() == line)
     }
 
-    /// How many chunks the count has.
-    pub(super) fn chunks(&self) -> u64 {
-        self.0[0].chunks
-    }
-
     /// Whether `line` ends with the header of the count itself. Those of symmetric counts are left out, since a
     /// journal of any plan of the board may have them.
     pub(super) fn is_own_at_end_of(&self, line: &[u8]) -> bool {
@@ -107,7 +102,8 @@ impl Headers {
 pub(super) fn count_of(line: &[u8]) -> Result<PlanId, JournalProblem> {
     let text = String::from_utf8_lossy(line);
     let Some(fields) = text.strip_prefix(MAGIC) else {
-        let is_damaged = text.contains(" plan=") && text.contains(" chunks=");
+        let is_damaged =
+            text.contains("\0\0\0\0") || text.contains(" plan=") && text.contains(" chunks=");
         return Err(if is_damaged {
             JournalProblem::DamagedHeader
         } else {

@@ -56,9 +56,9 @@ pub(crate) fn is_written_once(path: &Path) -> bool {
     name_parts(path).is_some()
 }
 
-/// Whether `path` is such a file, and its call has ended.
-pub(super) fn is_finished(path: &Path) -> bool {
-    is_written_once(path) && !path.as_os_str().as_encoded_bytes().ends_with(GROWING.as_bytes())
+/// Whether `path` is such a file, and its call has not ended.
+pub(crate) fn is_growing(path: &Path) -> bool {
+    is_written_once(path) && path.as_os_str().as_encoded_bytes().ends_with(GROWING.as_bytes())
 }
 
 /// Whether `path` is named as a [`Notice`] is.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::damage::{Damage, Loss, TORN_MARK, as_text, repaired};
 use super::header::{Headers, header_in, unseal};
 use super::line::{Line, Scope};
-use super::names::is_notice;
+use super::names::{is_growing, is_notice};
 use super::splitter::{Bookmark, LineSplitter};
 use crate::base::{Error, JournalProblem, Shard};
 
@@ -135,7 +135,9 @@ impl Reader {
             }
             return self.take_sound(line, visit);
         }
-        let is_comment = |text: &[u8]| text.starts_with(b"#") && as_text(text).is_some();
+        let is_comment = |text: &[u8]| {
+            text.starts_with(b"#") && !text.iter().any(|&byte| byte < b' ' && byte != b'\t')
+        };
         // After a torn last line, `cat` puts the next file's header in mid-line.
         if let Some(header) = header_in(text).filter(|_| !text.starts_with(b"#")) {
             self.take(&text[..text.len() - header.len()], true, headers, visit)?;
@@ -165,18 +167,27 @@ impl Reader {
             let is_commented_out = matches!(text[start - 1], b' ' | b'#');
             (text.starts_with(b"#") && !is_commented_out).then(|| vec![text[start..].to_vec()])
         };
-        match repaired(text, is_sound, may_follow).or_else(after_comment) {
-            Some(lines) => {
-                let lines = lines.iter().filter_map(|line| Line::parse(line, headers));
-                return self.take_repaired(text, lines, visit);
-            }
-            None if is_comment(text) => {}
+        let is_on_purpose_or_cut = |lines: &Vec<Vec<u8>>| {
+            text.strip_prefix(b"#") == Some(&lines[0]) || (is_last && lines[0].starts_with(text))
+        };
+        if let Some(lines) = repaired(text, is_sound, may_follow)
+            .or_else(after_comment)
+            .filter(|lines| !is_on_purpose_or_cut(lines))
+        {
+            let lines = lines.iter().filter_map(|line| Line::parse(line, headers));
+            return self.take_repaired(text, lines, visit);
+        }
+        // A comment that is appended to a file with no last line end shares that line.
+        let comment = memchr::memmem::find(text, b"# ").filter(|&at| is_comment(&text[at..]));
+        match comment {
+            _ if is_comment(text) => {}
+            Some(at) => return self.take(text[..at].trim_ascii(), true, headers, visit),
             None if is_last && as_text(text).is_some() => {
                 self.add_damage(text, Loss::Nothing).torn = true
             }
+            None if is_last && is_growing(&self.path) => _ = self.add_damage(text, Loss::Tail),
             None if is_notice(&self.path) => _ = self.add_damage(text, Loss::Unknown),
-            None if is_last => _ = self.add_damage(text, Loss::Tail),
-            None => _ = self.add_damage(text, Loss::of(text, headers.chunks())),
+            None => _ = self.add_damage(text, Loss::of(text)),
         }
         Ok(())
     }

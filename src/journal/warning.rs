@@ -20,6 +20,8 @@ pub enum Warning {
     Restored(PathBuf),
     /// The value that this run gave for this chunk has been outvoted, so its host or GPU is distrusted.
     Outvoted(Box<Run>, u64),
+    /// In this chunk, the two codes of one host have outvoted another host. It may have made the same mistake in both.
+    LoneVerdict(u64),
     /// One of all the GPUs cannot be used, and the others count without it.
     GpuLeftOut(Gpu, GpuProblem),
     /// A GPU could not run a faster form of the kernels, which is named, and runs a slower one.
@@ -27,11 +29,13 @@ pub enum Warning {
 }
 
 impl Warning {
-    /// The warnings about the files of `contents`.
+    /// The warnings about `contents`.
     pub(crate) fn all_about(contents: &Contents) -> Vec<Warning> {
         let torn = contents.records.damage.iter().filter(|damage| damage.torn);
         let damage = contents.records.open_damage().chain(torn).cloned().map(Warning::Damage);
-        damage.chain(contents.strays().cloned().map(Warning::Stray)).collect()
+        let lone = contents.records.contested().find(|chunk| chunk.rests_on_one_host());
+        let lone = lone.map(|chunk| Warning::LoneVerdict(chunk.first().chunk.0));
+        damage.chain(contents.strays().cloned().map(Warning::Stray)).chain(lone).collect()
     }
 }
 
@@ -44,6 +48,10 @@ impl fmt::Display for Warning {
                 f,
                 "{run} computed chunk {chunk} wrongly, so the other work of its {} counts only once it is confirmed",
                 if run.gpu.is_some() { "GPU" } else { "host" }
+            ),
+            Warning::LoneVerdict(chunk) => write!(
+                f,
+                "in chunk {chunk}, one host by itself has outvoted another; a count on any other host adds a second opinion"
             ),
             Warning::Stray(stray) => {
                 write!(f, "{} is passed over: {}", stray.path.display(), stray.reason)

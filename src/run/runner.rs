@@ -104,7 +104,7 @@ impl<'a> Runner<'a> {
             && !progress.is_complete()
             && team.is_barred(Processor::Cpu, records)
         {
-            return Err(Error::Distrusted(machine::host_name()));
+            return Err(Error::Distrusted(team.barred_host(records)));
         }
         Ok(progress)
     }

@@ -70,10 +70,17 @@ impl Team {
     /// Whether nothing that `processor` computes would count, under the host's name or without it.
     pub(super) fn is_barred(&self, processor: Processor, records: &Records) -> bool {
         let run = self.run(processor);
-        let mut lasting = records.faults().iter().filter(|fault| fault.is_lasting);
-        lasting.any(|fault| {
-            let named = Run { host: self.host.clone(), ..run.clone() };
-            fault.run.casts_doubt_on(run) || fault.run.casts_doubt_on(&named)
-        })
+        has_lasting_fault(run, records)
+            || has_lasting_fault(&Run { host: self.host.clone(), ..run.clone() }, records)
     }
+
+    /// The name of the host, if it is that which bars the CPU, and not the lack of one.
+    pub(super) fn barred_host(&self, records: &Records) -> Option<String> {
+        let named = Run { host: self.host.clone(), ..self.cpu.clone() };
+        named.host.clone().filter(|_| has_lasting_fault(&named, records))
+    }
+}
+
+fn has_lasting_fault(run: &Run, records: &Records) -> bool {
+    records.faults().iter().any(|fault| fault.is_lasting && fault.run.casts_doubt_on(run))
 }

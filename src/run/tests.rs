@@ -16,8 +16,12 @@ pub(crate) struct Host {
     pub(crate) name: String,
     /// What it adds to those chunks in the optimised code, and in the reference code.
     pub(crate) errors: [u128; 2],
+    /// If it never repeats an error, how many it has made.
+    pub(crate) errors_made: Option<Arc<AtomicU64>>,
     pub(crate) period: u64,
     pub(crate) phase: u64,
+    /// The time that it records for each chunk.
+    pub(crate) time: Duration,
 }
 
 /// `computed`, with the error of the made-up host of `options`.
@@ -28,9 +32,12 @@ pub(super) fn as_computed_by(
     if let Some(host) =
         options.test_host.as_ref().filter(|host| computed.job.chunk.0 % host.period == host.phase)
     {
-        computed.value +=
+        let error =
             host.errors[usize::from(computed.job.processor == dispatch::Processor::Reference)];
+        let made = host.errors_made.as_ref().map_or(0, |made| made.fetch_add(1, Ordering::Relaxed));
+        computed.value += error * u128::from(made + 1);
     }
+    computed.time = options.test_host.as_ref().map_or(computed.time, |host| host.time);
     computed
 }
 

@@ -142,7 +142,7 @@ impl Journals {
                 counts_in(std::slice::from_ref(path)).is_ok_and(|found| found[0].0 == *id)
             };
             let (growing, lasting): (Vec<_>, Vec<_>) =
-                files.partition(|path| path.to_string_lossy().ends_with(".part.journal"));
+                files.partition(|path| journal::is_growing(path));
             sources.extend(lasting.into_iter().chain(growing).find(picks_count).cloned());
         }
         let plan = id.plan();

@@ -5,6 +5,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::time::Duration;
 
 use proptest::prelude::*;
 
@@ -90,7 +93,10 @@ struct World {
     root: tempfile::TempDir,
     /// What `bad` adds to every third chunk, in the optimised code and in the reference code.
     errors: [u128; 2],
-    steps: u128,
+    /// The time of a chunk. Damage makes a quick count confirm everything unasked, and a long one not.
+    time: Duration,
+    steps: u64,
+    passing_errors: Arc<AtomicU64>,
 }
 
 impl World {
@@ -113,12 +119,20 @@ impl World {
         let (errors, period) = match host {
             "bad" => (self.errors, 3),
             // It gets other chunks wrong each time, and never by the same amount.
-            "flaky" => ([80 * (2 * self.steps + 1), 80 * (2 * self.steps + 2)], 40),
+            "flaky" => ([80, 80], 40),
             _ => ([0, 0], 1),
         };
-        let phase = if host == "flaky" { self.steps as u64 * 7 % period } else { 0 };
+        let phase = if host == "flaky" { self.steps * 7 % period } else { 0 };
+        let errors_made = (host == "flaky").then(|| Arc::clone(&self.passing_errors));
         Options {
-            test_host: Some(Host { name: host.to_owned(), errors, period, phase }),
+            test_host: Some(Host {
+                name: host.to_owned(),
+                errors,
+                errors_made,
+                period,
+                phase,
+                time: self.time,
+            }),
             ..Options::new().threads(1)
         }
     }
@@ -267,6 +281,21 @@ impl Seen {
         described.iter().find_map(|word| word.strip_prefix("host="))
     }
 
+    /// Whether the two codes agree on a wrong value that no two hosts have outvoted. The records of a sound host
+    /// that has outvoted a faulty one look just the same.
+    fn has_error_in_both_codes(&self) -> bool {
+        let records = self.records();
+        (0..15).any(|chunk| {
+            let of_chunk = |is_right: bool| {
+                records.iter().filter(move |record| (record.0, record.1) == (chunk, is_right))
+            };
+            let codes: BTreeSet<bool> = of_chunk(false).map(|record| record.3).collect();
+            let hosts: BTreeSet<&str> =
+                of_chunk(true).filter_map(|record| self.host(record.2)).collect();
+            codes.len() == 2 && hosts.len() < 2
+        })
+    }
+
     /// Whether some chunk has a wrong value against which nothing speaks: no other value, no drop, and no
     /// other record of its host that two independent values have outvoted.
     fn has_unchallenged_error(&self) -> bool {
@@ -307,10 +336,11 @@ proptest! {
 
     #[test]
     fn no_history_gives_a_wrong_total_against_the_evidence_and_one_command_ends_every_history_right(
-        errors in prop::sample::select(vec![[8, 0], [8, 0], [8, 16], [0, 8]]),
+        errors in prop::sample::select(vec![[8, 0], [8, 0], [8, 16], [0, 8], [8, 8]]),
+        time in prop::sample::select(vec![Duration::from_secs(1), Duration::from_secs(1000)]),
         steps in prop::collection::vec((0..PLACES.len(), step()), 1..24),
     ) {
-        let mut world = World { root: tempfile::tempdir().unwrap(), errors, steps: 0 };
+        let mut world = World { root: tempfile::tempdir().unwrap(), errors, time, steps: 0, passing_errors: Arc::default() };
         ["a", "b", "c"].iter().for_each(|folder| fs::create_dir(world.root.path().join(folder)).unwrap());
         for (place, step) in &steps {
             let before = Seen::in_files(&world.files(*place));
@@ -323,14 +353,19 @@ proptest! {
                 _ => prop_assert!(after.lines.is_superset(&before.lines), "a command has lost a line"),
             }
             for place in (0..PLACES.len()).filter(|&place| world.total(place).is_some_and(|total| total != TOTAL)) {
-                prop_assert!(Seen::in_files(&world.files(place)).has_unchallenged_error(), "the total in {} is wrong", PLACES[place]);
+                let seen = Seen::in_files(&world.files(place));
+                prop_assert!(seen.has_unchallenged_error() || seen.has_error_in_both_codes(), "the total in {} is wrong", PLACES[place]);
             }
         }
         for place in (0..PLACES.len()).filter(|&place| !world.files(place).is_empty()) {
             // A lone journal that has lost its header goes on as a file of its folder.
             let path = Some(world.path(place)).filter(|_| world.read(place).is_ok());
             let path = path.unwrap_or(world.root.path().join(&PLACES[place][..1]));
-            let count = count(N, &world.options("new").checkpoint(Checkpoint::new(&path).again(true)));
+            let on = |host: &str| count(N, &world.options(host).checkpoint(Checkpoint::new(&path).again(true)));
+            let count = match on("new") {
+                Err(Error::Disagreement { .. }) if errors == [8, 8] => on("third"),
+                count => count,
+            };
             prop_assert_eq!(count.map(|count| count.solutions).map_err(|error| error.to_string()), Ok(TOTAL), "in {:?}", path);
             let read = Journals::read([&path], &ReadOptions::new()).and_then(|journals| journals.count(&Options::new()));
             prop_assert_eq!(read.unwrap().solutions, TOTAL);

@@ -184,6 +184,12 @@ fn summary(journals: &Journals, audit: &Audit, row: &AuditRow, shard: Shard) -> 
         (0, _) => ": all agree.".to_owned(),
         (wrong, _) => format!(": {wrong} WRONG."),
     };
+    if audit.checked_before > 0 {
+        text += &format!(
+            "\nEarlier runs of the audit had done {} of those. Another --seed or --checkpoint computes afresh.",
+            audit.checked_before
+        );
+    }
     if audit.recorded < row.chunks_total {
         text += &format!(
             "\nIt says nothing of the {} not yet recorded.",

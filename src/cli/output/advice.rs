@@ -21,6 +21,10 @@ pub fn count(journals: &Journals) -> String {
     )];
     words.extend(shell::squares(journals.puzzle()));
     words.extend(journals.symmetry().map(|symmetry| format!("--symmetry {symmetry}")));
+    // A command that was to keep host names out must not offer one that writes them.
+    words.extend(
+        std::env::args_os().any(|word| word == "--no-host").then(|| "--no-host".to_owned()),
+    );
     words.join(" ")
 }
 

@@ -73,6 +73,13 @@ impl<'a> ChunkRecords<'a> {
         self.agreeing().next().map_or(0, |record| hosts_for(&self.witnesses(), record.value))
     }
 
+    /// Whether one host by itself has outvoted another.
+    pub(crate) fn rests_on_one_host(self) -> bool {
+        let winner = self.all.run(self.first().run);
+        self.hosts() == 1
+            && self.iter().any(|record| self.all.run(record.run).is_apart_from(winner))
+    }
+
     /// Whether the optimised code has computed its value, and that counts. An audit only checks.
     pub(crate) fn is_done(self) -> bool {
         let owed = &self.all.trust.owed_checks;

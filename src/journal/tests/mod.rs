@@ -166,6 +166,8 @@ fn a_journal_survives_what_editors_do_to_it() {
         format!("\n\n{}", text.replace('\n', " \n\n")),
         format!("# Zoë's count\n{}# checked", text.replace("\nmark", "\n  # a mark:\n#mark")),
         text.trim_end().to_owned(),
+        format!("{}# checked\n", text.trim_end()),
+        format!("{}# checked\n", &text[..text.len() - 2]),
         text.repeat(2),
     ];
     for text in saved {
@@ -210,10 +212,7 @@ fn long_runs_of_zeros_are_one_line_each() {
         .unwrap();
     let (records, damage) = parse(&path);
     assert!(records.len() >= 14);
-    assert_eq!(
-        damage.iter().map(|damage| damage.loss).collect::<Vec<_>>(),
-        [Loss::Unknown, Loss::Tail]
-    );
+    assert_eq!(damage.iter().map(|damage| damage.loss).collect::<Vec<_>>(), [Loss::Unknown; 2]);
     assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS);
     assert!(Journals::read([&path], &ReadOptions::new()).unwrap().has_total());
 }

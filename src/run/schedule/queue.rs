@@ -214,7 +214,7 @@ mod tests {
         let plan = &*PlanId::plain(24, PlanVersion::Colour3).plan();
         let sequence = &Sequence::whole(plan);
         let mut queue = Queue::new(plan, sequence, 1).seeded(1, true);
-        queue.update(&[0..plan.chunks()], &[], &[], true);
+        queue.update(&Vec::from_iter(gaps_around(0..plan.chunks(), &[])), &[], &[], true);
         let first = queue.next().unwrap().0;
         let gaps: Vec<_> = gaps_around(0..plan.chunks(), &[first]).collect();
         queue.update(&gaps, &[], &[], true);

@@ -1,6 +1,6 @@
 //! Damaged lines, notices that are cut, and journals that are joined.
 
-use super::advice::{TOTAL, follow};
+use super::advice::{TOTAL, follow, forge};
 use super::{on, with_wrong_chunk};
 use crate::common::{Folder, offered};
 
@@ -100,4 +100,34 @@ fn small_damage_to_a_long_count_costs_little_and_a_zeroed_block_is_left_to_the_u
         folder.script("queens count 24 --checkpoint j --accept-damage; queens merge j").ok(),
         total.repeat(2)
     );
+}
+
+#[test]
+fn zeros_at_the_end_pass_for_a_power_cut_only_in_the_file_of_a_run_that_never_ended() {
+    let folder = Folder::new();
+    let kept = std::fs::read_to_string(concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/results/journals/colour-3/n24.journal"
+    ))
+    .unwrap();
+    for (name, code) in [
+        ("n24-count-00000000beef.part.journal", 0),
+        ("n24-count-00000000beef.journal", 3),
+        ("all.journal", 3),
+    ] {
+        folder.script("rm -rf q; mkdir q").ok();
+        folder.write(&format!("q/{name}"), [kept.as_bytes(), b"# Jos\xe9\n\0\0\0\0"].concat());
+        folder.run("merge q").fails(3, "is damaged");
+        assert_eq!(folder.run("count 24 --checkpoint q").code, code, "{name}");
+    }
+}
+
+#[test]
+fn an_outvoted_record_that_is_past_repair_still_costs_its_host_the_rest() {
+    let folder = with_wrong_chunk();
+    forge(&folder, &folder.journals("q")[0], 5);
+    on(&folder, "good", "queens audit q --chunk 3 || queens merge q -o all || rm -r q");
+    folder.script("sed -i -E '/^3 14 /s/..$/zz/' all").ok();
+    assert_eq!(follow(&folder, "queens merge all"), TOTAL);
+    assert!(folder.read("all").contains("zz\n"));
 }

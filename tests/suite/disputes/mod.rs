@@ -59,6 +59,29 @@ fn an_outvoted_host_is_refused_and_another_recomputes_its_work_unasked() {
 }
 
 #[test]
+fn the_verdict_of_one_host_is_warned_of_until_another_agrees() {
+    let folder = with_wrong_chunk();
+    for (host, flags, warns) in [("good", "--again", true), ("third", "", false)] {
+        on(&folder, host, &format!("{COUNT} {flags} --checkpoint q")).ok();
+        let merge = folder.run("merge q");
+        assert_eq!(
+            (merge.err.contains("one host by itself"), merge.ok()),
+            (warns, TOTAL.to_owned())
+        );
+    }
+}
+
+#[test]
+fn once_an_unnamed_run_is_outvoted_the_message_says_how_to_go_on() {
+    let folder = Folder::new();
+    folder.script(&format!("{COUNT} --no-host --checkpoint j")).ok();
+    forge(&folder, "j", 3);
+    on(&folder, "good", "queens audit j --chunk 3");
+    let advice = offered(&folder.run("merge j --no-host").fails(3, "A host with no name"));
+    on(&folder, "new", &advice).fails(1, "leave out --no-host");
+}
+
+#[test]
 fn one_machine_finishes_by_itself_after_a_passing_fault() {
     for first_step in ["true", "queens audit q --chunk 3", "queens audit q/*.journal --chunk 3"] {
         let folder = with_wrong_chunk();

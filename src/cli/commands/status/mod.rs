@@ -107,9 +107,9 @@ impl<'a> Status<'a> {
         Self { journals, progress, campaign: journals.campaign(now), now, unfinished, unconfirmed }
     }
 
-    /// Whether it has a total, and no run is still confirming or auditing it.
+    /// Whether every chunk is done, and no run is still confirming or auditing it.
     fn is_over(&self) -> bool {
-        self.journals.has_total()
+        self.progress.is_complete()
             && self.campaign.runs.iter().all(|run| run.state != RunState::Running)
     }
 
