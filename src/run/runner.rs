@@ -4,7 +4,7 @@
 //! One round is usual. Another follows if the call's own work needs a second run, or needs other hardware.
 
 use std::hash::{BuildHasher, RandomState};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::agenda::{Assignment, Review};
 use super::dispatch::{Dispatcher, Processor, Sharing, Standing};
@@ -14,7 +14,7 @@ use super::team::Team;
 use super::tracker::Tracker;
 use super::workers::{Computed, Workers};
 use super::{Executor, Options, machine, ready_gpus};
-use crate::base::{Ending, Error, Gpu, GpuProblem, Progress, Run, Work};
+use crate::base::{Ending, Error, Gpu, GpuProblem, Progress, Run, Work, thread_cpu_time};
 use crate::count::Plan;
 use crate::journal::{Ledger, Records, Warning};
 
@@ -213,8 +213,8 @@ impl Round<'_> {
             let is_urgent = matches!(computed, Some(Computed { standing: Standing::Urgent, .. }));
             tracker.take(computed.as_ref());
             recorder.tick()?;
-            let started = Instant::now();
-            let is_due = recorder.ledger.has_files() && started >= next_poll;
+            let is_due = recorder.ledger.has_files() && Instant::now() >= next_poll;
+            let cpu_before = if is_due { thread_cpu_time() } else { Duration::ZERO };
             let news = if is_due { recorder.ledger.poll(false)? } else { Default::default() };
             if is_contested || is_urgent || news.has_changed {
                 if !news.has_changed {
@@ -234,8 +234,8 @@ impl Round<'_> {
             if is_due {
                 let (time_left, bits) =
                     (tracker.time_left_at_pace(), RandomState::new().hash_one(0));
-                next_poll =
-                    started + poll_interval(time_left, live_calls + 1, started.elapsed(), bits);
+                let cost = thread_cpu_time().saturating_sub(cpu_before);
+                next_poll = Instant::now() + poll_interval(time_left, live_calls + 1, cost, bits);
             }
             Ok(())
         });

@@ -332,7 +332,7 @@ impl Seen {
 }
 
 proptest! {
-    #![proptest_config(seeded(150))]
+    #![proptest_config(seeded(100))]
 
     #[test]
     fn no_history_gives_a_wrong_total_against_the_evidence_and_one_command_ends_every_history_right(

@@ -22,12 +22,12 @@ const GAPS_COMPARED: usize = 64;
 const FILES_PER_SECOND: f64 = 5000.0;
 /// A run polls about so many times in the time that the count has left, so more and more often towards the end.
 const POLLS_IN_TIME_LEFT: u32 = 100;
-/// It spends at most one part in this many of its time on polling.
+/// It spends at most one part in this many of a core on polling.
 const POLLING_PART: u32 = 200;
 /// Within those limits, it waits no longer than this.
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
-/// How long a run waits before it reads again what the others have added. `cost` is the time of its last poll.
+/// How long a run waits before it reads again what the others have added. `cost` is the CPU time of its last poll.
 /// Some `random_bits` lengthen the wait, so that runs which started together do not all poll at once.
 pub(crate) fn poll_interval(
     time_left: Duration,

@@ -3,59 +3,26 @@
 //! A file that is named must be a journal of the count. A folder may hold anything: other counts are left
 //! alone, and what cannot be read is reported.
 
-use std::collections::{BTreeSet, HashMap};
-use std::fs::{self, File};
-use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+mod entry;
 
-use super::catalogue::{identify, refuse_special};
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+pub(super) use self::entry::News;
+pub use self::entry::Stray;
+use self::entry::{Entry, is_gone};
+use super::catalogue::identify;
 use super::damage::{Damage, Loss};
 use super::header::Headers;
-use super::line::Line;
-use super::names::{
-    folder_of, is_compressed, is_growing, is_notice, is_written_once, journals_in, name_parts,
-};
-use super::reader::{Reader, Section};
+use super::names::{folder_of, is_notice, journals_in, name_parts};
+use super::reader::Reader;
 use super::records::Records;
 use crate::base::{Error, JournalProblem};
-use crate::count::{Chunk, PlanId};
+use crate::count::PlanId;
 
 /// How often the folders are listed again while new files keep appearing in them.
 const MOST_LISTINGS: usize = 20;
-/// The polls between two looks at a file are about those since it last changed, over this.
-const PATIENCE: u64 = 8;
-/// A file whose call has ended is treated as if it had not changed for so many polls.
-const LONG_AGO: u64 = 1000;
-
-/// Something in a folder that was passed over.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Stray {
-    /// The file.
-    pub path: PathBuf,
-    /// What is wrong with it.
-    pub reason: String,
-    /// Whether it may be a journal of the count. It could then hold a drop or a record that disagrees,
-    /// so there is no total while it is there.
-    pub may_matter: bool,
-}
-
-/// One file.
-#[derive(Debug)]
-struct Entry {
-    reader: Reader,
-    is_named: bool,
-    /// Whether it is named, starts with the count's own header, and is no one call's own file.
-    can_grow: bool,
-    /// Its number among the sources of the records.
-    source: usize,
-    /// Its length and its time of change, when it was last read.
-    stamp: Option<(u64, SystemTime)>,
-    /// The polls since then.
-    quiet_polls: u64,
-    stray: Option<Stray>,
-}
 
 /// What the journals of one count hold, with any of its symmetric counts.
 #[derive(Debug)]
@@ -72,15 +39,6 @@ pub(crate) struct Contents {
     notice_folders: BTreeSet<PathBuf>,
     /// Subfolders with journals of the count, as a slip in copying leaves them.
     subfolders: Vec<Stray>,
-}
-
-/// What a poll has found.
-#[derive(Default)]
-pub(crate) struct News {
-    /// Whether there is any line that may change what is to be done.
-    pub(crate) has_changed: bool,
-    /// The chunks of the records that other calls have added.
-    pub(crate) chunks: Vec<Chunk>,
 }
 
 impl Contents {
@@ -145,15 +103,7 @@ impl Contents {
         let key = path.strip_prefix(".").unwrap_or(&path);
         if !self.places.contains_key(key) {
             self.places.insert(key.to_owned(), self.entries.len());
-            self.entries.push(Entry {
-                reader: Reader::new(&path, Section::Unknown),
-                is_named,
-                can_grow: false,
-                source: self.records.add_source(&path),
-                stamp: None,
-                quiet_polls: 0,
-                stray: None,
-            });
+            self.entries.push(Entry::new(&path, is_named, self.records.add_source(&path)));
         }
     }
 
@@ -172,7 +122,7 @@ impl Contents {
     }
 
     /// Reads what has been added, and brings it into the answers of the records. Unless it is to be `thorough`,
-    /// it looks at a file the less often the longer that has stayed the same.
+    /// it passes over some files that have long stayed the same.
     pub(crate) fn poll(&mut self, thorough: bool) -> Result<News, Error> {
         let (mut news, mut polled) = (News::default(), 0);
         // A file that changes its name during one listing is found by the next.
@@ -187,15 +137,7 @@ impl Contents {
                 break;
             }
             for entry in &mut self.entries[polled..] {
-                entry.quiet_polls += 1;
-                if thorough
-                    || entry.quiet_polls == 1
-                    || entry
-                        .quiet_polls
-                        .is_multiple_of((1 + entry.quiet_polls / PATIENCE).next_power_of_two())
-                {
-                    entry.poll(thorough, &self.headers, &mut self.records, &mut news)?;
-                }
+                entry.poll(thorough, &self.headers, &mut self.records, &mut news)?;
             }
             polled = self.entries.len();
         }
@@ -208,8 +150,7 @@ impl Contents {
 
     /// The damage of every file. A notice that lacks its last line is damaged, unless a copy of it is whole.
     fn find_damage(&self) -> Vec<Damage> {
-        let entries =
-            self.entries.iter().filter(|entry| entry.stamp.is_some() && entry.stray.is_none());
+        let entries = self.entries.iter().filter(|entry| entry.is_readable());
         let readers = entries.map(|entry| &entry.reader);
         let whole: BTreeSet<_> = readers
             .clone()
@@ -262,115 +203,4 @@ impl Contents {
             Err(JournalProblem::Damaged { line: damage.line }.at(&damage.path))
         })
     }
-}
-
-impl Entry {
-    /// Reads the file if it has changed. What is wrong with a file that was not named makes it a stray.
-    fn poll(
-        &mut self,
-        thorough: bool,
-        headers: &Headers,
-        records: &mut Records,
-        news: &mut News,
-    ) -> Result<(), Error> {
-        let path = self.reader.path.clone();
-        let is_first = self.stamp.is_none() && self.stray.is_none() && !self.reader.is_ours;
-        let outcome = self.read(thorough, headers, records, news);
-        let problem = match outcome {
-            Ok(()) => return Ok(()),
-            Err(Error::Journal { problem, .. }) if !(self.is_named && is_first) => problem,
-            Err(error) => return Err(error),
-        };
-        self.stamp = None;
-        self.stray = None;
-        if matches!(&problem, JournalProblem::Io(error) if is_gone(error))
-            && path.symlink_metadata().is_err()
-        {
-            self.quiet_polls = self.quiet_polls.max(LONG_AGO);
-            return Ok(());
-        }
-        let is_other_size = name_parts(&path).is_some_and(|(n, _)| n != headers.id().n);
-        let could_be_read = match &problem {
-            JournalProblem::Io(error) => error.kind() != ErrorKind::IsADirectory,
-            other => matches!(other, JournalProblem::Newer(_) | JournalProblem::Compressed),
-        };
-        self.stray = Some(Stray {
-            path,
-            reason: problem.to_string(),
-            may_matter: could_be_read && !is_other_size,
-        });
-        Ok(())
-    }
-
-    fn read(
-        &mut self,
-        thorough: bool,
-        headers: &Headers,
-        records: &mut Records,
-        news: &mut News,
-    ) -> Result<(), Error> {
-        let path = &self.reader.path.clone();
-        let failed = |error: io::Error| JournalProblem::Io(error).at(path);
-        refuse_special(path).map_err(|problem| problem.at(path))?;
-        // Unlike a bare look at its length, opening a file makes NFS ask the server.
-        let file = File::open(path).map_err(failed)?;
-        let metadata = file.metadata().map_err(failed)?;
-        let changed = metadata.modified().unwrap_or(SystemTime::now());
-        // A client of NFS may see zeros for a moment where another is writing, so damage is read again.
-        let may_have_healed = thorough && !self.reader.damage.is_empty();
-        if self.stamp == Some((metadata.len(), changed)) && !may_have_healed {
-            return Ok(());
-        }
-        if may_have_healed || !self.reader.can_go_on_in(&file) {
-            let section = self.first_section(headers).map_err(|problem| problem.at(path))?;
-            self.reader = Reader::new(path, section);
-        }
-        self.reader.read_on(&file, headers, &mut |line| {
-            if line.run().is_some_and(|run| records.is_own(run)) {
-                return Ok(());
-            }
-            news.has_changed |= !matches!(line, Line::Header(_) | Line::Shard(_));
-            if let Line::Record(record) = &line {
-                news.chunks.extend((!thorough).then_some(record.chunk));
-            }
-            records.add(line, self.source)
-        })?;
-        records.set_time_of_change(self.source, changed);
-        self.stamp = Some((metadata.len(), changed));
-        self.quiet_polls = if is_written_once(path) && !is_growing(path) { LONG_AGO } else { 0 };
-        self.stray = None;
-        if !self.reader.is_ours && !self.reader.damage.is_empty() {
-            let is_other_size = name_parts(path).is_some_and(|(n, _)| n != headers.id().n);
-            if is_other_size || !(self.reader.may_be_journal || is_notice(path)) {
-                return Err(JournalProblem::NotAJournal.at(path));
-            }
-        }
-        Ok(())
-    }
-
-    /// What the file's first line is of.
-    fn first_section(&mut self, headers: &Headers) -> Result<Section, JournalProblem> {
-        match identify(&self.reader.path) {
-            Ok(Some(id)) if headers.id().includes(&id) => {
-                self.can_grow =
-                    self.is_named && id == *headers.id() && !is_written_once(&self.reader.path);
-                Ok(Section::Ours)
-            }
-            Ok(Some(id)) if self.is_named => Err(id.is_not(headers.id())),
-            Ok(Some(_)) => Ok(Section::Other),
-            Ok(None) => Ok(Section::Empty),
-            Err(JournalProblem::NotAJournal) if is_compressed(&self.reader.path) => {
-                Err(JournalProblem::Compressed)
-            }
-            Err(JournalProblem::NotAJournal | JournalProblem::DamagedHeader) if !self.is_named => {
-                Ok(Section::Unknown)
-            }
-            Err(problem) => Err(problem),
-        }
-    }
-}
-
-/// Whether `error` is what reading a deleted file gives, on a local disk or over NFS.
-fn is_gone(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::StaleNetworkFileHandle)
 }
