@@ -146,17 +146,22 @@ impl Reader {
             return Line::parse(header, headers)
                 .map_or(Ok(()), |line| self.take_sound(line, visit));
         }
-        match self.section {
-            Section::Other | Section::Empty => return Ok(()),
-            Section::Unknown => {
-                self.may_be_journal |= as_text(text).is_none() || unseal(text).is_some();
-                if self.damage.is_empty() {
-                    self.add_damage(text, Loss::Unknown);
-                }
+        if self.section == Section::Unknown {
+            self.may_be_journal |= as_text(text).is_none() || unseal(text).is_some();
+        }
+        let has_one_for_all = self.section == Section::Unknown || self.damage.len() >= MOST_DAMAGE;
+        match (self.section, self.damage.last_mut()) {
+            (Section::Other | Section::Empty, _) => return Ok(()),
+            // The last damage stands for this line too, so a change to it must make that damage new.
+            (_, Some(last)) if has_one_for_all => {
+                last.fingerprint = checksum_after(last.fingerprint, text);
                 return Ok(());
             }
-            Section::Ours if self.damage.len() >= MOST_DAMAGE => return Ok(()),
-            Section::Ours => {}
+            (Section::Unknown, None) => {
+                self.add_damage(text, Loss::Unknown);
+                return Ok(());
+            }
+            _ => {}
         }
 
         // One flipped bit turns a 3 into a #, and a line end into a letter, so comments are looked into as well.
@@ -245,9 +250,13 @@ impl Reader {
     }
 
     pub(super) fn next_line_as_damage(&self, text: &[u8], loss: Loss) -> Damage {
-        let mut fingerprint = crc32fast::Hasher::new_with_initial(self.previous);
-        fingerprint.update(text);
         let (path, line) = (self.path.clone(), self.line + 1);
-        Damage { path, line, torn: false, loss, fingerprint: fingerprint.finalize() }
+        Damage { path, line, torn: false, loss, fingerprint: checksum_after(self.previous, text) }
     }
+}
+
+fn checksum_after(previous: u32, text: &[u8]) -> u32 {
+    let mut checksum = crc32fast::Hasher::new_with_initial(previous);
+    checksum.update(text);
+    checksum.finalize()
 }

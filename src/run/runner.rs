@@ -148,10 +148,10 @@ impl<'a> Runner<'a> {
         review: &Review,
         records: &Records,
     ) -> Result<Workers<'a>, Error> {
-        let plan = self
-            .plan
-            .on_gpu()
-            .filter(|_| assignment.work != Work::Audit && !review.gaps.is_empty());
+        // What a recount needs depends on which GPUs it has, so it opens them even to settle a dispute.
+        let needs_gpus = assignment.work == Work::Again
+            || (assignment.work == Work::Count && !review.gaps.is_empty());
+        let plan = self.plan.on_gpu().filter(|_| needs_gpus);
         let is_barred = |gpu: &Gpu| {
             self.team(assignment, [(gpu, String::new())].into_iter())
                 .is_barred(Processor::Gpu(0), records)

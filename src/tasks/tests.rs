@@ -80,7 +80,7 @@ fn step() -> impl Strategy<Value = Step> {
             .prop_map(|(host, shard, again, killed_at)| Step::Count { host, shard, again, killed_at }),
         2 => (host(), 1..8u64, 0..3u64, any::<bool>())
             .prop_map(|(host, size, seed, is_kept)| Step::Audit { host, size, seed, is_kept }),
-        2 => (weighted(0.7, host()), weighted(0.4, 0..15u64), prop::bool::weighted(0.3))
+        2 => (weighted(0.6, host()), weighted(0.5, (0..5u64).prop_map(|third| 3 * third)), prop::bool::weighted(0.3))
             .prop_map(|(host, chunk, undo)| Step::Drop { host, chunk, undo }),
         2 => (0..2usize, weighted(0.5, (pick(), pick()))).prop_map(|(to, broken)| Step::Copy { to, broken }),
         2 => (place(), weighted(0.4, pick())).prop_map(|(to, cut)| Step::Gather { to, cut }),
@@ -332,7 +332,7 @@ impl Seen {
 }
 
 proptest! {
-    #![proptest_config(seeded(100))]
+    #![proptest_config(seeded(200))]
 
     #[test]
     fn no_history_gives_a_wrong_total_against_the_evidence_and_one_command_ends_every_history_right(

@@ -248,8 +248,10 @@ impl Records {
     /// made up for, so a record of theirs with the value that a damaged one shows does as well.
     pub(crate) fn open_damage(&self) -> impl Iterator<Item = &Damage> {
         let is_old = |record: &Record| {
-            let release = self.run(record.run).release.as_deref();
-            release.is_none_or(|release| release.starts_with("0.1.") || release.starts_with("0.2."))
+            let release = self.run(record.run).release.as_deref().unwrap_or_default();
+            record.run == RunId::FORMAT_1
+                || release.starts_with("0.1.")
+                || release.starts_with("0.2.")
         };
         self.damage.iter().filter(move |damage| {
             let is_replaced = matches!(damage.loss, Loss::Record(chunk, value) if self.get(None, chunk).is_some_and(|chunk| {
