@@ -147,7 +147,8 @@ impl Reader {
                 .map_or(Ok(()), |line| self.take_sound(line, visit));
         }
         if self.section == Section::Unknown {
-            self.may_be_journal |= as_text(text).is_none() || unseal(text).is_some();
+            self.may_be_journal |=
+                as_text(text).is_none_or(|text| text.contains(" plan=")) || unseal(text).is_some();
         }
         let has_one_for_all = self.section == Section::Unknown || self.damage.len() >= MOST_DAMAGE;
         match (self.section, self.damage.last_mut()) {

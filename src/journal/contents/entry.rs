@@ -10,7 +10,7 @@ use crate::count::Chunk;
 use crate::journal::catalogue::{identify, refuse_special};
 use crate::journal::header::Headers;
 use crate::journal::line::Line;
-use crate::journal::names::{is_compressed, is_growing, is_notice, is_written_once, name_parts};
+use crate::journal::names::{is_compressed, is_growing, is_written_once, name_parts};
 use crate::journal::reader::{Reader, Section};
 use crate::journal::records::Records;
 
@@ -151,7 +151,7 @@ impl Entry {
         self.stray = None;
         if !self.reader.is_ours && !self.reader.damage.is_empty() {
             let is_other_size = name_parts(path).is_some_and(|(n, _)| n != headers.id().n);
-            if is_other_size || !(self.reader.may_be_journal || is_notice(path)) {
+            if is_other_size || !(self.reader.may_be_journal || is_written_once(path)) {
                 return Err(JournalProblem::NotAJournal.at(path));
             }
         }
