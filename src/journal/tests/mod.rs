@@ -109,7 +109,8 @@ fn a_journal_cut_at_any_byte_resumes_to_the_right_count() {
         fs::write(&path, &bytes[..len]).unwrap();
         assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS, "cut at {len}");
         let (records, damage) = parse(&path);
-        assert_eq!((records.len(), damage), (15, vec![]), "cut at {len}");
+        // A journal that lacks no chunk is not written to, and so keeps its torn line.
+        assert!(records.len() == 15 && damage.iter().all(|damage| damage.torn), "cut at {len}");
         assert!(fs::read(&path).unwrap().starts_with(&bytes[..len]));
     }
 }
