@@ -30,7 +30,7 @@ fn a_table_without_hosts_copies_no_earlier_runs_name() {
 #[ignore = "slow"]
 fn a_report_opens_with_a_verdict_whose_commands_strengthen_it() {
     let folder = Folder::new();
-    folder.script("queens count 9 --shard 1/2 --checkpoint q/; queens crosscheck 25 --colorsplit-chunk 4088 --checkpoint q").ok();
+    folder.script("QUEENS_HOST=judge queens count 9 --shard 1/2 --checkpoint q/; queens crosscheck 25 --colorsplit-chunk 4088 --checkpoint q").ok();
     let mut steps = Vec::new();
     while let Some(next) =
         folder.run("report q --format json").json()["verdict"]["next_command"].as_str()
@@ -40,7 +40,7 @@ fn a_report_opens_with_a_verdict_whose_commands_strengthen_it() {
             folder.run("report q").ok().lines().take(9).any(|line| line.trim() == next)
                 && steps.len() < 5
         );
-        follow(&folder, &format!("unset QUEENS_HOST; {}", next.replace(" --large", "")));
+        follow(&folder, &next.replace(" --large", ""));
     }
     assert_eq!(steps, ["merge", "count", "audit", "self-test"]);
     let report = folder.run("report q --format json").json();
