@@ -9,7 +9,6 @@ queens=../target/release/queens
 
 $queens bench 12..21 --method textbook,bitmask,backtrack,colour --threads 1 --warmup 0 --max-time 35s "$@" \
     --export-json bench.json --export-csv bench.csv --export-markdown bench.md --chart bench.svg
-$queens bench --score --export-json score.json
 
 # Every core samples, as in a real count. Samples of the largest boards are long, and need more time.
 for n in $(seq 25 30); do

@@ -49,8 +49,8 @@ pub use journal::{Damage, Stray, Warning};
 pub use run::machine::{cpu_name, host_name};
 pub use run::{CancelToken, Checkpoint, Gpus, Options};
 pub use tasks::{
-    Audit, Campaign, Change, Check, ClassTotal, Count, Crosscheck, Estimate, Evidence, Gap,
-    HostStatus, Interval, Journals, Part, Partial, PastAudit, PastDispute, ReadOptions, RunState,
-    RunStatus, RunWork, Selection, Subtree, Suspect, WrongChunk, check_known_parts, chunks_of,
-    count, count_by_prefix, count_part, crosscheck, estimate, solve,
+    Audit, Campaign, Change, Check, ClassTotal, Common, Count, Crosscheck, Estimate, Evidence, Gap,
+    HostStatus, Interval, Journals, Part, Partial, PastAudit, PastDispute, Provenance, ReadOptions,
+    RunState, RunStatus, RunWork, Selection, Source, Subtree, Suspect, WrongChunk,
+    check_known_parts, chunks_of, count, count_by_prefix, count_part, crosscheck, estimate, solve,
 };

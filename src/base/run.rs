@@ -3,7 +3,7 @@
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
 use std::str::FromStr;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use strum::{Display, EnumString};
 
@@ -167,9 +167,30 @@ impl Run {
         if self.gpu.is_some() { self.has_hardware_of(other) } else { self.has_host_of(other) }
     }
 
+    /// How long it may write nothing and still be taken to be alive, where a count's slowest chunks take
+    /// `longest_chunk` and its own longest wait so far was `longest_wait`.
+    pub(crate) fn longest_silence(
+        &self,
+        longest_chunk: Duration,
+        longest_wait: Duration,
+    ) -> Duration {
+        /// So many of the slowest chunks may pass.
+        const CHUNKS: u32 = 3;
+        /// This much more allows for clocks that differ, and for a file server's delay.
+        const SLACK: Duration = Duration::from_secs(10);
+        let slowness = if self.work == Some(Work::Audit) { Work::AUDIT_SLOWNESS } else { 1 };
+        let chunk = longest_chunk.saturating_mul(slowness).max(longest_wait);
+        chunk.saturating_mul(CHUNKS).saturating_add(SLACK)
+    }
+
+    /// Whether it computes by the reference implementation, which a journal calls `plain`.
+    pub(crate) fn is_audit(&self) -> bool {
+        self.simd.as_deref() == Some("plain")
+    }
+
     /// Whether it computes chunks that are not done, and does not only check others.
     pub(crate) fn is_count(&self) -> bool {
-        self.work.map_or(self.simd.as_deref() != Some("plain"), |work| work == Work::Count)
+        self.work.map_or(!self.is_audit(), |work| work == Work::Count)
     }
 
     /// Whether this description of a run is to replace the `known` one. A copy for publishing lacks the host,

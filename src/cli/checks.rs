@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::args::flags::NoHost;
+use super::args::flags::{self, NoHost};
 use super::failure::{Failure, Outcome};
 use super::output::{file, units};
 use super::terminal::warn;
@@ -16,7 +16,7 @@ use super::terminal::warn;
 #[derive(clap::Args)]
 pub struct Keeping {
     /// Record the result in this count's folder, where `report` finds it. A run that is stopped records nothing
-    #[arg(long, visible_alias = "record", value_name = "DIR")]
+    #[arg(long, visible_alias = "record", value_name = "DIR", value_parser = flags::checkpoint())]
     checkpoint: Option<PathBuf>,
     #[command(flatten)]
     host: NoHost,

@@ -165,7 +165,8 @@ fn journal_remedy(problem: &JournalProblem, path: &Path) -> Option<String> {
     let file = shell::path(path);
     Some(match problem {
         JournalProblem::Compressed => "decompress it first".into(),
-        JournalProblem::MayMatter(_) | JournalProblem::NotAJournal if is_compressed(path) => "decompress it first".into(),
+        // The only other files that are taken for journals are compressed ones.
+        JournalProblem::MayMatter(_) if path.extension() != Some("journal".as_ref()) => "decompress it first".into(),
         JournalProblem::NotAFolder => "leave out the slash to use it as one journal, or name another folder".into(),
         JournalProblem::NoJournal => "its subfolders are read only if they are named".into(),
         JournalProblem::MayMatter(_) => {
@@ -192,10 +193,4 @@ fn journal_remedy(problem: &JournalProblem, path: &Path) -> Option<String> {
 
 fn either(choices: &[impl ToString]) -> String {
     choices.iter().map(ToString::to_string).collect::<Vec<_>>().join(" or ")
-}
-
-fn is_compressed(path: &Path) -> bool {
-    ["gz", "bz2", "xz", "zst", "zip"]
-        .iter()
-        .any(|&ending| path.extension() == Some(ending.as_ref()))
 }

@@ -61,7 +61,7 @@ enum Command {
     List(list::Args),
     Trace(trace::Args),
     Check(check::Args),
-    Bench(bench::Args),
+    Bench(Box<bench::Args>),
     SelfTest(self_test::Args),
     Completions(manual::CompletionsArgs),
     Man(manual::ManArgs),

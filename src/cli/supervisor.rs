@@ -3,6 +3,7 @@
 use std::ffi::c_int;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use queens::{CancelToken, Error, JournalProblem, Options};
@@ -11,6 +12,9 @@ use signal_hook::{consts, flag};
 use super::failure::{Failure, Outcome};
 use super::output::{advice, shell, units};
 use super::terminal::Console;
+
+/// How long a command that has been told to stop has to write its results.
+const LAST_WRITES: Duration = Duration::from_secs(5);
 
 /// The options of a command, which may make many calls to the library.
 pub struct Supervisor {
@@ -124,6 +128,21 @@ impl Supervisor {
     /// Makes a signal ask for a stop, as it does during a call, and not end the process.
     pub fn stay_alert(&self) {
         self.idle.store(false, Ordering::SeqCst);
+    }
+
+    /// Lets signals end the process at once, as the results are written. If one has already asked for a stop, a pipe
+    /// that nobody reads does not keep the process for more than [`LAST_WRITES`].
+    pub fn wind_down(&self) {
+        self.rest();
+        if self.is_cancelled() {
+            let _ = thread::Builder::new().spawn(|| {
+                thread::sleep(LAST_WRITES);
+                let gave_up = "unfinished: interrupted, and an output is not being read";
+                signal_hook::low_level::exit(
+                    Failure::Unfinished(gave_up.to_owned()).report().into(),
+                );
+            });
+        }
     }
 
     /// Lets signals end the process at once until the next call, as while waiting for input.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::damage::{TORN_MARK, repaired};
 use super::header::{count_of, header_in, may_be_torn_header};
-use super::names::journals_in;
+use super::names::{is_compressed, journals_in};
 use super::splitter::LineSplitter;
 use crate::base::{Error, JournalProblem};
 use crate::count::PlanId;
@@ -35,6 +35,7 @@ pub(super) fn identify(path: &Path) -> Result<Option<PlanId>, JournalProblem> {
         }
         let problem = match count_of(text) {
             Ok(id) => return Ok(Some(id)),
+            Err(JournalProblem::NotAJournal) if is_compressed(path) => JournalProblem::Compressed,
             Err(problem) => problem,
         };
         // A flipped bit may have hit the header, or the line end after it.

@@ -23,7 +23,7 @@ pub use damage::Damage;
 pub(crate) use damage::Loss;
 pub(crate) use ledger::Ledger;
 pub(crate) use line::{Extent, Line, Mark, Record, Scope};
-pub(crate) use names::{Notice, folder_of, is_growing, is_written_once};
+pub(crate) use names::{Notice, folder_of, is_growing, is_journal_name, is_written_once};
 pub(crate) use records::{ChunkRecords, Records};
 pub(crate) use warning::Callback;
 pub use warning::Warning;

@@ -70,16 +70,20 @@ pub(super) fn is_compressed(path: &Path) -> bool {
     path.extension().is_some_and(|ending| COMPRESSED.iter().any(|known| ending == *known))
 }
 
+/// Whether `path` ends in `.journal`, with or without the ending of a compressed file after it.
+pub(crate) fn is_journal_name(path: &Path) -> bool {
+    let name = if is_compressed(path) { path.file_stem() } else { path.file_name() };
+    name.is_some_and(|name| name.as_encoded_bytes().ends_with(b".journal"))
+}
+
 /// The `*.journal` files of `folder`, in order, with any that have been compressed.
 pub(super) fn journals_in(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut names = Vec::new();
     for entry in fs::read_dir(folder)? {
-        let name = PathBuf::from(entry?.file_name());
-        let plain = if is_compressed(&name) { name.with_extension("") } else { name.clone() };
-        let plain = plain.as_os_str().as_encoded_bytes();
+        let name = entry?.file_name();
         // On disks that cannot hold a file's attributes, macOS keeps them in `._NAME`.
-        if plain.ends_with(b".journal") && !plain.starts_with(b"._") {
-            names.push(name.into_os_string());
+        if is_journal_name(name.as_ref()) && !name.as_encoded_bytes().starts_with(b"._") {
+            names.push(name);
         }
     }
     names.sort_unstable();

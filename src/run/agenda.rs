@@ -17,9 +17,6 @@ use crate::journal::{ChunkRecords, Loss, Record, Records};
 
 /// If damage may hide anything, a count that takes no longer than this is confirmed whole without being asked.
 const QUICK_RECOUNT: Duration = Duration::from_secs(600);
-/// A run that has not ended is taken to be alive until its file has been still for three of the longest chunks,
-/// and this much more.
-const SILENT_SLACK: Duration = Duration::from_secs(10);
 
 /// What a call has been asked to compute.
 pub(crate) struct Assignment {
@@ -278,8 +275,7 @@ fn live_calls(plan: &dyn Plan, records: &Records) -> usize {
     let calls =
         records.described_runs().filter(|run| run.beside.is_none() && !records.is_own(run.id));
     let live = calls.filter(|run| {
-        let slowness = if run.work == Some(Work::Audit) { Work::AUDIT_SLOWNESS } else { 1 };
-        let patience = 3 * slowness * plan.longest_chunk() + SILENT_SLACK;
+        let patience = run.longest_silence(plan.longest_chunk(), Duration::ZERO);
         let has_ended = records.marks(run.id).next_back().is_some_and(|mark| mark.ending.is_some());
         let is_recent = |time: std::time::SystemTime| time.elapsed().unwrap_or_default() < patience;
         run.work.is_some() && !has_ended && records.time_of_change(run.id).is_some_and(is_recent)

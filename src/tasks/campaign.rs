@@ -8,10 +8,6 @@ use crate::base::{Ending, Progress, Run, RunId, Shard, Work};
 use crate::journal::Record;
 use crate::run::{Sequence, Weights};
 
-/// A run is silent once it has had no record for this many of the longest chunks,
-const SILENT_CHUNKS: u32 = 3;
-/// and this much more, for clocks that differ and for a file server's delay.
-const SILENT_SLACK: Duration = Duration::from_secs(10);
 /// So many records show how long the count's chunks are, and how fast a run goes.
 const ENOUGH_RECORDS: u64 = 30;
 /// A run's pace is that of about its last so much time at work.
@@ -214,10 +210,8 @@ impl Journals {
             // A host's clock may be ahead, and no record is later than the last change to its file.
             let changed = self.records().time_of_change(run.call());
             let last_sign = last_sign.map(|time| changed.map_or(time, |changed| time.min(changed)));
-            let slowness = if run.work == Some(Work::Audit) { Work::AUDIT_SLOWNESS } else { 1 };
-            let chunk =
-                longest.saturating_mul(slowness).max(Duration::from_micros(totals.longest_micros));
-            let patience = chunk.saturating_mul(SILENT_CHUNKS).saturating_add(SILENT_SLACK);
+            let patience =
+                run.longest_silence(longest, Duration::from_micros(totals.longest_micros));
             let is_recent = last_sign.is_some_and(|time| {
                 now.duration_since(time).unwrap_or_else(|ahead| ahead.duration()) <= patience
             });
@@ -286,7 +280,7 @@ fn hosts(runs: &[RunStatus]) -> Vec<HostStatus> {
     let host = |runs: Vec<&RunStatus>| {
         let (mut records, mut thread_micros) = (0, 0.0);
         for RunStatus { run, totals, call_totals, .. } in
-            runs.iter().filter(|status| status.run.simd.as_deref() != Some("plain"))
+            runs.iter().filter(|status| !status.run.is_audit())
         {
             records += totals.records;
             // Beside GPUs the threads may be idle, so the clock says nothing of their pace.

@@ -125,11 +125,7 @@ impl Journals {
         let disputes = self.disputes();
         Ok(Evidence {
             chunks_confirmed_by_other_host: confirmed_by(Run::is_apart_from),
-            chunks_confirmed_by_other_hardware: confirmed_by(|a, b| {
-                [(&a.cpu, &b.cpu), (&a.simd, &b.simd), (&a.gpu, &b.gpu)]
-                    .iter()
-                    .any(|(a, b)| a.is_some() && b.is_some() && a != b)
-            }),
+            chunks_confirmed_by_other_hardware: confirmed_by(differ_in_hardware),
             audits: self.audits(&disputes),
             disputes,
             digest: digest(
@@ -252,6 +248,16 @@ impl Journals {
         };
         self.id.plan().classes().into_iter().map(total).collect()
     }
+}
+
+/// Whether two runs are known to differ in their CPU's model, their GPU or their vector path. An audit has no vector
+/// path, so one on the same kind of machine is not other hardware.
+fn differ_in_hardware(a: &Run, b: &Run) -> bool {
+    let differ = |a: &Option<String>, b: &Option<String>| a.is_some() && b.is_some() && a != b;
+    let are_described = a.started.is_some() && b.started.is_some();
+    differ(&a.cpu, &b.cpu)
+        || (are_described && a.gpu != b.gpu)
+        || (!a.is_audit() && !b.is_audit() && differ(&a.simd, &b.simd))
 }
 
 /// The digest of `records`, which are in order of chunk.

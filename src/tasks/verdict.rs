@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::compute::compute_all;
+use super::{Provenance, Source};
 use crate::base::{Error, PlanVersion, Progress, Simd, Symmetry};
 use crate::board::Puzzle;
 use crate::count::{PlanId, Problem};
@@ -26,18 +27,18 @@ pub struct Count {
     pub check: Check,
     /// The plan.
     pub plan: PlanVersion,
-    /// The vector path of this call, never [`Simd::Auto`].
+    /// The vector path of this call, never [`Simd::Auto`]. [`Count::provenance`] has that of the work.
     pub simd: Simd,
     /// The threads that this call computed on, or 1 if it had nothing to compute.
     pub threads: usize,
-    /// Time by the clock, with that of every run in its journal.
+    /// The time by the clock, added up over the runs that did the work.
     pub elapsed: Duration,
-    /// CPU time, with that of every run in its journal.
+    /// The CPU time of those runs.
     pub cpu_time: Duration,
-    /// The GPUs that this call computed on.
-    pub gpus: usize,
-    /// The time of GPUs, with that of every run in its journal. It is no part of the CPU time.
+    /// Their time on GPUs. It is no part of the CPU time.
     pub gpu_time: Duration,
+    /// Those runs, and whether this call was one of them.
+    pub provenance: Provenance,
 }
 
 /// What checking a count showed.
@@ -80,6 +81,9 @@ pub(super) fn judge(
     if chunks_done != progress.chunks_total {
         return Err(Error::Unfinished(Progress { chunks_done, ..*progress }));
     }
+    let provenance = Provenance::of(records, id.symmetry);
+    // Time that this call spent reading or checking must not pass for that of another machine's work.
+    let is_own_work = provenance.source == Source::Computed;
     let mut count = Count {
         puzzle: id.puzzle(),
         symmetry: id.symmetry,
@@ -89,10 +93,10 @@ pub(super) fn judge(
         plan: id.version,
         simd: executor.path.simd(),
         threads: progress.threads.max(1),
-        elapsed: progress.elapsed,
+        elapsed: if is_own_work { progress.elapsed } else { provenance.elapsed },
         cpu_time: progress.cpu_time,
-        gpus: progress.gpus,
         gpu_time: progress.gpu_time,
+        provenance,
     };
     if let Some(symmetry) = id.symmetry {
         count.check = Check::against(count.solutions, published::symmetric(id.n, symmetry));
@@ -112,8 +116,10 @@ pub(super) fn judge(
             (None, _) => {
                 let started = Instant::now();
                 let (fixed, cpu_time) = search(id.n, symmetry, progress, executor, options)?;
-                count.cpu_time = count.cpu_time.saturating_add(cpu_time);
-                count.elapsed = count.elapsed.saturating_add(started.elapsed());
+                if is_own_work {
+                    count.cpu_time = count.cpu_time.saturating_add(cpu_time);
+                    count.elapsed = count.elapsed.saturating_add(started.elapsed());
+                }
                 fixed
             }
         };

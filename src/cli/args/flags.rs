@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
 use queens::{Checkpoint, Gpus, Method, Options, PlanVersion, Problem, Simd};
 use strum::VariantNames;
 
@@ -117,7 +117,7 @@ pub struct NoHost {
 #[derive(clap::Args)]
 pub struct Saving {
     /// Record each finished chunk here, and resume from it: a folder (DIR/), in which any number of runs share the work, or one journal
-    #[arg(long, value_name = "DIR/|FILE")]
+    #[arg(long, value_name = "DIR/|FILE", value_parser = checkpoint())]
     pub checkpoint: Option<PathBuf>,
 
     /// Also take the records and drops of this journal or folder as done, without writing to it
@@ -168,6 +168,18 @@ impl Seed {
             || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_micros() % 1_000_000_000;
         self.seed.unwrap_or_else(|| clock() as u64)
     }
+}
+
+/// Reads a value of `--checkpoint`.
+pub fn checkpoint() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| {
+        if path.as_os_str() == "-" {
+            return Err(
+                "a checkpoint is read back, so it cannot be stdout; name a folder, such as q26/",
+            );
+        }
+        Ok(path)
+    })
 }
 
 /// Reads a value of `--simd`.

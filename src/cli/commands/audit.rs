@@ -10,7 +10,7 @@ use queens::{
 };
 use serde::Serialize;
 
-use crate::cli::args::flags::{NoHost, Output, Seed, Threads, TimeLimit};
+use crate::cli::args::flags::{self, NoHost, Output, Seed, Threads, TimeLimit};
 use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::input::journals::{self, JournalFiles};
 use crate::cli::output::table::{AsText, Table};
@@ -36,7 +36,7 @@ pub struct Args {
     chunk: Vec<u64>,
 
     /// Keep each recomputed value in this folder or journal, and resume from it. The seed is then 0 unless given [default: the first folder that is audited]
-    #[arg(long, value_name = "DIR/|LOG")]
+    #[arg(long, value_name = "DIR/|LOG", value_parser = flags::checkpoint())]
     checkpoint: Option<PathBuf>,
 
     /// Recompute only part I of K of the chunks. The seed is then 0 unless given

@@ -14,8 +14,8 @@ use crate::cli::args::puzzle::{self, PuzzleFlags};
 use crate::cli::failure::{Outcome, verdict_first};
 use crate::cli::input::sizes;
 use crate::cli::output::table::{AsText, Format, Table};
-use crate::cli::output::units;
 use crate::cli::output::verdict::{CountRow, answer, verdict};
+use crate::cli::output::{provenance, units};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
@@ -212,14 +212,13 @@ fn by_prefix(n: u32, problem: Problem, args: &Args, supervisor: &Supervisor) -> 
 /// Gives the verdict on a count that has been `written`.
 fn conclude(count: &Count, written: io::Result<()>, console: Console) -> Outcome {
     console.note(format_args!(
-        "{}: {}; {}, {}; {}, {}, {}",
+        "{}: {}; {}, {}; {}, {}",
         units::board(&count.puzzle, count.symmetry),
         verdict_first(verdict(count), written)?,
         units::duration(count.elapsed),
         units::spent(count.cpu_time, count.gpu_time),
         count.plan,
-        count.simd,
-        units::processors(count.threads, count.gpus),
+        provenance::summary(&count.provenance),
     ));
     Ok(())
 }

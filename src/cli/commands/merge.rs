@@ -1,6 +1,7 @@
 //! `queens merge`.
 
-use std::io;
+use std::fs::File;
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use queens::{Method, PlanVersion};
@@ -9,9 +10,10 @@ use serde::Serialize;
 use crate::cli::args::flags::{NoHost, Output, Threads};
 use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::input::journals::{self, JournalFiles};
+use crate::cli::output::file::{self, Destination};
 use crate::cli::output::table::{AsText, Format, Table};
 use crate::cli::output::verdict::{CountRow, answer, verdict};
-use crate::cli::output::{advice, shell, units};
+use crate::cli::output::{advice, provenance, shell, units};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
@@ -24,7 +26,7 @@ pub struct Args {
     #[command(flatten)]
     journals: JournalFiles,
 
-    /// Also append every record to this journal, even if there is no total yet. What it already holds counts too
+    /// Also append every record to this journal, even if there is no total yet. What it already holds counts too. - means stdout
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     save_to: Option<PathBuf>,
 
@@ -58,16 +60,37 @@ struct UnfinishedRow {
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, args.threads.options(), None)?;
-    let held =
-        args.save_to.as_ref().filter(|path| path.is_file() && !args.journals.paths.contains(path));
+    let destination = args.save_to.as_deref().map(Destination::of);
+    let held = args.save_to.as_ref().filter(|path| {
+        destination == Some(Destination::File)
+            && path.is_file()
+            && !args.journals.paths.contains(path)
+    });
+    // A journal on stdout must have nothing after it, so the total then goes to stderr.
+    let stdout = || -> Box<dyn Write> {
+        if destination == Some(Destination::Stdout) {
+            Box::new(io::stderr())
+        } else {
+            Box::new(io::stdout())
+        }
+    };
     let mut journals = args.journals.read_with(held, console)?;
     // The advice names hosts, and so is made before those are hidden.
     let (agreement, doubts) = (journals.check_agreement(), advice::doubts(&journals));
     if args.host.no_host {
         journals.hide_hosts();
     }
-    if let Some(path) = &args.save_to {
-        journals.append_to(path)?;
+    match &args.save_to {
+        Some(path) if destination == Some(Destination::File) => journals.append_to(path)?,
+        Some(stream) => {
+            let folder = tempfile::tempdir()?;
+            let gathered = folder.path().join("all.journal");
+            journals.append_to(&gathered)?;
+            let mut gathered = File::open(gathered)?;
+            drop(folder);
+            file::write(stream, |out| io::copy(&mut gathered, out).map(drop))?;
+        }
+        None => {}
     }
     agreement.map_err(|error| advice::held_back(&journals, error))?;
     let progress = journals.progress();
@@ -86,7 +109,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             gpu_seconds: progress.gpu_time.as_secs_f64(),
         };
         let written = if args.output.format == Format::Json {
-            Table::single(io::stdout(), Format::Json).row(&row)
+            Table::single(stdout(), Format::Json).row(&row)
         } else {
             Ok(())
         };
@@ -104,16 +127,17 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         if args.unique { journals.count_unique(options) } else { journals.count(options) }
     });
     let count = count.map_err(|error| advice::held_back(&journals, error))?;
-    let written = Table::single(io::stdout(), args.output.format)
-        .row_or_text(&CountRow::merged(&count), answer(&count));
+    let row = CountRow::new(&count, !count.gpu_time.is_zero());
+    let written = Table::single(stdout(), args.output.format).row_or_text(&row, answer(&count));
     let (chunks, time) = (
         units::plural(progress.chunks_total, "chunk"),
         units::spent(count.cpu_time, count.gpu_time),
     );
     console.note(format_args!(
-        "{title}: {}; {chunks}, {time}; {}",
+        "{title}: {}; {chunks}, {time}; {}, {}",
         verdict_first(verdict(&count), written)?,
-        count.plan
+        count.plan,
+        provenance::summary(&count.provenance),
     ));
     Ok(())
 }

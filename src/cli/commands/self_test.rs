@@ -12,7 +12,7 @@ use crate::cli::args::flags::{GpuFlag, Output, Threads};
 use crate::cli::checks::Keeping;
 use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::output::machine::{self, Machine};
-use crate::cli::output::table::{AsText, Format, Table};
+use crate::cli::output::table::{AsText, Column, Format, Table};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
@@ -80,7 +80,8 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         Format::Text | Format::Markdown => writeln!(io::stdout(), "{heading}\n"),
         Format::Json | Format::Csv => Ok(()),
     };
-    let columns = [("method", 9), ("simd", 8), ("sizes", 6), ("result", 6), ("plan", 11)];
+    let columns =
+        [("method", 9), ("simd", 8), ("sizes", 6), ("result", 6), ("plan", 11)].map(Column::from);
     let (mut table, mut faults) = (Table::array(io::stdout(), format, &columns), Vec::new());
     let mut add =
         |plan: PlanVersion, simd: String, gpu: Option<&Gpu>, sizes: String, found: Vec<String>| {

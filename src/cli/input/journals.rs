@@ -6,7 +6,7 @@ use queens::{Error, JournalProblem, Journals, MAX_COMPLETION_N, PlanVersion, Rea
 
 use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::output::{advice, shell, units};
+use crate::cli::output::{shell, units};
 use crate::cli::terminal::Console;
 
 /// The journals that a command reads.
@@ -39,13 +39,6 @@ impl JournalFiles {
             Error::Journal { path, .. } if Some(path) == other => error.into(),
             _ => self.advised(error),
         })
-    }
-
-    /// What the journals of one count hold, if no chunk is disputed.
-    pub fn read(&self, console: Console) -> Outcome<Journals> {
-        let journals = self.read_disputed(console)?;
-        journals.check_agreement().map_err(|error| advice::held_back(&journals, error))?;
-        Ok(journals)
     }
 
     /// Each count, if only folders are named, and otherwise the one. Records may disagree.

@@ -36,6 +36,26 @@ pub fn markdown(text: &str) -> String {
     escaped
 }
 
+/// Text for LaTeX, in a cell or a caption. It needs no package and no particular font encoding.
+pub fn latex(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in line(text).chars() {
+        match c {
+            '&' | '%' | '$' | '#' | '_' | '{' | '}' => escaped.extend(['\\', c]),
+            '\\' => escaped += r"\textbackslash{}",
+            '~' => escaped += r"\textasciitilde{}",
+            '^' => escaped += r"\textasciicircum{}",
+            '<' => escaped += r"\textless{}",
+            '>' => escaped += r"\textgreater{}",
+            '|' => escaped += r"\textbar{}",
+            // After the end of a row, either would be read as an argument of `\\`.
+            '[' | '*' => escaped.extend(['{', c, '}']),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
 /// The text of an SVG element.
 pub fn xml(text: &str) -> String {
     line(text)

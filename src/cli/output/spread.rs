@@ -10,8 +10,8 @@ pub struct Spread {
 
 impl Spread {
     /// There must be at least one figure.
-    pub fn of(times: impl Iterator<Item = f64>) -> Self {
-        let mut times: Vec<f64> = times.collect();
+    pub fn of(times: impl IntoIterator<Item = f64>) -> Self {
+        let mut times = Vec::from_iter(times);
         times.sort_by(f64::total_cmp);
         let last = times.len() - 1;
         Self {

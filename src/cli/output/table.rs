@@ -20,8 +20,32 @@ pub enum Format {
     Markdown,
 }
 
-/// A field that text and Markdown show, and its least width in text. JSON and CSV have every field.
-pub type Column = (&'static str, usize);
+/// A field that text and Markdown show. JSON and CSV have every field.
+#[derive(Clone, Copy)]
+pub struct Column {
+    field: &'static str,
+    heading: &'static str,
+    /// The least width in text.
+    width: usize,
+}
+
+impl Column {
+    /// A column that is headed by the name of its `field`.
+    pub fn new(field: &'static str, width: usize) -> Self {
+        Self { field, heading: field, width }
+    }
+
+    /// The same column under another `heading`.
+    pub fn headed(self, heading: &'static str) -> Self {
+        Self { heading, ..self }
+    }
+}
+
+impl From<(&'static str, usize)> for Column {
+    fn from((field, width): (&'static str, usize)) -> Self {
+        Self::new(field, width)
+    }
+}
 
 /// A field that is written as a string. Exact counts are, because they pass 2^53.
 #[derive(Clone, Copy)]
@@ -68,22 +92,27 @@ impl<'a, W: Write> Table<'a, W> {
     pub fn row(&mut self, row: &impl Serialize) -> io::Result<()> {
         let (row, is_first) = (serde_json::to_value(row)?, self.rows == 0);
         self.rows += 1;
-        let fields: Vec<(&str, usize)> = match self.format {
-            Format::Text | Format::Markdown if !self.columns.is_empty() => {
-                self.columns.iter().map(|&(field, width)| (field, width.max(field.len()))).collect()
-            }
-            _ => row
-                .as_object()
-                .into_iter()
-                .flatten()
-                .map(|(field, _)| (field.as_str(), 0))
+        // Each has its name, its heading and its width.
+        let fields: Vec<(&str, &str, usize)> = match self.format {
+            Format::Text | Format::Markdown if !self.columns.is_empty() => self
+                .columns
+                .iter()
+                .map(|column| {
+                    (column.field, column.heading, column.width.max(column.heading.len()))
+                })
                 .collect(),
+            _ => {
+                let names = row.as_object().into_iter().flat_map(|fields| fields.keys());
+                names.map(|name| (name.as_str(), name.as_str(), 0)).collect()
+            }
         };
         let cells = |cell: &dyn Fn(&Value) -> String| {
-            fields.iter().map(|(field, _)| cell(&row[field])).collect()
+            fields.iter().map(|(field, ..)| cell(&row[field])).collect()
         };
         let mut lines: Vec<Vec<String>> = Vec::new();
-        lines.extend(is_first.then(|| fields.iter().map(|(field, _)| field.to_string()).collect()));
+        if is_first {
+            lines.push(fields.iter().map(|(_, heading, _)| heading.to_string()).collect());
+        }
         match self.format {
             Format::Json if self.array => {
                 write!(self.out, "{}\n  {row}", if is_first { "[" } else { "," })?
@@ -107,7 +136,7 @@ impl<'a, W: Write> Table<'a, W> {
                     let padded = line
                         .iter()
                         .zip(&fields)
-                        .map(|(cell, (_, width))| format!("{cell:>width$}"));
+                        .map(|(cell, (.., width))| format!("{cell:>width$}"));
                     writeln!(self.out, "{}", padded.collect::<Vec<_>>().join("  "))?;
                 }
             }
@@ -158,7 +187,7 @@ mod tests {
 
     fn written(format: Format) -> String {
         let mut out = Vec::new();
-        let columns = [("name", 9), ("time", 0)];
+        let columns = [("name", 9), ("time", 0)].map(Column::from);
         let rows = [
             json!({"name": "=a|\"b\",c", "time": 1.23456, "more": 7}),
             json!({"name": "d", "time": null, "more": 8}),

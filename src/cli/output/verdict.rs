@@ -1,10 +1,11 @@
 //! What the commands say of a finished count.
 
-use queens::{Check, Count, Method, PlanVersion, Simd, Symmetry, published};
+use queens::{Check, Count, Method, PlanVersion, Source, Symmetry, published};
 use serde::Serialize;
+use serde_json::Value;
 
 use super::table::AsText;
-use super::units;
+use super::{provenance, units};
 use crate::cli::failure::{Failure, Outcome};
 
 /// What to know of a count that only the check modulo 8 vouches for.
@@ -21,23 +22,37 @@ pub struct CountRow {
     seconds: f64,
     cpu_seconds: f64,
     method: AsText<Method>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    simd: Option<AsText<Simd>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    threads: Option<usize>,
+    simd: Value,
+    threads: Value,
     unique: bool,
     all_solutions: AsText<u128>,
     given: Option<String>,
     plan: AsText<PlanVersion>,
-    /// This and the next are left out if there is none, so that the plan is otherwise last.
     #[serde(skip_serializing_if = "Option::is_none")]
     symmetry: Option<AsText<Symmetry>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     blocked: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    gpus: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    gpu_seconds: Option<f64>,
+    source: AsText<Source>,
+    cpu: Value,
+    #[serde(flatten)]
+    both_checks: Option<BothChecks>,
+    #[serde(flatten)]
+    gpus: Option<GpuFields>,
+}
+
+/// What `--unique` adds, so that all solutions and the unique ones can each be shown with their own check.
+#[derive(Serialize)]
+struct BothChecks {
+    all_published: Option<AsText<u128>>,
+    all_check: Option<AsText<Check>>,
+    unique_check: Option<AsText<Check>>,
+}
+
+#[derive(Serialize)]
+struct GpuFields {
+    gpus: usize,
+    gpu_seconds: f64,
+    gpu: Value,
 }
 
 impl CountRow {
@@ -51,27 +66,54 @@ impl CountRow {
             seconds: count.elapsed.as_secs_f64(),
             cpu_seconds: count.cpu_time.as_secs_f64(),
             method: AsText(count.plan.method()),
-            simd: Some(AsText(count.simd)),
-            threads: Some(count.threads),
+            simd: provenance::field(count.provenance.simd()),
+            threads: provenance::field(count.provenance.threads()),
             unique: count.unique.is_some(),
             all_solutions: AsText(count.solutions),
             given: units::squares(count.puzzle.given()),
             plan: AsText(count.plan),
             symmetry: count.symmetry.map(AsText),
             blocked: units::squares(count.puzzle.blocked()),
-            gpus: with_gpus.then_some(count.gpus),
-            gpu_seconds: with_gpus.then_some(count.gpu_time.as_secs_f64()),
+            source: AsText(count.provenance.source),
+            cpu: provenance::field(count.provenance.cpu()),
+            both_checks: count.unique.map(|_| BothChecks {
+                all_published: published::get(count.puzzle.n()).map(|row| AsText(row.solutions)),
+                all_check: check_of_all(count).map(AsText),
+                unique_check: check_of_unique(count).map(AsText),
+            }),
+            gpus: with_gpus.then(|| GpuFields {
+                gpus: count.provenance.gpus(),
+                gpu_seconds: count.gpu_time.as_secs_f64(),
+                gpu: provenance::field(count.provenance.gpu()),
+            }),
         }
     }
+}
 
-    /// A count from journals, which may come from any number of machines.
-    pub fn merged(count: &Count) -> Self {
-        Self {
-            simd: None,
-            threads: None,
-            gpus: None,
-            ..Self::new(count, !count.gpu_time.is_zero())
-        }
+/// How the count of all solutions on an empty board compares with the published one.
+pub fn check_of_all(count: &Count) -> Option<Check> {
+    Some(check_of(
+        count,
+        count.solutions,
+        published::get(count.puzzle.n()).map(|row| row.solutions),
+    ))
+}
+
+/// How the unique count, if there is one, compares with the published one.
+pub fn check_of_unique(count: &Count) -> Option<Check> {
+    Some(check_of(
+        count,
+        count.unique?,
+        published::get(count.puzzle.n()).and_then(|row| row.unique),
+    ))
+}
+
+/// A figure that nobody has published is wrong if the `count` that it belongs to has failed any check.
+fn check_of(count: &Count, figure: u128, published: Option<u128>) -> Check {
+    match published {
+        Some(published) if published == figure => Check::Match,
+        None if count.check != Check::Mismatch => Check::Unpublished,
+        _ => Check::Mismatch,
     }
 }
 

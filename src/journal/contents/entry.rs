@@ -10,7 +10,7 @@ use crate::count::Chunk;
 use crate::journal::catalogue::{identify, refuse_special};
 use crate::journal::header::Headers;
 use crate::journal::line::Line;
-use crate::journal::names::{is_compressed, is_growing, is_written_once, name_parts};
+use crate::journal::names::{is_growing, is_written_once, name_parts};
 use crate::journal::reader::{Reader, Section};
 use crate::journal::records::Records;
 
@@ -99,7 +99,7 @@ impl Entry {
             self.quiet_polls = self.quiet_polls.max(LONG_AGO);
             return Ok(());
         }
-        let is_other_size = name_parts(&path).is_some_and(|(n, _)| n != headers.id().n);
+        let is_other_size = is_named_for_other_size(&path, headers);
         let could_be_read = match &problem {
             JournalProblem::Io(error) => error.kind() != ErrorKind::IsADirectory,
             other => matches!(other, JournalProblem::Newer(_) | JournalProblem::Compressed),
@@ -150,7 +150,7 @@ impl Entry {
         self.quiet_polls = if is_written_once(path) && !is_growing(path) { LONG_AGO } else { 0 };
         self.stray = None;
         if !self.reader.is_ours && !self.reader.damage.is_empty() {
-            let is_other_size = name_parts(path).is_some_and(|(n, _)| n != headers.id().n);
+            let is_other_size = is_named_for_other_size(path, headers);
             if is_other_size || !(self.reader.may_be_journal || is_written_once(path)) {
                 return Err(JournalProblem::NotAJournal.at(path));
             }
@@ -169,15 +169,16 @@ impl Entry {
             Ok(Some(id)) if self.is_named => Err(id.is_not(headers.id())),
             Ok(Some(_)) => Ok(Section::Other),
             Ok(None) => Ok(Section::Empty),
-            Err(JournalProblem::NotAJournal) if is_compressed(&self.reader.path) => {
-                Err(JournalProblem::Compressed)
-            }
             Err(JournalProblem::NotAJournal | JournalProblem::DamagedHeader) if !self.is_named => {
                 Ok(Section::Unknown)
             }
             Err(problem) => Err(problem),
         }
     }
+}
+
+fn is_named_for_other_size(path: &std::path::Path, headers: &Headers) -> bool {
+    name_parts(path).is_some_and(|(n, _)| n != headers.id().n)
 }
 
 /// Whether `error` is what reading a deleted file gives, on a local disk or over NFS.

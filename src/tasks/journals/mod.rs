@@ -8,7 +8,7 @@ use std::time::Duration;
 
 pub use self::gaps::Gap;
 use super::verdict::judge;
-use super::{Count, ReadOptions};
+use super::{Count, Provenance, ReadOptions};
 use crate::base::{Error, JournalProblem, PlanVersion, Progress, Run, Symmetry};
 use crate::board::Puzzle;
 use crate::count::PlanId;
@@ -153,6 +153,11 @@ impl Journals {
         })
     }
 
+    /// Whether a folder's file of this name would be taken for a journal, compressed or not.
+    pub fn is_journal_name(path: &Path) -> bool {
+        journal::is_journal_name(path)
+    }
+
     pub(super) fn records(&self) -> &Records {
         &self.contents.records
     }
@@ -256,6 +261,11 @@ impl Journals {
         self.chunks().for_each(|records| records.add_to(&mut progress));
         let remaining = progress.is_complete().then_some(Duration::ZERO);
         Progress { remaining, chunks_before: progress.chunks_done, ..progress }
+    }
+
+    /// Which runs computed the chunks that are done, on what, and when.
+    pub fn provenance(&self) -> Provenance {
+        Provenance::of(self.records(), self.id.symmetry)
     }
 
     /// The total, checked as [`count()`](crate::count()) would.

@@ -98,3 +98,29 @@ fn scores_are_ranked_only_with_their_own_workload() {
         ))
         .ok();
 }
+
+#[test]
+fn exports_that_were_put_together_keep_their_own_machines() {
+    let folder = Folder::new();
+    let fixture = |name: &str| std::fs::read_to_string(format!("{FIXTURES}/{name}")).unwrap();
+    folder.write(
+        "both.csv",
+        format!("{}\r\n\u{feff}{}", fixture("bench-1.csv"), fixture("bench-2.csv")),
+    );
+    let compared = folder.run("bench --compare both.csv --format json").json();
+    let rows_on = |cpu: &str| {
+        column(&compared, "cpu").iter().filter(|own| own.as_str().unwrap().contains(cpu)).count()
+    };
+    assert_eq!(
+        [rows_on("Xeon"), rows_on("EPYC")],
+        ["bench-1.csv", "bench-2.csv"].map(|name| fixture(name).lines().count() - 1)
+    );
+
+    folder.write(
+        "scores.csv",
+        fixture("score-1.csv") + &fixture("score-1.csv").replace("model 1", "model 7"),
+    );
+    let ranking = folder.run("bench --compare scores.csv").ok();
+    let ranked: Vec<&str> = ranking.lines().filter(|line| line.starts_with("   ")).collect();
+    assert!(ranked[0].contains(" 1)") && ranked[1].contains(" 7)"), "{ranking}");
+}

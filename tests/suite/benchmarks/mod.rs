@@ -2,8 +2,10 @@
 #![cfg(all(feature = "cli", unix))]
 
 mod comparing;
+mod containment;
 mod overwriting;
 mod programs;
+mod tables;
 
 use crate::common::{BINARY, Folder, Run, run, signal, state_of, wait_until};
 use serde_json::Value;
@@ -118,7 +120,7 @@ fn every_run_is_held_to_the_limit_and_what_finished_is_exported() {
     assert_eq!(Run::of(child).code, 3);
     assert_eq!(
         column(&serde_json::from_str(&folder.read("b.json")).unwrap(), "method"),
-        ["colour", "slow"]
+        ["queens", "slow"]
     );
     wait_for_the_childs_end(&folder);
 }
@@ -126,7 +128,7 @@ fn every_run_is_held_to_the_limit_and_what_finished_is_exported() {
 #[test]
 fn names_stay_text_in_every_export() {
     let folder = Folder::new();
-    let files = "--export-csv b.csv --export-markdown b.md --chart b.svg";
+    let files = "--export-csv b.csv --export-markdown b.md --export-latex b.tex --chart b.svg";
     folder
         .run(&format!(
             "bench 8 -j 1 --program '@<b>&|x=echo 92 {{n}}' --export-json '<i>.json' {files}"
@@ -141,6 +143,7 @@ fn names_stay_text_in_every_export() {
             svg.contains("@&lt;b&gt;&amp;|x") && !svg.contains("<i>") && !svg.contains("<circle"),
             "{svg}"
         );
+        assert!(folder.read("b.tex").contains(r"@\textless{}b\textgreater{}\&\textbar{}x"));
         folder.run(&format!("bench --compare '<i>.json' '<i>.json' {files}")).ok();
     }
 }

@@ -31,7 +31,7 @@ fn another_program_is_timed_checked_and_stopped() {
     for unnamed in ["OMP_NUM_THREADS={threads} ./a {n}", "./a --size={n}"] {
         bench(unnamed).fails(2, "a name must come first");
     }
-    bench("literal=echo n={n} 92 '$(touch made)'").ok();
+    bench("literal=echo n={n} 92 '$(touch made)'").fails(2, "$(touch made)");
     assert!(!folder.path("made").exists());
 
     // On a busy machine the limit may also stop our own count, or pass before the child has started.
@@ -43,7 +43,7 @@ fn another_program_is_timed_checked_and_stopped() {
     let mut tries = [1, 9].into_iter().map(|limit| (limit, within(&format!("{limit}s"), slow)));
     let (limit, slow) = tries.find(|(_, run)| was_in_time(run)).unwrap();
     assert!(slow.err.contains(&format!("slow: stopped after {limit}.00 s")), "{slow:?}");
-    assert_eq!(column(&slow.json(), "method"), ["colour", "colour"]);
+    assert_eq!(column(&slow.json(), "method"), ["queens", "queens"]);
     wait_for_the_childs_end(&folder);
 }
 
@@ -57,7 +57,7 @@ fn each_run_of_a_program_has_its_own_peak_of_memory() {
         let all = export["results"][row]["run_peak_memory_bytes"].as_array().unwrap();
         all.iter().map(|peak| peak.as_u64().unwrap() > 99_000_000).collect::<Vec<_>>()
     };
-    assert_eq!([peaks(1), peaks(2)], [[true; 2], [false; 2]]);
+    assert_eq!([peaks(0), peaks(1)], [[true; 2], [false; 2]]);
 }
 
 #[test]
@@ -82,8 +82,31 @@ fn a_wrong_program_is_never_timed_and_the_others_go_on() {
     );
     let document: Value = serde_json::from_str(&race.out).unwrap();
     assert_eq!(
-        column(&document, "method")[4..],
+        column(&document, "method"),
         ["fixed", "typed", "typed", "set", "set", "set", "set"]
     );
     assert_eq!(document["verdicts"].as_array().unwrap().len(), 6);
+}
+
+#[test]
+fn two_programs_are_compared_with_each_other_against_the_chosen_baseline() {
+    let race = "bench 8 -j 1 --repeats 1 --format json --program 'a=echo {n} 92' --program 'b=echo 92 {n}'";
+    let columns = |flags: &str| {
+        let document = run(&format!("{race} {flags}")).json();
+        ["method", "baseline"].map(|field| column(&document, field))
+    };
+    assert_eq!(columns(""), [["a", "b"], ["a", "a"]]);
+    assert_eq!(columns("--baseline B"), [["a", "b"], ["b", "b"]]);
+    let [methods, baselines] = columns("--baseline queens");
+    assert!(
+        methods == ["queens", "a", "b"] && baselines[2].as_str().unwrap().starts_with("queens, ")
+    );
+    run(&format!("{race} --baseline c")).fails(2, r#"none of these: ["a", "b"]"#);
+}
+
+#[test]
+fn our_entry_is_what_count_would_run() {
+    let document = run("bench 8,14 -j 1 --method queens --repeats 1 --format json").json();
+    let plans = [8, 14].map(|n| run(&format!("count {n} --format json")).json()["plan"].clone());
+    assert!(column(&document, "plan") == plans && plans[0] != plans[1]);
 }

@@ -1,44 +1,42 @@
 //! `queens bench`.
 //!
-//! [`stopwatch`] takes each [`series`] through the sizes, one [`trial`] at a time, and [`export`]
-//! writes what it measured. [`compare`] sets [`saved`] exports side by side.
+//! [`stopwatch`] takes each [`series`] through the sizes, one [`trial`] at a time, and [`score`] times a fixed
+//! workload. Those and [`saved`] exports all give [`measurement`]s, which [`comparison`] sets against a baseline and
+//! [`page`] writes.
 
 mod answer;
-mod compare;
-mod export;
-mod files;
+mod comparison;
 pub mod launcher;
 mod measurement;
+mod page;
 mod program;
 mod saved;
 mod score;
 mod series;
 mod stopwatch;
-mod summary;
 mod textbook;
 mod trial;
 mod usage;
-mod verdicts;
 
-use std::collections::HashSet;
-use std::io;
-use std::path::PathBuf;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
+use clap::ValueEnum;
 use queens::{Gpu, Gpus, Options, PlanVersion, Shard, Simd, published};
 
-use self::compare::Comparison;
-use self::export::Export;
-use self::files::Files;
+use self::measurement::Measurement;
+use self::page::Page;
 use self::program::Programs;
-use self::score::{Ranking, Scoring};
-use self::series::{Choices, Counter, MethodName, Series};
+use self::score::{Scorecard, Scoring};
+use self::series::{Choices, MethodName, Series};
 use self::stopwatch::Stopwatch;
 use self::trial::Trial;
-use crate::cli::args::flags::{self, GpuFlag, Output};
+use crate::cli::args::flags::{self, GpuFlag};
 use crate::cli::args::parse;
-use crate::cli::failure::{Failure, Outcome, verdict_first};
-use crate::cli::output::machine;
+use crate::cli::failure::{Failure, Outcome};
+use crate::cli::output::exports::{Exports, Results};
+use crate::cli::output::machine::{self, Machine};
+use crate::cli::output::units;
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
@@ -56,7 +54,8 @@ Examples:
   queens bench 25..26 --work 1/5000 --export-json here.json
   queens bench 28 --work 1/5000 --gpu -j 1
   queens bench --compare here.json there.json --chart both.svg
-  queens bench 17 -j 1 --program 'other=./other {N}'";
+  queens bench 17 -j 1 --program 'other=./other {N}'
+  queens bench 17 --program 'old=./old {N}' --program 'new=./new {N}' --baseline old --format latex";
 
 /// Score this machine, time methods and other programs, or compare saved runs
 #[derive(clap::Args)]
@@ -66,7 +65,7 @@ pub struct Args {
     #[arg(value_parser = sizes, allow_negative_numbers = true)]
     sizes: Option<Sizes>,
 
-    /// Methods. The first two are plain scalar baselines, on one thread [default: all, or colour with --work, --gpu or --program]
+    /// Methods. The first two are scalar, on one thread [default: the first four; colour with --work or --gpu; queens with one --program, and none with more]
     #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
     method: Vec<MethodName>,
 
@@ -88,9 +87,6 @@ pub struct Args {
     /// Time only this shard of each count, such as 1/5000, and scale it to the whole
     #[arg(long, value_name = "I/K", conflicts_with = "program")]
     work: Option<Shard>,
-
-    #[command(flatten)]
-    programs: Programs,
 
     /// Give this machine one score, on fixed work, in about a minute
     #[arg(long, conflicts_with_all = ["sizes", "method", "plan", "work", "program", "repeats", "warmup", "max_time", "compare"])]
@@ -121,10 +117,14 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = parse::duration, allow_hyphen_values = true)]
     max_time: Option<Duration>,
 
+    /// Give the ratios against this program, method, plan, saved file or CPU [default: the first]
+    #[arg(long, value_name = "NAME", conflicts_with = "score")]
+    baseline: Option<String>,
+
     #[command(flatten)]
-    files: Files,
+    programs: Programs,
     #[command(flatten)]
-    output: Output,
+    exports: Exports,
 }
 
 /// In order, without repeats.
@@ -142,57 +142,78 @@ fn sizes(text: &str) -> Result<Sizes, String> {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    args.files.check(&args.compare)?;
-    match args.compare[..] {
-        [] if args.score => args.scoring()?.run(&args.files, args.output.format, console),
-        [] => measure(args, console),
-        _ => compare(args, console),
+    args.exports.check(&args.compare)?;
+    let supervisor = &Supervisor::new(console, Options::new(), None)?;
+    let publish = |results: Option<&dyn Results>, ending: Outcome| {
+        supervisor.wind_down();
+        let saved = results
+            .map_or(Ok(()), |results| args.exports.save(results, args.exports.stdout_format()));
+        // Lost results matter more than a stop, and a wrong answer more than either.
+        match (ending, saved) {
+            (Err(Failure::Unfinished(_)), Err(lost @ Failure::Unusable(_))) => Err(lost),
+            (ending, saved) => ending.and(saved),
+        }
+    };
+    if args.score {
+        let (score, ending) = args.scoring(supervisor)?.run();
+        publish(score.map(Scorecard::new).as_ref().map(|card| card as _), ending)
+    } else if args.compare.is_empty() {
+        let (page, ending) = measure(args, supervisor)?;
+        publish((!page.rows.is_empty()).then_some(&page), ending)
+    } else {
+        let page = read_saved(args)?;
+        publish(Some(&page), comparison::verdict(&page.rows, console))
     }
 }
 
-fn measure(args: &Args, console: Console) -> Outcome {
-    let (sizes, is_whole) = (args.sizes(), args.work.is_none());
+/// Times what `args` ask for, and gives what finished with how the timing ended.
+fn measure(args: &Args, supervisor: &Supervisor) -> Outcome<(Page, Outcome)> {
+    let sizes = args.sizes();
     let series = args.series(&sizes)?;
-    let gpus = args.gpu.gpus();
-    let devices = chosen(gpus.as_ref())?;
-    let is_quick = is_whole && gpus.is_none();
-    for Series { counter, threads, .. } in &series {
-        if let Counter::Program(program) = counter {
-            for &n in &sizes {
-                args.files.check(&program.paths(n, *threads, &args.files.paths()))?;
-            }
+    let untimed: Vec<Measurement> = series.iter().map(|series| series.measurement(0)).collect();
+    comparison::check_name(&untimed, args.baseline.as_deref())?;
+    for (series, &n) in series.iter().flat_map(|series| sizes.iter().map(move |n| (series, n))) {
+        if let Some(program) = series.program() {
+            args.exports.check(&program.paths(n, series.threads, &args.exports.paths()))?;
         }
     }
-    let supervisor = &Supervisor::new(console, Options::new(), None)?;
+    let gpus = args.gpu.gpus();
+    let devices = chosen(gpus.as_ref())?;
+    let is_quick = args.work.is_none() && gpus.is_none();
+    let limit = args.max_time.or(is_quick.then_some(DEFAULT_LIMIT));
     let stopwatch = Stopwatch {
-        trial: Trial {
-            supervisor,
-            limit: args.max_time.or(is_quick.then_some(DEFAULT_LIMIT)),
-            work: args.work,
-            gpus,
-        },
-        warmup: args.warmup.unwrap_or(is_whole.into()),
+        gpus: gpus.as_ref().map(|_| machine::models(&devices)),
+        trial: Trial { supervisor, limit, work: args.work, gpus },
+        warmup: args.warmup.unwrap_or(args.work.is_none().into()),
         repeats: args.repeats,
-        goes_on: series
-            .iter()
-            .filter(|series| matches!(series.counter, Counter::Program(_)))
-            .map(|series| series.counter.name())
-            .collect::<HashSet<_>>()
-            .len()
-            > 1,
+        goes_on: args.programs.count() > 1,
         patience: args.max_time.or(is_quick.then_some(DEFAULT_PATIENCE)),
     };
-    let (measurements, mut verdicts, mut ending) = stopwatch.measure_all(&series, &sizes);
-    verdicts.retain(|_| stopwatch.goes_on);
-    // A wrong program matters more than whatever ended the timing.
-    ending = verdicts::conclude(&verdicts, console).and(ending);
-    if measurements.is_empty() {
-        return ending;
+    let (machine, date) = (Machine::this(), units::utc(SystemTime::now()));
+    let (rows, verdicts, ending) = stopwatch.measure_all(&series, &sizes);
+    let mut rows: Vec<_> = rows
+        .into_iter()
+        .map(|row| on(&machine, Measurement { date: date.clone(), ..row }))
+        .collect();
+    comparison::compare(&mut rows, args.baseline.as_deref());
+    let sources =
+        format!("{machine}\n{}", machine::devices(&devices)).lines().map(str::to_owned).collect();
+    Ok((
+        Page { rows, sources, baseline: args.baseline.clone(), machine: Some(machine), verdicts },
+        ending,
+    ))
+}
+
+/// `row`, as measured on `machine`.
+fn on(machine: &Machine, row: Measurement) -> Measurement {
+    Measurement {
+        cpu: machine.cpu.clone(),
+        compiler: machine.compiler.clone(),
+        version: machine.version.clone(),
+        system: Some(machine.system.clone()),
+        commit: Some(machine.commit.to_owned()),
+        ..row
     }
-    let export = Export::new(&measurements, &verdicts, &devices);
-    // The results are printed even if they cannot be saved, since they may have taken hours.
-    let saved = args.files.save(|out, format| export.write(out, format), &export.chart());
-    verdict_first(saved.and(ending), export.write(&mut io::stdout(), args.output.format))
 }
 
 /// The devices that `gpus` choose, if there are any to choose.
@@ -200,49 +221,59 @@ fn chosen(gpus: Option<&Gpus>) -> Outcome<Vec<Gpu>> {
     Ok(gpus.map(Gpus::chosen).transpose()?.unwrap_or_default())
 }
 
-fn compare(args: &Args, console: Console) -> Outcome {
-    let (mut times, mut scores) = (Vec::new(), Vec::new());
-    for path in &args.compare {
-        match saved::read(path)? {
-            saved::Export::Times(saved) => times.push(saved),
-            saved::Export::Score(saved) => scores.push(saved),
-        }
-    }
-    if let Some((times, score)) = times.first().zip(scores.first()) {
+/// The exports of `--compare`, set against their baseline.
+fn read_saved(args: &Args) -> Outcome<Page> {
+    // Tables leave out the folder that all the files are in.
+    let mut folders = args.compare[0].ancestors().skip(1);
+    let shared = folders.find(|folder| args.compare.iter().all(|path| path.starts_with(folder)));
+    let files = args.compare.iter().map(|path| saved::read(path, shared.unwrap_or(Path::new(""))));
+    let mut rows = files.collect::<Outcome<Vec<_>>>()?.concat();
+    let kind = |row: &Measurement| row.score.as_ref().map(|score| score.workload);
+    if let Some(other) = rows.iter().find(|row| kind(row) != kind(&rows[0])) {
+        let [a, b] = [&rows[0], other].map(|row| {
+            let what = kind(row)
+                .map_or("times".to_owned(), |workload| format!("a score of workload {workload}"));
+            format!("{} has {what}", row.file.as_deref().unwrap_or_default())
+        });
         return Err(Failure::Unusable(format!(
-            "{} is a score, but {} has times; compare each kind by itself",
-            score.file, times.file
+            "{a} and {b}, which cannot be compared; compare each kind by itself"
         )));
-    } else if times.is_empty() {
-        let ranking = Ranking::new(scores)?;
-        args.files.save(|out, format| ranking.write(out, format), &ranking.chart())?;
-        return Ok(ranking.write(&mut io::stdout(), args.output.format)?);
     }
-    let comparison = Comparison::new(&times);
-    args.files.save(|out, format| comparison.write(out, format), &comparison.chart())?;
-    let written = comparison.write(&mut io::stdout(), args.output.format);
-    verdict_first(comparison.verdict(console), written)
+    comparison::check_name(&rows, args.baseline.as_deref())?;
+    if rows[0].score.is_some() {
+        score::rank(&mut rows);
+    }
+    let mut sources = Vec::new();
+    for row in &rows {
+        // The name of one of several machines in a file already describes it.
+        let machine = format!(": {}", row.machine());
+        let source = row.origin.as_deref().unwrap_or_default().replace(&machine, "") + &machine;
+        sources.extend((!sources.contains(&source)).then_some(source));
+    }
+    comparison::compare(&mut rows, args.baseline.as_deref());
+    rows.sort_by_key(|row| row.n);
+    Ok(Page { rows, sources, baseline: args.baseline.clone(), machine: None, verdicts: Vec::new() })
 }
 
 impl Args {
-    fn scoring(&self) -> Outcome<Scoring> {
+    fn scoring<'a>(&self, supervisor: &'a Supervisor) -> Outcome<Scoring<'a>> {
         let [simd] = self.simd[..] else {
             return Err(Failure::Unusable("--score takes one --simd".to_owned()));
         };
         let most = self.threads.iter().copied().max().unwrap_or_else(machine::usable_cpus);
         let mut threads = [&self.threads[..], &[1, most]].concat();
-        threads.extend(
-            (0..most.ilog2() + 1)
-                .map(|power| 1 << power)
-                .filter(|_| self.scaling && self.threads.len() < 2),
-        );
+        if self.scaling && self.threads.len() < 2 {
+            threads.extend((0..=most.ilog2()).map(|power| 1 << power));
+        }
         threads.retain(|&threads| self.duration.is_none() || threads == most);
         threads.sort_unstable();
         threads.dedup();
+        let gpus = chosen(self.gpu.gpus().as_ref())?;
         Ok(Scoring {
+            supervisor,
             threads,
-            simd,
-            gpus: chosen(self.gpu.gpus().as_ref())?,
+            simd: series::vector_path(simd)?,
+            gpus,
             duration: self.duration,
         })
     }
@@ -258,14 +289,21 @@ impl Args {
 
     /// What to time, if it can all be timed at these `sizes`.
     fn series(&self, sizes: &[u32]) -> Outcome<Vec<Series>> {
-        let methods: &[MethodName] = match &self.method[..] {
-            [] if !self.plan.is_empty() => &[],
-            [] if self.work.is_some() || self.gpu.is_given() || self.programs.is_any() => {
-                &[MethodName::Colour]
-            }
-            [] => clap::ValueEnum::value_variants(),
-            named => named,
+        use MethodName::{Backtrack, Bitmask, Colour, Queens, Textbook};
+        let programs = self.programs.all()?;
+        let mut methods = match programs.len() {
+            _ if !self.method.is_empty() || !self.plan.is_empty() => self.method.clone(),
+            0 if self.work.is_some() || self.gpu.is_given() => vec![Colour],
+            0 => vec![Textbook, Bitmask, Backtrack, Colour],
+            2.. if !self.gpu.is_given() => Vec::new(),
+            _ => vec![Queens],
         };
+        // A method that is named as the baseline has been asked for too.
+        let baseline = self
+            .baseline
+            .iter()
+            .filter(|&name| programs.iter().all(|program| program.name != *name));
+        methods.extend(baseline.filter_map(|name| MethodName::from_str(name, true).ok()));
         let defaults = [1, machine::usable_cpus()];
         let threads = if self.threads.is_empty() {
             &defaults[usize::from(self.work.is_some())..]
@@ -273,10 +311,10 @@ impl Args {
             &self.threads
         };
         let all = Choices {
-            methods,
+            methods: &methods,
             plans: &self.plan,
             paths: &self.simd,
-            programs: &self.programs.all()?,
+            programs: &programs,
             threads,
             has_gpus: self.gpu.is_given(),
         }
@@ -285,9 +323,8 @@ impl Args {
         let has_twin =
             |(at, a): &(usize, &Series)| all[..*at].iter().any(|b| a.to_string() == b.to_string());
         let unpublished =
-            sizes.iter().find(|&&n| published::get(n).is_none() && self.programs.is_any());
-        let fault = if self.work.is_some() && all.iter().any(|series| series.counter.is_baseline())
-        {
+            sizes.iter().find(|&&n| published::get(n).is_none() && !programs.is_empty());
+        let fault = if self.work.is_some() && all.iter().any(|series| series.counter.is_scalar()) {
             "textbook and bitmask have no chunks, so --work cannot time them".to_owned()
         } else if let Some((_, series)) = all.iter().enumerate().find(has_twin) {
             format!(

@@ -1,20 +1,26 @@
 //! The other programs that are to be timed.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::time::Duration;
 
 use regex_lite::RegexBuilder;
 
 use super::answer;
-use super::launcher::{self, Ended, KEPT_BYTES};
+use super::launcher::{self, Ended, Job, KEPT_BYTES};
+use super::usage::Usage;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::output::shell;
+use crate::cli::output::{escape, shell};
+
+/// So many lines of a program that is wrong are shown, with at most so many characters of each.
+const LINES_SHOWN: usize = 10;
+const CHARACTERS_SHOWN: usize = 200;
 
 /// The flags that name other programs.
 #[derive(clap::Args)]
+#[command(next_help_heading = "Other programs")]
 pub struct Programs {
-    /// Also time another counter, with no shell. {N} and {threads} are filled in, and its answer is checked
+    /// Time another counter, with no shell. {N} and {threads} are filled in, and its answer is checked
     #[arg(long, value_name = "NAME=COMMAND")]
     program: Vec<Program>,
 
@@ -108,9 +114,9 @@ fn shell_sign(command: &str) -> Option<char> {
 }
 
 impl Programs {
-    /// Whether any is named.
-    pub fn is_any(&self) -> bool {
-        !self.program.is_empty()
+    /// How many are named.
+    pub fn count(&self) -> usize {
+        self.program.len()
     }
 
     /// Each program, with the flags that are for it.
@@ -195,34 +201,73 @@ impl Program {
         }
     }
 
-    /// The count in the `outputs` of a run, or the reason why none can be told.
-    pub fn count_in(
-        &self,
-        outputs: &[String; 2],
-        n: u32,
-        threads: usize,
-        expected: u128,
-    ) -> Result<u128, String> {
-        let outputs = outputs.each_ref().map(String::as_str);
-        match self.pattern(n, threads)? {
-            Some(pattern) => answer::matched(outputs, &pattern),
-            None if outputs.iter().any(|output| output.len() >= KEPT_BYTES) => {
-                Err("it is too long".to_owned())
-            }
-            None => answer::evident(outputs, n, expected),
-        }
-    }
-
-    /// Runs it with no shell. It gives `None` if it was told to `stop` first.
-    pub fn run(
+    /// Runs it at size `n`, and gives the published count if that is its answer. It gives `None` if the `limit` passed
+    /// or it was told to `stop` first.
+    pub fn count(
         &self,
         n: u32,
         threads: usize,
+        limit: Option<Duration>,
         stop: &dyn Fn() -> bool,
-    ) -> io::Result<Option<Ended>> {
-        let fill = |text: &String| filled(text, n, threads);
-        let variables = self.variables.iter().map(|(name, value)| (name.clone(), fill(value)));
-        let input = self.stdin.as_ref().map_or(String::new(), |text| fill(text) + "\n");
-        launcher::launch(self.words.iter().map(fill), variables, input, stop)
+    ) -> Outcome<Option<(u128, Usage)>> {
+        let (name, fill) = (&self.name, |text: &String| filled(text, n, threads));
+        let job = Job {
+            words: self.words.iter().map(fill).collect(),
+            variables: self
+                .variables
+                .iter()
+                .map(|(name, value)| (name.clone(), fill(value)))
+                .collect(),
+            input: self.stdin.as_ref().map_or(String::new(), |text| fill(text) + "\n"),
+            limit,
+        };
+        let not_started = |error| {
+            Failure::Unusable(format!("cannot start {name} as `{}`: {error}", self.command))
+        };
+        let Some(Ended { usage, outputs }) = launcher::launch(&job, stop).map_err(not_started)?
+        else {
+            return Ok(None);
+        };
+        let output = answer::without_colours(&outputs.join("\n"));
+        let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
+        let last_lines = lines[lines.len().saturating_sub(LINES_SHOWN)..].iter();
+        let end: String = last_lines
+            .map(|line| format!("\n> {:.CHARACTERS_SHOWN$}", escape::line(line)))
+            .collect();
+        let shown = if end.is_empty() {
+            "It printed nothing.".to_owned()
+        } else {
+            format!("Its output ends:{end}")
+        };
+        let usage = usage.map_err(|status| {
+            Failure::Negative(format!("n = {n}: {name} failed, with {status}. {shown}"))
+        })?;
+        let answer = match self.pattern(n, threads).map_err(Failure::Unusable)? {
+            Some(pattern) => answer::matched(&output, &pattern),
+            None if outputs[0].len() >= KEPT_BYTES => Err("it is too long".to_owned()),
+            None => answer::evident(&answer::without_colours(&outputs[0]), n),
+        };
+        match (answer, queens::published::get(n)) {
+            (Ok(found), Some(published)) if found != published.solutions => {
+                Err(Failure::Negative(format!(
+                    "n = {n}: MISMATCH: the answer of {name}, read as {found}, is not {}. {shown}",
+                    published.solutions
+                )))
+            }
+            (Ok(found), _) => Ok(Some((found, usage))),
+            (Err(doubt), _) => {
+                let mut advice =
+                    "Give --answer a pattern whose group is the program's own count.".to_owned();
+                for (pattern, count) in answer::suggestions(&end.replace("\n> ", "\n"), n) {
+                    advice += &format!(
+                        "\n  --answer {}  would read {count}",
+                        shell::quote(format!("{name}={pattern}"))
+                    );
+                }
+                Err(Failure::Unusable(format!(
+                    "n = {n}: the output of {name} leaves its answer in doubt: {doubt}. {shown}\n{advice}"
+                )))
+            }
+        }
     }
 }

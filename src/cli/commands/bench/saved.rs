@@ -1,16 +1,17 @@
-//! Reading the JSON and CSV exports of this release and of every earlier one.
+//! Reading the JSON and CSV exports of this release and of every earlier one, as measurements.
 
+use std::collections::BTreeSet;
+use std::error::Error;
 use std::io::Read;
 use std::path::Path;
 
-use queens::MAX_COUNT_N;
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-use super::score::SavedScore;
+use super::measurement::Measurement;
+use super::score::Score;
 use crate::cli::failure::Outcome;
 use crate::cli::input::text::Source;
-use crate::cli::output::spread::Spread;
 use crate::cli::output::units;
 
 /// The largest export that is read. Real ones are a thousand times smaller.
@@ -18,168 +19,109 @@ const MOST_BYTES: u64 = 64 << 20;
 /// The times that are believed, in seconds.
 const PLAUSIBLE: std::ops::Range<f64> = 1e-12..1e18;
 
-/// One export.
-pub struct Saved {
-    /// As the user wrote it.
-    pub file: String,
-    pub origin: Origin,
-    pub rows: Vec<SavedRow>,
-}
-
-/// The build and the machine.
+/// The build and the machine, as a row of CSV or the `machine` of JSON has them.
 #[derive(Deserialize)]
-pub struct Origin {
+struct Origin {
     version: String,
     compiler: String,
     cpu: String,
     commit: Option<String>,
 }
 
-/// The fields that a comparison needs. The first release's exports lack the optional ones.
-#[derive(Deserialize)]
-pub struct SavedRow {
-    pub method: String,
-    pub simd: Option<String>,
-    pub threads: usize,
-    pub n: u32,
-    pub repeats: u32,
-    seconds: f64,
-    seconds_min: f64,
-    seconds_max: f64,
-    pub plan: Option<String>,
-    series: Option<String>,
-    pub work: Option<String>,
-    pub digest: Option<String>,
-    whole_seconds: Option<f64>,
-}
-
-#[derive(Deserialize)]
-struct Document {
-    machine: Origin,
-    results: Vec<SavedRow>,
-}
-
-/// What a file holds.
-pub enum Export {
-    Times(Saved),
-    Score(SavedScore),
-}
-
-/// Reads an export of any kind.
-pub fn read(path: &Path) -> Outcome<Export> {
+/// Reads an export of times or of scores. Its name in tables is its path from `folder`.
+pub fn read(path: &Path, folder: &Path) -> Outcome<Vec<Measurement>> {
     let (source, mut text) = (Source::new(Some(path)), String::new());
-    source
-        .open()?
-        .take(MOST_BYTES)
-        .read_to_string(&mut text)
-        .map_err(|error| source.unusable(error))?;
-    let foreign = |why: &dyn std::fmt::Display| {
+    let read = source.open()?.take(MOST_BYTES).read_to_string(&mut text);
+    read.map_err(|error| source.unusable(error))?;
+    let name = path.strip_prefix(folder).unwrap_or(path).display().to_string();
+    parse(&text, &source.name(), &name).map_err(|why| {
         source.unusable(format_args!("this is not a JSON or CSV export of `queens bench`: {why}"))
-    };
-    let (text, file) = (text.trim(), path.display().to_string());
-    // A spreadsheet may have saved it with another separator.
-    let separator = |heading: &str| {
-        text.trim_start_matches('"').strip_prefix(heading)?.bytes().find(|byte| *byte != b'"')
-    };
-    let json = serde_json::from_str::<serde_json::Value>(text);
-    let score = match (separator("workload"), &json) {
-        (Some(separator), _) => Some(
-            rows(text, separator)
-                .and_then(|scores| Ok((scores, rows(text, separator)?)))
-                .map_err(|error| foreign(&error))?,
-        ),
-        (None, Ok(json)) if json.get("workload").is_some() => {
-            let both = SavedScore::deserialize(json)
-                .and_then(|score| Ok((vec![score], vec![Origin::deserialize(&json["machine"])?])));
-            Some(both.map_err(|error| foreign(&error))?)
-        }
-        (None, _) => None,
-    };
-    if let Some((mut scores, mut origins)) = score {
-        let score = scores.pop().zip(origins.pop()).map(|(score, origin): (SavedScore, Origin)| {
-            SavedScore { file, cpu: origin.cpu, ..score }
-        });
-        return score
-            .filter(SavedScore::is_plausible)
-            .map(Export::Score)
-            .ok_or_else(|| foreign(&"it has no possible score"));
-    }
-    let document = match separator("method") {
-        Some(separator) => {
-            let both = rows(text, separator)
-                .and_then(|results| Ok((results, rows(text, separator)?.pop())));
-            both.map(|(results, machine)| machine.map(|machine| Document { machine, results }))
-                .map_err(|error| foreign(&error))?
-        }
-        None => Some(json.and_then(Document::deserialize).map_err(|error| foreign(&error))?),
-    };
-    let Some(Document { machine: origin, results: rows }) =
-        document.filter(|document| !document.results.is_empty())
-    else {
-        return Err(source.unusable("this export has no results"));
-    };
-    if let Some(at) = rows.iter().position(|row| !row.is_plausible()) {
-        return Err(foreign(&format!("result {} has an impossible figure", at + 1)));
-    }
-    Ok(Export::Times(Saved { file, origin, rows }))
+    })
 }
 
-fn rows<T: DeserializeOwned>(text: &str, separator: u8) -> csv::Result<Vec<T>> {
-    csv::ReaderBuilder::new()
-        .delimiter(separator)
-        .trim(csv::Trim::All)
-        .from_reader(text.as_bytes())
-        .deserialize()
-        .collect()
-}
-
-impl std::fmt::Display for Origin {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { version, compiler, cpu, commit } = self;
-        let commit = commit.as_ref().map(|commit| format!(" ({commit})")).unwrap_or_default();
-        write!(
-            f,
-            "{cpu}; queens {version}{commit}; {}",
-            compiler.split(" (").next().unwrap_or_default()
-        )
+/// The measurements in the `text` of the export `file`, which tables call by this `name`. There is at least one.
+pub fn parse(text: &str, file: &str, name: &str) -> Result<Vec<Measurement>, Box<dyn Error>> {
+    let text = text.trim();
+    let mut rows = if separator(text).is_some() { from_csv(text)? } else { from_json(text)? };
+    if let Some(at) = rows.iter().position(|row| !is_plausible(row)) {
+        return Err(format!("result {} has an impossible figure", at + 1).into());
     }
-}
-
-impl SavedRow {
-    pub fn seconds(&self) -> Spread {
-        Spread { least: self.seconds_min, median: self.seconds, most: self.seconds_max }
-    }
-
-    /// The time for the whole count. For a shard it is an estimate.
-    pub fn whole_seconds(&self) -> Spread {
-        self.seconds().times(self.whole_seconds.map_or(1.0, |whole| whole / self.seconds))
-    }
-
-    /// The name of its series, without the threads.
-    pub fn counter(&self) -> String {
-        let series = self.series();
-        let threads = format!(", {}", units::plural(self.threads as u64, "thread"));
-        series.strip_suffix(&threads).unwrap_or(&series).to_owned()
-    }
-
-    pub fn series(&self) -> String {
-        match (&self.series, &self.simd) {
-            (Some(series), _) => series.clone(),
-            (None, Some(simd)) => {
-                format!("{}, {simd}, {}", self.method, units::plural(self.threads as u64, "thread"))
-            }
-            (None, None) => self.method.clone(),
+    let machines: BTreeSet<String> = rows.iter().map(Measurement::machine).collect();
+    for row in &mut rows {
+        row.file = Some(file.to_owned());
+        let machine =
+            if machines.len() == 1 { String::new() } else { format!(": {}", row.machine()) };
+        row.origin = Some(format!("{name}{machine}"));
+        // The first release's exports have no name for a series.
+        if row.series.is_empty() {
+            let threads = units::plural(row.threads as u64, "thread");
+            let path = row.simd.as_ref().map(|simd| format!(", {simd}, {threads}"));
+            row.series = format!("{}{}", row.method, path.unwrap_or_default());
         }
     }
+    if rows.is_empty() { Err("it has no results".into()) } else { Ok(rows) }
+}
 
-    fn is_plausible(&self) -> bool {
-        let is_ordered = |time: Spread| {
-            let times = [time.least, time.median, time.most];
-            times.is_sorted() && times.iter().all(|time| PLAUSIBLE.contains(time))
-        };
-        self.n <= MAX_COUNT_N
-            && (1..=queens::MAX_THREADS).contains(&self.threads)
-            && is_ordered(self.seconds())
-            && is_ordered(self.whole_seconds())
+/// The separator of `line`, if that is a heading. A spreadsheet may have saved it with any.
+fn separator(line: &str) -> Option<u8> {
+    let line = line.trim_start_matches(['\u{feff}', '"']);
+    let rest = ["method", "workload"].iter().find_map(|first| line.strip_prefix(first))?;
+    let [separator, second @ ..] = rest.trim_start_matches('"').as_bytes() else { return None };
+    // A program may be called `method`, but the field after its name is empty.
+    let second = String::from_utf8_lossy(second);
+    second.trim_start_matches(['"', ' ']).starts_with('s').then_some(*separator)
+}
+
+/// Exports may have been put together, so each heading starts a table of its own, with its own fields.
+fn from_csv(text: &str) -> csv::Result<Vec<Measurement>> {
+    let lines: Vec<&str> = text.lines().collect();
+    let mut rows = Vec::new();
+    for table in lines.chunk_by(|_, next| separator(next).is_none()) {
+        let text = table.join("\n");
+        let mut reader = csv::ReaderBuilder::new()
+            .delimiter(separator(table[0]).unwrap_or(b','))
+            .trim(csv::Trim::All)
+            .from_reader(text.as_bytes());
+        let heading = reader.headers()?.clone();
+        for record in reader.records() {
+            let record = record?;
+            let row = match &heading[0] {
+                "workload" => record.deserialize::<Score>(Some(&heading))?.measurement(),
+                _ => record.deserialize(Some(&heading))?,
+            };
+            rows.push(from_origin(row, record.deserialize(Some(&heading))?));
+        }
     }
+    Ok(rows)
+}
+
+fn from_json(text: &str) -> serde_json::Result<Vec<Measurement>> {
+    let document: Value = serde_json::from_str(text)?;
+    let rows = match document.get("workload") {
+        Some(_) => vec![Score::deserialize(&document)?.measurement()],
+        None => Vec::deserialize(&document["results"])?,
+    };
+    let with_machine = |row: Measurement| {
+        if !row.cpu.is_empty() {
+            return Ok(row);
+        }
+        Ok(from_origin(row, Origin::deserialize(&document["machine"])?))
+    };
+    rows.into_iter().map(with_machine).collect()
+}
+
+fn from_origin(row: Measurement, Origin { version, compiler, cpu, commit }: Origin) -> Measurement {
+    Measurement { version, compiler, cpu, commit, ..row }
+}
+
+fn is_plausible(row: &Measurement) -> bool {
+    let scores = row.score.iter().flat_map(|score| score.by_threads.iter().copied());
+    row.n <= queens::MAX_COUNT_N
+        && PLAUSIBLE.contains(&row.seconds)
+        && scores.chain([(row.threads, row.whole_time())]).all(|(threads, spread)| {
+            let figures = [spread.least, spread.median, spread.most];
+            (1..=queens::MAX_THREADS).contains(&threads)
+                && figures.is_sorted()
+                && figures.iter().all(|figure| PLAUSIBLE.contains(figure))
+        })
 }

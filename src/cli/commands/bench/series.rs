@@ -5,6 +5,7 @@ use std::fmt;
 use clap::ValueEnum;
 use queens::{Error, Method, PlanVersion, Simd};
 
+use super::measurement::Measurement;
 use super::program::Program;
 use crate::cli::output::units;
 
@@ -20,6 +21,8 @@ pub enum MethodName {
     /// The colour split
     #[value(alias = "color")]
     Colour,
+    /// Whichever of those `queens count` would use at each size
+    Queens,
 }
 
 /// What does the counting.
@@ -28,7 +31,7 @@ pub enum Counter {
     Textbook,
     Bitmask,
     /// One of the library's methods. Without a plan, it takes its fastest at each size.
-    Tuned {
+    Library {
         method: Method,
         plan: Option<PlanVersion>,
         simd: Simd,
@@ -59,33 +62,29 @@ pub struct Choices<'a> {
 impl Choices<'_> {
     /// Each series, once.
     pub fn series(&self) -> Result<Vec<Series>, Error> {
-        let available = Simd::available();
-        let path = |&simd: &Simd| {
-            let found = available.iter().find(|&&path| simd == Simd::Auto || path == simd);
-            found.copied().ok_or(Error::SimdUnavailable(simd))
-        };
-        let paths = self.paths.iter().map(path).collect::<Result<Vec<_>, _>>()?;
-        let tuned = |method: Method, plan: Option<PlanVersion>| -> Vec<Counter> {
+        let paths = self.paths.iter().copied().map(vector_path).collect::<Result<Vec<_>, _>>()?;
+        let library = |method: Method, plan: Option<PlanVersion>| -> Vec<Counter> {
             let is_replaced =
                 plan.is_none() && self.plans.iter().any(|plan| plan.method() == method);
             paths
                 .iter()
                 .filter(|_| !is_replaced)
-                .map(|&simd| Counter::Tuned {
+                .map(|&simd| Counter::Library {
                     method,
                     plan,
                     simd,
-                    has_gpus: self.has_gpus && method == Method::Colour,
+                    has_gpus: self.has_gpus && method != Method::Backtrack,
                 })
                 .collect()
         };
         let named = self.methods.iter().flat_map(|name| match name {
             MethodName::Textbook => vec![Counter::Textbook],
             MethodName::Bitmask => vec![Counter::Bitmask],
-            MethodName::Backtrack => tuned(Method::Backtrack, None),
-            MethodName::Colour => tuned(Method::Colour, None),
+            MethodName::Backtrack => library(Method::Backtrack, None),
+            MethodName::Colour => library(Method::Colour, None),
+            MethodName::Queens => library(Method::Auto, None),
         });
-        let planned = self.plans.iter().flat_map(|&plan| tuned(plan.method(), Some(plan)));
+        let planned = self.plans.iter().flat_map(|&plan| library(plan.method(), Some(plan)));
         let mut all = Vec::new();
         for counter in
             named.chain(planned).chain(self.programs.iter().cloned().map(Counter::Program))
@@ -101,30 +100,63 @@ impl Choices<'_> {
     }
 }
 
+/// The vector path that `simd` stands for on this CPU.
+pub fn vector_path(simd: Simd) -> Result<Simd, Error> {
+    let found = Simd::available().into_iter().find(|&path| simd == Simd::Auto || path == simd);
+    found.ok_or(Error::SimdUnavailable(simd))
+}
+
+impl Series {
+    /// The other program, if it is one.
+    pub fn program(&self) -> Option<&Program> {
+        if let Counter::Program(program) = &self.counter { Some(program) } else { None }
+    }
+
+    /// A measurement of it at size `n`, with no result yet.
+    pub fn measurement(&self, n: u32) -> Measurement {
+        let (simd, plan) = match self.counter {
+            Counter::Library { simd, plan, .. } => (Some(simd), plan),
+            _ => (None, None),
+        };
+        Measurement {
+            method: self.counter.name(),
+            simd: simd.map(|simd| simd.to_string()),
+            threads: self.threads,
+            n,
+            plan: plan.map(|plan| plan.to_string()),
+            series: self.to_string(),
+            command: self.program().map(|program| program.command.clone()),
+            ..Measurement::default()
+        }
+    }
+}
+
 impl Counter {
     /// The method, or a program's name.
     pub fn name(&self) -> String {
         match self {
             Counter::Textbook => "textbook".to_owned(),
             Counter::Bitmask => "bitmask".to_owned(),
-            Counter::Tuned { method, .. } => method.to_string(),
+            Counter::Library { method: Method::Auto, .. } => "queens".to_owned(),
+            Counter::Library { method, .. } => method.to_string(),
             Counter::Program(program) => program.name.clone(),
         }
     }
 
-    pub fn is_baseline(&self) -> bool {
+    /// Whether it is one of the two scalar baselines.
+    pub fn is_scalar(&self) -> bool {
         matches!(self, Counter::Textbook | Counter::Bitmask)
     }
 
     /// Whether it counts on GPUs too.
     pub fn has_gpus(&self) -> bool {
-        matches!(self, Counter::Tuned { has_gpus: true, .. })
+        matches!(self, Counter::Library { has_gpus: true, .. })
     }
 
     fn takes_threads(&self) -> bool {
         match self {
             Counter::Textbook | Counter::Bitmask => false,
-            Counter::Tuned { .. } => true,
+            Counter::Library { .. } => true,
             Counter::Program(program) => program.takes("{threads}"),
         }
     }
@@ -134,8 +166,8 @@ impl fmt::Display for Counter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let gpus = if self.has_gpus() { "+GPU" } else { "" };
         match self {
-            Counter::Tuned { plan: Some(plan), simd, .. } => write!(f, "{plan}, {simd}{gpus}"),
-            Counter::Tuned { method, simd, .. } => write!(f, "{method}, {simd}{gpus}"),
+            Counter::Library { plan: Some(plan), simd, .. } => write!(f, "{plan}, {simd}{gpus}"),
+            Counter::Library { simd, .. } => write!(f, "{}, {simd}{gpus}", self.name()),
             Counter::Textbook | Counter::Bitmask | Counter::Program(_) => f.write_str(&self.name()),
         }
     }

@@ -3,17 +3,19 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use serde::Serialize;
+
 use super::measurement::Measurement;
-use super::series::{Counter, Series};
-use super::trial::{Answer, Trial};
-use super::verdicts::{Judgement, Verdict};
+use super::series::Series;
+use super::trial::{Timed, Trial};
+use super::usage::Usage;
 use crate::cli::failure::{Failure, Outcome};
-use crate::cli::output::units;
+use crate::cli::output::{escape, units};
 use crate::cli::terminal::warn;
 
 /// About how many times longer each size takes than the one before.
 const GROWTH: f64 = 6.5;
-/// A plain baseline starts no higher than this and works its way up to the sizes that were asked
+/// A scalar baseline starts no higher than this and works its way up to the sizes that were asked
 /// for, which shows in a moment that one is out of its reach.
 const SCOUTED_FROM: u32 = 11;
 /// A run that is shorter than this is mostly starting threads, and says little of a larger one.
@@ -28,139 +30,161 @@ pub struct Stopwatch<'a> {
     pub patience: Option<Duration>,
     /// Whether the others go on when a program is wrong.
     pub goes_on: bool,
+    /// The models of the devices of `--gpu`.
+    pub gpus: Option<String>,
+}
+
+/// What became of one program at one size.
+#[derive(Serialize)]
+pub struct Verdict {
+    program: String,
+    n: u32,
+    verdict: Judgement,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+enum Judgement {
+    #[strum(to_string = "not finished in time")]
+    Skipped,
+    #[strum(to_string = "right")]
+    Right,
+    #[strum(to_string = "UNCLEAR: it needs --answer, or could not be started")]
+    Unclear,
+    #[strum(to_string = "WRONG")]
+    Wrong,
 }
 
 /// How far one series has got.
 struct Entrant<'a> {
     series: &'a Series,
+    /// At each size, what it computed and its timed runs, or else why it has no time there.
+    results: BTreeMap<u32, Result<(Timed, Vec<Usage>), Judgement>>,
     /// The last size that it did, and its quickest time there.
     latest: Option<(u32, f64)>,
     /// Whether it has been skipped or stopped, and so takes no larger size.
     is_out: bool,
-    /// The sizes at which its answer was wrong or unclear.
-    faults: Vec<(u32, Judgement)>,
 }
 
 impl Stopwatch<'_> {
     /// Times each series at each size that it can do in time. It gives what finished, in order of
     /// series and then size, however the work ended.
-    pub fn measure_all<'a>(
+    pub fn measure_all(
         &self,
-        all: &'a [Series],
+        all: &[Series],
         sizes: &[u32],
-    ) -> (Vec<Measurement<'a>>, Vec<Verdict>, Outcome) {
-        let mut entrants: Vec<_> = all
-            .iter()
-            .map(|series| Entrant { series, latest: None, is_out: false, faults: Vec::new() })
-            .collect();
-        // Other programs go first, so that a missing one is found at once.
-        entrants.sort_by_key(|entrant| !matches!(entrant.series.counter, Counter::Program(_)));
+    ) -> (Vec<Measurement>, Vec<Verdict>, Outcome) {
+        let entrant =
+            |series| Entrant { series, results: BTreeMap::new(), latest: None, is_out: false };
+        let mut entrants: Vec<Entrant<'_>> = all.iter().map(entrant).collect();
+        let mut ending = sizes.iter().try_for_each(|&n| self.measure_size(n, &mut entrants));
         let mut measurements = Vec::new();
-        let mut ending =
-            sizes.iter().try_for_each(|&n| self.measure_size(n, &mut entrants, &mut measurements));
+        let mut worst = BTreeMap::new();
+        for Entrant { series, results, .. } in entrants {
+            for &n in sizes.iter().filter(|_| self.goes_on && series.program().is_some()) {
+                let result = results.get(&n).unwrap_or(&Err(Judgement::Skipped));
+                let judgement = result.as_ref().err().copied().unwrap_or(Judgement::Right);
+                let worst = worst.entry((series.counter.name(), n)).or_insert(judgement);
+                *worst = judgement.max(*worst);
+            }
+            for (mut timed, runs) in
+                results.into_values().flatten().filter(|(_, runs)| !runs.is_empty())
+            {
+                timed.measurement.set_times(&runs, timed.scale, self.gpus.as_deref());
+                measurements.push(timed.measurement);
+            }
+        }
         if ending.is_ok() && measurements.is_empty() {
             let advice = "raise --max-time, or time a shard of the count, as with --work 1/5000";
             ending =
                 Err(Failure::Unfinished(format!("unfinished: no run ended in time; {advice}")));
         }
-        measurements
-            .sort_by_key(|measurement| all.iter().position(|series| series == measurement.series));
-        let mut worst = BTreeMap::new();
-        for Entrant { series, faults, .. } in
-            entrants.iter().filter(|entrant| matches!(entrant.series.counter, Counter::Program(_)))
-        {
-            let timed = measurements
-                .iter()
-                .filter(|timed| timed.series == *series)
-                .map(|timed| (timed.n, Judgement::Right));
-            for (n, verdict) in sizes
-                .iter()
-                .map(|&n| (n, Judgement::Skipped))
-                .chain(timed)
-                .chain(faults.iter().copied())
-            {
-                let worst = worst.entry((series.counter.name(), n)).or_insert(verdict);
-                *worst = verdict.max(*worst);
-            }
-        }
-        (
-            measurements,
-            worst
-                .into_iter()
-                .map(|((program, n), verdict)| Verdict { program, n, verdict })
-                .collect(),
-            ending,
-        )
+        let verdicts: Vec<_> = worst
+            .into_iter()
+            .map(|((program, n), verdict)| Verdict { program, n, verdict })
+            .collect();
+        // A wrong program matters more than whatever ended the timing.
+        let ending = self.conclude(&verdicts).and(ending);
+        (measurements, verdicts, ending)
     }
 
     /// At one size the series take turns, so that a slow spell of the machine falls on all alike.
-    fn measure_size<'a>(
-        &self,
-        n: u32,
-        entrants: &mut [Entrant<'a>],
-        all: &mut Vec<Measurement<'a>>,
-    ) -> Outcome {
-        let (console, first) = (self.trial.supervisor.console, all.len());
+    fn measure_size(&self, n: u32, entrants: &mut [Entrant<'_>]) -> Outcome {
+        let console = self.trial.supervisor.console;
         for entrant in entrants.iter_mut().filter(|entrant| !entrant.is_out) {
             if !self.is_in_reach(entrant, n)? {
                 entrant.is_out = true;
+                let series = entrant.series;
                 console.note(format_args!(
-                    "{}: skipped from n = {n} up; --max-time allows longer runs",
-                    entrant.series
+                    "{series}: skipped from n = {n} up; --max-time allows longer runs"
                 ));
             }
         }
+        let mut digests = BTreeMap::new();
         for round in 0..self.warmup + self.repeats {
-            for entrant in entrants.iter_mut().filter(|entrant| !entrant.is_out) {
-                let series = entrant.series;
-                if entrant.faults.last().is_some_and(|&(size, _)| size == n) {
-                    continue;
+            // Other programs are last in the list and go first, so that a missing one is found at once.
+            for entrant in entrants.iter_mut().rev() {
+                let Some(timed) = self.run(entrant, n)? else { continue };
+                // Every run of one shard must give the same values, whether or not a digest is kept for it.
+                if let Some(new) = &timed.measurement.digest
+                    && let Some(old) = digests.insert(timed.measurement.plan.clone(), new.clone())
+                    && old != *new
+                {
+                    entrant.results.remove(&n);
+                    let why =
+                        format!("n = {n}: MISMATCH: two runs give the digests {old} and {new}");
+                    return Err(Failure::Negative(why));
                 }
-                let may_fail = self.goes_on && matches!(series.counter, Counter::Program(_));
-                let finished = match self.trial.run(series, n) {
-                    Err(Failure::Negative(why)) if may_fail => Err((why, Judgement::Wrong)),
-                    Err(Failure::Unusable(why)) if may_fail => Err((why, Judgement::Unclear)),
-                    Err(failure @ Failure::Unfinished(_)) => return Err(failure),
-                    Err(failure) => {
-                        discard(all, first, series);
-                        return Err(failure);
-                    }
-                    Ok(finished) => Ok(finished),
-                };
-                let Ok(finished) = finished.map_err(|(why, verdict)| {
-                    warn(why);
-                    entrant.faults.push((n, verdict));
-                    discard(all, first, series);
-                }) else {
-                    continue;
-                };
-                let Some((answer, usage)) = finished else {
-                    entrant.is_out = true;
-                    let limit = units::duration(self.trial.limit.unwrap_or_default());
-                    console.note(format_args!(
-                        "n = {n}: {series}: stopped after {limit}; --max-time allows longer runs"
-                    ));
-                    continue;
-                };
-                check_agreement(n, &answer, &all[first..])?;
-                match all[first..].iter_mut().find(|measurement| measurement.series == series) {
-                    _ if round < self.warmup => {}
-                    Some(measurement) => measurement.runs.push(usage),
-                    None => all.push(Measurement { series, n, answer, runs: vec![usage] }),
+                let usage = timed.usage;
+                if let Ok((_, runs)) = entrant.results.entry(n).or_insert(Ok((timed, Vec::new()))) {
+                    runs.extend((round >= self.warmup).then_some(usage));
                 }
             }
         }
-        for measurement in &all[first..] {
-            let time = measurement.seconds();
-            console.note(format_args!(
-                "n = {n}: {}: {}",
-                measurement.series,
-                units::seconds(time.median)
-            ));
-            let entrant = entrants.iter_mut().find(|entrant| entrant.series == measurement.series);
-            entrant.into_iter().for_each(|entrant| entrant.latest = Some((n, time.least)));
+        for entrant in entrants {
+            let Some(Ok((_, runs))) = entrant.results.get(&n) else { continue };
+            if let Some(quickest) = runs.iter().map(|run| run.seconds).reduce(f64::min) {
+                console.note(format_args!(
+                    "n = {n}: {}: {}",
+                    entrant.series,
+                    units::seconds(quickest)
+                ));
+                entrant.latest = Some((n, quickest));
+            }
         }
         Ok(())
+    }
+
+    /// Runs `entrant` once, unless it is out. A wrong answer takes away all of its times at that size.
+    fn run(&self, entrant: &mut Entrant<'_>, n: u32) -> Outcome<Option<Timed>> {
+        let series = entrant.series;
+        if entrant.is_out || entrant.results.get(&n).is_some_and(Result::is_err) {
+            return Ok(None);
+        }
+        let (judgement, why) = match self.trial.run(series, n) {
+            Ok(None) => {
+                entrant.is_out = true;
+                let limit = units::duration(self.trial.limit.unwrap_or_default());
+                let note = format!(
+                    "n = {n}: {series}: stopped after {limit}; --max-time allows longer runs"
+                );
+                self.trial.supervisor.console.note(note);
+                return Ok(None);
+            }
+            Err(Failure::Negative(why)) => (Judgement::Wrong, why),
+            Err(Failure::Unusable(why)) => (Judgement::Unclear, why),
+            other => return other,
+        };
+        entrant.results.insert(n, Err(judgement));
+        if !self.goes_on || series.program().is_none() {
+            return Err(if judgement == Judgement::Wrong {
+                Failure::Negative(why)
+            } else {
+                Failure::Unusable(why)
+            });
+        }
+        warn(why);
+        Ok(None)
     }
 
     fn is_in_reach(&self, entrant: &mut Entrant<'_>, n: u32) -> Outcome<bool> {
@@ -169,40 +193,36 @@ impl Stopwatch<'_> {
                 seconds * GROWTH.powi((n - last) as i32) <= patience.as_secs_f64()
             })
         };
-        if !entrant.series.counter.is_baseline() {
-            return Ok(in_time(entrant.latest, n)
-                || entrant.latest.is_some_and(|(_, seconds)| seconds < TELLING_SECONDS));
+        if !entrant.series.counter.is_scalar() {
+            let says_little = entrant.latest.is_some_and(|(_, seconds)| seconds < TELLING_SECONDS);
+            return Ok(says_little || in_time(entrant.latest, n));
         }
         for smaller in entrant.latest.map_or(SCOUTED_FROM, |(last, _)| last + 1)..n {
-            let finished = if in_time(entrant.latest, smaller) {
-                self.trial.run(entrant.series, smaller)?
-            } else {
-                None
-            };
-            let Some((_, usage)) = finished else { return Ok(false) };
-            entrant.latest = Some((smaller, usage.seconds));
+            if !in_time(entrant.latest, smaller) {
+                return Ok(false);
+            }
+            let Some(timed) = self.trial.run(entrant.series, smaller)? else { return Ok(false) };
+            entrant.latest = Some((smaller, timed.usage.seconds));
         }
         Ok(in_time(entrant.latest, n))
     }
-}
 
-/// Removes the times of `series` from position `first` on, since it has not been right every time.
-fn discard(all: &mut Vec<Measurement<'_>>, first: usize, series: &Series) {
-    all.extract_if(first.., |measurement| measurement.series == series).for_each(drop);
-}
-
-/// Every run of one shard must give the same values, whether or not a digest is kept for it.
-fn check_agreement(n: u32, answer: &Answer, earlier: &[Measurement<'_>]) -> Outcome {
-    for measurement in earlier {
-        if let (Answer::Shard(_, new, _), Answer::Shard(_, old, _)) = (answer, &measurement.answer)
-            && new.plan == old.plan
-            && new.digest != old.digest
-        {
-            return Err(Failure::Negative(format!(
-                "n = {n}: MISMATCH: two runs give the digests {} and {}",
-                old.digest, new.digest
-            )));
+    /// Lists the `verdicts`, and fails if any program was wrong or unclear.
+    fn conclude(&self, verdicts: &[Verdict]) -> Outcome {
+        let line = |Verdict { program, n, verdict }: &Verdict| {
+            format!("{}, n = {n}: {verdict}", escape::line(program))
+        };
+        let text = verdicts.iter().map(line).collect::<Vec<_>>().join("\n");
+        match verdicts.iter().map(|each| each.verdict).max() {
+            Some(Judgement::Wrong) => return Err(Failure::Negative(text)),
+            Some(Judgement::Unclear) => {
+                return Err(Failure::Unusable(format!(
+                    "not every answer could be checked\n{text}"
+                )));
+            }
+            Some(_) => self.trial.supervisor.console.note(text),
+            None => {}
         }
+        Ok(())
     }
-    Ok(())
 }

@@ -2,16 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use queens::{Error, Gpus, Options, Part, PlanVersion, Problem, Shard, published, reference};
+use queens::{Error, Gpus, Options, Part, Problem, Shard, published, reference};
 
-use super::launcher::Ended;
-use super::program::Program;
+use super::measurement::Measurement;
 use super::series::{Counter, Series};
-use super::usage::Usage;
-use super::{answer, textbook};
+use super::textbook;
+use super::usage::{Usage, without_suspension};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::verdict::verdict;
-use crate::cli::output::{escape, shell};
 use crate::cli::supervisor::Supervisor;
 
 /// The digests of some shards, as `plan,n,work,digest`. They are only ever compared against.
@@ -20,24 +18,14 @@ const DIGESTS: &str = include_str!("digests.csv");
 /// The fewest chunks for each of several threads that `--work` computes, if need be several times over.
 /// With fewer, much of the time would be spent waiting for the last one.
 const CHUNKS_PER_THREAD: usize = 4;
-/// So many lines of a program that is wrong are shown.
-const LINES_SHOWN: usize = 10;
 
-/// What a run computed.
-pub enum Answer {
-    /// A whole count, and the plan if it was the library's.
-    Count(u128, Option<PlanVersion>),
-    /// The shard of `--work`, and whether a kept digest confirmed it.
-    Shard(Shard, TimedShard, bool),
-}
-
-/// The shard of `--work`.
-pub struct TimedShard {
-    pub plan: PlanVersion,
-    pub chunks: u64,
-    /// Its part of the whole count's work.
-    pub fraction: f64,
-    pub digest: String,
+/// A run that has finished, with the right answer.
+pub struct Timed {
+    /// What it computed. It has no times yet.
+    pub measurement: Measurement,
+    pub usage: Usage,
+    /// How many times the work that was timed the whole count is.
+    pub scale: f64,
 }
 
 /// The terms of every run.
@@ -51,71 +39,76 @@ pub struct Trial<'a> {
 
 impl Trial<'_> {
     /// Runs `series` once at size `n`. It gives `None` if the limit stopped it.
-    pub fn run(&self, series: &Series, n: u32) -> Outcome<Option<(Answer, Usage)>> {
-        let started = Instant::now();
-        let stop = || {
-            self.supervisor.is_cancelled()
-                || self.limit.is_some_and(|limit| started.elapsed() > limit)
-        };
-        let plain = |count: fn(u32, &dyn Fn() -> bool) -> Option<u128>| {
-            let (solutions, usage) = Usage::of(|| count(n, &stop));
-            solutions.map(|solutions| (Answer::Count(solutions, None), usage))
-        };
+    pub fn run(&self, series: &Series, n: u32) -> Outcome<Option<Timed>> {
         self.supervisor.stay_alert();
-        let finished = match series.counter {
-            Counter::Textbook => plain(textbook::count),
-            Counter::Bitmask => plain(|n, stop| reference::count_until(n, stop).ok().flatten()),
-            Counter::Tuned { method, plan, simd, has_gpus } => {
-                let problem = plan.into_iter().fold(Problem::new(n).method(method), Problem::plan);
-                let configure = |options: Options| {
-                    let options = self
-                        .gpus
-                        .clone()
-                        .into_iter()
-                        .filter(|_| has_gpus)
-                        .fold(options, Options::gpu);
-                    self.limit
-                        .into_iter()
-                        .fold(options.simd(simd).threads(series.threads), Options::time_limit)
-                };
-                self.tuned(n, problem, series, configure)?
-            }
-            Counter::Program(ref program) => other_program(program, n, series.threads, &stop)?,
-        };
-        match finished {
+        match without_suspension(|| self.attempt(series, n))? {
             None if self.supervisor.is_cancelled() => {
                 Err(Failure::Unfinished("unfinished: interrupted".to_owned()))
             }
-            Some((Answer::Count(solutions, _), _))
-                if published::get(n).is_some_and(|row| row.solutions != solutions) =>
-            {
-                Err(Failure::Negative(format!("n = {n}: MISMATCH: {series} gives {solutions}")))
-            }
-            // The figures divide by the time.
-            finished => Ok(finished.map(|(answer, usage)| {
-                (answer, Usage { seconds: usage.seconds.max(1e-9), ..usage })
-            })),
+            finished => Ok(finished),
         }
     }
 
-    fn tuned(
+    fn attempt(&self, series: &Series, n: u32) -> Outcome<Option<Timed>> {
+        let started = Instant::now();
+        let is_cancelled = || self.supervisor.is_cancelled();
+        let stop = || is_cancelled() || self.limit.is_some_and(|limit| started.elapsed() > limit);
+        let scalar = |count: &dyn Fn() -> Option<u128>| {
+            let (solutions, usage) = Usage::of(count);
+            solutions.map(|solutions| (solutions, usage))
+        };
+        let finished = match series.counter {
+            Counter::Textbook => scalar(&|| textbook::count(n, &stop)),
+            Counter::Bitmask => scalar(&|| reference::count_until(n, &stop).ok().flatten()),
+            Counter::Program(ref program) => {
+                program.count(n, series.threads, self.limit, &is_cancelled)?
+            }
+            Counter::Library { method, plan, simd, has_gpus } => {
+                let problem = plan.into_iter().fold(Problem::new(n).method(method), Problem::plan);
+                let configure = |options: &Options| {
+                    let options = options.clone().simd(simd).threads(series.threads);
+                    let options = self.limit.into_iter().fold(options, Options::time_limit);
+                    self.gpus.clone().filter(|_| has_gpus).into_iter().fold(options, Options::gpu)
+                };
+                return match self.work {
+                    Some(work) => self.shard(series, n, problem, work, &configure),
+                    None => self.whole(series, n, problem, &configure),
+                };
+            }
+        };
+        finished.map(|(solutions, usage)| checked(series, n, solutions, usage)).transpose()
+    }
+
+    fn whole(
         &self,
+        series: &Series,
         n: u32,
         problem: Problem,
-        series: &Series,
-        configure: impl Fn(Options) -> Options,
-    ) -> Outcome<Option<(Answer, Usage)>> {
-        let Some(work) = self.work else {
-            let (count, usage) = Usage::of(|| {
-                self.supervisor.call(|options| queens::count(problem, &configure(options.clone())))
-            });
-            let Some(count) = unless_stopped(count)? else { return Ok(None) };
-            verdict(&count)?;
+        configure: &dyn Fn(&Options) -> Options,
+    ) -> Outcome<Option<Timed>> {
+        let (count, mut usage) = Usage::of(|| {
+            self.supervisor.call(|options| queens::count(problem, &configure(options)))
+        });
+        let Some(count) = unless_stopped(count)? else { return Ok(None) };
+        verdict(&count)?;
+        if count.provenance.gpus() > 0 {
             // Opening and testing the GPUs is no part of a count's time.
-            let seconds = if count.gpus > 0 { count.elapsed.as_secs_f64() } else { usage.seconds };
-            let usage = Usage { seconds, gpu_seconds: count.gpu_time.as_secs_f64(), ..usage };
-            return Ok(Some((Answer::Count(count.solutions, Some(count.plan)), usage)));
-        };
+            usage.seconds = count.elapsed.as_secs_f64();
+            usage.gpu_seconds = count.gpu_time.as_secs_f64();
+        }
+        let mut timed = checked(series, n, count.solutions, usage)?;
+        timed.measurement.plan = Some(count.plan.to_string());
+        Ok(Some(timed))
+    }
+
+    fn shard(
+        &self,
+        series: &Series,
+        n: u32,
+        problem: Problem,
+        work: Shard,
+        configure: &dyn Fn(&Options) -> Options,
+    ) -> Outcome<Option<Timed>> {
         let (chunks, fraction) = queens::chunks_of(problem.clone(), work)?;
         if chunks.is_empty() {
             return Err(Failure::Unusable(
@@ -128,81 +121,52 @@ impl Trial<'_> {
             (CHUNKS_PER_THREAD * series.threads).div_ceil(chunks.len())
         };
         let part = Part::Chunks(chunks.iter().flat_map(|&chunk| vec![chunk; passes]).collect());
-        let compute =
-            |options: &Options| queens::count_part(problem, &part, &configure(options.clone()));
+        let compute = |options: &Options| queens::count_part(problem, &part, &configure(options));
         let (done, usage) =
             Usage::of(|| self.supervisor.watch(&format!("n = {n}: {series}"), compute));
         let Some(done) = unless_stopped(done)? else { return Ok(None) };
-        let shard = TimedShard {
-            plan: done.plan,
-            chunks: chunks.len() as u64,
-            fraction,
-            digest: done.digest(),
-        };
-        let key = format!("{},{n},{work},", shard.plan);
+        let (digest, key) = (done.digest(), format!("{},{n},{work},", done.plan));
         let kept = DIGESTS.lines().find_map(|line| line.strip_prefix(&key));
-        if let Some(kept) = kept.filter(|&kept| kept != shard.digest) {
+        if let Some(kept) = kept.filter(|&kept| kept != digest) {
             return Err(Failure::Negative(format!(
-                "n = {n}: MISMATCH: {series} gives the digest {}, not {kept}",
-                shard.digest
+                "n = {n}: MISMATCH: {series} gives the digest {digest}, not {kept}"
             )));
         }
-        let usage = Usage {
-            seconds: done.progress.elapsed.as_secs_f64() / passes as f64,
-            cpu_seconds: done.progress.cpu_time.as_secs_f64() / passes as f64,
-            gpu_seconds: done.progress.gpu_time.as_secs_f64() / passes as f64,
-            ..usage
+        let measurement = Measurement {
+            plan: Some(done.plan.to_string()),
+            work: Some(work.to_string()),
+            chunks: Some(chunks.len() as u64),
+            digest: Some(digest),
+            check: Some(check(kept.is_some())),
+            ..series.measurement(n)
         };
-        Ok(Some((Answer::Shard(work, shard, kept.is_some()), usage)))
+        let times = [done.progress.elapsed, done.progress.cpu_time, done.progress.gpu_time];
+        let [seconds, cpu_seconds, gpu_seconds] =
+            times.map(|time| time.as_secs_f64() / passes as f64);
+        let usage = Usage { seconds, cpu_seconds, gpu_seconds, ..usage };
+        Ok(Some(Timed { measurement, usage, scale: fraction.recip() }))
     }
+}
+
+/// A run that has counted so many `solutions`, unless the published count is another.
+fn checked(series: &Series, n: u32, solutions: u128, usage: Usage) -> Outcome<Timed> {
+    let published = published::get(n);
+    if published.is_some_and(|row| row.solutions != solutions) {
+        return Err(Failure::Negative(format!("n = {n}: MISMATCH: {series} gives {solutions}")));
+    }
+    let check = Some(check(published.is_some()));
+    let measurement =
+        Measurement { solutions: Some(solutions.to_string()), check, ..series.measurement(n) };
+    Ok(Timed { measurement, usage, scale: 1.0 })
+}
+
+fn check(was_compared: bool) -> String {
+    if was_compared { "match" } else { "unpublished" }.to_owned()
 }
 
 fn unless_stopped<T>(result: Result<T, Error>) -> Result<Option<T>, Error> {
     match result {
         Err(Error::Unfinished(_)) => Ok(None),
         result => result.map(Some),
-    }
-}
-
-fn other_program(
-    program: &Program,
-    n: u32,
-    threads: usize,
-    stop: &dyn Fn() -> bool,
-) -> Outcome<Option<(Answer, Usage)>> {
-    let Program { name, command, .. } = program;
-    let unpublished = || {
-        Failure::Unusable(format!("no count of n = {n} is published, so {name} cannot be checked"))
-    };
-    let count = published::get(n).ok_or_else(unpublished)?.solutions;
-    let not_started =
-        |error| Failure::Unusable(format!("cannot start {name} as `{command}`: {error}"));
-    let Some(Ended { usage, outputs }) = program.run(n, threads, stop).map_err(not_started)? else {
-        return Ok(None);
-    };
-    let output = outputs.join("\n");
-    let lines: Vec<&str> = output.lines().filter(|line| !line.trim().is_empty()).collect();
-    let shown: String = lines[lines.len().saturating_sub(LINES_SHOWN)..]
-        .iter()
-        .map(|line| format!("\n> {:.200}", escape::line(line)))
-        .collect();
-    let shown = if lines.is_empty() {
-        "It printed nothing.".to_owned()
-    } else {
-        format!("Its output ends:{shown}")
-    };
-    let usage = usage.map_err(|status| {
-        Failure::Negative(format!("n = {n}: {name} failed, with {status}. {shown}"))
-    })?;
-    match program.count_in(&outputs, n, threads, count) {
-        Ok(found) if found == count => Ok(Some((Answer::Count(count, None), usage))),
-        Ok(found) => Err(Failure::Negative(format!(
-            "n = {n}: MISMATCH: the answer of {name}, read as {found}, is not {count}. {shown}"
-        ))),
-        Err(doubt) => Err(Failure::Unusable(format!(
-            "n = {n}: the output of {name} leaves its answer in doubt: {doubt}. {shown}\n\
-             Give a pattern whose group is its own count, such as --answer {}",
-            shell::quote(format!("{name}={}", answer::suggestion(&output)))
-        ))),
     }
 }

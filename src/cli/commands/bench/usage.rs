@@ -1,7 +1,7 @@
 //! What a run takes: time by the clock, CPU time and memory.
 
 use std::fs;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -23,40 +23,51 @@ impl Usage {
         let is_reset = cfg!(target_os = "linux") && fs::write("/proc/self/clear_refs", "5").is_ok();
         let (started, cpu_started) = (Instant::now(), queens::process_cpu_time());
         let result = work();
-        let seconds = started.elapsed().as_secs_f64();
+        // The ratios divide by the time.
+        let seconds = started.elapsed().as_secs_f64().max(1e-9);
         let cpu_seconds = (queens::process_cpu_time() - cpu_started).as_secs_f64();
-        (
-            result,
-            Self {
-                seconds,
-                cpu_seconds,
-                gpu_seconds: 0.0,
-                peak_memory: peak_memory().filter(|_| is_reset),
-            },
-        )
+        let peak_memory = peak_memory().filter(|_| is_reset);
+        (result, Self { seconds, cpu_seconds, gpu_seconds: 0.0, peak_memory })
     }
 
-    /// What the children of this process took, which were `started` then and have just ended.
-    pub fn of_children(started: Instant) -> Self {
-        let seconds = started.elapsed().as_secs_f64();
+    /// What the children of this process took, which have ended after that `time`.
+    pub fn of_children(time: Duration) -> Self {
+        let seconds = time.as_secs_f64();
+        let usage = Self { seconds, cpu_seconds: seconds, gpu_seconds: 0.0, peak_memory: None };
         #[cfg(unix)]
         if let Ok(used) =
             nix::sys::resource::getrusage(nix::sys::resource::UsageWho::RUSAGE_CHILDREN)
         {
-            let micros = nix::sys::time::TimeValLike::num_microseconds(
-                &(used.user_time() + used.system_time()),
-            );
+            use nix::sys::time::TimeValLike;
+            let cpu_seconds =
+                (used.user_time() + used.system_time()).num_microseconds() as f64 / 1e6;
             let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
-            let peak_memory = Some(used.max_rss() as u64 * unit);
-            return Self {
-                seconds,
-                cpu_seconds: micros as f64 / 1e6,
-                gpu_seconds: 0.0,
-                peak_memory,
-            };
+            return Self { cpu_seconds, peak_memory: Some(used.max_rss() as u64 * unit), ..usage };
         }
-        Self { seconds, cpu_seconds: seconds, gpu_seconds: 0.0, peak_memory: None }
+        usage
     }
+}
+
+/// Does some timed `work` until it gets through without the process being suspended, as by Control-Z.
+pub fn without_suspension<T>(work: impl Fn() -> T) -> T {
+    #[cfg(unix)]
+    {
+        use std::sync::Arc;
+        use std::sync::atomic::{AtomicBool, Ordering};
+
+        let was_resumed = Arc::new(AtomicBool::new(false));
+        if let Ok(handler) =
+            signal_hook::flag::register(signal_hook::consts::SIGCONT, Arc::clone(&was_resumed))
+        {
+            let mut result = work();
+            while was_resumed.swap(false, Ordering::Relaxed) {
+                result = work();
+            }
+            signal_hook::low_level::unregister(handler);
+            return result;
+        }
+    }
+    work()
 }
 
 /// The most bytes that this process has had resident, on Linux.

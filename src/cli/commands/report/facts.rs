@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use queens::{
-    Check, ClassTotal, Count, Evidence, Journals, PastDispute, PlanVersion, RunId, RunWork,
-    Symmetry,
-};
+use queens::{Check, ClassTotal, PastDispute, PlanVersion, RunId, RunWork, Symmetry};
 use serde::Serialize;
 
-use super::opening::Verdict;
+use super::Subject;
+use super::effort::Effort;
+use super::verdict::Verdict;
 use crate::cli::checks::MachineCheck;
 use crate::cli::output::table::AsText;
 use crate::cli::output::{units, verdict};
@@ -25,14 +24,16 @@ pub struct Report<'a> {
     pub gpu_seconds_dropped: f64,
     #[serde(flatten)]
     pub gpu_totals: GpuTotals,
+    #[serde(flatten)]
+    pub effort: Effort,
     pub runs: Vec<RunRow<'a>>,
     pub classes: Vec<ClassRow<'a>>,
-    pub symmetric: Vec<SymmetricRow>,
+    pub symmetric: &'a [SymmetricRow],
     pub files: Vec<String>,
-    pub verdict: Verdict,
+    pub verdict: &'a Verdict,
     pub audits: Vec<AuditRow>,
     pub disputes: Vec<DisputeRow>,
-    pub checks: Vec<MachineCheck>,
+    pub checks: &'a [MachineCheck],
 }
 
 /// One audit.
@@ -148,18 +149,15 @@ pub struct TotalsAndRun<'a> {
     gpu_totals: &'a GpuTotals,
     gpu: Option<&'a str>,
     run_gpu_seconds: Option<f64>,
+    #[serde(flatten)]
+    effort: &'a Effort,
 }
 
 impl<'a> Report<'a> {
-    /// `count` is the total, if the journals are finished.
-    pub fn new(
-        journals: &Journals,
-        evidence: &'a Evidence,
-        count: Option<&Count>,
-        symmetric: Vec<SymmetricRow>,
-        checks: Vec<MachineCheck>,
-        verdict: Verdict,
-    ) -> Self {
+    /// The report on `subject`, whose folder has those `checks` of machines.
+    pub fn new(subject: &'a Subject, checks: &'a [MachineCheck]) -> Self {
+        let Subject { journals, evidence, count, symmetric, verdict } = subject;
+        let count = count.as_ref();
         let (progress, classes) = (journals.progress(), &evidence.classes);
         let seconds = |time: fn(&RunWork) -> Duration| {
             evidence.runs.iter().fold(0.0, |sum, work| sum + time(work).as_secs_f64())
@@ -183,6 +181,7 @@ impl<'a> Report<'a> {
         };
         Self {
             totals,
+            effort: Effort::of(&journals.provenance()),
             runs: evidence.runs.iter().map(RunRow::new).collect(),
             classes: classes.iter().map(ClassRow::new).collect(),
             symmetric,
@@ -230,6 +229,7 @@ impl<'a> Report<'a> {
             gpu_totals: &self.gpu_totals,
             gpu: run.and_then(|run| run.gpu),
             run_gpu_seconds: run.map(|run| run.gpu_seconds),
+            effort: &self.effort,
         })
     }
 }

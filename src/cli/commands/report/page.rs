@@ -6,7 +6,7 @@ use std::time::Duration;
 use queens::{Check, Count, Journals, RunId};
 
 use super::facts::{GpuTotals, Report, RunRow};
-use super::opening::Verdict;
+use super::verdict::Verdict;
 use crate::cli::input::journals;
 use crate::cli::output::escape::{self, markdown};
 use crate::cli::output::table::AsText;
@@ -15,22 +15,29 @@ use crate::cli::output::verdict::{MODULO_8_IS_WEAK, verdict};
 
 /// The most rows of a table, and the most files that are named, so that it stays one page.
 const MOST_ROWS: usize = 16;
+/// What stands in the place of a table that has no rows.
+pub const NONE_RECORDED: &str = "None is recorded.";
 
 /// The page. `count` is the total, if the journals are finished.
 pub fn write(report: &Report<'_>, journals: &Journals, count: Option<&Count>) -> String {
+    let subject = if count.is_some() { "The count took" } else { "So far the count has taken" };
+    let sentences: Vec<&str> = report.verdict.sentences().map(String::as_str).collect();
     let mut parts = vec![
         format!("# Queens: {}", journals::board(journals)),
         result(report, count),
-        opening(&report.verdict),
+        report.effort.paragraph(subject, report.totals.cpu_seconds, report.gpu_totals.gpu_seconds),
+        "## The evidence".to_owned(),
+        sentences.join(" ") + &next_step(report.verdict),
         summary(report),
+        "## What this shows".to_owned(),
+        meaning(rests_on_modulo_8(report, count)),
     ];
-    parts.extend(["## What this shows".to_owned(), meaning(report, count)]);
     for (heading, rows) in [
         ("Audits", audits(report)),
         ("Past disputes", disputes(report)),
         ("Checks of the machines", checks(report)),
     ] {
-        parts.extend([format!("## {heading}"), rows.unwrap_or("None is recorded.".to_owned())]);
+        parts.extend([format!("## {heading}"), rows.unwrap_or(NONE_RECORDED.to_owned())]);
     }
     parts.extend(["## Subtotals by class".to_owned(), classes(report)]);
     if !report.symmetric.is_empty() {
@@ -62,20 +69,12 @@ fn result(report: &Report<'_>, count: Option<&Count>) -> String {
     format!("**{} solutions.** {checks}.", count.solutions)
 }
 
-fn opening(verdict: &Verdict) -> String {
-    let lists =
-        [("Established", &verdict.established), ("Not established", &verdict.not_established)];
-    let lines = lists.map(|(name, list)| {
-        format!(
-            "- **{name}:** {}.",
-            if list.is_empty() { "nothing".to_owned() } else { list.join("; ") }
-        )
-    });
+/// The command that would add most to the evidence, as a paragraph that follows another.
+pub fn next_step(verdict: &Verdict) -> String {
     let next = verdict.next_step.zip(verdict.next_command.as_ref());
-    lines.join("\n")
-        + &next.map_or(String::new(), |(step, command)| {
-            format!("\n- **Next,** {step}:\n\n      {}", escape::line(command))
-        })
+    next.map_or(String::new(), |(step, command)| {
+        format!("\n\nRun this next, {step}:\n\n    {}", escape::line(command))
+    })
 }
 
 fn audits(report: &Report<'_>) -> Option<String> {
@@ -111,9 +110,10 @@ fn disputes(report: &Report<'_>) -> Option<String> {
         .then(|| table(["Chunk", "Wrong value", "Computed by", "Value in use", "Settled by"], rows))
 }
 
-fn checks(report: &Report<'_>) -> Option<String> {
+/// The table of self-tests and crosschecks, if there are any.
+pub fn checks(report: &Report<'_>) -> Option<String> {
     let mut kinds = BTreeMap::<_, Vec<Option<&str>>>::new();
-    for check in &report.checks {
+    for check in report.checks {
         kinds
             .entry([&check.result, &check.command, &check.cpu, &check.commit])
             .or_default()
@@ -150,7 +150,7 @@ fn summary(report: &Report<'_>) -> String {
             "Confirmed on a different CPU model, vector path or GPU",
             share(report.chunks_confirmed_by_other_hardware),
         ),
-        ("Audited by the plain code", share(totals.chunks_audited)),
+        ("Audited by the reference implementation", share(totals.chunks_audited)),
         ("CPU time", format!("{once}, or {in_all} with recounts and audits")),
     ];
     if gpu_seconds_in_all > 0.0 {
@@ -167,32 +167,33 @@ fn summary(report: &Report<'_>) -> String {
 }
 
 /// Some seconds of CPUs and of GPUs, each named.
-fn spent(cpu_seconds: f64, gpu_seconds: f64) -> String {
+pub fn spent(cpu_seconds: f64, gpu_seconds: f64) -> String {
     let [cpu, gpu] = [cpu_seconds, gpu_seconds]
         .map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
     units::spent(cpu, gpu)
 }
 
-fn meaning(Report { totals, symmetric, .. }: &Report<'_>, count: Option<&Count>) -> String {
-    let once = totals.chunks_done - totals.chunks_confirmed;
+/// Whether the total of `report` has, or will have, no check but that modulo 8.
+pub fn rests_on_modulo_8(report: &Report<'_>, count: Option<&Count>) -> bool {
+    !report.symmetric.is_empty() && count.is_none_or(|count| count.check == Check::Unpublished)
+}
+
+/// What the terms of a report mean, and what the evidence cannot rule out.
+pub fn meaning(rests_on_modulo_8: bool) -> String {
     let mut points = vec![
-        format!(
-            "A *confirmed* chunk has one value from two different runs. That rules out a passing fault of a machine, \
-             but not a fault of the program, nor a lasting one of a machine that did both. {}",
-            match once {
-                0 => "No recorded chunk rests on one run.".to_owned(),
-                _ => format!("The other {} could hide an error of any size.", units::plural(once, "recorded chunk")),
-            }
-        ),
-        "An *audited* chunk has the same value from plain code that shares no search with the code that counts. \
-         A sample finds a fault that is common, not a rare one. Both codes take the cells and their weights from the plan, \
-         and only a count by another plan or program checks those."
+        "The work is divided into *chunks*. A *confirmed* chunk has the same value from two different runs. That rules out \
+         a passing fault of a machine, but not a fault of the program, nor a lasting one of a machine that did both. \
+         A chunk that is not confirmed could hide an error of any size."
             .to_owned(),
-        "The digest is of a line `CHUNK VALUE` for each chunk in order, so any correct run of this plan reproduces it. \
+        "An *audited* chunk has the same value from the reference implementation, which shares no search with the \
+         optimised kernel. A sample finds a fault that is common, not a rare one. Both take the definition of a chunk from \
+         the *plan*, which only a count by another plan or program can check."
+            .to_owned(),
+        "The digest is of a line `CHUNK VALUE` for each chunk in order, so any correct run of the same plan reproduces it. \
          The journals are not signed: they guard against accidents, not forgery."
             .to_owned(),
     ];
-    if !symmetric.is_empty() && count.is_none_or(|count| count.check == Check::Unpublished) {
+    if rests_on_modulo_8 {
         points.push(format!(
             "A total that nobody has published is checked only modulo 8. {MODULO_8_IS_WEAK}."
         ));
@@ -222,28 +223,31 @@ fn classes(report: &Report<'_>) -> String {
 }
 
 fn symmetric(report: &Report<'_>, count: Option<&Count>) -> String {
-    let figure = |solutions: Option<AsText<u128>>| solutions.map(|solutions| solutions.0);
-    let words = |solutions| {
-        figure(solutions).map_or("not computed".to_owned(), |solutions| solutions.to_string())
+    let words = |solutions: Option<AsText<u128>>| {
+        solutions.map_or("not computed".to_owned(), |solutions| solutions.0.to_string())
     };
     let rows = report
         .symmetric
         .iter()
         .map(|row| [row.symmetry.0.to_string(), words(row.solutions), words(row.published)]);
     let mut text = table(["Unchanged by a", "Computed", "Published (OEIS A032522, A033148)"], rows);
-    let sound = count.filter(|count| count.puzzle.n() >= 2 && count.check != Check::Mismatch);
-    if let (Some(count), Some(half), Some(quarter)) =
-        (sound, figure(report.symmetric[0].solutions), figure(report.symmetric[1].solutions))
-    {
-        text += &format!(
-            "\n\nSo there are {} solutions up to rotation and reflection.",
-            (count.solutions + half + 2 * quarter) / 8
-        );
+    if let Some(unique) = unique(report, count) {
+        text += &format!("\n\nSo there are {unique} solutions up to rotation and reflection.");
     }
     text
 }
 
-fn machines(runs: &[RunRow<'_>]) -> String {
+/// The solutions up to rotation and reflection, by Burnside's lemma, if the report has all that this needs.
+pub fn unique(report: &Report<'_>, count: Option<&Count>) -> Option<u128> {
+    let count = count.filter(|count| count.check != Check::Mismatch)?;
+    let [half, quarter] = report.symmetric else { return None };
+    // Below n = 2, each of the four reflections leaves the one solution unchanged too.
+    let reflected = if count.puzzle.n() < 2 { 4 } else { 0 };
+    Some((count.solutions + half.solutions?.0 + 2 * quarter.solutions?.0 + reflected) / 8)
+}
+
+/// The table of the kinds of machine and build that `runs` had.
+pub fn machines(runs: &[RunRow<'_>]) -> String {
     let mut kinds = BTreeMap::<_, Vec<&RunRow<'_>>>::new();
     for run in runs.iter().filter(|run| !run.dropped) {
         kinds
@@ -295,10 +299,19 @@ fn table<const N: usize>(
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {
     let mut rows = rows.into_iter();
-    let mut text = format!("| {} |\n|{}", headings.join(" | "), "---|".repeat(N));
-    text.extend(rows.by_ref().take(MOST_ROWS).map(|row| format!("\n| {} |", row.join(" | "))));
+    let text = whole_table(headings, rows.by_ref().take(MOST_ROWS));
     match rows.count() {
         0 => text,
         more => format!("{text}\n\nThere are {more} more, which `--format json` lists."),
     }
+}
+
+/// A table of cells that are already Markdown.
+pub fn whole_table<const N: usize>(
+    headings: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+) -> String {
+    let mut text = format!("| {} |\n|{}", headings.join(" | "), "---|".repeat(N));
+    text.extend(rows.map(|row| format!("\n| {} |", row.join(" | "))));
+    text
 }

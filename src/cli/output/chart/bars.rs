@@ -25,7 +25,8 @@ pub fn draw(canvas: &mut Canvas, bars: &[Bar], label: fn(f64) -> String) {
     for (number, Bar { name, pen, length: figure }) in bars.iter().enumerate() {
         let y = top + ROW * (number as f64 + 0.5);
         let (length, colour) = ((x(figure.median) - left).max(1.0), pen.colour);
-        canvas.text((left - 8.0, y), Anchor::End, &shortened(name, NAMES));
+        let others = bars.iter().map(|bar| bar.name.as_str());
+        canvas.text((left - 8.0, y), Anchor::End, &shortened(name, others, NAMES));
         canvas.add(format!(
             r#"<rect x="{left:.1}" y="{:.1}" width="{length:.1}" height="18" fill="{colour}"/>"#,
             y - 9.0

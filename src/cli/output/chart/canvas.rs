@@ -1,6 +1,6 @@
 //! An SVG page that grows downwards, and the marks that every panel uses.
 
-use crate::cli::output::escape;
+use crate::cli::output::{escape, names};
 
 const WIDTH: f64 = 880.0;
 /// The edges of a plot.
@@ -88,12 +88,14 @@ impl Canvas {
     }
 
     pub fn caption(&mut self, text: &str) {
-        self.height += LINE;
-        let text = escape::xml(&shortened(text, WIDTH + 40.0));
-        self.add(format!(
-            r##"<text x="24" y="{}" font-size="12" fill="#555">{text}</text>"##,
-            self.height
-        ));
+        for line in textwrap::wrap(text, (WIDTH / CHARACTER) as usize) {
+            self.height += LINE;
+            self.add(format!(
+                r##"<text x="24" y="{}" font-size="12" fill="#555">{}</text>"##,
+                self.height,
+                escape::xml(&line)
+            ));
+        }
     }
 
     /// A faint line across a plot, with its `label` on the left.
@@ -135,7 +137,8 @@ impl Canvas {
             for (column, (name, pen)) in (0..).zip(row) {
                 let (x, y) = (LEFT + width * f64::from(column), self.height);
                 self.line(&[(x, y), (x + 34.0, y)], *pen);
-                self.text((x + 42.0, y), Anchor::Start, &shortened(name, width - 42.0));
+                let others = entries.iter().map(|(name, _)| name.as_str());
+                self.text((x + 42.0, y), Anchor::Start, &shortened(name, others, width - 42.0));
             }
         }
         self.height += 8.0;
@@ -157,11 +160,7 @@ impl Canvas {
     }
 }
 
-/// `text`, without its middle if it would be wider than `width`. Names differ most at their ends.
-pub fn shortened(text: &str, width: f64) -> String {
-    let (chars, most) = (text.chars().collect::<Vec<_>>(), (width / CHARACTER).round() as usize);
-    if chars.len() <= most {
-        return text.to_owned();
-    }
-    chars[..most / 2].iter().chain(&['…']).chain(&chars[chars.len() + 1 - most / 2..]).collect()
+/// `name`, shortened to about `width` so that it can still be told from the `others`.
+pub fn shortened<'a>(name: &str, others: impl Iterator<Item = &'a str>, width: f64) -> String {
+    names::shortened(name, others, (width / CHARACTER).round() as usize)
 }

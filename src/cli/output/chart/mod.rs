@@ -6,13 +6,12 @@ mod pace;
 mod scaling;
 mod sizes;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use self::bars::Bar;
 use self::canvas::{Canvas, Pen};
 use super::spread::Spread;
-use super::{file, units};
-use crate::cli::failure::Outcome;
+use super::units;
 
 /// A finished page.
 pub struct Chart(String);
@@ -140,9 +139,9 @@ impl Chart {
         Self(canvas.finish())
     }
 
-    /// Writes it to `path`.
-    pub fn save(&self, path: &Path) -> Outcome {
-        file::write(path, |out| out.write_all(self.0.as_bytes()))
+    /// The document.
+    pub fn svg(&self) -> &str {
+        &self.0
     }
 }
 

@@ -72,7 +72,7 @@ impl Curve {
         Some(Self {
             name: format!("{}, n = {n}", fewest.counter),
             pen,
-            heights: [(fewest.threads, Spread::of([fewest.threads as f64].into_iter()))]
+            heights: [(fewest.threads, Spread::of([fewest.threads as f64]))]
                 .into_iter()
                 .chain(points[1..].iter().map(speedup))
                 .collect(),

@@ -1,118 +1,126 @@
-//! `queens bench --score`: one figure for a machine.
+//! `queens bench --score`: one figure for a machine, among those of some others.
 
-mod gpu;
-mod ranking;
-mod sheet;
+mod figures;
+mod rounds;
 mod workload;
 
-use std::io;
-use std::time::{Duration, Instant};
+use std::io::{self, Write};
 
-use queens::{Gpu, Options, Simd};
+use serde_json::json;
 
-pub use self::ranking::{Ranking, SavedScore};
-use self::sheet::Sheet;
-use self::workload::WORKLOAD;
-use super::files::Files;
-use crate::cli::failure::{Failure, Outcome, verdict_first};
-use crate::cli::output::table::Format;
-use crate::cli::output::units;
-use crate::cli::supervisor::Supervisor;
-use crate::cli::terminal::Console;
+pub use self::figures::{STEADY_PERCENT, Score};
+pub use self::rounds::Scoring;
+use super::measurement::Measurement;
+use super::page::{Page, write_for_people};
+use super::{comparison, saved};
+use crate::cli::output::chart::Chart;
+use crate::cli::output::exports::{ExportFormat, Results};
+use crate::cli::output::machine::Machine;
+use crate::cli::output::table::{Format, Table};
 
-/// About how long all of a score takes, unless it has too many numbers of threads for that.
-const BUDGET: Duration = Duration::from_secs(60);
-/// So many rounds on each number of threads show whether they agree.
-const FEWEST_ROUNDS: usize = 3;
-/// A burn-in reports its pace at most so many times.
-const MOST_SPANS: u32 = 60;
+/// The scores that ship for comparison: the name of each, and its export as `bench --score` wrote it.
+const REFERENCES: [(&str, &str); 3] = [
+    ("Emerald Rapids", include_str!("references/xeon-16.json")),
+    ("Zen 5", include_str!("references/zen5-2.json")),
+    ("Zen 3", include_str!("references/zen3-2.json")),
+];
+/// What a ranking calls the score that has just been measured.
+const THIS_MACHINE: &str = "this machine";
 
-/// What to score.
-pub struct Scoring {
-    /// The numbers of threads, in order.
-    pub threads: Vec<usize>,
-    pub simd: Simd,
-    /// Each of these gets a score of its own.
-    pub gpus: Vec<Gpu>,
-    /// How long a burn-in lasts, if this is one.
-    pub duration: Option<Duration>,
+/// Puts some scores in order, the highest first, and numbers them.
+pub fn rank(scores: &mut [Measurement]) {
+    scores.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+    for (rank, fields) in (1..).zip(scores.iter_mut().filter_map(|row| row.score.as_mut())) {
+        fields.rank = rank;
+    }
 }
 
-impl Scoring {
-    /// Measures, prints and saves the score.
-    pub fn run(&self, files: &Files, format: Format, console: Console) -> Outcome {
-        let supervisor = &Supervisor::new(console, Options::new(), None)?;
-        let mut sheet = Sheet::new(&self.threads, self.simd, &self.gpus);
-        let ending =
-            sheet.gpus.iter_mut().try_for_each(|gpu| gpu.warm_up(supervisor)).and_then(|()| {
-                match self.duration {
-                    Some(duration) => self.burn_in(duration, &mut sheet, supervisor),
-                    None => self.take_turns(&mut sheet, supervisor),
+/// This machine's score, and its place among the reference machines.
+pub struct Scorecard {
+    score: Score,
+    machine: Machine,
+    ranking: Page,
+}
+
+impl Scorecard {
+    pub fn new(score: Score) -> Self {
+        let machine = Machine::this();
+        let read = |(name, export)| saved::parse(export, name, name).expect("a test reads these");
+        let mut rows: Vec<Measurement> = REFERENCES.into_iter().flat_map(read).collect();
+        let source = |row: &Measurement| {
+            format!(
+                "{}: a virtual machine, scored by this project on {:.10} with queens {} and {}; its rounds differed by {:.0}%.",
+                row.file.as_deref().unwrap_or_default(),
+                row.date.as_deref().unwrap_or_default(),
+                row.version,
+                row.simd.as_deref().unwrap_or_default(),
+                row.spread_percent
+            )
+        };
+        let sources = rows.iter().map(source).collect();
+        let name = Some(THIS_MACHINE.to_owned());
+        rows.push(super::on(
+            &machine,
+            Measurement { file: name.clone(), origin: name, ..score.measurement() },
+        ));
+        rank(&mut rows);
+        comparison::compare(&mut rows, Some(THIS_MACHINE));
+        let ranking = Page { rows, sources, baseline: None, machine: None, verdicts: Vec::new() };
+        Self { score, machine, ranking }
+    }
+}
+
+impl Results for Scorecard {
+    fn write(&self, out: &mut dyn Write, format: ExportFormat) -> io::Result<()> {
+        let (mut fields, machine) = (json!(self.score), json!(self.machine));
+        match format {
+            ExportFormat::Json => {
+                fields["machine"] = machine;
+                fields["ranking"] = json!(self.ranking.rows);
+                writeln!(out, "{fields:#}")
+            }
+            ExportFormat::Csv => {
+                let mut row = serde_json::Map::new();
+                // The score's threads and vector path take the place of all that the machine has.
+                for (name, value) in
+                    [fields, machine].iter().filter_map(|part| part.as_object()).flatten()
+                {
+                    if !value.is_array() {
+                        row.entry(name).or_insert(value.clone());
+                    }
                 }
-            });
-        // A machine that computes wrongly gets no score.
-        if !sheet.has_score() || matches!(ending, Err(Failure::Negative(_) | Failure::Unusable(_)))
-        {
-            return ending;
+                Table::single(out, Format::Csv).row(&row)
+            }
+            _ => {
+                let mut before: Vec<String> =
+                    self.machine.to_string().lines().map(str::to_owned).collect();
+                before.extend(self.score.lines());
+                write_for_people(out, format, &before, &self.ranking.grid(), &self.ranking.sources)
+            }
         }
-        let saved = files.save(|out, format| sheet.write(out, format), &sheet.chart());
-        verdict_first(saved.and(ending), sheet.write(&mut io::stdout(), format))
     }
 
-    /// The numbers of threads and the GPUs take turns, so that a slow spell falls on all alike. The most go first, in
-    /// case they do not fit.
-    fn take_turns(&self, sheet: &mut Sheet, supervisor: &Supervisor) -> Outcome {
-        let started = Instant::now();
-        for done in 1.. {
-            for (threads, scores) in sheet.rounds.iter_mut().rev() {
-                scores.push(WORKLOAD.round(*threads, self.simd, supervisor)?);
-                let (threads, score) =
-                    (units::plural(*threads as u64, "thread"), units::figure(scores[done - 1]));
-                supervisor.console.note(format_args!("round {done}, {threads}: {score}"));
-            }
-            for gpu in &mut sheet.gpus {
-                let score = units::figure(gpu.round(supervisor)?);
-                supervisor
-                    .console
-                    .note(format_args!("round {done}, device {}: {score}", gpu.gpu.number));
-            }
-            if done >= FEWEST_ROUNDS && started.elapsed() / done as u32 * (done as u32 + 1) > BUDGET
-            {
-                break;
-            }
+    fn chart(&self) -> Chart {
+        if self.score.pace.is_empty() {
+            return self.ranking.chart();
         }
-        Ok(())
+        let pace: Vec<_> = self.score.pace.iter().map(|span| (span.seconds, span.score)).collect();
+        Chart::of_pace(&[format!("queens {} on {}", self.machine.version, self.machine.cpu)], &pace)
     }
+}
 
-    fn burn_in(&self, duration: Duration, sheet: &mut Sheet, supervisor: &Supervisor) -> Outcome {
-        let (started, (threads, scores)) = (Instant::now(), &mut sheet.rounds[0]);
-        let mut reported = (Duration::ZERO, 0);
-        loop {
-            let round = || WORKLOAD.round(*threads, self.simd, supervisor);
-            scores.push(gpu::keep_busy(&mut sheet.gpus, supervisor, round)?);
-            let (now, span) = (started.elapsed(), &scores[reported.1..]);
-            if now >= reported.0 + duration / MOST_SPANS || now >= duration {
-                let score = span.len() as f64 / span.iter().map(|score| score.recip()).sum::<f64>();
-                sheet.pace.push((now.as_secs_f64(), score));
-                let share = 100.0 * score / sheet.pace[0].1;
-                let on_gpus = sheet.gpus.iter().filter_map(|gpu| {
-                    Some(format!(
-                        "; device {}: {}",
-                        gpu.gpu.number,
-                        units::figure(*gpu.rounds.last()?)
-                    ))
-                });
-                let on_gpus: String = on_gpus.collect();
-                supervisor.console.note(format_args!(
-                    "{}: score {}, {share:.0}% of the first{on_gpus}",
-                    units::clock(now),
-                    units::figure(score)
-                ));
-                reported = (now, scores.len());
-            }
-            if now >= duration {
-                return Ok(());
-            }
-        }
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_score_is_ranked_among_the_reference_machines() {
+        let export = REFERENCES[0].1.replace("15854.366173737493", "8000");
+        let card = Scorecard::new(serde_json::from_str(&export).unwrap());
+        let names: Vec<_> =
+            card.ranking.rows.iter().filter_map(|row| row.file.as_deref()).collect();
+        assert_eq!(names, ["Emerald Rapids", THIS_MACHINE, "Zen 5", "Zen 3"]);
+        assert_eq!(card.ranking.rows[1].ratio.ratio, Some(1.0));
+        assert_eq!(card.ranking.sources.len(), REFERENCES.len());
     }
 }

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use queens::{Error, Gpus, Options, Part, PlanVersion, Problem, Progress, Simd};
 
+use crate::cli::commands::bench::usage::without_suspension;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::supervisor::Supervisor;
 
@@ -11,7 +12,7 @@ use crate::cli::supervisor::Supervisor;
 pub struct Workload {
     /// Scores of different versions cannot be compared.
     pub version: u32,
-    n: u32,
+    pub n: u32,
     plan: PlanVersion,
     /// Each chunk with the value that the plain code gave it, which is only ever compared against. The
     /// slowest come first, so that the threads end together.
@@ -42,20 +43,17 @@ const MOST_PASSES: f64 = 1000.0;
 impl Workload {
     /// Does one round on so many `threads`, and gives its score: the passes over the chunks in an hour.
     pub fn round(&self, threads: usize, simd: Simd, supervisor: &Supervisor) -> Outcome<f64> {
-        let started = Instant::now();
-        self.compute(threads, |options| options.simd(simd).threads(threads), supervisor)?;
-        Ok(3600.0 * threads as f64 / started.elapsed().as_secs_f64())
+        without_suspension(|| {
+            let started = Instant::now();
+            self.compute(threads, |options| options.simd(simd).threads(threads), supervisor)?;
+            Ok(3600.0 * threads as f64 / started.elapsed().as_secs_f64())
+        })
     }
 
     /// Does one round on one `gpu` alone, whose `last_score` says how many passes make a round, and gives its score.
-    pub fn gpu_round(
-        &self,
-        gpu: &Gpus,
-        last_score: Option<f64>,
-        supervisor: &Supervisor,
-    ) -> Outcome<f64> {
-        let passes = (last_score.unwrap_or(0.0) / 3600.0 * GPU_ROUND.as_secs_f64())
-            .clamp(1.0, MOST_PASSES) as usize;
+    pub fn gpu_round(&self, gpu: &Gpus, last_score: f64, supervisor: &Supervisor) -> Outcome<f64> {
+        let passes =
+            (last_score / 3600.0 * GPU_ROUND.as_secs_f64()).clamp(1.0, MOST_PASSES) as usize;
         // The one thread only checks.
         let progress =
             self.compute(passes, |options| options.threads(1).gpu(gpu.clone()), supervisor)?;
@@ -103,7 +101,7 @@ mod tests {
                 &supervisor,
             )
         };
-        assert!(round(&[(8, 4), (3, 2)]).unwrap() > 0.0);
+        round(&[(8, 4), (3, 2)]).unwrap();
         assert!(
             matches!(round(&[(8, 4), (3, 10)]), Err(Failure::Negative(why)) if why.contains("gives 2 for chunk 3"))
         );

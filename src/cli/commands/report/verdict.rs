@@ -12,7 +12,7 @@ use crate::cli::output::{advice, shell, units};
 /// The audit that is suggested, which bounds the wrong chunks at about 1%.
 const SUGGESTED_SAMPLE: u64 = 300;
 
-/// What the evidence establishes, what it does not, and what would add most to it.
+/// Sentences on what the evidence establishes and what it does not, and the command that would add most to it.
 #[derive(Default, Serialize)]
 pub struct Verdict {
     pub established: Vec<String>,
@@ -35,46 +35,47 @@ impl Verdict {
         let [merge, audit] = ["merge", "audit"].map(|name| journals::command(name, journals));
         let log = checkpoint.split(" --with ").next().unwrap_or_default();
         let again = format!("{} --again {checkpoint}", advice::count(journals));
-        let lacking = |chunks: u64| units::share(total - chunks, total);
 
         match count.map(|count| count.check) {
             None => verdict.lacks(
-                format!("the total, with {} still to do", lacking(progress.chunks_done)),
+                format!(
+                    "There is no total yet, since only {} is done.",
+                    units::progress(&progress)
+                ),
                 "to see what is missing",
                 merge,
             ),
             Some(Check::Mismatch) => verdict.lacks(
-                "the total, which fails its check".to_owned(),
+                "The total is wrong, since it fails its check.".to_owned(),
                 "on another machine, to find the wrong chunks",
                 again.clone(),
             ),
-            Some(Check::Match) => {
-                verdict.established.push("the total equals the published count".to_owned())
-            }
-            Some(_) => {
-                verdict.established.push("every chunk has a value, and none is disputed".to_owned())
-            }
+            Some(Check::Match) => verdict.has("The total equals the published count."),
+            Some(_) => verdict.has("Every chunk has a value, and no value is disputed."),
         }
         let (confirmed, elsewhere) =
             (journals.chunks_confirmed(), evidence.chunks_confirmed_by_other_host);
         if confirmed < total {
-            verdict.lacks(
-                format!("a second run of {}", lacking(confirmed)),
-                "on other machines, to confirm every chunk",
-                again,
-            );
+            let sentence = match confirmed {
+                0 => "No chunk has been confirmed by a second run.".to_owned(),
+                _ => format!("A second run has confirmed only {confirmed} of the {total} chunks."),
+            };
+            verdict.lacks(sentence, "on other machines, to confirm every chunk", again);
         } else if elsewhere < total {
-            verdict.established.push("two runs agree on every chunk".to_owned());
-            verdict.not_established.push(format!("a second host for {}", lacking(elsewhere)));
+            verdict.has("Two runs agree on every chunk.");
+            verdict.not_established.push(match elsewhere {
+                0 => "No chunk is known to have been confirmed on a second machine.".to_owned(),
+                _ => format!("A second machine is known to have confirmed only {elsewhere} of the {total} chunks."),
+            });
         } else {
-            verdict.established.push("two hosts agree on every chunk".to_owned());
+            verdict.has("Two machines agree on every chunk.");
         }
         match evidence.audits.iter().filter_map(|audit| audit.bound).min() {
             _ if journals.chunks_audited() == total => {
-                verdict.established.push("the plain code agrees on every chunk".to_owned())
+                verdict.has("The reference implementation agrees on every chunk.")
             }
-            Some(bound) => verdict.established.push(format!(
-                "by an audit, with 95% confidence, fewer than {bound} chunks are wrong"
+            Some(bound) => verdict.has(format!(
+                "A random audit shows, with 95% confidence, that fewer than {bound} chunks are wrong."
             )),
             None => {
                 let seed = evidence
@@ -86,8 +87,8 @@ impl Verdict {
                     .unwrap_or(1);
                 let command = format!("{audit} --sample {SUGGESTED_SAMPLE} --seed {seed} {log}");
                 verdict.lacks(
-                    "a bound on the wrong chunks, from a random audit".to_owned(),
-                    "to check a sample by the plain code",
+                    "No random audit has put a bound on the number of wrong chunks.".to_owned(),
+                    "to check a sample by the reference implementation",
                     command,
                 );
             }
@@ -107,15 +108,8 @@ impl Verdict {
             })
         };
         let untested = used.iter().filter(is_untested).count();
-        let kind = if used.iter().all(|(host, ..)| host.is_some()) {
-            "host"
-        } else {
-            "CPU model or named host"
-        };
         if checks.iter().any(|check| check.result == "failed") {
-            verdict
-                .not_established
-                .push("that the machines are sound: a check of one has FAILED".to_owned());
+            verdict.not_established.push("A check of one of the machines has FAILED.".to_owned());
         } else if untested > 0 {
             let source = &journals.sources()[0];
             let folder = if source.is_dir() { source.clone() } else { source.with_file_name(".") };
@@ -124,26 +118,44 @@ impl Verdict {
                 shell::program(),
                 shell::path(&folder)
             );
-            let what = format!(
-                "a self-test of {untested} of the {} pairs of {kind} and build",
-                used.len()
-            );
-            verdict.lacks(what, "on each host, to record its self-test", command);
+            let sentence = if untested == used.len() {
+                "No self-test is recorded for the machines and the builds that did the work."
+                    .to_owned()
+            } else {
+                format!(
+                    "Of the {} pairs of machine and build that did the work, {untested} have no recorded self-test.",
+                    used.len()
+                )
+            };
+            verdict.lacks(sentence, "on each machine, to record its self-test", command);
         } else if !used.is_empty() {
-            verdict.established.push(format!("each {kind} has passed a self-test with its build"));
+            verdict.has(if used.iter().all(|(host, ..)| host.is_some()) {
+                "Each machine has passed a self-test with its build."
+            } else {
+                "Each CPU model, and each machine that is named, has passed a self-test with its build."
+            });
         }
         if count.is_none_or(|count| count.check != Check::Match) {
             verdict.not_established.push(
-                "the plan's own cells and weights, which only another plan or program checks"
+                "Nothing here checks how the plan divides the work into chunks, which takes a count by another plan or program."
                     .to_owned(),
             );
         }
         verdict
     }
 
-    /// Notes that `what` is not established. The first such thing gives the next command.
-    fn lacks(&mut self, what: String, step: &'static str, command: String) {
-        self.not_established.push(what);
+    /// All of its sentences, with what is established first.
+    pub fn sentences(&self) -> impl Iterator<Item = &String> {
+        self.established.iter().chain(&self.not_established)
+    }
+
+    fn has(&mut self, sentence: impl Into<String>) {
+        self.established.push(sentence.into());
+    }
+
+    /// Adds a `sentence` on what is not established. The first of those gives the next command.
+    fn lacks(&mut self, sentence: String, step: &'static str, command: String) {
+        self.not_established.push(sentence);
         if self.next_command.is_none() {
             (self.next_step, self.next_command) = (Some(step), Some(command));
         }

@@ -1,38 +1,40 @@
 //! `queens table`.
 
+mod counts;
+mod quoted;
+
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use clap::builder::{PathBufValueParser, TypedValueParser};
 use queens::{
-    Count, Error, Journals, MAX_COUNT_N, Method, Options, Problem, ReadOptions, published,
+    Count, Error, Journals, MAX_COUNT_N, Method, Options, Problem, ReadOptions, Source, published,
 };
-use serde::Serialize;
 
-use crate::cli::args::flags::{Engine, NoHost, Output, TimeLimit};
+use self::counts::Counts;
+use self::quoted::Quoted;
+use crate::cli::args::flags::{self, Engine, NoHost, TimeLimit};
 use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome, verdict_first};
-use crate::cli::output::chart::{self, Chart, Point};
-use crate::cli::output::spread::Spread;
-use crate::cli::output::table::{AsText, Table};
-use crate::cli::output::verdict::{CountRow, verdict};
-use crate::cli::output::{file, units};
+use crate::cli::output::exports::{ExportFormat, Exports};
+use crate::cli::output::table::{Format, Table};
+use crate::cli::output::verdict::verdict;
+use crate::cli::output::{advice, units};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::{Console, warn};
 
 /// Count a range of sizes, beside the published counts
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  queens table\n  queens table 8..16 --format markdown\n  queens table 1..25 --checkpoint journals --time-limit 8h"
+    after_help = "Examples:\n  queens table\n  queens table 1..20 --unique --format latex\n  queens table 1..25 --checkpoint journals --time-limit 8h --export-csv table.csv"
 )]
 pub struct Args {
     /// MAX or MIN..MAX, with both ends included [default: 1..18]
     #[arg(value_parser = sizes, allow_hyphen_values = true)]
     sizes: Option<RangeInclusive<u32>>,
 
-    /// Count up to rotation and reflection
+    /// Also give the count up to rotation and reflection
     #[arg(long)]
     unique: bool,
 
@@ -41,12 +43,8 @@ pub struct Args {
     published: bool,
 
     /// Keep the journals in this folder, with each size gathered in nNN.journal, and resume from them
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", value_parser = flags::checkpoint())]
     checkpoint: Option<PathBuf>,
-
-    /// Draw the time of each size to this SVG file
-    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(chart::svg_path))]
-    chart: Option<PathBuf>,
 
     #[command(flatten)]
     host: NoHost,
@@ -55,7 +53,7 @@ pub struct Args {
     #[command(flatten)]
     engine: Engine,
     #[command(flatten)]
-    output: Output,
+    exports: Exports,
 }
 
 fn sizes(text: &str) -> Result<RangeInclusive<u32>, String> {
@@ -66,8 +64,14 @@ fn sizes(text: &str) -> Result<RangeInclusive<u32>, String> {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
+    args.exports.check(&[])?;
+    let format = args.exports.stdout_format();
     if args.published {
-        return print_published(args, console);
+        let sizes = args.sizes.clone().unwrap_or(0..=MAX_COUNT_N);
+        let rows = published::all().filter(|row| sizes.contains(&row.n));
+        args.exports.save(&Quoted(rows.collect()), format)?;
+        console.note(quoted::NOTE);
+        return Ok(());
     }
     if let Some(folder) = &args.checkpoint {
         let failed = |error| {
@@ -79,12 +83,9 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         fs::create_dir_all(folder).map_err(failed)?;
     }
     let sizes = args.sizes.clone().unwrap_or(1..=18);
-    let width = published::get(*sizes.end()).map_or(23, |row| row.solutions.to_string().len());
-    let columns =
-        [("n", 2), ("solutions", width), ("published", width), ("check", 11), ("seconds", 9)];
-
-    file::check(args.chart.as_deref().as_slice(), &[])?;
-    if let Some(seconds) = forecast(&sizes, args).filter(|&seconds| seconds > 60.0) {
+    let read = |folder| Journals::read_each([folder], &ReadOptions::new()).unwrap_or_default();
+    let kept: Vec<Journals> = args.checkpoint.iter().flat_map(read).collect();
+    if let Some(seconds) = forecast(&sizes, &kept, args).filter(|&seconds| seconds > 60.0) {
         let advice =
             if args.checkpoint.is_none() { "; with --checkpoint DIR it could resume" } else { "" };
         console.note(format_args!(
@@ -94,50 +95,65 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     }
 
     let supervisor = Supervisor::new(console, args.engine.options(), args.limit.time_limit)?;
-    let mut report = Table::array(io::stdout(), args.output.format, &columns);
-    let mut wrong = Ok(());
-    let mut points = Vec::new();
+    // The rows of a table must all have the same fields, so a journal that a GPU helped with is looked for first.
+    let with_gpus =
+        args.engine.gpu.is_given() || kept.iter().any(|count| count.progress().chunks_on_gpus > 0);
+    drop(kept);
+    let columns = counts::columns(*sizes.end(), args.unique, args.checkpoint.is_some());
+    let mut counts = Counts { finished: Vec::new(), columns: columns.clone(), with_gpus };
+    let by_rows = format.and_then(ExportFormat::by_rows);
+    let mut printed = by_rows.map(|format| Table::array(io::stdout(), format, &columns));
     let outcome = sizes.into_iter().try_for_each(|n| {
-        let problem = args.engine.problem(n).unique(args.unique);
-        let count =
-            supervisor.count(n, args.checkpoint.is_some(), |options| match &args.checkpoint {
-                Some(folder) => count_in(folder, n, problem, args, options),
-                None => queens::count(problem, options),
-            })?;
-        let (counter, seconds) = (
-            format!(
-                "{}, {}{}",
-                count.plan.method(),
-                count.simd,
-                if count.gpu_time.is_zero() { "" } else { "+GPU" }
-            ),
-            Spread::of([count.elapsed.as_secs_f64().max(1e-6)].into_iter()),
-        );
-        points.push(Point {
-            series: counter.clone(),
-            counter,
-            threads: 1,
-            n,
-            seconds,
-            is_scaled: false,
-        });
-        if wrong.is_ok() {
-            wrong = verdict(&count).map(drop);
-        }
-        Ok(report.row(&CountRow::new(&count, args.engine.gpu.is_given()))?)
+        let count = count(n, args, &supervisor)?;
+        let row = counts.row(&count);
+        counts.finished.push(count);
+        Ok(printed.as_mut().map_or(Ok(()), |table| table.row(&row))?)
     });
-    let is_begun = !points.is_empty() || !matches!(outcome, Err(Failure::Unusable(_)));
-    let written = if is_begun { report.finish() } else { Ok(()) };
-    let caption = format!("queens {} on {}", env!("CARGO_PKG_VERSION"), queens::cpu_name());
-    let chart = args.chart.as_ref().filter(|_| !points.is_empty());
-    let drawn = chart.map_or(Ok(()), |path| Chart::of_times(&[caption], &points).save(path));
+    supervisor.wind_down();
+    if counts.finished.is_empty() && matches!(outcome, Err(Failure::Unusable(_))) {
+        return outcome;
+    }
+    let written = printed.zip(by_rows).map_or(Ok(()), |(table, format)| {
+        table.finish().and_then(|()| counts.write_notes(&mut io::stdout(), format))
+    });
+    if by_rows == Some(Format::Text)
+        && counts.finished.iter().any(|count| count.provenance.source != Source::Computed)
+    {
+        console.note(counts.notes().join("\n"));
+    }
+    let saved = match counts.finished[..] {
+        [] => Ok(()),
+        _ => args.exports.save(&counts, format.filter(|_| by_rows.is_none())),
+    };
     // A wrong count matters more than whatever ended the table.
-    verdict_first(wrong.and(drawn).and(outcome), written)
+    let checked = counts.finished.iter().try_for_each(|count| verdict(count).map(drop));
+    verdict_first(checked.and(saved).and(outcome), written)
 }
 
-/// Roughly the seconds that what is left of `sizes` will take. `None` if that is surely short, or if
+/// Counts size `n`, with advice if it does not get to a total.
+fn count(n: u32, args: &Args, supervisor: &Supervisor) -> Outcome<Count> {
+    let problem = args.engine.problem(n).unique(args.unique);
+    let Some(folder) = &args.checkpoint else {
+        return supervisor.count(n, false, |options| queens::count(problem, options));
+    };
+    let counted = supervisor.count(n, true, |options| {
+        match count_in(folder, n, problem.clone(), args, options) {
+            // Only `count` has the flags that get past damage, so the advice must not be to repeat this command.
+            Err(error @ Error::Journal { problem: queens::JournalProblem::Damaged { .. }, .. }) => {
+                Ok(Err(error))
+            }
+            other => other.map(Ok),
+        }
+    });
+    counted?.or_else(|error| {
+        let journals = Journals::read_disputed([folder], &ReadOptions::new().problem(problem))?;
+        Err(advice::held_back(&journals, error))
+    })
+}
+
+/// Roughly the seconds that the `kept` journals leave of `sizes` will take. `None` if that is surely short, or if
 /// GPUs would have to be opened to tell.
-fn forecast(sizes: &RangeInclusive<u32>, args: &Args) -> Option<f64> {
+fn forecast(sizes: &RangeInclusive<u32>, kept: &[Journals], args: &Args) -> Option<f64> {
     (!args.engine.gpu.is_given()).then_some(())?;
     let options = args.engine.options();
     (*sizes.end() >= 17 && args.limit.time_limit != Some(Duration::ZERO)).then_some(())?;
@@ -146,12 +162,8 @@ fn forecast(sizes: &RangeInclusive<u32>, args: &Args) -> Option<f64> {
     // The least size that can take a minute, the largest that a second can sample, and the growth over two sizes.
     let (slow, sampled, growth) =
         if method == Method::Colour { (21, 25, 33f64) } else { (17, 21, 75.0) };
-    let done = args
-        .checkpoint
-        .iter()
-        .flat_map(|folder| Journals::read_each([folder], &ReadOptions::new()).unwrap_or_default());
     let done: Vec<(u32, f64)> =
-        done.map(|count| (count.puzzle().n(), count.progress().fraction())).collect();
+        kept.iter().map(|count| (count.puzzle().n(), count.progress().fraction())).collect();
     let left = |n: u32| {
         1.0 - done.iter().filter(|&&(size, _)| size == n).map(|&(_, done)| done).fold(0.0, f64::max)
     };
@@ -200,30 +212,4 @@ fn count_in(
         }
     }
     count
-}
-
-/// A count that is quoted.
-#[derive(Serialize)]
-struct PublishedRow {
-    n: u32,
-    published: AsText<u128>,
-    published_unique: Option<AsText<u128>>,
-    status: &'static str,
-    source: &'static str,
-}
-
-fn print_published(args: &Args, console: Console) -> Outcome {
-    let sizes = args.sizes.clone().unwrap_or(0..=MAX_COUNT_N);
-    let rows = published::all().filter(|row| sizes.contains(&row.n)).map(|row| PublishedRow {
-        n: row.n,
-        published: AsText(row.solutions),
-        published_unique: row.unique.map(AsText),
-        status: "not computed",
-        source: row.source,
-    });
-    let columns =
-        [("n", 2), ("published", 20), ("published_unique", 17), ("status", 12), ("source", 0)];
-    Table::array(io::stdout(), args.output.format, &columns).all(rows)?;
-    console.note("These counts are quoted, not computed. The unique counts are from OEIS A002562.");
-    Ok(())
 }
