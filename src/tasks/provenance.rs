@@ -164,9 +164,13 @@ impl Provenance {
         times.sort_by_key(|time| time.start);
         let mut covered_until = times.first()?.start;
         let mut total = Duration::ZERO;
-        for time in times {
-            total += time.end.duration_since(covered_until.max(time.start)).unwrap_or_default();
-            covered_until = covered_until.max(time.end);
+        for Range { start, end } in times {
+            let length = end.duration_since(start).unwrap_or_default();
+            let overlap = covered_until.duration_since(start).unwrap_or_default();
+            let added =
+                if overlap < START_PRECISION { length } else { length.saturating_sub(overlap) };
+            total += added;
+            covered_until = covered_until.max(start) + added;
         }
         Some(total)
     }
@@ -230,6 +234,12 @@ mod tests {
         };
         assert_eq!(provenance.wall_time(), Some(Duration::from_secs(140)));
         assert_eq!(provenance.most_threads(), Some(12));
+        let brief = Shift { time: at(0)..at(0) + START_PRECISION / 4, threads: 1 };
+        let in_turn = Provenance { shifts: vec![brief; 3], ..provenance.clone() };
+        assert_eq!(
+            (in_turn.wall_time(), in_turn.most_threads()),
+            (Some(3 * START_PRECISION / 4), Some(1))
+        );
         assert_eq!(provenance.span(), Some(at(0)..at(510)));
     }
 }

@@ -6,7 +6,7 @@ use super::{escape, names};
 
 /// The characters on a line of a terminal, and about those of small type on a line of LaTeX's `article`.
 const TERMINAL_LINE: usize = 80;
-const LATEX_LINE: usize = 77;
+const LATEX_LINE: usize = 72;
 /// A column of names is never cut to fewer characters than this.
 const NARROWEST: usize = 8;
 

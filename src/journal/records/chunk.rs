@@ -117,17 +117,20 @@ impl<'a> ChunkRecords<'a> {
         self.packed.len() > 1 && witnesses.clone().enumerate().any(has_partner)
     }
 
-    /// The record whose time is the chunk's: the first, or one of the same call that was finished before it.
-    /// A call gives its time by the clock to the earlier of two records.
+    /// The record whose run is credited with the chunk and its time. That is this process's own, or else the earliest
+    /// that counts, so neither a recount nor the order of the files changes the figures of a count.
     pub(crate) fn timed(self) -> Record {
-        let first = self.first();
-        if self.packed.len() == 1 || first.wall_micros > 0 {
-            return first;
+        if self.packed.len() == 1 {
+            return self.first();
         }
-        let call = |record: &Record| self.all.described(record.run).map_or(record.run, Run::call);
-        self.iter()
-            .find(|record| record.wall_micros > 0 && call(record) == call(&first))
-            .unwrap_or(first)
+        let order = |record: &Record| {
+            let run = self.all.run(record.run);
+            // A process gives its time by the clock to the earlier of two records of one chunk.
+            let is_secondary =
+                [record.is_audit, !self.all.is_trusted(record), record.wall_micros == 0];
+            (is_secondary, !self.all.is_own(record.run), !run.is_count(), &run.started, record.run)
+        };
+        self.agreeing().min_by_key(order).unwrap_or_else(|| self.first())
     }
 
     /// Counts the chunk as done in `progress`, once however often it was computed.

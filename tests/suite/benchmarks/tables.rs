@@ -72,3 +72,15 @@ fn one_report_covers_every_size_of_a_table() {
         [5, 0]
     );
 }
+
+#[test]
+fn neither_a_recount_nor_the_name_of_a_file_changes_the_figures() {
+    let folder = Folder::new();
+    folder.script("mkdir t; queens count 16 -j 1 --checkpoint t/z.journal").ok();
+    let before = folder.run("merge t --format json").json();
+    let again = folder.run("count 16 -j 2 --again --checkpoint t --format json").json();
+    assert_eq!(json!([again["source"], again["threads"]]), json!(["computed", 2]));
+    assert_eq!(folder.run("merge t --format json").json(), before);
+    folder.script("mv t/z.journal t/a.journal").ok();
+    assert_eq!(folder.run("merge t --format json").json(), before);
+}

@@ -37,7 +37,7 @@ fn a_report_opens_with_a_verdict_whose_commands_strengthen_it() {
     {
         steps.push(next.split(' ').nth(1).unwrap().to_owned());
         assert!(
-            folder.run("report q").ok().lines().take(9).any(|line| line.trim() == next)
+            folder.run("report q").ok().lines().take(14).any(|line| line.trim() == next)
                 && steps.len() < 5
         );
         follow(&folder, &next.replace(" --large", ""));
@@ -63,7 +63,7 @@ fn a_report_opens_with_a_verdict_whose_commands_strengthen_it() {
         ["", "--no-host"].map(|flag| folder.run(&format!("report q --format json {flag}")).json());
     assert!(
         named["verdict"] == hidden["verdict"]
-            && hidden["verdict"].to_string().contains("a self-test of 1 of")
+            && hidden["verdict"].to_string().contains("No self-test is recorded for 1 of")
     );
     let empty = folder.run("audit q --sample 2 --shard 3/3 --format json").json();
     assert!(empty["complete"] == false && empty["chunks_chosen"] == 0);

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use regex_lite::{Match, Regex};
 
 /// The only words that may stand beside a count.
-const HARMLESS_WORDS: &str = r"(?i)\b(counts?|found|in|number|of|result|solutions?|time|total)\b";
+const HARMLESS_WORDS: &str = r"(?i)\b(counts?|found|number|of|result|solutions?|total)\b";
 /// A number, with any sign, separators of thousands, fraction and exponent.
 const NUMBER: &str = r"-?(\d{1,3}([,_'\x{a0}\x{202f}]\d{3})+\b|\d+)(\.\d+)*([eE][+-]?\d+)?";
 /// So many patterns are suggested.
@@ -22,7 +22,7 @@ pub fn without_colours(output: &str) -> String {
 /// Matches the size `n` where it is labelled as one or is at either end of a row of bare figures, and any time with its unit.
 fn size_or_time(n: u32) -> Regex {
     regex(&format!(
-        r"(?i)\bn *[=:] *{n}\b|\bq\({n}\)|\A\s*{n}[ \t]+(?<after>\d)|\A\s*(?<before>\d+)[ \t]+{n}\s*\z|\b\d+(\.\d+)? ?([mµun]?s|sec|seconds)\b"
+        r"(?i)\bn *[=:] *{n}\b|\bq\({n}\)|\A\s*{n}[ \t,;]+(?<after>\d)|\A\s*(?<before>\d+)[ \t]+{n}\s*\z|\b((in|time)[ :=]+)?\d+(\.\d+)? ?([mµun]?s|sec|seconds)\b"
     ))
 }
 
@@ -54,12 +54,27 @@ pub fn matched(output: &str, pattern: &Regex) -> Result<u128, String> {
     };
     let mut counts = BTreeSet::new();
     for found in pattern.captures_iter(output) {
-        let Some((all, group)) = found.get(0).zip(found.get(1)) else { continue };
-        // Unless the pattern says what comes before or after it, the group takes all of the number that it is in.
-        let first = number_at(group.start()).filter(|_| group.start() == all.start());
-        let last = number_at(group.end().saturating_sub(1)).filter(|_| group.end() == all.end());
-        let start = first.map_or(group.start(), Match::start);
-        counts.insert(whole_number(&output[start..last.map_or(group.end(), Match::end)])?);
+        let Some(group) = found.get(1) else { continue };
+        // The group takes all of the number that it is in, unless the pattern has it between the commas of CSV.
+        let first = number_at(group.start()).filter(|_| !pattern.as_str().contains(",("));
+        let last =
+            number_at(group.end().saturating_sub(1)).filter(|_| !pattern.as_str().contains("),"));
+        let (start, end) =
+            (first.map_or(group.start(), Match::start), last.map_or(group.end(), Match::end));
+        let text = &output[start..end];
+        let is_thousands =
+            |digits: &str| digits.len() == 3 && digits.bytes().all(|byte| byte.is_ascii_digit());
+        let next_word =
+            output[end..].strip_prefix(' ').and_then(|rest| rest.split_whitespace().next());
+        if text.len() <= 3
+            && next_word.is_some_and(is_thousands)
+            && !pattern.as_str().contains(") ")
+        {
+            return Err(format!(
+                r"{text} may go on after the blank, which the group ([\d ]+) would take too"
+            ));
+        }
+        counts.insert(whole_number(text)?);
     }
     match Vec::from_iter(counts)[..] {
         [] => Err("--answer matches nothing".to_owned()),
@@ -115,6 +130,7 @@ mod tests {
             "14200",
             "12 14200\r\n",
             "14200 12",
+            "12,14200",
             "\x1b[1;32m14200\x1b[0m",
             "n=12: 14,200 solutions.",
             "Q(12) = 14200.0\ntime: 2 s",
@@ -132,6 +148,7 @@ mod tests {
             "14,200,000",
             "0.14200",
             "14200 ms",
+            "Time: 14200",
             "11 2680\n12 14200",
             "12 != 14200",
             "Solutions: nan (14200)",
@@ -144,9 +161,10 @@ mod tests {
     fn a_pattern_reads_all_of_one_number() {
         let read = |output: &str, pattern: &str| matched(output, &regex(pattern)).ok();
         assert_eq!(read("Found 14,200 of 9", r"Found (\d+)"), Some(14_200));
+        assert_eq!(read("Total: 92,000", r"Total: (\d+).*"), Some(92_000));
         assert_eq!(read("114,200 solutions", r"(\d+) solutions"), Some(114_200));
         assert_eq!(read("10,724,123", r"^10,(\d+),"), Some(724));
-        for unclear in ["nothing", "Found 1 Found 2", "Found 14200.5"] {
+        for unclear in ["nothing", "Found 1 Found 2", "Found 14200.5", "Found 14 200"] {
             assert_eq!(read(unclear, r"Found (\d+)"), None, "{unclear}");
         }
         let suggested = suggestions("N is 12, threads: 4\nFound 14,200; expected 7", 12);

@@ -12,7 +12,12 @@ const DIFFERENT_VALUES: &str = "MISMATCH: the same work gave different values";
 /// set against those of the first machine, and anything else against the first row of its size.
 pub fn compare(all: &mut [Measurement], named: Option<&str>) {
     let is_candidate = |row: &Measurement| match named {
-        Some(name) => has_name(row, name),
+        Some(name) if row.file.is_some() => has_name(row, name),
+        // A method may have been timed on several vector paths, of which only the first is the baseline.
+        Some(name) => {
+            let first = all.iter().find(|other| has_name(other, name));
+            has_name(row, name) && first.is_some_and(|first| first.counter() == row.counter())
+        }
         None => row.origin == all[0].origin,
     };
     let baseline_of = |row: &Measurement| {
@@ -85,7 +90,6 @@ fn difference(a: &Measurement, b: &Measurement) -> impl Ord + use<> {
         a.simd != b.simd,
         a.threads.abs_diff(b.threads),
         a.origin != b.origin,
-        !std::ptr::eq(a, b),
     )
 }
 

@@ -97,13 +97,16 @@ impl Page {
     fn remarks(&self) -> Vec<String> {
         let column = if self.machine.is_some() { "speedup" } else { "ratio" };
         let baseline = match &self.baseline {
-            Some(name) => name,
+            Some(name) => &format!("the most similar row of {name}"),
             None if self.is_ranking() => "the first",
             None if self.machine.is_some() => "the first series that reached its n",
             None => "the most similar row of the first file",
         };
-        let mut remarks =
-            vec![format!("The {column} is how many times as fast a row is as {baseline}.")];
+        let mut remarks = vec![if self.rows.iter().any(|row| row.ratio.ratio.is_some()) {
+            format!("The {column} is how many times as fast a row is as {baseline}.")
+        } else {
+            format!("There is no {column}, since the baseline has no time.")
+        }];
         remarks.extend(
             (1..).zip(self.notes()).map(|(number, note)| format!("Note {number}: {note}.")),
         );
@@ -163,7 +166,13 @@ impl Page {
             return format!("{} has no rival here.", self.name(rows[0], &rows[0].series));
         };
         let lead = first.whole_time().speedup_over(second.whole_time());
-        let noise = if lead.least <= 1.0 { ", which is within the noise" } else { "" };
+        let noise = if lead.least <= 1.0 {
+            ", which is within the noise"
+        } else if !self.is_ranking() && first.repeats.min(second.repeats) == 1 {
+            ", but one run cannot show the noise"
+        } else {
+            ""
+        };
         let [winner, loser] = [first, second].map(|row| self.name(row, &row.series));
         let times = units::figure(lead.median);
         if self.is_ranking() {
@@ -187,6 +196,9 @@ impl Page {
                 json!({"files": files.collect::<Vec<_>>()})
             }
         };
+        if let Some(score) = &self.rows[0].score {
+            document["workload"] = json!(score.workload);
+        }
         document["results"] = json!(self.rows);
         if !self.verdicts.is_empty() {
             document["verdicts"] = json!(self.verdicts);

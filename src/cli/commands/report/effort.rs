@@ -31,6 +31,10 @@ impl Effort {
     pub fn of(provenance: &Provenance) -> Self {
         let span = provenance.span();
         let models = provenance.runs.iter().filter_map(|run| run.gpu.as_ref().or(run.cpu.as_ref()));
+        let mut models: BTreeSet<String> = models.map(|model| escape::markdown(model)).collect();
+        if !models.is_empty() && provenance.runs.iter().any(|run| run.cpu.is_none()) {
+            models.insert("CPUs that are not recorded".to_owned());
+        }
         Self {
             wall_seconds: provenance.wall_time().map(|time| time.as_secs_f64()),
             first_started: span.as_ref().and_then(|span| units::utc(span.start)),
@@ -38,7 +42,7 @@ impl Effort {
             hosts: provenance.hosts(),
             most_threads: provenance.most_threads(),
             gpus: provenance.gpus(),
-            models: models.map(|model| escape::markdown(model)).collect(),
+            models,
         }
     }
 
@@ -58,7 +62,9 @@ impl Effort {
                 };
                 format!("{subject} {} by the clock {dates}, and {spent}.", days(seconds))
             }
-            _ => format!("{subject} {spent}. The journals do not record the time by the clock."),
+            _ => format!(
+                "{subject} {spent}. The journals do not record when every run began, so they give no time from start to end."
+            ),
         };
         let mut models: Vec<String> = self.models.iter().take(MODELS_NAMED).cloned().collect();
         if self.models.len() > MODELS_NAMED {

@@ -123,7 +123,7 @@ impl Verdict {
                     .to_owned()
             } else {
                 format!(
-                    "Of the {} pairs of machine and build that did the work, {untested} have no recorded self-test.",
+                    "No self-test is recorded for {untested} of the {} pairs of machine and build that did the work.",
                     used.len()
                 )
             };
