@@ -258,7 +258,8 @@ fn an_estimate_owns_up_to_a_thin_sample_and_suggests_shards() {
     assert!(thin.err.contains("too wide to use"), "{thin:?}");
     let row = thin.json();
     let needed = row["cpu_seconds_high"].as_f64().unwrap() / (2.0 * 60.0);
-    let enough = needed..2.0 * needed + 1.0;
+    // On a busy machine the interval can be so wide that each chunk gets a shard of its own.
+    let enough = needed.min(row["chunks"].as_f64().unwrap())..2.0 * needed + 1.0;
     assert!(row["too_wide"] == true && enough.contains(&row["shards"].as_f64().unwrap()), "{row}");
     assert!(run("estimate 21 --budget 0s --job-time 1ms").ok().contains("too short"));
     let given = run("estimate 8 --given 1:1 --format json").json();
