@@ -3,7 +3,6 @@
 mod meter;
 mod stderr;
 
-use std::collections::HashSet;
 use std::fmt::Display;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -47,9 +46,6 @@ impl Console {
     /// What reports the mishaps of journals. Even `--quiet` hides only a torn last line.
     pub fn warnings(self) -> impl Fn(&Warning) + Send + Sync + 'static {
         let seen = AtomicU64::new(0);
-        // Each count of a folder has the same warnings about that folder.
-        let shown = Mutex::new(HashSet::new());
-        let is_new = move |text: String| shown.lock().is_ok_and(|mut shown| shown.insert(text));
         move |warning| match warning {
             Warning::Damage(damage) => match seen.fetch_add(1, Ordering::Relaxed) {
                 ..DAMAGE_SHOWN if damage.torn => self.note(format_args!("note: {warning}")),
@@ -57,8 +53,7 @@ impl Console {
                 DAMAGE_SHOWN => warn("warning: more lines are damaged"),
                 _ => {}
             },
-            _ if is_new(warning.to_string()) => warn(format_args!("warning: {warning}")),
-            _ => {}
+            _ => warn(format_args!("warning: {warning}")),
         }
     }
 

@@ -2,7 +2,7 @@
 
 mod gaps;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -75,7 +75,7 @@ impl Journals {
         if let Some((other, path)) = counts.get(1) {
             return Err(other.is_not(&counts[0].0).at(path));
         }
-        Self::of(&counts[0].0, &paths, has_others, options)
+        Self::of(&counts[0].0, &paths, has_others, options, &mut HashSet::new())
     }
 
     /// Reads each count that some folders have, by size. Records may disagree.
@@ -89,6 +89,7 @@ impl Journals {
         let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
         let (mut counts, has_others) = Self::find(&paths, options)?;
         counts.sort_by_key(|(id, _)| (id.n, id.version));
+        let mut warned = HashSet::new();
         let read = |(id, _): &(PlanId, PathBuf)| {
             let is_of_count = |path: &&PathBuf| {
                 path.is_dir()
@@ -96,7 +97,7 @@ impl Journals {
                         .is_ok_and(|found| id.includes(&found[0].0))
             };
             let paths: Vec<PathBuf> = paths.iter().filter(is_of_count).cloned().collect();
-            Self::of(id, &paths, has_others, options)
+            Self::of(id, &paths, has_others, options, &mut warned)
         };
         counts.iter().map(read).collect()
     }
@@ -116,15 +117,21 @@ impl Journals {
         }
     }
 
-    /// Reads the count `id` from `paths`, which may have `other_counts` too.
+    /// Reads the count `id` from `paths`, which may have `other_counts` too. It gives the warnings that are not
+    /// among those `warned` of already, since the counts of one folder have its strays in common.
     fn of(
         id: &PlanId,
         paths: &[PathBuf],
         other_counts: bool,
         options: &ReadOptions,
+        warned: &mut HashSet<String>,
     ) -> Result<Self, Error> {
         let contents = Contents::read(id, &[paths, &options.others].concat())?;
-        Warning::all_about(&contents).iter().for_each(|warning| options.on_warning.call(warning));
+        for warning in Warning::all_about(&contents) {
+            if warned.insert(warning.to_string()) {
+                options.on_warning.call(&warning);
+            }
+        }
         let mut sources = contents.paths.clone();
         if other_counts && paths.iter().all(|path| path.is_dir()) {
             // A named journal picks the count. One that is still being written will change its name.

@@ -7,7 +7,7 @@ use crate::common::{Folder, run};
 #[test]
 fn a_row_has_the_path_and_the_threads_of_the_runs_that_did_the_work() {
     let folder = Folder::new();
-    folder.run("table 15..15 --checkpoint t -j 2 --simd portable").ok();
+    folder.run("table 15..15 --checkpoint t -j 2 --simd portable --chart t/first.svg").ok();
     folder.run("count 16 --checkpoint t/ -j 2 --simd portable --shard 1/2").ok();
     let merged = folder.run("merge t --size 15 --format json").json();
     let table = "table 15..17 --unique --checkpoint t -j 1 --chart t.svg --format json";

@@ -152,6 +152,18 @@ mod tests {
             "11 2680\n12 14200",
             "12 != 14200",
             "Solutions: nan (14200)",
+            "Solutions: nan (14200 in the literature)",
+            "Found 700 solutions; expected 14200: FAILED",
+            "14200 solutions, but known: 700",
+            "114200",
+            "threads: 14200",
+            "n=12 solutions=700 seconds=0.01 other=14200",
+            "ways=7 ms=14200",
+            "Solutions found by all threads: 700\n14200",
+            "OEIS A000170: 14200",
+            "expected for n=12: 14200",
+            "Expected count is\n\n14200",
+            "14200 expected",
         ] {
             assert_ne!(read(wrong), Some(14_200), "{wrong}");
         }

@@ -10,6 +10,7 @@ use super::series::Series;
 use super::trial::{Timed, Trial};
 use super::usage::Usage;
 use crate::cli::failure::{Failure, Outcome};
+use crate::cli::output::spread::Spread;
 use crate::cli::output::{escape, units};
 use crate::cli::terminal::warn;
 
@@ -143,13 +144,14 @@ impl Stopwatch<'_> {
         }
         for entrant in entrants {
             let Some(Ok((_, runs))) = entrant.results.get(&n) else { continue };
-            if let Some(quickest) = runs.iter().map(|run| run.seconds).reduce(f64::min) {
+            if !runs.is_empty() {
+                let time = Spread::of(runs.iter().map(|run| run.seconds));
                 console.note(format_args!(
                     "n = {n}: {}: {}",
                     entrant.series,
-                    units::seconds(quickest)
+                    units::seconds(time.median)
                 ));
-                entrant.latest = Some((n, quickest));
+                entrant.latest = Some((n, time.least));
             }
         }
         Ok(())

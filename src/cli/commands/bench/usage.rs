@@ -48,8 +48,9 @@ impl Usage {
     }
 }
 
-/// Does some timed `work` until it gets through without the process being suspended, as by Control-Z.
-pub fn without_suspension<T>(work: impl Fn() -> T) -> T {
+/// Does some timed `work` until it gets through without the process being suspended, as by Control-Z. A failure stands,
+/// since a suspension spoils a time and not an answer.
+pub fn without_suspension<T, E>(work: impl Fn() -> Result<T, E>) -> Result<T, E> {
     #[cfg(unix)]
     {
         use std::sync::Arc;
@@ -60,7 +61,7 @@ pub fn without_suspension<T>(work: impl Fn() -> T) -> T {
             signal_hook::flag::register(signal_hook::consts::SIGCONT, Arc::clone(&was_resumed))
         {
             let mut result = work();
-            while was_resumed.swap(false, Ordering::Relaxed) {
+            while result.is_ok() && was_resumed.swap(false, Ordering::Relaxed) {
                 result = work();
             }
             signal_hook::low_level::unregister(handler);
@@ -75,4 +76,24 @@ fn peak_memory() -> Option<u64> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
     Some(line.split_whitespace().next()?.parse::<u64>().ok()? << 10)
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn a_wrong_answer_is_not_forgiven_for_a_suspension() {
+        let is_first = Cell::new(true);
+        let outcome = without_suspension(|| {
+            if !is_first.replace(false) {
+                return Ok(());
+            }
+            signal_hook::low_level::raise(signal_hook::consts::SIGCONT).unwrap();
+            Err("MISMATCH")
+        });
+        assert_eq!(outcome, Err("MISMATCH"));
+    }
 }

@@ -64,15 +64,6 @@ fn sizes(text: &str) -> Result<RangeInclusive<u32>, String> {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    args.exports.check(&[])?;
-    let format = args.exports.stdout_format();
-    if args.published {
-        let sizes = args.sizes.clone().unwrap_or(0..=MAX_COUNT_N);
-        let rows = published::all().filter(|row| sizes.contains(&row.n));
-        args.exports.save(&Quoted(rows.collect()), format)?;
-        console.note(quoted::NOTE);
-        return Ok(());
-    }
     if let Some(folder) = &args.checkpoint {
         let failed = |error| {
             Failure::Unusable(format!(
@@ -81,6 +72,16 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             ))
         };
         fs::create_dir_all(folder).map_err(failed)?;
+    }
+    // An export may go into that folder.
+    args.exports.check(&[])?;
+    let format = args.exports.stdout_format();
+    if args.published {
+        let sizes = args.sizes.clone().unwrap_or(0..=MAX_COUNT_N);
+        let rows = published::all().filter(|row| sizes.contains(&row.n));
+        args.exports.save(&Quoted(rows.collect()), format)?;
+        console.note(quoted::NOTE);
+        return Ok(());
     }
     let sizes = args.sizes.clone().unwrap_or(1..=18);
     let read = |folder| Journals::read_each([folder], &ReadOptions::new()).unwrap_or_default();

@@ -101,7 +101,7 @@ mod tests {
                 &supervisor,
             )
         };
-        round(&[(8, 4), (3, 2)]).unwrap();
+        assert!(round(&[(8, 4), (3, 2)]).unwrap() > 0.0);
         assert!(
             matches!(round(&[(8, 4), (3, 10)]), Err(Failure::Negative(why)) if why.contains("gives 2 for chunk 3"))
         );
