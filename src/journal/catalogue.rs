@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::damage::{TORN_MARK, repaired};
 use super::header::{count_of, header_in, may_be_torn_header};
-use super::names::{is_compressed, journals_in};
+use super::names::{finished_name, is_compressed, journals_in};
 use super::splitter::LineSplitter;
 use crate::base::{Error, JournalProblem};
 use crate::count::PlanId;
@@ -67,7 +67,7 @@ pub(crate) fn counts_in(paths: &[PathBuf]) -> Result<Vec<(PlanId, PathBuf)>, Err
     for &folder in folders {
         for path in journals_in(folder).map_err(|error| JournalProblem::Io(error).at(folder))? {
             // A call that has just ended has taken the `.part` out of its file's name.
-            let renamed = || identify(&path.with_extension("").with_extension("journal"));
+            let renamed = || identify(&finished_name(&path));
             let found = if path.exists() { identify(&path) } else { renamed() };
             match found.and_then(|id| id.ok_or(JournalProblem::Empty)) {
                 Ok(id) => add_new(&mut counts, id, &path),

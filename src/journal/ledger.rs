@@ -11,7 +11,9 @@ use std::time::{Duration, Instant};
 use super::catalogue::{counts_in, identify};
 use super::contents::{Contents, News};
 use super::line::{Line, Record};
-use super::names::{GROWING, Notice, folder_of, is_folder, is_written_once, unique_name};
+use super::names::{
+    GROWING, Notice, finished_name, folder_of, is_folder, is_written_once, unique_name,
+};
 use super::records::ChunkRecords;
 use super::warning::{Callback, Warning};
 use super::writer::{Writer, failure, leave_notice};
@@ -179,7 +181,7 @@ impl Ledger {
         let own =
             self.writer.take().filter(|writer| Some(&writer.path) != self.checkpoint.as_ref());
         if let Some(writer) = own {
-            let last_name = writer.path.with_extension("").with_extension("journal");
+            let last_name = finished_name(&writer.path);
             // Under its first name it is as good a journal.
             if writer.close_as(&last_name).is_ok() {
                 self.contents.records.rename_source(self.source, &last_name);

@@ -61,6 +61,11 @@ pub(crate) fn is_growing(path: &Path) -> bool {
     is_written_once(path) && path.as_os_str().as_encoded_bytes().ends_with(GROWING.as_bytes())
 }
 
+/// The name that the file at the growing `path` gets when its call ends.
+pub(super) fn finished_name(path: &Path) -> PathBuf {
+    path.with_extension("").with_extension("journal")
+}
+
 /// Whether `path` is named as a [`Notice`] is.
 pub(super) fn is_notice(path: &Path) -> bool {
     name_parts(path).is_some_and(|(_, what)| what.parse::<Notice>().is_ok())

@@ -1,7 +1,6 @@
 //! Which runs computed a count, on what, and when.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::ops::Range;
 use std::time::{Duration, SystemTime};
 
@@ -64,16 +63,6 @@ impl<T: PartialEq> Common<T> {
             return Common::Mixed;
         }
         first.map_or(Common::Unknown, Common::Same)
-    }
-}
-
-impl<T: fmt::Display> fmt::Display for Common<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Common::Same(value) => value.fmt(f),
-            Common::Mixed => f.write_str("mixed"),
-            Common::Unknown => f.write_str("not recorded"),
-        }
     }
 }
 

@@ -4,6 +4,7 @@
 //! Without a pattern, any word or number that is not known to be harmless leaves the count in doubt.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
 use regex_lite::{Match, Regex};
 
@@ -85,12 +86,13 @@ pub fn matched(output: &str, pattern: &Regex) -> Result<u128, String> {
 
 fn whole_number(text: &str) -> Result<u128, String> {
     let text = text.trim().trim_end_matches([',', '.']);
-    let digits =
-        if regex(r"^\d{1,3}([,_'\s\x{a0}\x{202f}]\d{3})+$|^\d{1,3}(\.\d{3})+$").is_match(text) {
-            text.replace(|c: char| !c.is_ascii_digit(), "")
-        } else {
-            text.strip_suffix(".0").unwrap_or(text).to_owned()
-        };
+    static GROUPED: LazyLock<Regex> =
+        LazyLock::new(|| regex(r"^\d{1,3}([,_'\s\x{a0}\x{202f}]\d{3})+$|^\d{1,3}(\.\d{3})+$"));
+    let digits = if GROUPED.is_match(text) {
+        text.replace(|c: char| !c.is_ascii_digit(), "")
+    } else {
+        text.strip_suffix(".0").unwrap_or(text).to_owned()
+    };
     digits.parse().map_err(|_| format!("{:?} is no whole number", format!("{text:.40}")))
 }
 
@@ -107,7 +109,8 @@ pub fn suggestions(output: &str, n: u32) -> Vec<(String, u128)> {
         }
     };
     let mut patterns: Vec<String> = regex(NUMBER).find_iter(output).map(pattern_for).collect();
-    patterns.sort_by_cached_key(|pattern| !regex(HARMLESS_WORDS).is_match(pattern));
+    let harmless_words = regex(HARMLESS_WORDS);
+    patterns.sort_by_cached_key(|pattern| !harmless_words.is_match(pattern));
     let read = |pattern: String| {
         let count = matched(output, &Regex::new(&format!("(?m){pattern}")).ok()?).ok()?;
         Some((pattern, count)).filter(|_| count != n.into())

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::usage::Usage;
+use crate::cli::output::machine::Machine;
 use crate::cli::output::spread::Spread;
 use crate::cli::output::units;
 
@@ -134,6 +135,18 @@ impl Measurement {
             gpu_seconds: gpu_time,
             whole_gpu_seconds: gpu_time * scale,
         });
+    }
+
+    /// The same measurement, as taken on `machine`.
+    pub fn on(self, machine: &Machine) -> Self {
+        Self {
+            cpu: machine.cpu.clone(),
+            compiler: machine.compiler.clone(),
+            version: machine.version.clone(),
+            system: Some(machine.system.clone()),
+            commit: Some(machine.commit.to_owned()),
+            ..self
+        }
     }
 
     /// The time by the clock for the whole count. For a shard it is an estimate.

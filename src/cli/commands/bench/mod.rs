@@ -193,7 +193,7 @@ fn measure(args: &Args, supervisor: &Supervisor) -> Outcome<(Page, Outcome)> {
     let (rows, verdicts, ending) = stopwatch.measure_all(&series, &sizes);
     let mut rows: Vec<_> = rows
         .into_iter()
-        .map(|row| on(&machine, Measurement { date: date.clone(), ..row }))
+        .map(|row| Measurement { date: date.clone(), ..row }.on(&machine))
         .collect();
     comparison::compare(&mut rows, args.baseline.as_deref());
     let sources =
@@ -202,18 +202,6 @@ fn measure(args: &Args, supervisor: &Supervisor) -> Outcome<(Page, Outcome)> {
         Page { rows, sources, baseline: args.baseline.clone(), machine: Some(machine), verdicts },
         ending,
     ))
-}
-
-/// `row`, as measured on `machine`.
-fn on(machine: &Machine, row: Measurement) -> Measurement {
-    Measurement {
-        cpu: machine.cpu.clone(),
-        compiler: machine.compiler.clone(),
-        version: machine.version.clone(),
-        system: Some(machine.system.clone()),
-        commit: Some(machine.commit.to_owned()),
-        ..row
-    }
 }
 
 /// The devices that `gpus` choose, if there are any to choose.

@@ -156,7 +156,7 @@ pub struct TotalsAndRun<'a> {
 impl<'a> Report<'a> {
     /// The report on `subject`, whose folder has those `checks` of machines.
     pub fn new(subject: &'a Subject, checks: &'a [MachineCheck]) -> Self {
-        let Subject { journals, evidence, count, symmetric, verdict } = subject;
+        let Subject { journals, evidence, count, provenance, symmetric, verdict } = subject;
         let count = count.as_ref();
         let (progress, classes) = (journals.progress(), &evidence.classes);
         let seconds = |time: fn(&RunWork) -> Duration| {
@@ -181,7 +181,7 @@ impl<'a> Report<'a> {
         };
         Self {
             totals,
-            effort: Effort::of(&journals.provenance()),
+            effort: Effort::of(provenance),
             runs: evidence.runs.iter().map(RunRow::new).collect(),
             classes: classes.iter().map(ClassRow::new).collect(),
             symmetric,

@@ -8,7 +8,7 @@ mod verdict;
 
 use std::io::{self, Write};
 
-use queens::{Count, Evidence, Journals, Problem, Symmetry, published};
+use queens::{Count, Evidence, Journals, Problem, Provenance, Symmetry, published};
 
 use self::facts::{Report, SymmetricRow};
 use self::verdict::Verdict;
@@ -47,6 +47,7 @@ pub struct Subject {
     evidence: Evidence,
     /// The total, if the count is finished.
     count: Option<Count>,
+    provenance: Provenance,
     symmetric: Vec<SymmetricRow>,
     verdict: Verdict,
 }
@@ -93,7 +94,14 @@ impl Subject {
             journals.hide_hosts();
             evidence = journals.evidence()?;
         }
-        Ok(Self { journals, evidence, count, symmetric, verdict })
+        Ok(Self {
+            provenance: journals.provenance(),
+            journals,
+            evidence,
+            count,
+            symmetric,
+            verdict,
+        })
     }
 }
 

@@ -13,7 +13,7 @@ use crate::cli::output::units;
 /// The page. Each of `reports` is of the subject in the same position.
 pub fn write(subjects: &[Subject], reports: &[Report<'_>]) -> String {
     let all = || subjects.iter().zip(reports);
-    let provenance: Provenance = subjects.iter().map(|subject| subject.journals.provenance()).sum();
+    let provenance: Provenance = subjects.iter().map(|subject| subject.provenance.clone()).sum();
     let effort = Effort::of(&provenance).paragraph(
         "Together the counts took",
         reports.iter().map(|report| report.totals.cpu_seconds).sum(),

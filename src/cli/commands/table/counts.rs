@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use queens::{Check, Count, Source, published};
+use queens::{Check, Common, Count, Source, published};
 
 use crate::cli::output::chart::{Chart, Point};
 use crate::cli::output::exports::{ExportFormat, Results};
@@ -68,10 +68,14 @@ impl Counts {
         self.finished.chunk_by(|a, b| origin(a) == origin(b)).map(note).collect()
     }
 
+    /// Whether any of the work was read from a journal.
+    pub fn is_any_read(&self) -> bool {
+        self.finished.iter().any(|count| count.provenance.source != Source::Computed)
+    }
+
     /// Writes what follows the rows of a table in `format`.
     pub fn write_notes(&self, out: &mut dyn Write, format: Format) -> io::Result<()> {
-        let is_read = self.finished.iter().any(|count| count.provenance.source != Source::Computed);
-        if format == Format::Markdown && is_read {
+        if format == Format::Markdown && self.is_any_read() {
             writeln!(out, "\n{}", escape::markdown(&self.notes().join(" ")))?;
         }
         Ok(())
@@ -91,7 +95,11 @@ impl Counts {
         add("Unique solutions", &|count| count.unique.map(|unique| unique.to_string()));
         add("Time", &|count| Some(units::duration(count.elapsed)));
         add("Threads", &|count| {
-            Some(count.provenance.threads().to_string().replace("not recorded", "-"))
+            Some(match count.provenance.threads() {
+                Common::Same(threads) => threads.to_string(),
+                Common::Mixed => "mixed".to_owned(),
+                Common::Unknown => "-".to_owned(),
+            })
         });
         add("GPUs", &|count| {
             Some(count.provenance.gpus()).filter(|&gpus| gpus > 0).map(|gpus| gpus.to_string())
@@ -147,7 +155,7 @@ impl Results for Counts {
                 ),
             };
             let threads = match provenance.threads() {
-                queens::Common::Same(threads) => threads as usize,
+                Common::Same(threads) => threads as usize,
                 _ => 0,
             };
             Point {

@@ -9,7 +9,7 @@ use std::time::Duration;
 use std::{fs, io};
 
 use queens::{
-    Count, Error, Journals, MAX_COUNT_N, Method, Options, Problem, ReadOptions, Source, published,
+    Count, Error, Journals, MAX_COUNT_N, Method, Options, Problem, ReadOptions, published,
 };
 
 use self::counts::Counts;
@@ -84,8 +84,9 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         return Ok(());
     }
     let sizes = args.sizes.clone().unwrap_or(1..=18);
-    let read = |folder| Journals::read_each([folder], &ReadOptions::new()).unwrap_or_default();
-    let kept: Vec<Journals> = args.checkpoint.iter().flat_map(read).collect();
+    // The folder may have far larger counts than these, so it is read size by size.
+    let read = |n| Journals::read_each(&args.checkpoint, &ReadOptions::new().size(n));
+    let kept: Vec<Journals> = sizes.clone().flat_map(|n| read(n).unwrap_or_default()).collect();
     if let Some(seconds) = forecast(&sizes, &kept, args).filter(|&seconds| seconds > 60.0) {
         let advice =
             if args.checkpoint.is_none() { "; with --checkpoint DIR it could resume" } else { "" };
@@ -117,9 +118,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let written = printed.zip(by_rows).map_or(Ok(()), |(table, format)| {
         table.finish().and_then(|()| counts.write_notes(&mut io::stdout(), format))
     });
-    if by_rows == Some(Format::Text)
-        && counts.finished.iter().any(|count| count.provenance.source != Source::Computed)
-    {
+    if by_rows == Some(Format::Text) && counts.is_any_read() {
         console.note(counts.notes().join("\n"));
     }
     let saved = match counts.finished[..] {

@@ -59,10 +59,9 @@ impl Scorecard {
         };
         let sources = rows.iter().map(source).collect();
         let name = Some(THIS_MACHINE.to_owned());
-        rows.push(super::on(
-            &machine,
-            Measurement { file: name.clone(), origin: name, ..score.measurement() },
-        ));
+        rows.push(
+            Measurement { file: name.clone(), origin: name, ..score.measurement() }.on(&machine),
+        );
         rank(&mut rows);
         comparison::compare(&mut rows, Some(THIS_MACHINE));
         let ranking = Page { rows, sources, baseline: None, machine: None, verdicts: Vec::new() };
