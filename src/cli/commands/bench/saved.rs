@@ -3,21 +3,25 @@
 use std::collections::BTreeSet;
 use std::error::Error;
 use std::io::Read;
+use std::ops::Range;
 use std::path::Path;
 
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::measurement::Measurement;
+use super::measurement::{Measurement, ScoreFields};
 use super::score::Score;
 use crate::cli::failure::Outcome;
 use crate::cli::input::text::Source;
+use crate::cli::output::spread::Spread;
 use crate::cli::output::units;
 
 /// The largest export that is read. Real ones are a thousand times smaller.
 const MOST_BYTES: u64 = 64 << 20;
 /// The times that are believed, in seconds.
-const PLAUSIBLE: std::ops::Range<f64> = 1e-12..1e18;
+const PLAUSIBLE_SECONDS: Range<f64> = 1e-12..1e18;
+/// And the scores.
+const PLAUSIBLE_SCORES: Range<f64> = 1e-3..1e12;
 
 /// The build and the machine, as a row of CSV or the `machine` of JSON has them.
 #[derive(Deserialize)]
@@ -115,13 +119,48 @@ fn from_origin(row: Measurement, Origin { version, compiler, cpu, commit }: Orig
 }
 
 fn is_plausible(row: &Measurement) -> bool {
-    let scores = row.score.iter().flat_map(|score| score.by_threads.iter().copied());
     row.n <= queens::MAX_COUNT_N
-        && PLAUSIBLE.contains(&row.seconds)
-        && scores.chain([(row.threads, row.whole_time())]).all(|(threads, spread)| {
-            let figures = [spread.least, spread.median, spread.most];
-            (1..=queens::MAX_THREADS).contains(&threads)
-                && figures.is_sorted()
-                && figures.iter().all(|figure| PLAUSIBLE.contains(figure))
-        })
+        && PLAUSIBLE_SECONDS.contains(&row.seconds)
+        && is_within(&(row.threads, row.whole_time()), &PLAUSIBLE_SECONDS)
+        && row.score.as_ref().is_none_or(is_plausible_score)
+}
+
+fn is_plausible_score(fields: &ScoreFields) -> bool {
+    let scores = [Some(fields.score), fields.score_one_thread, fields.gpu_score];
+    scores.iter().flatten().all(|score| PLAUSIBLE_SCORES.contains(score))
+        && fields.by_threads.is_sorted_by(|a, b| a.0 < b.0)
+        && fields.by_threads.iter().all(|step| is_within(step, &PLAUSIBLE_SCORES))
+}
+
+/// Whether the number of threads is possible, and the figures on them are in order and within `range`.
+fn is_within((threads, spread): &(usize, Spread), range: &Range<f64>) -> bool {
+    let figures = [spread.least, spread.median, spread.most];
+    (1..=queens::MAX_THREADS).contains(threads)
+        && figures.is_sorted()
+        && figures.iter().all(|figure| range.contains(figure))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    #[test]
+    fn a_saved_score_with_an_impossible_figure_is_refused() {
+        let sound = include_str!("score/references/xeon-16.json");
+        assert!(super::parse(sound, "a", "a").is_ok());
+        let edits = [
+            ("/score", json!(1e13)),
+            ("/score_one_thread", json!(-1)),
+            ("/gpu_score", json!(0)),
+            ("/scaling/0/rounds/0", json!(1e-4)),
+            ("/scaling/1/threads", json!(1)),
+        ];
+        for (field, value) in edits {
+            let mut export: Value = serde_json::from_str(sound).unwrap();
+            export["gpu_score"] = Value::Null;
+            *export.pointer_mut(field).unwrap() = value;
+            let error = super::parse(&export.to_string(), "a", "a").err().expect(field);
+            assert!(error.to_string().contains("impossible figure"), "{field}: {error}");
+        }
+    }
 }
