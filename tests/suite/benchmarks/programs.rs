@@ -106,7 +106,10 @@ fn two_programs_are_compared_with_each_other_against_the_chosen_baseline() {
 
 #[test]
 fn our_entry_is_what_count_would_run() {
-    let document = run("bench 8,14 -j 1 --method queens --repeats 1 --format json").json();
+    // On a busy machine the time of n = 8 would otherwise put n = 14 out of reach.
+    let document =
+        run("bench 8,14 -j 1 --method queens --repeats 1 --max-time 1000h --format json").json();
     let plans = [8, 14].map(|n| run(&format!("count {n} --format json")).json()["plan"].clone());
-    assert!(column(&document, "plan") == plans && plans[0] != plans[1]);
+    assert_eq!(column(&document, "plan"), plans);
+    assert_ne!(plans[0], plans[1]);
 }
