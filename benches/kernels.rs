@@ -13,7 +13,9 @@ fn colour(criterion: &mut Criterion) {
         for simd in Simd::available() {
             let options = Options::new().threads(1).simd(simd);
             group.bench_function(BenchmarkId::new("core join", simd), |bencher| {
-                bencher.iter(|| assert_eq!(queens::check_known_parts(n, &options).unwrap(), []))
+                bencher.iter(|| {
+                    assert_eq!(queens::machine::check_known_answers(n, &options).unwrap(), [])
+                })
             });
         }
     }

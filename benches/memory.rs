@@ -7,7 +7,8 @@ use std::process::{Command, ExitCode};
 use std::time::Duration;
 use std::{env, fs};
 
-use queens::{Error, Options, PlanVersion, Problem};
+use queens::parts::PlanVersion;
+use queens::{Error, Options, Problem};
 
 /// The largest size under each step of the limits, and the largest boards.
 const SIZES: [u32; 9] = [16, 20, 22, 25, 28, 29, 30, 31, 32];

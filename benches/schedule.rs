@@ -7,7 +7,8 @@ use std::error::Error;
 use std::time::Duration;
 
 use queens::internals::{Machine, Simulation};
-use queens::{Journals, PlanVersion, ReadOptions, Shard};
+use queens::parts::PlanVersion;
+use queens::{Journals, ReadOptions, Shard};
 
 /// The estimate of n = 30 in `results/`, over its chunks.
 const MEAN_SECONDS_OF_30: f64 = 16_000.0 * 3600.0 / 841_712.0;

@@ -39,18 +39,54 @@ mod tasks;
 #[cfg(test)]
 mod testing;
 
-pub use base::process_cpu_time;
-pub use base::{
-    Error, Gpu, GpuProblem, JournalProblem, MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS, Method,
-    PeerSum, PlanVersion, Progress, Run, RunId, Shard, Simd, Symmetry, Work,
-};
+pub use base::{Error, JournalProblem, Method, PeerSum, Progress, Shard, Simd, Symmetry};
 pub use count::{Problem, reference};
-pub use journal::{Damage, Stray, Warning};
-pub use run::machine::{cpu_name, host_name};
+pub use journal::Warning;
 pub use run::{CancelToken, Checkpoint, Gpus, Options};
 pub use tasks::{
-    Audit, Campaign, Change, Check, ClassTotal, Common, Count, Crosscheck, Estimate, Evidence, Gap,
-    HostStatus, Interval, Journals, Part, Partial, PastAudit, PastDispute, Provenance, ReadOptions,
-    RunState, RunStatus, RunWork, Selection, Source, Subtree, Suspect, WrongChunk,
-    check_known_parts, chunks_of, count, count_by_prefix, count_part, crosscheck, estimate, solve,
+    Check, Count, Journals, Part, ReadOptions, Selection, chunks_of, count, count_part, crosscheck,
+    estimate, solve,
 };
+
+/// What [`estimate()`] predicts.
+pub mod estimates {
+    pub use crate::tasks::{Estimate, Interval};
+}
+
+/// What audits, drops and crosschecks find, and what [`Journals::evidence`] reports.
+pub mod evidence {
+    pub use crate::journal::{Damage, Stray};
+    pub use crate::tasks::{
+        Audit, Change, ClassTotal, Crosscheck, Evidence, PastAudit, PastDispute, RunWork, Suspect,
+        WrongChunk,
+    };
+}
+
+/// The largest boards and the most threads that a count accepts.
+pub mod limits {
+    pub use crate::base::{MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS};
+}
+
+/// This machine's CPU and GPUs, and a test that they compute correctly.
+pub mod machine {
+    pub use crate::base::{Gpu, GpuProblem, process_cpu_time};
+    pub use crate::run::machine::{cpu_name, host_name};
+    pub use crate::tasks::check_known_answers;
+}
+
+/// How a count is cut into parts, and the results of single parts.
+pub mod parts {
+    pub use crate::base::PlanVersion;
+    pub use crate::tasks::{Partial, Subtree, count_by_prefix};
+}
+
+/// Which machines did the work of a count, as its journals record it.
+pub mod runs {
+    pub use crate::base::{Run, RunId, Work};
+    pub use crate::tasks::{Common, Provenance, Source};
+}
+
+/// How far a count has come, as [`Journals::campaign`] and [`Journals::gaps`] report it.
+pub mod status {
+    pub use crate::tasks::{Campaign, Gap, HostStatus, RunState, RunStatus};
+}

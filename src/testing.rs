@@ -17,8 +17,8 @@ pub(crate) fn solutions(n: u32, given: &[Square]) -> Result<Solutions, crate::Er
 }
 
 /// A made-up GPU.
-pub(crate) fn gpu(number: usize) -> crate::Gpu {
-    crate::Gpu {
+pub(crate) fn gpu(number: usize) -> crate::machine::Gpu {
+    crate::machine::Gpu {
         number,
         name: "Card".to_owned(),
         driver: "1.0".to_owned(),

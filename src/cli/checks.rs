@@ -53,15 +53,15 @@ impl Keeping {
         let path = folder.join(format!(
             "{}-{}.check",
             command.split(' ').next().unwrap_or_default(),
-            queens::RunId::random()
+            queens::runs::RunId::random()
         ));
         let check = MachineCheck {
             command,
             result: passed
                 .map_or("not compared", |passed| if passed { "passed" } else { "failed" })
                 .to_owned(),
-            host: (!self.host.no_host).then(queens::host_name),
-            cpu: queens::cpu_name(),
+            host: (!self.host.no_host).then(queens::machine::host_name),
+            cpu: queens::machine::cpu_name(),
             release: env!("CARGO_PKG_VERSION").to_owned(),
             commit: env!("QUEENS_COMMIT").to_owned(),
             time: units::utc(SystemTime::now()),

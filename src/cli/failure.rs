@@ -4,7 +4,9 @@ use std::io;
 use std::path::Path;
 
 use queens::board::MAX_LIST_N;
-use queens::{Error, GpuProblem, JournalProblem, MAX_COUNT_N, Simd};
+use queens::limits::MAX_COUNT_N;
+use queens::machine::GpuProblem;
+use queens::{Error, JournalProblem, Simd};
 
 use super::args::parse;
 use super::output::{machine, shell, units};

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::{Build, Device};
 use crate::base::{Error, Gpu, GpuProblem, thread_cpu_time};
-use crate::simd::VectorPath;
+use crate::simd::InstructionSet;
 
 /// A chunk's number within its plan, from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -73,7 +73,7 @@ pub(crate) trait GpuPlan: Sync {
 /// What one thread has to compute with.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hardware {
-    pub(crate) path: VectorPath,
+    pub(crate) path: InstructionSet,
     /// The bytes of cache that it has to itself.
     pub(crate) cache: usize,
 }
@@ -81,7 +81,7 @@ pub(crate) struct Hardware {
 #[cfg(test)]
 impl Hardware {
     /// A core of a full server, on `path`.
-    pub(crate) fn on(path: VectorPath) -> Self {
+    pub(crate) fn on(path: InstructionSet) -> Self {
         Self { path, cache: 3 << 20 }
     }
 }
@@ -121,15 +121,15 @@ pub(crate) struct Prediction {
     pub(crate) whole: bool,
 }
 
-/// Tells workers to give up. They look several times a second.
+/// Tells workers to give up. They poll several times a second.
 #[derive(Default)]
 pub(crate) struct Stop {
     is_raised: AtomicBool,
     #[cfg(test)]
-    looks: std::sync::atomic::AtomicU64,
-    /// The look that raises the stop. A test sets it to stop a chunk midway, with no race against a clock.
+    polls: std::sync::atomic::AtomicU64,
+    /// The poll that raises the stop. A test sets it to stop a chunk midway, with no race against a clock.
     #[cfg(test)]
-    raised_at_look: Option<u64>,
+    raised_at_poll: Option<u64>,
 }
 
 /// Why a chunk has no value.
@@ -170,7 +170,7 @@ impl Stop {
     #[inline(always)]
     pub(crate) fn check(&self) -> Result<(), Halt> {
         #[cfg(test)]
-        if self.raised_at_look == Some(self.looks.fetch_add(1, Ordering::Relaxed)) {
+        if self.raised_at_poll == Some(self.polls.fetch_add(1, Ordering::Relaxed)) {
             self.raise();
         }
         if self.is_raised.load(Ordering::Relaxed) { Err(Halt::Stopped) } else { Ok(()) }
@@ -179,12 +179,12 @@ impl Stop {
 
 #[cfg(test)]
 impl Stop {
-    pub(super) fn at_look(look: u64) -> Self {
-        Self { raised_at_look: Some(look), ..Self::default() }
+    pub(super) fn at_poll(poll: u64) -> Self {
+        Self { raised_at_poll: Some(poll), ..Self::default() }
     }
 
-    pub(super) fn looks(self) -> u64 {
-        self.looks.into_inner()
+    pub(super) fn polls(self) -> u64 {
+        self.polls.into_inner()
     }
 }
 

@@ -25,13 +25,13 @@ pub(crate) struct PlanId {
 
 impl PlanId {
     /// Every solution of a board that can be counted.
-    pub(crate) fn plain(n: u32, version: PlanVersion) -> Self {
+    pub(crate) fn whole_board(n: u32, version: PlanVersion) -> Self {
         Self { n, version, given: Vec::new(), blocked: Vec::new(), symmetry: None }
     }
 
     /// The solutions that `symmetry` leaves unchanged.
     pub(crate) fn symmetric(n: u32, symmetry: Symmetry) -> Self {
-        Self { symmetry: Some(symmetry), ..Self::plain(n, PlanVersion::Backtrack1) }
+        Self { symmetry: Some(symmetry), ..Self::whole_board(n, PlanVersion::Backtrack1) }
     }
 
     /// Checks what was asked for, and puts the squares in order.
@@ -98,7 +98,7 @@ impl PlanId {
     }
 
     /// Whether `backtrack/1` cuts it by the first two rows, and not by whole prefixes.
-    pub(crate) fn has_openings(&self) -> bool {
+    pub(crate) fn has_two_row_prefixes(&self) -> bool {
         self.n <= MAX_COUNT_N && self.blocked.is_empty() && self.symmetry.is_none()
     }
 
@@ -107,7 +107,7 @@ impl PlanId {
             (PlanVersion::Backtrack1, Some(symmetry)) => {
                 Box::new(SymmetricPlan { n: self.n, symmetry })
             }
-            (PlanVersion::Backtrack1, None) if self.has_openings() => {
+            (PlanVersion::Backtrack1, None) if self.has_two_row_prefixes() => {
                 Box::new(backtrack::BacktrackPlan::new(self.n, &self.given))
             }
             (PlanVersion::Backtrack1, None) => Box::new(backtrack::PuzzlePlan::new(&self.puzzle())),

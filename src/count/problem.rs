@@ -35,7 +35,7 @@ impl From<u32> for Problem {
     }
 }
 
-/// The board may be as large as [`MAX_COMPLETION_N`](crate::MAX_COMPLETION_N) if at most 32 of its rows are
+/// The board may be as large as [`MAX_COMPLETION_N`](crate::limits::MAX_COMPLETION_N) if at most 32 of its rows are
 /// free, and may have a million blocked squares.
 impl From<Puzzle> for Problem {
     fn from(puzzle: Puzzle) -> Self {

@@ -1,4 +1,4 @@
-//! A plain, safe counter: the oracle for the tuned code, and the baseline that it is timed against.
+//! A reference, safe counter: the oracle for the tuned code, and the baseline that it is timed against.
 //!
 //! It runs on one thread, so keep `n` below about 18.
 //!

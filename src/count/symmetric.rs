@@ -47,7 +47,7 @@ impl Plan for SymmetricPlan {
 
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         let mut queens = Vec::new();
-        let fits = self.opening(chunk).into_iter().all(|queen| self.push_orbit(&mut queens, queen));
+        let fits = self.prefix(chunk).into_iter().all(|queen| self.push_orbit(&mut queens, queen));
         Ok(if fits { self.weight() * self.plain_completions(&mut queens, stop)? } else { 0 })
     }
 }
@@ -58,7 +58,7 @@ impl Worker for SymmetricPlan {
             true => self.with(lines, row, column),
             false => self.with_images(lines, row, column),
         };
-        let Some(lines) = self.opening(chunk).into_iter().try_fold(Lines::default(), place) else {
+        let Some(lines) = self.prefix(chunk).into_iter().try_fold(Lines::default(), place) else {
             return Ok(0);
         };
         Ok(self.weight() * u128::from(self.completions(lines, self.n / 2, stop)?))
@@ -80,7 +80,7 @@ impl SymmetricPlan {
     }
 
     /// The queens that every solution of a chunk has.
-    fn opening(self, chunk: Chunk) -> Vec<Square> {
+    fn prefix(self, chunk: Chunk) -> Vec<Square> {
         // The middle row of an odd board is its own image, so its queen is in the centre.
         let centre = (self.n % 2 == 1).then_some(Square::new(self.n / 2, self.n / 2));
         let mut digits = chunk.0 as u32;

@@ -1,10 +1,10 @@
 use super::*;
 use crate::base::{Error, Method, PlanVersion, Symmetry};
 use crate::published;
-use crate::simd::VectorPath;
+use crate::simd::InstructionSet;
 
-fn total(n: u32, version: PlanVersion, path: VectorPath) -> u128 {
-    let plan = PlanId::plain(n, version).plan();
+fn total(n: u32, version: PlanVersion, path: InstructionSet) -> u128 {
+    let plan = PlanId::whole_board(n, version).plan();
     let mut worker = plan.worker(Hardware::on(path));
     (0..plan.chunks()).map(|chunk| worker.value(Chunk(chunk), &Stop::default()).unwrap()).sum()
 }
@@ -12,7 +12,7 @@ fn total(n: u32, version: PlanVersion, path: VectorPath) -> u128 {
 fn assert_published(
     version: PlanVersion,
     sizes: std::ops::RangeInclusive<u32>,
-    paths: Vec<VectorPath>,
+    paths: Vec<InstructionSet>,
 ) {
     for path in paths {
         for n in sizes.clone() {
@@ -27,28 +27,28 @@ fn assert_published(
 
 #[test]
 fn backtrack_matches_the_table_on_every_path() {
-    assert_published(PlanVersion::Backtrack1, 0..=13, VectorPath::for_tests());
+    assert_published(PlanVersion::Backtrack1, 0..=13, InstructionSet::for_tests());
 }
 
 #[test]
 #[ignore = "slow"]
 fn backtrack_matches_the_table_on_large_boards() {
-    assert_published(PlanVersion::Backtrack1, 14..=15, VectorPath::available());
+    assert_published(PlanVersion::Backtrack1, 14..=15, InstructionSet::available());
 }
 
 #[test]
 #[ignore = "slow"]
 fn colour_matches_the_table_on_every_path() {
-    assert_published(PlanVersion::Colour1, 0..=14, VectorPath::for_tests());
-    assert_published(PlanVersion::Colour2, 0..=15, VectorPath::for_tests());
-    assert_published(PlanVersion::Colour3, 0..=16, VectorPath::for_tests());
+    assert_published(PlanVersion::Colour1, 0..=14, InstructionSet::for_tests());
+    assert_published(PlanVersion::Colour2, 0..=15, InstructionSet::for_tests());
+    assert_published(PlanVersion::Colour3, 0..=16, InstructionSet::for_tests());
 }
 
 #[test]
 #[ignore = "slow"]
 fn colour_matches_the_table_on_large_boards() {
-    assert_published(PlanVersion::Colour1, 17..=18, VectorPath::available()[..1].to_vec());
-    assert_published(PlanVersion::Colour3, 17..=18, VectorPath::available()[..1].to_vec());
+    assert_published(PlanVersion::Colour1, 17..=18, InstructionSet::available()[..1].to_vec());
+    assert_published(PlanVersion::Colour3, 17..=18, InstructionSet::available()[..1].to_vec());
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn symmetric_counts_match_the_table_and_the_plain_search() {
             let (plan, stop) = (PlanId::symmetric(n, symmetry).plan(), &Stop::default());
             let value = |chunk: Chunk| {
                 let value =
-                    plan.worker(Hardware::on(VectorPath::Plain)).value(chunk, stop).unwrap();
+                    plan.worker(Hardware::on(InstructionSet::Scalar)).value(chunk, stop).unwrap();
                 assert!(
                     n > rechecked || plan.recheck(chunk, stop) == Ok(value),
                     "n = {n}, {symmetry}"
@@ -100,21 +100,22 @@ fn the_published_table_is_whole_and_passes_its_own_check() {
 fn a_worker_that_is_stopped_in_mid_chunk_gives_no_value_and_can_go_on_with_large_boards() {
     for &version in PlanVersion::ALL {
         let plan =
-            PlanId::plain(if version.method() == Method::Colour { 19 } else { 16 }, version).plan();
+            PlanId::whole_board(if version.method() == Method::Colour { 19 } else { 16 }, version)
+                .plan();
         let chunk = (0..plan.chunks()).map(Chunk).max_by_key(|&chunk| plan.effort(chunk)).unwrap();
-        let mut worker = plan.worker(Hardware::on(VectorPath::available()[0]));
+        let mut worker = plan.worker(Hardware::on(InstructionSet::available()[0]));
         let expected = worker.value(chunk, &Stop::default()).unwrap();
-        // The first chunk may also have built tables, so the looks are counted on a second.
+        // The first chunk may also have built tables, so the polls are counted on a second.
         let watched = Stop::default();
         assert_eq!(worker.value(chunk, &watched), Ok(expected), "{version}");
-        let looks = watched.looks();
-        assert!(looks > 3, "{version} looks for a stop only {looks} times");
-        for look in [0, looks / 3, looks / 2, looks - 1] {
-            assert_eq!(worker.value(chunk, &Stop::at_look(look)), Err(Halt::Stopped), "{version}");
+        let polls = watched.polls();
+        assert!(polls > 3, "{version} polls for a stop only {polls} times");
+        for poll in [0, polls / 3, polls / 2, polls - 1] {
+            assert_eq!(worker.value(chunk, &Stop::at_poll(poll)), Err(Halt::Stopped), "{version}");
             assert_eq!(worker.value(chunk, &Stop::default()), Ok(expected), "{version}");
         }
-        for look in [0, 1] {
-            assert_eq!(plan.recheck(chunk, &Stop::at_look(look)), Err(Halt::Stopped), "{version}");
+        for poll in [0, 1] {
+            assert_eq!(plan.recheck(chunk, &Stop::at_poll(poll)), Err(Halt::Stopped), "{version}");
         }
     }
 }
@@ -122,7 +123,9 @@ fn a_worker_that_is_stopped_in_mid_chunk_gives_no_value_and_can_go_on_with_large
 #[test]
 fn plans_never_change_their_number_of_chunks() {
     let chunks = |version| {
-        (0..=32).map(|n| PlanId::plain(n, version).plan().chunks().to_string()).collect::<Vec<_>>()
+        (0..=32)
+            .map(|n| PlanId::whole_board(n, version).plan().chunks().to_string())
+            .collect::<Vec<_>>()
     };
     let colour = "1 1 1 1 1 2 1 2 2 3 1 3 2 5 7 18 21 56 61 204 333 1023 3201 5561 20280 35713 235988 853506 262223 879279 \
         3009963 11684490 38261752";

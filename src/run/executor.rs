@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::{CancelToken, Options, machine};
 use crate::base::{Error, MAX_THREADS};
 use crate::count::{Device, Hardware, Stop};
-use crate::simd::VectorPath;
+use crate::simd::InstructionSet;
 
 /// How often the calling thread looks for cancellation.
 const POLL: Duration = Duration::from_millis(25);
@@ -21,7 +21,7 @@ const THREADS_PER_CPU: usize = 8;
 #[derive(Clone)]
 pub(crate) struct Executor {
     pub(crate) threads: usize,
-    pub(crate) path: VectorPath,
+    pub(crate) path: InstructionSet,
     pub(super) devices: Arc<[Device]>,
     cancel: CancelToken,
     deadline: Option<Instant>,
@@ -48,7 +48,7 @@ impl Executor {
         let executor = Self {
             threads,
             devices: Arc::default(),
-            path: VectorPath::select(options.simd)?,
+            path: InstructionSet::select(options.simd)?,
             cancel: options.cancel.clone(),
             deadline: options.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
         };

@@ -47,7 +47,7 @@ impl Options {
         Self { simd, ..self }
     }
 
-    /// The number of threads, from 1 to [`MAX_THREADS`](crate::MAX_THREADS). No more than eight are
+    /// The number of threads, from 1 to [`MAX_THREADS`](crate::limits::MAX_THREADS). No more than eight are
     /// started for each CPU.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
@@ -138,7 +138,7 @@ impl Checkpoint {
     }
 
     /// Whether a count takes it on trust that damage has hidden no drop and no record that disagreed. It then
-    /// computes only the chunks that are missing, even if [`Damage::may_hide_anything`](crate::Damage::may_hide_anything).
+    /// computes only the chunks that are missing, even if [`Damage::may_hide_anything`](crate::evidence::Damage::may_hide_anything).
     pub fn accept_damage(self, accept: bool) -> Self {
         Self { accepts_damage: accept, ..self }
     }

@@ -139,7 +139,7 @@ impl Outcome {
 }
 
 fn in_memory() -> Ledger {
-    Options::new().open(&PlanId::plain(25, PlanVersion::Colour3), &[]).unwrap()
+    Options::new().open(&PlanId::whole_board(25, PlanVersion::Colour3), &[]).unwrap()
 }
 
 fn count(plan: &Mock, threads: usize, gpus: usize) -> Outcome {

@@ -24,25 +24,25 @@ impl Avx2 {
 unsafe impl Backend for Avx2 {
     type Vector = Register;
     const FEATURES: Features = Features::Avx2;
-    const COUNTED_BITS: usize = 4;
+    const POPCOUNT_BITS: usize = 4;
     const REGISTERS: usize = 16;
 
     intrinsics! {
         fn splat(self, int: u32) -> Register = Register(_mm256_set1_epi32(int as i32));
-        fn splat_words(self, word: u64) -> Register = Register(_mm256_set1_epi64x(word as i64));
-        fn nibbles_by_turns(self, bytes: Register) -> Register =
+        fn splat_u64(self, word: u64) -> Register = Register(_mm256_set1_epi64x(word as i64));
+        fn alternate_nibbles(self, bytes: Register) -> Register =
             Register(_mm256_srlv_epi64(bytes.0, _mm256_setr_epi64x(0, 0, 4, 4))) & self.splat(0x0f0f_0f0f);
     }
 
     #[inline(always)]
-    unsafe fn splat_piece(self, from: *const u8) -> Register {
-        // SAFETY: `self` proves AVX2, and the caller vouches for the piece.
+    unsafe fn splat_lane128(self, from: *const u8) -> Register {
+        // SAFETY: `self` proves AVX2, and the caller vouches for the 128-bit lane.
         Register(unsafe { _mm256_broadcastsi128_si256(_mm_loadu_si128(from.cast())) })
     }
 
     #[inline(always)]
-    unsafe fn gather_pieces<T: Integer>(self, from: impl Fn(usize) -> *const T) -> Register {
-        // SAFETY: `self` proves AVX2, and the caller vouches for the pieces.
+    unsafe fn gather_lanes128<T: Integer>(self, from: impl Fn(usize) -> *const T) -> Register {
+        // SAFETY: `self` proves AVX2, and the caller vouches for the 128-bit lanes.
         Register(unsafe { _mm256_loadu2_m128i(from(1).cast(), from(0).cast()) })
     }
 }
@@ -54,8 +54,8 @@ pub(crate) struct Register(__m256i);
 
 bit_operators!(Register, _mm256_and_si256, _mm256_or_si256, _mm256_xor_si256);
 
-static KEEP_WORDS: [__m256i; 16] = widen(keep_shuffles(2));
-static KEEP_INTS: [__m256i; 256] = widen(keep_shuffles(1));
+static COMPRESS_U64: [__m256i; 16] = widen(keep_shuffles(2));
+static COMPRESS_U32: [__m256i; 256] = widen(keep_shuffles(1));
 
 /// Shuffles as whole registers, which saves widening each where it is used.
 const fn widen<const N: usize>(shuffles: [[u8; 8]; N]) -> [__m256i; N] {
@@ -73,44 +73,44 @@ unsafe impl Vector for Register {
     intrinsics! {
         fn and_not(self, other: Self) -> Self = Self(_mm256_andnot_si256(other.0, self.0));
 
-        fn shl_words(self, bits: u32) -> Self = Self(_mm256_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)));
-        fn shr_words(self, bits: u32) -> Self = Self(_mm256_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)));
-        fn add_words(self, other: Self) -> Self = Self(_mm256_add_epi64(self.0, other.0));
-        fn sub_words(self, other: Self) -> Self = Self(_mm256_sub_epi64(self.0, other.0));
-        fn zero_words(self) -> u32 =
+        fn shl_u64(self, bits: u32) -> Self = Self(_mm256_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)));
+        fn shr_u64(self, bits: u32) -> Self = Self(_mm256_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)));
+        fn add_u64(self, other: Self) -> Self = Self(_mm256_add_epi64(self.0, other.0));
+        fn sub_u64(self, other: Self) -> Self = Self(_mm256_sub_epi64(self.0, other.0));
+        fn zero_mask_u64(self) -> u32 =
             _mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(self.0, _mm256_setzero_si256()))) as u32;
-        fn keep_words(self, selection: u32) -> Self =
-            Self(_mm256_permutevar8x32_epi32(self.0, KEEP_WORDS[selection as usize & 15]));
+        fn compress_u64(self, selection: u32) -> Self =
+            Self(_mm256_permutevar8x32_epi32(self.0, COMPRESS_U64[selection as usize & 15]));
 
-        fn shl_ints(self) -> Self = Self(_mm256_slli_epi32::<1>(self.0));
-        fn shr_ints(self) -> Self = Self(_mm256_srli_epi32::<1>(self.0));
-        fn add_ints(self, other: Self) -> Self = Self(_mm256_add_epi32(self.0, other.0));
-        fn sub_ints(self, other: Self) -> Self = Self(_mm256_sub_epi32(self.0, other.0));
-        fn zero_ints(self) -> u32 =
+        fn shl_u32(self) -> Self = Self(_mm256_slli_epi32::<1>(self.0));
+        fn shr_u32(self) -> Self = Self(_mm256_srli_epi32::<1>(self.0));
+        fn add_u32(self, other: Self) -> Self = Self(_mm256_add_epi32(self.0, other.0));
+        fn sub_u32(self, other: Self) -> Self = Self(_mm256_sub_epi32(self.0, other.0));
+        fn zero_mask_u32(self) -> u32 =
             _mm256_movemask_ps(_mm256_castsi256_ps(_mm256_cmpeq_epi32(self.0, _mm256_setzero_si256()))) as u32;
-        fn nonzero_ints[const N: usize](vectors: [Self; N]) -> u32 = {
+        fn nonzero_mask_u32[const N: usize](vectors: [Self; N]) -> u32 = {
             let mut least = vectors[0].0;
             for vector in &vectors[1..] {
                 least = _mm256_min_epu32(least, vector.0);
             }
-            Self(least).zero_ints() ^ 0xff
+            Self(least).zero_mask_u32() ^ 0xff
         };
-        fn keep_ints(self, selection: u32) -> Self =
-            Self(_mm256_permutevar8x32_epi32(self.0, KEEP_INTS[selection as usize & 255]));
+        fn compress_u32(self, selection: u32) -> Self =
+            Self(_mm256_permutevar8x32_epi32(self.0, COMPRESS_U32[selection as usize & 255]));
 
-        fn add_shorts(self, other: Self) -> Self = Self(_mm256_adds_epu16(self.0, other.0));
-        fn multiply_shorts(self, other: Self) -> Self = Self(_mm256_mullo_epi16(self.0, other.0));
-        fn dot_shorts(self, other: Self) -> Self = Self(_mm256_madd_epi16(self.0, other.0));
-        fn zip_shorts(self, other: Self) -> [Self; 2] =
+        fn add_u16(self, other: Self) -> Self = Self(_mm256_adds_epu16(self.0, other.0));
+        fn multiply_u16(self, other: Self) -> Self = Self(_mm256_mullo_epi16(self.0, other.0));
+        fn dot_u16(self, other: Self) -> Self = Self(_mm256_madd_epi16(self.0, other.0));
+        fn zip_u16(self, other: Self) -> [Self; 2] =
             [Self(_mm256_unpacklo_epi16(self.0, other.0)), Self(_mm256_unpackhi_epi16(self.0, other.0))];
 
         fn add_bytes(self, other: Self) -> Self = Self(_mm256_add_epi8(self.0, other.0));
         fn dot_bytes(self, wanted: Self) -> Self = Self(_mm256_maddubs_epi16(self.0, wanted.0));
-        fn count_bits(self) -> Self = {
+        fn popcount_bytes(self) -> Self = {
             let (low, high) = (Self(_mm256_set1_epi8(15)), Self(_mm256_srli_epi16::<4>(self.0)));
-            (self & low).count_low_bits().add_bytes((high & low).count_low_bits())
+            (self & low).popcount_nibbles().add_bytes((high & low).popcount_nibbles())
         };
-        fn count_low_bits(self) -> Self =
+        fn popcount_nibbles(self) -> Self =
             Self(_mm256_loadu_si256(BITS_IN_NIBBLE.as_ptr().cast())).shuffle_bytes(self);
         fn split_bytes(self) -> [Self; 2] =
             [self & Self(_mm256_set1_epi16(255)), Self(_mm256_srli_epi16::<8>(self.0))];

@@ -36,19 +36,19 @@ impl<const POPCOUNT: bool> Avx512<POPCOUNT> {
 unsafe impl<const POPCOUNT: bool> Backend for Avx512<POPCOUNT> {
     type Vector = Register<POPCOUNT>;
     const FEATURES: Features = if POPCOUNT { Features::Avx512Popcount } else { Features::Avx512 };
-    const COUNTED_BITS: usize = if POPCOUNT { 8 } else { 4 };
+    const POPCOUNT_BITS: usize = if POPCOUNT { 8 } else { 4 };
     const REGISTERS: usize = 32;
 
     intrinsics! {
         fn splat(self, int: u32) -> Self::Vector = Register(_mm512_set1_epi32(int as i32));
-        fn splat_words(self, word: u64) -> Self::Vector = Register(_mm512_set1_epi64(word as i64));
+        fn splat_u64(self, word: u64) -> Self::Vector = Register(_mm512_set1_epi64(word as i64));
 
         fn transpose(self, ints: [&[u32; 8]; 2]) -> [[u8; 32]; 2] = if POPCOUNT {
             // The affine instruction reads a word's bytes from the top down.
             let places: [u8; 64] = from_fn(|at| (at / 32 * 32 + 4 * (7 - at % 8) + at % 32 / 8) as u8);
             let both = transmute::<[[u32; 8]; 2], __m512i>([*ints[0], *ints[1]]);
             let words = _mm512_permutexvar_epi8(self.load(&places).0, both);
-            let each_bit = self.splat_words(0x8040_2010_0804_0201).0;
+            let each_bit = self.splat_u64(0x8040_2010_0804_0201).0;
             transmute::<__m512i, [[u8; 32]; 2]>(_mm512_gf2p8affine_epi64_epi8::<0>(each_bit, words))
         } else {
             self.0.transpose(ints)
@@ -56,7 +56,7 @@ unsafe impl<const POPCOUNT: bool> Backend for Avx512<POPCOUNT> {
     }
 
     #[inline(always)]
-    unsafe fn pick_bytes<const LEN: usize>(
+    unsafe fn permute_bytes<const LEN: usize>(
         self,
         from: *const u8,
         places: Self::Vector,
@@ -80,7 +80,7 @@ unsafe impl<const POPCOUNT: bool> Backend for Avx512<POPCOUNT> {
     #[inline(always)]
     unsafe fn fill_ones(self, targets: [*mut u32; 2], len: usize) {
         let wanted = (1u32 << len) - 1;
-        for (at, wanted) in [(0, wanted as u16), (Self::INTS, (wanted >> 16) as u16)] {
+        for (at, wanted) in [(0, wanted as u16), (Self::U32S, (wanted >> 16) as u16)] {
             for target in targets {
                 // SAFETY: `self` proves AVX-512, and the caller vouches for the targets.
                 unsafe {
@@ -120,9 +120,9 @@ unsafe impl<const POPCOUNT: bool> Backend for Avx512<POPCOUNT> {
                 for list in 0..2 {
                     let kept =
                         _mm512_permutex2var_epi32(pairs[list][0].0, places, pairs[list][1].0);
-                    (Register(kept) | wanted[list]).write(targets[list].add(half * Self::INTS));
+                    (Register(kept) | wanted[list]).write(targets[list].add(half * Self::U32S));
                 }
-                if count <= Self::INTS {
+                if count <= Self::U32S {
                     break;
                 }
             }
@@ -131,14 +131,14 @@ unsafe impl<const POPCOUNT: bool> Backend for Avx512<POPCOUNT> {
     }
 
     #[inline(always)]
-    unsafe fn splat_piece(self, from: *const u8) -> Self::Vector {
-        // SAFETY: `self` proves AVX-512, and the caller vouches for the piece.
+    unsafe fn splat_lane128(self, from: *const u8) -> Self::Vector {
+        // SAFETY: `self` proves AVX-512, and the caller vouches for the 128-bit lane.
         Register(unsafe { _mm512_broadcast_i32x4(_mm_loadu_si128(from.cast())) })
     }
 
     #[inline(always)]
-    unsafe fn gather_pieces<T: Integer>(self, from: impl Fn(usize) -> *const T) -> Self::Vector {
-        // SAFETY: `self` proves AVX-512, and the caller vouches for the pieces.
+    unsafe fn gather_lanes128<T: Integer>(self, from: impl Fn(usize) -> *const T) -> Self::Vector {
+        // SAFETY: `self` proves AVX-512, and the caller vouches for the 128-bit lanes.
         Register(unsafe {
             let two = _mm512_castsi256_si512(_mm256_loadu2_m128i(from(1).cast(), from(0).cast()));
             let three = _mm512_inserti32x4::<2>(two, _mm_loadu_si128(from(2).cast()));
@@ -159,20 +159,20 @@ unsafe impl<const POPCOUNT: bool> Vector for Register<POPCOUNT> {
     intrinsics! {
         fn and_not(self, other: Self) -> Self = Self(_mm512_andnot_si512(other.0, self.0));
 
-        fn shl_words(self, bits: u32) -> Self = Self(_mm512_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)));
-        fn shr_words(self, bits: u32) -> Self = Self(_mm512_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)));
-        fn add_words(self, other: Self) -> Self = Self(_mm512_add_epi64(self.0, other.0));
-        fn sub_words(self, other: Self) -> Self = Self(_mm512_sub_epi64(self.0, other.0));
-        fn zero_words(self) -> u32 = _mm512_testn_epi64_mask(self.0, self.0).into();
-        fn keep_words(self, selection: u32) -> Self =
+        fn shl_u64(self, bits: u32) -> Self = Self(_mm512_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)));
+        fn shr_u64(self, bits: u32) -> Self = Self(_mm512_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)));
+        fn add_u64(self, other: Self) -> Self = Self(_mm512_add_epi64(self.0, other.0));
+        fn sub_u64(self, other: Self) -> Self = Self(_mm512_sub_epi64(self.0, other.0));
+        fn zero_mask_u64(self) -> u32 = _mm512_testn_epi64_mask(self.0, self.0).into();
+        fn compress_u64(self, selection: u32) -> Self =
             Self(_mm512_mask_compress_epi64(self.0, selection as u8, self.0));
 
-        fn shl_ints(self) -> Self = Self(_mm512_slli_epi32::<1>(self.0));
-        fn shr_ints(self) -> Self = Self(_mm512_srli_epi32::<1>(self.0));
-        fn add_ints(self, other: Self) -> Self = Self(_mm512_add_epi32(self.0, other.0));
-        fn sub_ints(self, other: Self) -> Self = Self(_mm512_sub_epi32(self.0, other.0));
-        fn zero_ints(self) -> u32 = _mm512_testn_epi32_mask(self.0, self.0).into();
-        fn nonzero_ints[const N: usize](vectors: [Self; N]) -> u32 = {
+        fn shl_u32(self) -> Self = Self(_mm512_slli_epi32::<1>(self.0));
+        fn shr_u32(self) -> Self = Self(_mm512_srli_epi32::<1>(self.0));
+        fn add_u32(self, other: Self) -> Self = Self(_mm512_add_epi32(self.0, other.0));
+        fn sub_u32(self, other: Self) -> Self = Self(_mm512_sub_epi32(self.0, other.0));
+        fn zero_mask_u32(self) -> u32 = _mm512_testn_epi32_mask(self.0, self.0).into();
+        fn nonzero_mask_u32[const N: usize](vectors: [Self; N]) -> u32 = {
             let mut selection = u16::MAX;
             for vector in vectors {
                 selection = _mm512_mask_test_epi32_mask(selection, vector.0, vector.0);
@@ -180,24 +180,24 @@ unsafe impl<const POPCOUNT: bool> Vector for Register<POPCOUNT> {
             u32::from(selection)
         };
         // Merging into the source avoids a false dependency of the zeroing form on Zen 4 and 5.
-        fn keep_ints(self, selection: u32) -> Self =
+        fn compress_u32(self, selection: u32) -> Self =
             Self(_mm512_mask_compress_epi32(self.0, selection as u16, self.0));
 
-        fn add_shorts(self, other: Self) -> Self = Self(_mm512_adds_epu16(self.0, other.0));
-        fn multiply_shorts(self, other: Self) -> Self = Self(_mm512_mullo_epi16(self.0, other.0));
-        fn dot_shorts(self, other: Self) -> Self = Self(_mm512_madd_epi16(self.0, other.0));
-        fn zip_shorts(self, other: Self) -> [Self; 2] =
+        fn add_u16(self, other: Self) -> Self = Self(_mm512_adds_epu16(self.0, other.0));
+        fn multiply_u16(self, other: Self) -> Self = Self(_mm512_mullo_epi16(self.0, other.0));
+        fn dot_u16(self, other: Self) -> Self = Self(_mm512_madd_epi16(self.0, other.0));
+        fn zip_u16(self, other: Self) -> [Self; 2] =
             [Self(_mm512_unpacklo_epi16(self.0, other.0)), Self(_mm512_unpackhi_epi16(self.0, other.0))];
 
         fn add_bytes(self, other: Self) -> Self = Self(_mm512_add_epi8(self.0, other.0));
         fn dot_bytes(self, wanted: Self) -> Self = Self(_mm512_maddubs_epi16(self.0, wanted.0));
-        fn count_bits(self) -> Self = if POPCOUNT {
-            self.count_low_bits()
+        fn popcount_bytes(self) -> Self = if POPCOUNT {
+            self.popcount_nibbles()
         } else {
             let (low, high) = (Self(_mm512_set1_epi8(15)), Self(_mm512_srli_epi16::<4>(self.0)));
-            (self & low).count_low_bits().add_bytes((high & low).count_low_bits())
+            (self & low).popcount_nibbles().add_bytes((high & low).popcount_nibbles())
         };
-        fn count_low_bits(self) -> Self = if POPCOUNT {
+        fn popcount_nibbles(self) -> Self = if POPCOUNT {
             Self(_mm512_popcnt_epi8(self.0))
         } else {
             Self(_mm512_loadu_si512(BITS_IN_NIBBLE.as_ptr().cast())).shuffle_bytes(self)

@@ -5,12 +5,12 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::Features;
 
-/// Bytes in a *piece* of a register. Shuffles stay within one.
-pub(crate) const PIECE: usize = 16;
+/// Bytes in a *128-bit lane* of a register. Shuffles stay within one.
+pub(crate) const LANE128_BYTES: usize = 16;
 /// Bytes in the widest register.
 pub(crate) const WIDEST: usize = 64;
 /// Words in the widest register.
-pub(crate) const WIDEST_WORDS: usize = WIDEST / 8;
+pub(crate) const WIDEST_U64S: usize = WIDEST / 8;
 /// From this place up, [`Vector::shuffle_bytes`] takes a zero.
 pub(crate) const NO_BYTE: u8 = 0x80;
 
@@ -24,27 +24,27 @@ pub(crate) unsafe trait Backend: Copy {
     /// What [`vectorised!`](super::vectorised) enables.
     const FEATURES: Features;
     /// How many of the low bits of a byte one instruction can count: 4 or 8.
-    const COUNTED_BITS: usize;
+    const POPCOUNT_BITS: usize;
     /// How many registers there are.
     const REGISTERS: usize;
-    /// Whether [`Self::pick_bytes`] is one instruction.
-    const PICKS: bool = Self::COUNTED_BITS == 8 && Self::BYTES == WIDEST;
+    /// Whether [`Self::permute_bytes`] is one instruction.
+    const HAS_BYTE_PERMUTE: bool = Self::POPCOUNT_BITS == 8 && Self::BYTES == WIDEST;
     /// Bytes in a register.
     const BYTES: usize = size_of::<Self::Vector>();
     /// 16-bit shorts in a register.
-    const SHORTS: usize = Self::BYTES / 2;
+    const U16S: usize = Self::BYTES / 2;
     /// 32-bit ints in a register.
-    const INTS: usize = Self::BYTES / 4;
+    const U32S: usize = Self::BYTES / 4;
     /// 64-bit words in a register.
-    const WORDS: usize = Self::BYTES / 8;
-    /// Pieces in a register.
-    const PIECES: usize = Self::BYTES / PIECE;
+    const U64S: usize = Self::BYTES / 8;
+    /// 128-bit lanes in a register.
+    const LANES128: usize = Self::BYTES / LANE128_BYTES;
 
     /// `int` in every int.
     fn splat(self, int: u32) -> Self::Vector;
 
     /// `word` in every word.
-    fn splat_words(self, word: u64) -> Self::Vector;
+    fn splat_u64(self, word: u64) -> Self::Vector;
 
     /// Reads a register from any address.
     ///
@@ -64,28 +64,28 @@ pub(crate) unsafe trait Backend: Copy {
         unsafe { self.read(from.as_ptr()) }
     }
 
-    /// Reads a piece from any address into every piece of a register.
+    /// Reads a 128-bit lane from any address into every 128-bit lane of a register.
     ///
     /// # Safety
-    /// The piece must be readable and initialised.
+    /// The 128-bit lane must be readable and initialised.
     #[inline(always)]
-    unsafe fn splat_piece(self, from: *const u8) -> Self::Vector {
-        // SAFETY: the caller vouches for the piece.
-        unsafe { self.gather_pieces(|_| from) }
+    unsafe fn splat_lane128(self, from: *const u8) -> Self::Vector {
+        // SAFETY: the caller vouches for the 128-bit lane.
+        unsafe { self.gather_lanes128(|_| from) }
     }
 
-    /// Reads each piece of a register from an address of its own, `from(piece)`.
+    /// Reads each 128-bit lane of a register from an address of its own, `from(128-bit lane)`.
     ///
     /// # Safety
-    /// A piece at each address must be readable and initialised.
+    /// A 128-bit lane at each address must be readable and initialised.
     #[inline(always)]
-    unsafe fn gather_pieces<T: Integer>(self, from: impl Fn(usize) -> *const T) -> Self::Vector {
-        let mut pieces = [[0u8; PIECE]; WIDEST / PIECE];
-        for (number, piece) in pieces[..Self::PIECES].iter_mut().enumerate() {
-            // SAFETY: the caller vouches for the piece.
-            *piece = unsafe { from(number).cast::<[u8; PIECE]>().read() };
+    unsafe fn gather_lanes128<T: Integer>(self, from: impl Fn(usize) -> *const T) -> Self::Vector {
+        let mut lanes128 = [[0u8; LANE128_BYTES]; WIDEST / LANE128_BYTES];
+        for (number, lane128) in lanes128[..Self::LANES128].iter_mut().enumerate() {
+            // SAFETY: the caller vouches for the 128-bit lane.
+            *lane128 = unsafe { from(number).cast::<[u8; LANE128_BYTES]>().read() };
         }
-        self.load(pieces.as_flattened())
+        self.load(lanes128.as_flattened())
     }
 
     /// For each byte of `places`, that one of the `LEN` bytes at `from`. `LEN` is 32, 64 or 128.
@@ -93,7 +93,7 @@ pub(crate) unsafe trait Backend: Copy {
     /// # Safety
     /// Those bytes must be readable and initialised.
     #[inline(always)]
-    unsafe fn pick_bytes<const LEN: usize>(
+    unsafe fn permute_bytes<const LEN: usize>(
         self,
         from: *const u8,
         places: Self::Vector,
@@ -111,7 +111,7 @@ pub(crate) unsafe trait Backend: Copy {
     #[inline(always)]
     unsafe fn fill_ones(self, targets: [*mut u32; 2], len: usize) {
         const EDGE: [[u32; WIDEST / 2]; 2] = [[u32::MAX; WIDEST / 2], [0; WIDEST / 2]];
-        for at in [0, Self::INTS] {
+        for at in [0, Self::U32S] {
             let ones = self.load(&EDGE.as_flattened()[WIDEST / 2 - len + at..]);
             // SAFETY: the caller vouches for the targets.
             unsafe {
@@ -143,13 +143,13 @@ pub(crate) unsafe trait Backend: Copy {
     #[inline(always)]
     fn transpose(self, ints: [&[u32; 8]; 2]) -> [[u8; 32]; 2] {
         let mut bytes = [[0; 32]; 2];
-        for first in (0..2).step_by(Self::PIECES) {
-            // A piece has half of one run.
+        for first in (0..2).step_by(Self::LANES128) {
+            // A 128-bit lane has half of one run.
             // SAFETY: four ints follow each of these.
             let mut halves = unsafe {
                 [
-                    self.gather_pieces(|piece| ints[(first + piece) % 2].as_ptr()),
-                    self.gather_pieces(|piece| ints[(first + piece) % 2][4..].as_ptr()),
+                    self.gather_lanes128(|lane128| ints[(first + lane128) % 2].as_ptr()),
+                    self.gather_lanes128(|lane128| ints[(first + lane128) % 2][4..].as_ptr()),
                 ]
             };
             for distance in [4, 2, 1] {
@@ -157,10 +157,10 @@ pub(crate) unsafe trait Backend: Copy {
                 halves = low.zip_bytes(high);
             }
             for (half, vector) in halves.into_iter().enumerate() {
-                let mut pieces = [[0; PIECE]; WIDEST / PIECE];
-                vector.store(pieces.as_flattened_mut());
-                for (bytes, piece) in bytes[first..].iter_mut().zip(&pieces[..Self::PIECES]) {
-                    bytes[half * PIECE..][..PIECE].copy_from_slice(piece);
+                let mut lanes128 = [[0; LANE128_BYTES]; WIDEST / LANE128_BYTES];
+                vector.store(lanes128.as_flattened_mut());
+                for (bytes, lane128) in bytes[first..].iter_mut().zip(&lanes128[..Self::LANES128]) {
+                    bytes[half * LANE128_BYTES..][..LANE128_BYTES].copy_from_slice(lane128);
                 }
             }
         }
@@ -171,19 +171,19 @@ pub(crate) unsafe trait Backend: Copy {
     /// `low` with the low half of those in `high`.
     #[inline(always)]
     fn swap_bits(self, [low, high]: [Self::Vector; 2], distance: u32) -> [Self::Vector; 2] {
-        let low_halves = self.splat_words(u64::MAX / ((1 << distance) + 1));
-        let differing = (low.shr_words(distance) ^ high) & low_halves;
-        [low ^ differing.shl_words(distance), high ^ differing]
+        let low_halves = self.splat_u64(u64::MAX / ((1 << distance) + 1));
+        let differing = (low.shr_u64(distance) ^ high) & low_halves;
+        [low ^ differing.shl_u64(distance), high ^ differing]
     }
 
-    /// Keeps the low four bits of each byte in the even pieces, and the high four in the odd ones,
+    /// Keeps the low four bits of each byte in the even 128-bit lanes, and the high four in the odd ones,
     /// where they move down.
     #[inline(always)]
-    fn nibbles_by_turns(self, bytes: Self::Vector) -> Self::Vector {
-        let kept = |piece: usize| {
-            from_fn::<u8, WIDEST, _>(|at| if at / PIECE % 2 == piece { 15 } else { 0 })
+    fn alternate_nibbles(self, bytes: Self::Vector) -> Self::Vector {
+        let kept = |lane128: usize| {
+            from_fn::<u8, WIDEST, _>(|at| if at / LANE128_BYTES % 2 == lane128 { 15 } else { 0 })
         };
-        bytes & self.load(&kept(0)) | bytes.shr_words(4) & self.load(&kept(1))
+        bytes & self.load(&kept(0)) | bytes.shr_u64(4) & self.load(&kept(1))
     }
 }
 
@@ -199,11 +199,11 @@ pub(super) unsafe fn add_by_halves<V: Vector>(
 ) -> usize {
     let mut end = 0;
     for (first, second) in first.into_iter().zip(second) {
-        let free = (first & wanted[0] | second & wanted[1]).zero_ints();
+        let free = (first & wanted[0] | second & wanted[1]).zero_mask_u32();
         // SAFETY: the caller vouches for the targets, and the first half keeps at most one vector.
         unsafe {
-            (first.keep_ints(free) | wanted[0]).write(targets[0].add(end));
-            (second.keep_ints(free) | wanted[1]).write(targets[1].add(end));
+            (first.compress_u32(free) | wanted[0]).write(targets[0].add(end));
+            (second.compress_u32(free) | wanted[1]).write(targets[1].add(end));
         }
         end += free.count_ones() as usize;
     }
@@ -224,61 +224,61 @@ pub(crate) unsafe trait Vector:
     fn and_not(self, other: Self) -> Self;
 
     /// Shifts each word up by `bits`, which is under 64.
-    fn shl_words(self, bits: u32) -> Self;
+    fn shl_u64(self, bits: u32) -> Self;
     /// Shifts each word down by `bits`, which is under 64.
-    fn shr_words(self, bits: u32) -> Self;
+    fn shr_u64(self, bits: u32) -> Self;
     /// Wrapping sum of each word.
-    fn add_words(self, other: Self) -> Self;
+    fn add_u64(self, other: Self) -> Self;
     /// Wrapping difference of each word.
-    fn sub_words(self, other: Self) -> Self;
+    fn sub_u64(self, other: Self) -> Self;
     /// Selects the words that are zero.
-    fn zero_words(self) -> u32;
+    fn zero_mask_u64(self) -> u32;
     /// Moves the selected words to the front, in order. The rest is unspecified.
-    fn keep_words(self, selection: u32) -> Self;
+    fn compress_u64(self, selection: u32) -> Self;
 
     /// Shifts each int up by one bit.
-    fn shl_ints(self) -> Self;
+    fn shl_u32(self) -> Self;
     /// Shifts each int down by one bit.
-    fn shr_ints(self) -> Self;
+    fn shr_u32(self) -> Self;
     /// Wrapping sum of each int.
-    fn add_ints(self, other: Self) -> Self;
+    fn add_u32(self, other: Self) -> Self;
     /// Wrapping difference of each int.
-    fn sub_ints(self, other: Self) -> Self;
+    fn sub_u32(self, other: Self) -> Self;
     /// Selects the ints that are zero.
-    fn zero_ints(self) -> u32;
+    fn zero_mask_u32(self) -> u32;
     /// Selects the ints that are non-zero in every one of `vectors`.
-    fn nonzero_ints<const N: usize>(vectors: [Self; N]) -> u32;
+    fn nonzero_mask_u32<const N: usize>(vectors: [Self; N]) -> u32;
     /// Moves the selected ints to the front, in order. The rest is unspecified.
-    fn keep_ints(self, selection: u32) -> Self;
+    fn compress_u32(self, selection: u32) -> Self;
 
     /// Saturating sum of each short.
-    fn add_shorts(self, other: Self) -> Self;
+    fn add_u16(self, other: Self) -> Self;
     /// Wrapping product of each short.
-    fn multiply_shorts(self, other: Self) -> Self;
+    fn multiply_u16(self, other: Self) -> Self;
     /// In each int, the sum of the products of its two shorts with those of `other`. No short may
     /// reach 2^15.
-    fn dot_shorts(self, other: Self) -> Self;
-    /// Takes shorts from `self` and `other` by turns: from the low half of each piece, and from
+    fn dot_u16(self, other: Self) -> Self;
+    /// Takes shorts from `self` and `other` by turns: from the low half of each 128-bit lane, and from
     /// the high half.
-    fn zip_shorts(self, other: Self) -> [Self; 2];
+    fn zip_u16(self, other: Self) -> [Self; 2];
 
     /// Sum of each byte. None may pass 255.
     fn add_bytes(self, other: Self) -> Self;
     /// In each short, the sum of those of its two bytes for which `wanted` has 1 and not 0.
     fn dot_bytes(self, wanted: Self) -> Self;
     /// The number of bits set in each byte.
-    fn count_bits(self) -> Self;
+    fn popcount_bytes(self) -> Self;
     /// The number of bits set in each byte, none of which is above 15.
     #[inline(always)]
-    fn count_low_bits(self) -> Self {
-        self.count_bits()
+    fn popcount_nibbles(self) -> Self {
+        self.popcount_bytes()
     }
     /// The even bytes and the odd ones, as shorts.
     fn split_bytes(self) -> [Self; 2];
-    /// Takes bytes from `self` and `other` by turns: from the low half of each piece, and from the
+    /// Takes bytes from `self` and `other` by turns: from the low half of each 128-bit lane, and from the
     /// high half.
     fn zip_bytes(self, other: Self) -> [Self; 2];
-    /// Each byte of `places` names a byte in its own piece of `self`, or is at least [`NO_BYTE`].
+    /// Each byte of `places` names a byte in its own 128-bit lane of `self`, or is at least [`NO_BYTE`].
     fn shuffle_bytes(self, places: Self) -> Self;
 
     /// Writes the register to any address.

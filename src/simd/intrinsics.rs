@@ -1,6 +1,6 @@
 //! What the back ends that are made of intrinsics share.
 
-/// For each number below 16, its bits that are set, in every piece. A shuffle of it stands in for a
+/// For each number below 16, its bits that are set, in every 128-bit lane. A shuffle of it stands in for a
 /// vector popcount.
 #[cfg(target_arch = "x86_64")]
 pub(super) const BITS_IN_NIBBLE: [[u8; 16]; 4] =

@@ -1,6 +1,6 @@
 //! CPU detection and vector operations.
 //!
-//! A kernel is generic over a [`Backend`], and [`VectorPath::dispatch`] picks one at run time, so one
+//! A kernel is generic over a [`Backend`], and [`InstructionSet::dispatch`] picks one at run time, so one
 //! binary runs at full speed on any CPU of its architecture.
 #![allow(unsafe_code)]
 
@@ -15,7 +15,7 @@ mod intrinsics;
 mod known;
 #[cfg(target_arch = "aarch64")]
 mod neon;
-mod plain;
+mod scalar;
 #[cfg(target_arch = "x86_64")]
 mod ssse3;
 mod stage;
@@ -23,7 +23,7 @@ mod stage;
 mod tests;
 
 pub(crate) use aligned::{Aligned, CacheLine};
-pub(crate) use backend::{Backend, NO_BYTE, PIECE, Vector, WIDEST, WIDEST_WORDS};
+pub(crate) use backend::{Backend, LANE128_BYTES, NO_BYTE, Vector, WIDEST, WIDEST_U64S};
 #[cfg(not(debug_assertions))]
 pub(crate) use known::Known;
 pub(crate) use known::{Length, with_known};
@@ -35,7 +35,7 @@ impl Simd {
     /// The paths that this CPU can run, fastest first. It always ends with [`Simd::Portable`].
     pub fn available() -> Vec<Simd> {
         let mut paths: Vec<Simd> =
-            VectorPath::available().into_iter().map(VectorPath::simd).collect();
+            InstructionSet::available().into_iter().map(InstructionSet::simd).collect();
         paths.dedup();
         paths
     }
@@ -52,7 +52,7 @@ pub(crate) trait Kernel {
 
 /// A vector path that this CPU is known to have.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum VectorPath {
+pub(crate) enum InstructionSet {
     #[cfg(target_arch = "x86_64")]
     Avx512Popcount(avx512::Avx512<true>),
     #[cfg(target_arch = "x86_64")]
@@ -63,7 +63,7 @@ pub(crate) enum VectorPath {
     Neon(neon::Neon),
     #[cfg(target_arch = "x86_64")]
     Ssse3(ssse3::Ssse3),
-    Plain,
+    Scalar,
     /// A model of `Avx512Popcount`.
     #[cfg(test)]
     WideBytes,
@@ -72,34 +72,35 @@ pub(crate) enum VectorPath {
     WideNibbles,
 }
 
-impl VectorPath {
+impl InstructionSet {
     /// Every path of this CPU, fastest first.
-    pub(crate) fn available() -> Vec<VectorPath> {
+    pub(crate) fn available() -> Vec<InstructionSet> {
         let detected = [
             #[cfg(target_arch = "x86_64")]
-            avx512::Avx512::detect().map(VectorPath::Avx512Popcount),
+            avx512::Avx512::detect().map(InstructionSet::Avx512Popcount),
             #[cfg(target_arch = "x86_64")]
-            avx512::Avx512::detect().map(VectorPath::Avx512),
+            avx512::Avx512::detect().map(InstructionSet::Avx512),
             #[cfg(target_arch = "x86_64")]
-            avx2::Avx2::detect().map(VectorPath::Avx2),
+            avx2::Avx2::detect().map(InstructionSet::Avx2),
             #[cfg(target_arch = "aarch64")]
-            neon::Neon::detect().map(VectorPath::Neon),
+            neon::Neon::detect().map(InstructionSet::Neon),
             #[cfg(target_arch = "x86_64")]
-            ssse3::Ssse3::detect().map(VectorPath::Ssse3),
-            Some(VectorPath::Plain),
+            ssse3::Ssse3::detect().map(InstructionSet::Ssse3),
+            Some(InstructionSet::Scalar),
         ];
         detected.into_iter().flatten().collect()
     }
 
     /// Every path of this CPU, and models of the widest.
     #[cfg(test)]
-    pub(crate) fn for_tests() -> Vec<VectorPath> {
-        [VectorPath::available(), vec![VectorPath::WideBytes, VectorPath::WideNibbles]].concat()
+    pub(crate) fn for_tests() -> Vec<InstructionSet> {
+        [InstructionSet::available(), vec![InstructionSet::WideBytes, InstructionSet::WideNibbles]]
+            .concat()
     }
 
     /// The path that was asked for, if this CPU has it.
-    pub(crate) fn select(wanted: Simd) -> Result<VectorPath, Error> {
-        VectorPath::available()
+    pub(crate) fn select(wanted: Simd) -> Result<InstructionSet, Error> {
+        InstructionSet::available()
             .into_iter()
             .find(|path| wanted == Simd::Auto || path.simd() == wanted)
             .ok_or(Error::SimdUnavailable(wanted))
@@ -109,11 +110,11 @@ impl VectorPath {
     pub(crate) fn simd(self) -> Simd {
         match self {
             #[cfg(target_arch = "x86_64")]
-            VectorPath::Avx512Popcount(_) | VectorPath::Avx512(_) => Simd::Avx512,
+            InstructionSet::Avx512Popcount(_) | InstructionSet::Avx512(_) => Simd::Avx512,
             #[cfg(target_arch = "x86_64")]
-            VectorPath::Avx2(_) => Simd::Avx2,
+            InstructionSet::Avx2(_) => Simd::Avx2,
             #[cfg(target_arch = "aarch64")]
-            VectorPath::Neon(_) => Simd::Neon,
+            InstructionSet::Neon(_) => Simd::Neon,
             _ => Simd::Portable,
         }
     }
@@ -122,20 +123,20 @@ impl VectorPath {
     pub(crate) fn dispatch<K: Kernel>(self, kernel: K) -> K::Output {
         match self {
             #[cfg(target_arch = "x86_64")]
-            VectorPath::Avx512Popcount(backend) => kernel.run(backend),
+            InstructionSet::Avx512Popcount(backend) => kernel.run(backend),
             #[cfg(target_arch = "x86_64")]
-            VectorPath::Avx512(backend) => kernel.run(backend),
+            InstructionSet::Avx512(backend) => kernel.run(backend),
             #[cfg(target_arch = "x86_64")]
-            VectorPath::Avx2(backend) => kernel.run(backend),
+            InstructionSet::Avx2(backend) => kernel.run(backend),
             #[cfg(target_arch = "aarch64")]
-            VectorPath::Neon(backend) => kernel.run(backend),
+            InstructionSet::Neon(backend) => kernel.run(backend),
             #[cfg(target_arch = "x86_64")]
-            VectorPath::Ssse3(backend) => kernel.run(backend),
-            VectorPath::Plain => kernel.run(plain::Plain::<16, 8>),
+            InstructionSet::Ssse3(backend) => kernel.run(backend),
+            InstructionSet::Scalar => kernel.run(scalar::Scalar::<16, 8>),
             #[cfg(test)]
-            VectorPath::WideBytes => kernel.run(plain::Plain::<64, 8>),
+            InstructionSet::WideBytes => kernel.run(scalar::Scalar::<64, 8>),
             #[cfg(test)]
-            VectorPath::WideNibbles => kernel.run(plain::Plain::<64, 4>),
+            InstructionSet::WideNibbles => kernel.run(scalar::Scalar::<64, 4>),
         }
     }
 }

@@ -24,12 +24,12 @@ impl Ssse3 {
 unsafe impl Backend for Ssse3 {
     type Vector = Register;
     const FEATURES: Features = Features::Ssse3;
-    const COUNTED_BITS: usize = 4;
+    const POPCOUNT_BITS: usize = 4;
     const REGISTERS: usize = 16;
 
     intrinsics! {
         fn splat(self, int: u32) -> Register = Register(_mm_set1_epi32(int as i32));
-        fn splat_words(self, word: u64) -> Register = Register(_mm_set1_epi64x(word as i64));
+        fn splat_u64(self, word: u64) -> Register = Register(_mm_set1_epi64x(word as i64));
     }
 }
 
@@ -40,52 +40,52 @@ pub(crate) struct Register(__m128i);
 
 bit_operators!(Register, _mm_and_si128, _mm_or_si128, _mm_xor_si128);
 
-static KEEP_WORDS: [[u8; 16]; 4] = keep_shuffles(8);
-static KEEP_INTS: [[u8; 16]; 16] = keep_shuffles(4);
+static COMPRESS_U64: [[u8; 16]; 4] = keep_shuffles(8);
+static COMPRESS_U32: [[u8; 16]; 16] = keep_shuffles(4);
 
 // SAFETY: it wraps plain bits of a register's size, and `tests.rs` checks its selections.
 unsafe impl Vector for Register {
     intrinsics! {
         fn and_not(self, other: Self) -> Self = Self(_mm_andnot_si128(other.0, self.0));
 
-        fn shl_words(self, bits: u32) -> Self = Self(_mm_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)));
-        fn shr_words(self, bits: u32) -> Self = Self(_mm_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)));
-        fn add_words(self, other: Self) -> Self = Self(_mm_add_epi64(self.0, other.0));
-        fn sub_words(self, other: Self) -> Self = Self(_mm_sub_epi64(self.0, other.0));
-        fn zero_words(self) -> u32 =
+        fn shl_u64(self, bits: u32) -> Self = Self(_mm_sll_epi64(self.0, _mm_cvtsi32_si128(bits as i32)));
+        fn shr_u64(self, bits: u32) -> Self = Self(_mm_srl_epi64(self.0, _mm_cvtsi32_si128(bits as i32)));
+        fn add_u64(self, other: Self) -> Self = Self(_mm_add_epi64(self.0, other.0));
+        fn sub_u64(self, other: Self) -> Self = Self(_mm_sub_epi64(self.0, other.0));
+        fn zero_mask_u64(self) -> u32 =
             _mm_movemask_pd(_mm_castsi128_pd(_mm_cmpeq_epi64(self.0, _mm_setzero_si128()))) as u32;
-        fn keep_words(self, selection: u32) -> Self =
-            self.shuffle_bytes(transmute::<[u8; 16], Self>(KEEP_WORDS[selection as usize & 3]));
+        fn compress_u64(self, selection: u32) -> Self =
+            self.shuffle_bytes(transmute::<[u8; 16], Self>(COMPRESS_U64[selection as usize & 3]));
 
-        fn shl_ints(self) -> Self = Self(_mm_slli_epi32::<1>(self.0));
-        fn shr_ints(self) -> Self = Self(_mm_srli_epi32::<1>(self.0));
-        fn add_ints(self, other: Self) -> Self = Self(_mm_add_epi32(self.0, other.0));
-        fn sub_ints(self, other: Self) -> Self = Self(_mm_sub_epi32(self.0, other.0));
-        fn zero_ints(self) -> u32 =
+        fn shl_u32(self) -> Self = Self(_mm_slli_epi32::<1>(self.0));
+        fn shr_u32(self) -> Self = Self(_mm_srli_epi32::<1>(self.0));
+        fn add_u32(self, other: Self) -> Self = Self(_mm_add_epi32(self.0, other.0));
+        fn sub_u32(self, other: Self) -> Self = Self(_mm_sub_epi32(self.0, other.0));
+        fn zero_mask_u32(self) -> u32 =
             _mm_movemask_ps(_mm_castsi128_ps(_mm_cmpeq_epi32(self.0, _mm_setzero_si128()))) as u32;
-        fn nonzero_ints[const N: usize](vectors: [Self; N]) -> u32 = {
+        fn nonzero_mask_u32[const N: usize](vectors: [Self; N]) -> u32 = {
             let mut least = vectors[0].0;
             for vector in &vectors[1..] {
                 least = _mm_min_epu32(least, vector.0);
             }
-            Self(least).zero_ints() ^ 0xf
+            Self(least).zero_mask_u32() ^ 0xf
         };
-        fn keep_ints(self, selection: u32) -> Self =
-            self.shuffle_bytes(transmute::<[u8; 16], Self>(KEEP_INTS[selection as usize & 15]));
+        fn compress_u32(self, selection: u32) -> Self =
+            self.shuffle_bytes(transmute::<[u8; 16], Self>(COMPRESS_U32[selection as usize & 15]));
 
-        fn add_shorts(self, other: Self) -> Self = Self(_mm_adds_epu16(self.0, other.0));
-        fn multiply_shorts(self, other: Self) -> Self = Self(_mm_mullo_epi16(self.0, other.0));
-        fn dot_shorts(self, other: Self) -> Self = Self(_mm_madd_epi16(self.0, other.0));
-        fn zip_shorts(self, other: Self) -> [Self; 2] =
+        fn add_u16(self, other: Self) -> Self = Self(_mm_adds_epu16(self.0, other.0));
+        fn multiply_u16(self, other: Self) -> Self = Self(_mm_mullo_epi16(self.0, other.0));
+        fn dot_u16(self, other: Self) -> Self = Self(_mm_madd_epi16(self.0, other.0));
+        fn zip_u16(self, other: Self) -> [Self; 2] =
             [Self(_mm_unpacklo_epi16(self.0, other.0)), Self(_mm_unpackhi_epi16(self.0, other.0))];
 
         fn add_bytes(self, other: Self) -> Self = Self(_mm_add_epi8(self.0, other.0));
         fn dot_bytes(self, wanted: Self) -> Self = Self(_mm_maddubs_epi16(self.0, wanted.0));
-        fn count_bits(self) -> Self = {
+        fn popcount_bytes(self) -> Self = {
             let (low, high) = (Self(_mm_set1_epi8(15)), Self(_mm_srli_epi16::<4>(self.0)));
-            (self & low).count_low_bits().add_bytes((high & low).count_low_bits())
+            (self & low).popcount_nibbles().add_bytes((high & low).popcount_nibbles())
         };
-        fn count_low_bits(self) -> Self = transmute::<[u8; 16], Self>(BITS_IN_NIBBLE[0]).shuffle_bytes(self);
+        fn popcount_nibbles(self) -> Self = transmute::<[u8; 16], Self>(BITS_IN_NIBBLE[0]).shuffle_bytes(self);
         fn split_bytes(self) -> [Self; 2] =
             [self & Self(_mm_set1_epi16(255)), Self(_mm_srli_epi16::<8>(self.0))];
         fn zip_bytes(self, other: Self) -> [Self; 2] =

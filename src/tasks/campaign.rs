@@ -69,7 +69,7 @@ pub struct HostStatus {
     pub cpu: Option<String>,
     /// The model and the driver of the GPU, if it is one.
     pub gpu: Option<String>,
-    /// That GPU's [id](crate::Gpu::id).
+    /// That GPU's [id](crate::machine::Gpu::id).
     pub device: Option<String>,
     /// How many runs it has had.
     pub runs: usize,

@@ -27,7 +27,7 @@ pub use self::drop::{Change, Suspect};
 pub use self::estimate::{Estimate, Interval, estimate};
 pub use self::evidence::{ClassTotal, Evidence, PastAudit, PastDispute, RunWork};
 pub use self::journals::{Gap, Journals};
-pub use self::parts::{Partial, check_known_parts, chunks_of, count_part};
+pub use self::parts::{Partial, check_known_answers, chunks_of, count_part};
 pub use self::provenance::{Common, Provenance, Source};
 pub use self::read_options::ReadOptions;
 pub use self::solve::solve;

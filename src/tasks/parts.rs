@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::compute::{Computation, Part, compute};
 use super::evidence::digest;
 use crate::base::{Error, PlanVersion, Progress, Shard};
-use crate::count::colour::KnownParts;
+use crate::count::colour::KnownAnswers;
 use crate::count::{Chunk, Plan, Problem};
 use crate::journal::Record;
 use crate::run::{Executor, Options, ReadyGpu, Runner, Sequence, ShardMap, ready_gpus};
@@ -23,7 +23,7 @@ pub struct Partial {
 }
 
 impl Partial {
-    /// The [digest](crate::Evidence::digest) of the values.
+    /// The [digest](crate::evidence::Evidence::digest) of the values.
     pub fn digest(&self) -> String {
         digest(self.values.iter().map(|&(chunk, value)| (Chunk(chunk), value)))
     }
@@ -71,8 +71,8 @@ pub fn chunks_of(problem: impl Into<Problem>, shard: Shard) -> Result<(Vec<u64>,
 ///
 /// # Errors
 /// As for [`count()`](crate::count()), and [`Error::Unsupported`] for any other size.
-pub fn check_known_parts(n: u32, options: &Options) -> Result<Vec<(u128, u128)>, Error> {
-    let (parts, executor) = (KnownParts::new(n)?, &Executor::without_checkpoint(options)?);
+pub fn check_known_answers(n: u32, options: &Options) -> Result<Vec<(u128, u128)>, Error> {
+    let (parts, executor) = (KnownAnswers::new(n)?, &Executor::without_checkpoint(options)?);
     let values = if options.gpus.is_some() {
         values_on_gpus(&parts, executor, options)?
     } else {
@@ -88,7 +88,7 @@ pub fn check_known_parts(n: u32, options: &Options) -> Result<Vec<(u128, u128)>,
 
 /// Each of the `parts` with the value that each GPU gives it.
 fn values_on_gpus(
-    parts: &KnownParts,
+    parts: &KnownAnswers,
     executor: &Executor,
     options: &Options,
 ) -> Result<Vec<(u64, u128)>, Error> {

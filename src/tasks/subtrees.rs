@@ -24,7 +24,7 @@ pub struct Subtree {
 /// Counts by [`PlanVersion::Backtrack1`], and also gives each two-row subtree that it searches.
 ///
 /// ```
-/// let (count, subtrees) = queens::count_by_prefix(6, &queens::Options::new())?;
+/// let (count, subtrees) = queens::parts::count_by_prefix(6, &queens::Options::new())?;
 /// let sum: u128 = subtrees.iter().map(|tree| u128::from(tree.weight) * tree.solutions).sum();
 /// assert_eq!((count.solutions, sum, subtrees.len()), (4, 4, 10));
 /// # Ok::<(), queens::Error>(())
@@ -42,7 +42,7 @@ pub fn count_by_prefix(
     }
     let problem = problem.plan(PlanVersion::Backtrack1);
     let (id, executor) = (problem.id()?, Executor::new(options)?);
-    if !id.has_openings() {
+    if !id.has_two_row_prefixes() {
         return Err(Error::Unsupported(
             "there are no two-row subtrees with a symmetry, with blocked squares or past n = 32",
         ));
@@ -54,12 +54,12 @@ pub fn count_by_prefix(
     let Computation { ledger, progress, .. } = compute_all(&problem, &executor, options)?;
     let count = judge(&ledger.contents, &progress, problem.unique, &executor, options)?;
 
-    let openings = plan.openings().iter();
-    let mut subtrees: Vec<Subtree> = openings
-        .map(|opening| Subtree { columns: opening.columns, weight: opening.weight, solutions: 0 })
+    let prefixes = plan.prefixes().iter();
+    let mut subtrees: Vec<Subtree> = prefixes
+        .map(|prefix| Subtree { columns: prefix.columns, weight: prefix.weight, solutions: 0 })
         .collect();
     for record in ledger.contents.records.chunks(None).map(ChunkRecords::first) {
-        if let Some(subtree) = subtrees.get_mut(plan.opening_of(record.chunk)) {
+        if let Some(subtree) = subtrees.get_mut(plan.prefix_of(record.chunk)) {
             subtree.solutions += record.value / u128::from(subtree.weight);
         }
     }

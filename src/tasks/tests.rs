@@ -266,7 +266,7 @@ impl Seen {
     }
 
     fn records(&self) -> Vec<Said<'_>> {
-        let plan = PlanId::plain(N, crate::PlanVersion::Backtrack1).plan();
+        let plan = PlanId::whole_board(N, crate::parts::PlanVersion::Backtrack1).plan();
         let said = self.lines.iter().filter_map(|words| {
             let at = usize::from(words[0] == "audit");
             let chunk = words.get(at)?.parse().ok()?;

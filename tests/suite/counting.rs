@@ -6,7 +6,8 @@ use std::io::{BufRead, BufReader, Write};
 use crate::common::{Folder, Run, feed, run};
 use std::time::Duration;
 
-use queens::{Interval, Method, Options, Problem, Simd};
+use queens::estimates::Interval;
+use queens::{Method, Options, Problem, Simd};
 
 #[test]
 fn small_boards_are_right_by_every_method() {

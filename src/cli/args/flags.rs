@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
-use queens::{Checkpoint, Gpus, Method, Options, PlanVersion, Problem, Simd};
+use queens::parts::PlanVersion;
+use queens::{Checkpoint, Gpus, Method, Options, Problem, Simd};
 use strum::VariantNames;
 
 use super::parse;

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use queens::{MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS};
+use queens::limits::{MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS};
 
 /// A whole number within `range`, which the error calls `what`.
 pub fn whole(text: &str, what: &str, range: RangeInclusive<u64>) -> Result<u64, String> {

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::PathBuf;
 
-use queens::{
-    Audit, Error, JournalProblem, Journals, Method, Options, PlanVersion, Selection, Shard, Work,
-    WrongChunk,
-};
+use queens::evidence::{Audit, WrongChunk};
+use queens::parts::PlanVersion;
+use queens::runs::Work;
+use queens::{Error, JournalProblem, Journals, Method, Options, Selection, Shard};
 use serde::Serialize;
 
 use crate::cli::args::flags::{self, NoHost, Output, Seed, Threads, TimeLimit};

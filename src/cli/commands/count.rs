@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use clap::ArgGroup;
 use queens::board::Puzzle;
-use queens::{Count, Journals, MAX_COUNT_N, Options, Part, Problem, ReadOptions, Shard, Symmetry};
+use queens::limits::MAX_COUNT_N;
+use queens::{Count, Journals, Options, Part, Problem, ReadOptions, Shard, Symmetry};
 use serde::Serialize;
 
 use crate::cli::args::flags::{Engine, NoHost, Output, Saving, TimeLimit};
@@ -190,7 +191,7 @@ fn one_shard(
 
 fn by_prefix(n: u32, problem: Problem, args: &Args, supervisor: &Supervisor) -> Outcome {
     let (count, subtrees) = supervisor.count(n, args.saving.checkpoint.is_some(), |options| {
-        queens::count_by_prefix(problem, options)
+        queens::parts::count_by_prefix(problem, options)
     })?;
     if args.output.format == Format::Text {
         supervisor.console.note("first queen's column, second queen's column, weight, solutions:");

@@ -3,7 +3,8 @@
 use std::io;
 
 use clap::ArgGroup;
-use queens::{Check, MAX_COUNT_N, PeerSum, Simd};
+use queens::limits::MAX_COUNT_N;
+use queens::{Check, PeerSum, Simd};
 use serde::Serialize;
 
 use crate::cli::args::flags::{self, Output, Threads, TimeLimit};

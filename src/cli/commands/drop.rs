@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 
 use clap::ArgGroup;
-use queens::{Error, RunId, Suspect};
+use queens::Error;
+use queens::evidence::Suspect;
+use queens::runs::RunId;
 
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::input::journals::{self, JournalFiles};

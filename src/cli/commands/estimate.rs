@@ -4,7 +4,10 @@ use std::io;
 use std::time::Duration;
 
 use queens::board::Puzzle;
-use queens::{Estimate, Interval, MAX_COUNT_N, Method, PlanVersion, Simd};
+use queens::estimates::{Estimate, Interval};
+use queens::limits::MAX_COUNT_N;
+use queens::parts::PlanVersion;
+use queens::{Method, Simd};
 use serde::Serialize;
 
 use crate::cli::args::flags::{Engine, Output, Seed};

@@ -4,7 +4,8 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use queens::{Method, PlanVersion};
+use queens::Method;
+use queens::parts::PlanVersion;
 use serde::Serialize;
 
 use crate::cli::args::flags::{NoHost, Output, Threads};

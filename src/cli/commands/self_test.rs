@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
-use queens::{
-    Error, Gpu, GpuProblem, Gpus, Method, Options, PlanVersion, Problem, Simd, published, reference,
-};
+use queens::machine::{Gpu, GpuProblem};
+use queens::parts::PlanVersion;
+use queens::{Error, Gpus, Method, Options, Problem, Simd, published, reference};
 use serde::Serialize;
 
 use crate::cli::args::flags::{GpuFlag, Output, Threads};
@@ -154,7 +154,9 @@ fn large_faults(
 ) -> Outcome<Vec<String>> {
     let mut faults = Vec::new();
     for n in sizes.clone() {
-        let check = |options: &Options| queens::check_known_parts(n, &configure(options.clone()));
+        let check = |options: &Options| {
+            queens::machine::check_known_answers(n, &configure(options.clone()))
+        };
         match supervisor.watch(&format!("n = {n}"), check) {
             Err(Error::Gpu { problem: GpuProblem::Wrong(why), .. }) => {
                 faults.push(format!("no value for a part of n = {n}: {why}"))

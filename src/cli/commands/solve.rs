@@ -2,8 +2,9 @@
 
 use std::io::Write;
 
+use queens::Options;
 use queens::board::{Notation, Picture};
-use queens::{MAX_COMPLETION_N, Options};
+use queens::limits::MAX_COMPLETION_N;
 
 use crate::cli::args::boards::{BoardOutput, buffered, no_solution};
 use crate::cli::args::flags::TimeLimit;

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use queens::{Error, JournalProblem, Journals, MAX_COMPLETION_N, PlanVersion, ReadOptions};
+use queens::limits::MAX_COMPLETION_N;
+use queens::parts::PlanVersion;
+use queens::{Error, JournalProblem, Journals, ReadOptions};
 
 use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome};

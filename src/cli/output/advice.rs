@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use queens::{Damage, Error, Gap, JournalProblem, Journals, ReadOptions};
+use queens::evidence::Damage;
+use queens::status::Gap;
+use queens::{Error, JournalProblem, Journals, ReadOptions};
 
 use super::{escape, shell, units};
 use crate::cli::failure::Failure;

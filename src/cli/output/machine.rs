@@ -3,7 +3,8 @@
 use std::num::NonZero;
 use std::{fmt, fs};
 
-use queens::{Gpu, Simd};
+use queens::Simd;
+use queens::machine::Gpu;
 use serde::Serialize;
 
 use super::{escape, units};
@@ -69,7 +70,7 @@ impl Machine {
         Self {
             version: env!("CARGO_PKG_VERSION").to_owned(),
             compiler: env!("QUEENS_RUSTC").to_owned(),
-            cpu: queens::cpu_name(),
+            cpu: queens::machine::cpu_name(),
             cores: num_cpus::get_physical(),
             threads: usable_cpus(),
             simd: Simd::available().iter().map(Simd::to_string).collect::<Vec<_>>().join(" "),
@@ -114,5 +115,5 @@ pub fn models<'a>(gpus: impl IntoIterator<Item = &'a Gpu>) -> String {
 
 /// The threads that a count takes by default.
 pub fn usable_cpus() -> usize {
-    std::thread::available_parallelism().map_or(1, NonZero::get).min(queens::MAX_THREADS)
+    std::thread::available_parallelism().map_or(1, NonZero::get).min(queens::limits::MAX_THREADS)
 }

@@ -1,6 +1,6 @@
 //! Where the figures of a count came from, in words and in fields.
 
-use queens::{Common, Provenance, Source};
+use queens::runs::{Common, Provenance, Source};
 use serde::Serialize;
 use serde_json::Value;
 

@@ -1,6 +1,8 @@
 //! What the commands say of a finished count.
 
-use queens::{Check, Count, Method, PlanVersion, Source, Symmetry, published};
+use queens::parts::PlanVersion;
+use queens::runs::Source;
+use queens::{Check, Count, Method, Symmetry, published};
 use serde::Serialize;
 use serde_json::Value;
 

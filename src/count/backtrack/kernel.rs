@@ -115,24 +115,25 @@ fn step<B: Backend, const ROWS: usize>(
         (parents.fields.as_mut_ptr().cast::<u32>(), children.fields.as_mut_ptr().cast::<u32>());
     let (mut kept, mut pushed) = (start, children.len);
 
-    for at in (start..end).step_by(B::INTS) {
-        debug_assert!(at.max(pushed).max(kept) + B::INTS <= CAPACITY);
+    for at in (start..end).step_by(B::U32S) {
+        debug_assert!(at.max(pushed).max(kept) + B::U32S <= CAPACITY);
         // SAFETY: `at` is below `end`, which leaves a vector's room in each field.
         let [free, left, right, untried] = unsafe { read(backend, from.add(at)) };
-        let rest = untried & untried.sub_ints(one);
+        let rest = untried & untried.sub_u32(one);
         let queen = untried ^ rest;
-        let child = [free ^ queen, (left | queen).shl_ints(), (right | queen).shr_ints()];
+        let child = [free ^ queen, (left | queen).shl_u32(), (right | queen).shr_u32()];
 
         let (mut open, [_, mut far_left, mut far_right]) = (masks, child);
         for open in &mut open {
             *open = (*open & child[0]).and_not(far_left | far_right);
-            (far_left, far_right) = (far_left.shl_ints(), far_right.shr_ints());
+            (far_left, far_right) = (far_left.shl_u32(), far_right.shr_u32());
         }
-        let alive = Vector::nonzero_ints(open);
+        let alive = Vector::nonzero_mask_u32(open);
         // SAFETY: `pushed` is below two batches, and `kept` is at most `at`.
         unsafe {
             pushed += write(to.add(pushed), [child[0], child[1], child[2], open[0]], alive);
-            kept += write(from.add(kept), [free, left, right, rest], Vector::nonzero_ints([rest]));
+            kept +=
+                write(from.add(kept), [free, left, right, rest], Vector::nonzero_mask_u32([rest]));
         }
     }
     (parents.len, children.len) = (kept, pushed);
@@ -160,7 +161,7 @@ unsafe fn read<B: Backend>(backend: B, first: *const u32) -> [B::Vector; 4] {
 unsafe fn write<V: Vector>(first: *mut u32, fields: [V; 4], selection: u32) -> usize {
     for (number, field) in fields.into_iter().enumerate() {
         // SAFETY: the fields are `CAPACITY` apart, so each has the same room.
-        unsafe { field.keep_ints(selection).write(first.add(number * CAPACITY)) };
+        unsafe { field.compress_u32(selection).write(first.add(number * CAPACITY)) };
     }
     selection.count_ones() as usize
 }

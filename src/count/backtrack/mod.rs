@@ -1,8 +1,8 @@
 //! Method `backtrack`: row-by-row search, split on the first two rows and halved by the mirror.
 
 mod kernel;
-mod plain;
 mod puzzle;
+mod reference;
 #[cfg(test)]
 mod tests;
 mod v1;
@@ -14,7 +14,7 @@ pub(crate) use self::puzzle::PuzzlePlan;
 pub(crate) use self::v1::BacktrackPlan;
 use self::v1::{CUT, cut};
 use super::{Chunk, Halt, Hardware, Plan, Prediction, Stop, Worker, cpu_timed};
-use crate::simd::VectorPath;
+use crate::simd::InstructionSet;
 
 /// A sample is a chunk cut further, by one row for each free row past this many.
 const SAMPLED_ROWS: usize = 19;
@@ -31,7 +31,7 @@ impl Plan for BacktrackPlan {
     /// The boards that the chunk's own rows allow.
     fn effort(&self, chunk: Chunk) -> u64 {
         let rows = self.cut_rows().last().map_or(0, |row| row + 1);
-        plain::count(&self.squares(chunk).0[..rows], &Stop::default())
+        reference::count(&self.squares(chunk).0[..rows], &Stop::default())
             .map_or(0, |boards| boards as u64)
     }
 
@@ -41,13 +41,13 @@ impl Plan for BacktrackPlan {
 
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         let (allowed, weight) = self.squares(chunk);
-        Ok(weight * plain::count(&allowed, stop)?)
+        Ok(weight * reference::count(&allowed, stop)?)
     }
 }
 
 struct BacktrackWorker<'a> {
     plan: &'a BacktrackPlan,
-    path: VectorPath,
+    path: InstructionSet,
     stacks: Stacks,
 }
 

@@ -8,7 +8,7 @@ use crate::base::MAX_COUNT_N;
 use crate::board::compact::{CompactBoard, OpenSquares, may_be_filled};
 use crate::board::{Puzzle, Remainder, Square, allowed_squares};
 use crate::count::{Chunk, Halt, Hardware, Plan, Stop, Worker};
-use crate::simd::VectorPath;
+use crate::simd::InstructionSet;
 
 /// The share of open squares from which the vector kernel is used, if the board is small enough.
 /// It is far quicker for each queen, but goes row by row, and so sees a dead end later.
@@ -87,7 +87,7 @@ fn plain_count(board: &Remainder, queens: &mut Vec<Square>, stop: &Stop) -> Resu
 
 struct PuzzleWorker<'a> {
     plan: &'a PuzzlePlan,
-    path: VectorPath,
+    path: InstructionSet,
     stacks: Stacks,
 }
 

@@ -6,8 +6,8 @@ use crate::testing::seeded;
 
 fn assert_kernel_agrees(allowed: &[u32]) -> u128 {
     let stop = &Stop::default();
-    let expected = plain::count(allowed, stop).unwrap();
-    for path in VectorPath::for_tests() {
+    let expected = reference::count(allowed, stop).unwrap();
+    for path in InstructionSet::for_tests() {
         assert_eq!(
             path.dispatch(Search { stacks: &mut Stacks::default(), allowed, stop }),
             Ok(expected),
@@ -62,7 +62,7 @@ fn whole_chunks_of_big_boards_with_given_queens_agree_with_the_plain_search() {
 #[test]
 fn the_cuts_of_a_subtree_share_out_its_boards() {
     let plan = BacktrackPlan::new(20, &[]);
-    let boards = |allowed: &[u32]| plain::count(&allowed[..5], &Stop::default()).unwrap();
+    let boards = |allowed: &[u32]| reference::count(&allowed[..5], &Stop::default()).unwrap();
     let in_chunks = (0..plan.chunks())
         .map(|chunk| plan.squares(Chunk(chunk)))
         .map(|(allowed, weight)| weight * boards(&allowed));

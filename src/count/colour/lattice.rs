@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::lines::{members, subsets};
 use crate::base::MAX_COUNT_N;
-use crate::simd::WIDEST_WORDS;
+use crate::simd::WIDEST_U64S;
 
 /// The most columns of one parity.
 const WIDEST: usize = MAX_COUNT_N as usize / 2;
@@ -16,7 +16,7 @@ const WIDEST: usize = MAX_COUNT_N as usize / 2;
 pub(super) const MOST_GAP: usize = 7;
 
 /// The sets of one size.
-pub(super) struct Rank {
+pub(super) struct SetsOfSize {
     pub(super) sets: Vec<u32>,
     /// For each set in turn, one for each of its columns.
     pub(super) parents: Vec<Parent>,
@@ -44,7 +44,7 @@ pub(super) struct Lattice {
     span: u32,
     pub(super) columns: u32,
     /// By size, up to that of the cores' sets. With under two queens, that is the whole set.
-    pub(super) ranks: Vec<Rank>,
+    pub(super) by_size: Vec<SetsOfSize>,
     /// How many whole sets there are. A matrix has one more line, the *waste line*, which is never read.
     pub(super) lines: usize,
     /// For each of the cores' sets, where its `free` columns and its `pairs` start. One more ends them.
@@ -69,11 +69,11 @@ impl Lattice {
         }
         let lines = Self::count_lines(span, gap, queens);
         assert!(gap as usize <= MOST_GAP);
-        let (ranks, starts, free, pairs) = Default::default();
+        let (by_size, starts, free, pairs) = Default::default();
         let mut lattice = Self {
             span,
             columns: span + gap,
-            ranks,
+            by_size,
             lines,
             starts,
             free,
@@ -82,7 +82,7 @@ impl Lattice {
             per_column,
         };
         let depth = queens.checked_sub(2).unwrap_or(queens);
-        lattice.ranks = (0..=depth).map(|size| lattice.rank(size)).collect();
+        lattice.by_size = (0..=depth).map(|size| lattice.sets_of_size(size)).collect();
         if depth < queens {
             lattice.list_pairs();
         }
@@ -106,7 +106,7 @@ impl Lattice {
         [self.span, self.columns, self.depth() as u32, self.lines as u32]
     }
 
-    fn rank(&self, size: u32) -> Rank {
+    fn sets_of_size(&self, size: u32) -> SetsOfSize {
         let mut sets: Vec<u32> = subsets(self.span, size).collect();
         let last = sets.len() - self.per_column[size as usize]..sets.len();
         for shift in 1..=self.columns - self.span {
@@ -118,19 +118,19 @@ impl Lattice {
                 column: column as u16,
             })
         };
-        Rank { parents: sets.iter().flat_map(parents_of).collect(), sets }
+        SetsOfSize { parents: sets.iter().flat_map(parents_of).collect(), sets }
     }
 
     fn list_pairs(&mut self) {
         let (mut starts, mut free, mut pairs) = (vec![[0, 0]], Vec::new(), Vec::new());
-        for &set in &self.ranks[self.depth()].sets {
+        for &set in &self.by_size[self.depth()].sets {
             let first = free.len();
             for column in members(!set & ((1 << self.columns) - 1))
                 .filter(|column| self.holds(set | 1 << column))
             {
                 pairs.extend(free[first..].iter().map(|&earlier: &u8| Pair {
                     line: self.line(set | 1 << column | 1 << earlier),
-                    distance: (column as u16 - u16::from(earlier)) * WIDEST_WORDS as u16,
+                    distance: (column as u16 - u16::from(earlier)) * WIDEST_U64S as u16,
                 }));
                 free.push(column as u8);
             }
@@ -158,7 +158,7 @@ impl Lattice {
 
     /// How many columns the cores' sets have.
     pub(super) fn depth(&self) -> usize {
-        self.ranks.len() - 1
+        self.by_size.len() - 1
     }
 
     /// Whether two more queens follow the cores.

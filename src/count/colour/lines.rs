@@ -61,14 +61,14 @@ pub(super) fn mirror(n: u32, lines: u32) -> u32 {
 }
 
 /// `lines` after the first `by` lines of the board have gone round to its far edge. `by` is at most `n`.
-pub(super) fn turned(n: u32, lines: u32, by: u32) -> u32 {
+pub(super) fn shifted(n: u32, lines: u32, by: u32) -> u32 {
     let twice = u64::from(lines) << n | u64::from(lines);
     (twice >> by & ((1 << n) - 1)) as u32
 }
 
 /// `lines` on an endless board, with those before `cut` moved on by `n`. `cut` is at most `n`.
 pub(super) fn lifted(n: u32, lines: u32, cut: u32) -> u64 {
-    u64::from(turned(n, lines, cut)) << cut
+    u64::from(shifted(n, lines, cut)) << cut
 }
 
 /// Lines of one parity, as a bit for each half line number.

@@ -13,22 +13,22 @@
 //! |---|---|
 //! | [`v1`], [`v2`], [`v3`] | What each plan means: the [`tile`]s of its chunks |
 //! | [`torus`] | The value of a tile, from the counts of the core [`join`] |
-//! | [`prefix`] | The value of a tile of a small board, by another join |
-//! | [`plain`] | The value of a tile by scalar search, for audits |
+//! | [`small_join`] | The value of a tile of a small board, by another join |
+//! | [`reference`] | The value of a tile by scalar search, for audits |
 //! | [`peers`] | Other programs' partial sums, by the core join |
 
+mod central_moment;
 mod classes;
 mod join;
-mod known;
+mod known_answers;
 mod lattice;
 mod limits;
 mod lines;
 mod pass;
 pub(crate) mod peers;
-mod plain;
 mod plan;
-mod prefix;
-mod spread;
+mod reference;
+mod small_join;
 mod stars;
 mod survival;
 #[cfg(test)]
@@ -39,7 +39,7 @@ mod v1;
 mod v2;
 mod v3;
 
-pub(crate) use known::KnownParts;
+pub(crate) use known_answers::KnownAnswers;
 pub(super) use plan::plan;
 pub(crate) use torus::{Build, Device};
 

@@ -15,6 +15,6 @@ pub(super) struct Pass {
     pub(super) hub: Vec<u8>,
     /// In order of their rows.
     pub(super) lanes: Vec<Lane>,
-    /// The widest spread of the colour's rows in any of its lanes.
-    pub(super) spread: u32,
+    /// The widest central_moment of the colour's rows in any of its lanes.
+    pub(super) central_moment: u32,
 }

@@ -8,7 +8,7 @@ use super::limits::Limits;
 use super::lines::members;
 use super::tile::Tile;
 use super::torus::{GpuSolver, Sample, Solver, suits_gpu};
-use super::{KnownParts, memory_per_thread, plain, prefix, v1, v2, v3};
+use super::{KnownAnswers, memory_per_thread, reference, small_join, v1, v2, v3};
 use crate::base::{GpuProblem, PlanVersion, random};
 use crate::count::backtrack::BacktrackPlan;
 use crate::count::{
@@ -41,7 +41,7 @@ struct ColourPlan {
 }
 
 impl ColourPlan {
-    /// Whether the prefix join is the faster. The older plans' row sets make thin stars, so it is for longer there.
+    /// Whether the small-board join is the faster. The older plans' row sets make thin stars, so it is for longer there.
     fn is_small(&self) -> bool {
         let largest = match self.version {
             PlanVersion::Colour1 => 25,
@@ -93,14 +93,15 @@ impl Plan for ColourPlan {
     fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_> {
         let solver =
             Solver::new(hardware.path, Limits::new(self.n, hardware.cache), &self.lattices);
-        let small =
-            self.is_small().then(|| prefix::Solver::new(hardware.path, prefix::Limits::default()));
+        let small = self
+            .is_small()
+            .then(|| small_join::Solver::new(hardware.path, small_join::Limits::default()));
         Box::new(ColourWorker { plan: self, solver, small })
     }
 
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         let tile = &self.classes.tile(chunk);
-        value(tile, plain::sum(tile, stop)?)
+        value(tile, reference::sum(tile, stop)?)
     }
 
     /// GPUs have only the core join.
@@ -116,8 +117,8 @@ impl GpuPlan for ColourPlan {
 
     fn qualify(&self, device: &Device, stop: &Stop) -> Result<Build, Halt> {
         device.qualify(self.n, stop, || {
-            let parts =
-                KnownParts::new(self.n).map_err(|error| GpuProblem::Unusable(error.to_string()))?;
+            let parts = KnownAnswers::new(self.n)
+                .map_err(|error| GpuProblem::Unusable(error.to_string()))?;
             for (part, &known) in (0..).map(Chunk).zip(parts.values) {
                 let (found, _) = parts.value(device, part, stop)?;
                 if found != known {
@@ -140,8 +141,8 @@ impl GpuPlan for ColourPlan {
 struct ColourWorker<'a> {
     plan: &'a ColourPlan,
     solver: Solver<'a>,
-    /// The prefix join, on a board where that is faster.
-    small: Option<prefix::Solver>,
+    /// The small-board join, on a board where that is faster.
+    small: Option<small_join::Solver>,
 }
 
 impl Worker for ColourWorker<'_> {
@@ -188,7 +189,7 @@ impl Worker for ColourWorker<'_> {
     }
 }
 
-/// The cells of `tile` with one Y, one V, one turn of the columns and the turns that end at one heavy
+/// The cells of `tile` with one Y, one V, one turn of the columns and the shifts that end at one heavy
 /// row, and what their sum must be multiplied by to predict its value.
 pub(super) fn few_cells(tile: &Tile, seed: u64) -> (Tile, f64) {
     let (mut scale, mut draws) = (1.0 / f64::from(tile.divisor), 0);
@@ -199,13 +200,13 @@ pub(super) fn few_cells(tile: &Tile, seed: u64) -> (Tile, f64) {
     let (x, y, v) =
         (tile.x[pick(tile.x.len())], tile.y[pick(tile.y.len())], tile.v[pick(tile.v.len())]);
     let mut few = Tile { x: vec![x], y: vec![y], v: vec![v], ..tile.clone() };
-    if let Some(turns) = &mut few.turns {
-        let column_turn = turns.columns.start + pick(turns.columns.len()) as u32;
-        turns.columns = column_turn..column_turn + 1;
+    if let Some(shifts) = &mut few.shifts {
+        let column_shift = shifts.columns.start + pick(shifts.columns.len()) as u32;
+        shifts.columns = column_shift..column_shift + 1;
         let ends = members(x.set.0 | y.set.0 | 1 << (tile.n - 1));
-        let rows: Vec<u32> = ends.filter(|row| turns.arc.contains(row)).collect();
+        let rows: Vec<u32> = ends.filter(|row| shifts.arc.contains(row)).collect();
         let row = rows.get(pick(rows.len())).copied().unwrap_or(0);
-        turns.arc = row..row + 1;
+        shifts.arc = row..row + 1;
     }
     (few, scale)
 }

@@ -3,20 +3,20 @@ use std::collections::HashMap;
 use super::classes::Classes;
 use super::lattice::Lattices;
 use super::limits::Limits;
-use super::lines::{ColumnSet, Parity, mirror, subsets_of, turned};
+use super::lines::{ColumnSet, Parity, mirror, shifted, subsets_of};
 use super::plan::{few_cells, value};
 use super::tile::{Choice, Tile};
 use super::torus::Solver;
 use super::{plan, v2, v3};
 use crate::base::PlanVersion;
 use crate::count::{Chunk, Halt, Hardware, Stop};
-use crate::simd::VectorPath;
+use crate::simd::InstructionSet;
 
 fn choose(n: u32, k: u32) -> u128 {
     (0..u128::from(k)).fold(1, |ways, i| ways * (u128::from(n) - i) / (i + 1))
 }
 
-/// The weights of a tile's cells, over all of their turns.
+/// The weights of a tile's cells, over all of their shifts.
 fn weight(tile: &Tile) -> u128 {
     let columns = |choices: &[Choice<_>]| {
         choices.iter().map(|choice| u128::from(choice.weight)).sum::<u128>()
@@ -25,16 +25,16 @@ fn weight(tile: &Tile) -> u128 {
     // Where the arc is every row, only its weight and its key tell one Y from another.
     let mut y_sets = tile.y.clone();
     y_sets.sort_by_key(|y| (y.weight, y.is_outranked));
-    let is_whole = tile.turns.as_ref().is_none_or(|turns| turns.arc == (0..tile.n));
+    let is_whole = tile.shifts.as_ref().is_none_or(|shifts| shifts.arc == (0..tile.n));
     for alike in
         y_sets.chunk_by(|a, b| is_whole && (a.weight, a.is_outranked) == (b.weight, b.is_outranked))
     {
         for x in &tile.x {
-            let turns = tile.row_turns(x.set, &alike[..1]).flatten().count();
-            rows += x.weight_with(&alike[0]) as usize * alike.len() * turns;
+            let shifts = tile.row_shifts(x.set, &alike[..1]).flatten().count();
+            rows += x.weight_with(&alike[0]) as usize * alike.len() * shifts;
         }
     }
-    (rows * tile.column_turns().len()) as u128 * columns(&tile.u) * columns(&tile.v)
+    (rows * tile.column_shifts().len()) as u128 * columns(&tile.u) * columns(&tile.v)
 }
 
 fn assert_weights_add_up(n: u32, classes: &Classes) {
@@ -81,7 +81,7 @@ fn the_weights_of_each_class_of_small_and_large_boards_add_up_to_its_cells() {
 #[test]
 #[ignore = "slow"]
 fn each_class_has_the_same_subtotal_in_both_plans_on_large_boards() {
-    let hardware = Hardware::on(VectorPath::available()[0]);
+    let hardware = Hardware::on(InstructionSet::available()[0]);
     for n in 4..=17 {
         let by_v2 = plan(n, PlanVersion::Colour2);
         let mut worker = by_v2.worker(hardware);
@@ -119,7 +119,7 @@ fn a_remainder_is_a_fault() {
 #[test]
 fn a_few_cells_predict_a_tile_on_average() {
     let lattices = &Lattices::default();
-    let mut solver = Solver::new(VectorPath::available()[0], Limits::default(), lattices);
+    let mut solver = Solver::new(InstructionSet::available()[0], Limits::default(), lattices);
     for n in [15, 16] {
         let classes = v3::classes_with(n, |_| v3::Sizes { x: 32, y: 16, v: 2 });
         let tile = classes.tile(Chunk(classes.named(n)[0].chunks.end - 1));
@@ -154,12 +154,12 @@ fn each_orbit_of_cells_gets_its_size_for_a_weight() {
             );
             images
         };
-        // For even n, a cell also stands for its turns. A turn by one line swaps the colours.
-        let least_black_turns = |(rows, columns, colour): (u32, u32, u32)| {
+        // For even n, a cell also stands for its shifts. A turn by one line swaps the colours.
+        let least_black_shifts = |(rows, columns, colour): (u32, u32, u32)| {
             let least = |set: u32, parity: u32| {
                 (parity..if n.is_multiple_of(2) { n } else { 1 })
                     .step_by(2)
-                    .map(|by| turned(n, set, by))
+                    .map(|by| shifted(n, set, by))
                     .min()
             };
             [0, 1].map(|parity| least(rows, parity).zip(least(columns, parity ^ colour)))
@@ -167,7 +167,7 @@ fn each_orbit_of_cells_gets_its_size_for_a_weight() {
         let key = |rows, columns, colour| {
             orbit(rows, columns, colour)
                 .into_iter()
-                .flat_map(least_black_turns)
+                .flat_map(least_black_shifts)
                 .flatten()
                 .min()
                 .unwrap()
@@ -175,13 +175,13 @@ fn each_orbit_of_cells_gets_its_size_for_a_weight() {
         let mut weights = HashMap::<_, i64>::new();
         for tile in (0..chunks.chunks()).map(|chunk| chunks.tile(Chunk(chunk))) {
             for x in &tile.x {
-                for (y, turns) in tile.y.iter().zip(tile.row_turns(x.set, &tile.y)) {
+                for (y, shifts) in tile.y.iter().zip(tile.row_shifts(x.set, &tile.y)) {
                     for (u, v) in tile.u.iter().flat_map(|u| tile.v.iter().map(move |v| (u, v))) {
                         let weight = x.weight_with(y) * u.weight_with(v) * 2 / tile.divisor;
                         let key =
                             key(x.set.0 | y.set.0, u.set.0 | v.set.0, 1 - tile.x_parity as u32);
                         *weights.entry(key).or_default() +=
-                            i64::from(weight) * (turns.len() * tile.column_turns().len()) as i64;
+                            i64::from(weight) * (shifts.len() * tile.column_shifts().len()) as i64;
                     }
                 }
             }
@@ -212,14 +212,14 @@ fn chunks_never_change_their_cells_on_small_or_large_boards() {
         for chunk in (0..50).map(|i| Chunk(i * classes.chunks() / 50)) {
             let mut tile = classes.tile(chunk);
             // `colour/2` is specified by V's whole necklace, and by every row as the arc of an odd board.
-            let turns = (0..tile.column_turns().len().div_ceil(2) as u32).map(|by| 2 * by);
-            let turned_by = |by| {
+            let shifts = (0..tile.column_shifts().len().div_ceil(2) as u32).map(|by| 2 * by);
+            let shifted_by = |by| {
                 tile.v
                     .iter()
-                    .map(move |v| Choice::new(ColumnSet(turned(tile.n, v.set.0, by)), v.weight))
+                    .map(move |v| Choice::new(ColumnSet(shifted(tile.n, v.set.0, by)), v.weight))
             };
-            tile.v = turns.flat_map(turned_by).collect();
-            let arc = tile.turns.as_ref().map_or(0..tile.n, |turns| turns.arc.clone());
+            tile.v = shifts.flat_map(shifted_by).collect();
+            let arc = tile.shifts.as_ref().map_or(0..tile.n, |shifts| shifts.arc.clone());
             let rows = tile
                 .x
                 .iter()

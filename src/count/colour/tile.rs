@@ -1,10 +1,10 @@
-//! A tile: a box of cells with their weights, and the turns that each is taken at. Each chunk of
+//! A tile: a box of cells with their weights, and the shifts that each is taken at. Each chunk of
 //! every plan is a tile.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::lines::{ColumnSet, Parity, RowSet, mirror, turned};
+use super::lines::{ColumnSet, Parity, RowSet, mirror, shifted};
 
 /// One candidate along an edge of a tile.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +42,7 @@ pub(super) struct Tile {
     pub(super) u: Vec<Choice<ColumnSet>>,
     pub(super) v: Vec<Choice<ColumnSet>>,
     /// Without these, each cell counts as it stands.
-    pub(super) turns: Option<Turns>,
+    pub(super) shifts: Option<Shifts>,
     /// The tile's value is the sum of weight × ways, over this.
     pub(super) divisor: u32,
 }
@@ -50,44 +50,44 @@ pub(super) struct Tile {
 /// Where the cells of a tile of an even board count on the torus. Its U must be whole necklaces,
 /// each of one weight.
 #[derive(Clone, Debug)]
-pub(super) struct Turns {
+pub(super) struct Shifts {
     /// Some consecutive rows. A turn of the rows counts if the next heavy row is among them, or if there
     /// is none and they end the board.
     pub(super) arc: Range<u32>,
-    /// The turns of the columns, of which none is past n. There may be none.
+    /// The shifts of the columns, of which none is past n. There may be none.
     pub(super) columns: Range<u32>,
 }
 
 impl Tile {
-    /// For the rows `x` with each set of `y`, the turns of the rows at which their cells count.
-    /// They are the turns of `x`, up to its symmetries, at which the next heavy row is in the arc.
-    pub(super) fn row_turns(
+    /// For the rows `x` with each set of `y`, the shifts of the rows at which their cells count.
+    /// They are the shifts of `x`, up to its symmetries, at which the next heavy row is in the arc.
+    pub(super) fn row_shifts(
         &self,
         x: RowSet,
         y: &[Choice<RowSet>],
     ) -> impl Iterator<Item = Range<u32>> {
         let turning =
-            self.turns.as_ref().map(|turns| (turns_up_to_mirror(self.n, x.0), &turns.arc));
+            self.shifts.as_ref().map(|shifts| (shifts_up_to_mirror(self.n, x.0), &shifts.arc));
         y.iter().map(move |y| {
-            let Some((turns, arc)) = &turning else { return 0..1 };
+            let Some((shifts, arc)) = &turning else { return 0..1 };
             let after_heavy_before = |row: u32| {
                 u64::BITS - (u64::from(x.0 | y.set.0) & ((1 << row) - 1)).leading_zeros()
             };
             let end = if arc.end == self.n { self.n } else { after_heavy_before(arc.end) };
-            turns.start.max(after_heavy_before(arc.start))..turns.end.min(end)
+            shifts.start.max(after_heavy_before(arc.start))..shifts.end.min(end)
         })
     }
 
-    /// The turns of the columns at which every cell counts.
-    pub(super) fn column_turns(&self) -> Range<u32> {
-        self.turns.as_ref().map_or(0..1, |turns| turns.columns.clone())
+    /// The shifts of the columns at which every cell counts.
+    pub(super) fn column_shifts(&self) -> Range<u32> {
+        self.shifts.as_ref().map_or(0..1, |shifts| shifts.columns.clone())
     }
 
-    /// A tile with the same value and half the turns of the columns, if V's necklace is its own mirror
+    /// A tile with the same value and half the shifts of the columns, if V's necklace is its own mirror
     /// image and this has every turn of it. Each U then stands for its mirror image too.
     pub(super) fn folded(&self) -> Option<Self> {
-        let (n, Turns { arc, columns }) = (self.n, self.turns.clone()?);
-        let half = turns_up_to_mirror(n, self.v[0].set.0);
+        let (n, Shifts { arc, columns }) = (self.n, self.shifts.clone()?);
+        let half = shifts_up_to_mirror(n, self.v[0].set.0);
         if columns.len() != 2 * half.len() || !is_symmetric(n, self.v[0].set.0) {
             return None;
         }
@@ -100,7 +100,7 @@ impl Tile {
         }
         let u =
             weights.into_iter().map(|(set, weight)| Choice::new(ColumnSet(set), weight)).collect();
-        Some(Self { u, turns: Some(Turns { arc, columns: half }), ..self.clone() })
+        Some(Self { u, shifts: Some(Shifts { arc, columns: half }), ..self.clone() })
     }
 
     /// The queens on the odd columns: those of the heavy colour, and those of the light one.
@@ -115,16 +115,16 @@ impl Tile {
     }
 }
 
-/// A range of turns that reaches each distinct turn of `lines` once. If its necklace is its own
+/// A range of shifts that reaches each distinct turn of `lines` once. If its necklace is its own
 /// mirror image, the range reaches only one of each mirror pair.
-pub(super) fn turns_up_to_mirror(n: u32, lines: u32) -> Range<u32> {
-    let period = (1..n).find(|&by| turned(n, lines, by) == lines).unwrap_or(n);
+pub(super) fn shifts_up_to_mirror(n: u32, lines: u32) -> Range<u32> {
+    let period = (1..n).find(|&by| shifted(n, lines, by) == lines).unwrap_or(n);
     let follows_its_mirror =
-        |&by: &u32| turned(n, lines, by) == mirror(n, turned(n, lines, (by + n - 1) % n));
+        |&by: &u32| shifted(n, lines, by) == mirror(n, shifted(n, lines, (by + n - 1) % n));
     (0..period).find(follows_its_mirror).map_or(0..period, |first| first..first + period / 2)
 }
 
 /// Whether some turn of `lines` is their mirror image.
 pub(super) fn is_symmetric(n: u32, lines: u32) -> bool {
-    (0..n).any(|by| turned(n, lines, by) == mirror(n, lines))
+    (0..n).any(|by| shifted(n, lines, by) == mirror(n, lines))
 }

@@ -209,7 +209,7 @@ impl BoxClass {
             (Parity::Odd, odd_rows, even_rows)
         };
         let (u, v) = (odd_columns.collect(), even_columns.collect());
-        Tile { n: self.n, x_parity, x, y, u, v, turns: None, divisor: 1 }
+        Tile { n: self.n, x_parity, x, y, u, v, shifts: None, divisor: 1 }
     }
 }
 

@@ -49,7 +49,7 @@ proptest! {
     fn any_sealed_lines_give_an_answer_or_an_error(bodies in prop::collection::vec(
         "(audit |run |drop |undrop |undo |redo |doubt |damage |cleared |mark |shard |x )?(([0-9]|1[0-5]|[0-9]{19,39}|00000000000[0-2]|[0-3]/[0-3]|host|host=%[0-9a-f]{0,2}|é|) ){1,6}", 0..12,
     )) {
-        let (folder, headers) = (tempfile::tempdir().unwrap(), Headers::of(&PlanId::plain(N, PlanVersion::Backtrack1)));
+        let (folder, headers) = (tempfile::tempdir().unwrap(), Headers::of(&PlanId::whole_board(N, PlanVersion::Backtrack1)));
         let [path, merged] = ["journal", "merged"].map(|name| folder.path().join(name));
         let lines: String = bodies.iter().map(|body| sealed_line(&headers, body.trim_end())).collect();
         fs::write(&path, format!("{}\n{lines}", headers.0[0].line)).unwrap();

@@ -13,9 +13,12 @@ use super::names::is_notice;
 use super::reader::{Reader, Section};
 use super::*;
 use crate::count::{Chunk, PlanId};
+use crate::evidence::Suspect;
+use crate::parts::PlanVersion;
+use crate::runs::{Run, RunId};
 use crate::{
-    Check, Error, JournalProblem, Journals, Method, Options, Part, PlanVersion, Problem,
-    ReadOptions, Run, RunId, Selection, Shard, Suspect, Symmetry, count, count_part,
+    Check, Error, JournalProblem, Journals, Method, Options, Part, Problem, ReadOptions, Selection,
+    Shard, Symmetry, count, count_part,
 };
 
 const N: u32 = 7;
@@ -249,7 +252,7 @@ fn other_files_are_refused_untouched() {
         (
             Headers::of(&PlanId {
                 given: vec![crate::board::Square::new(0, 2)],
-                ..PlanId::plain(N, PlanVersion::Backtrack1)
+                ..PlanId::whole_board(N, PlanVersion::Backtrack1)
             })
             .0[0]
                 .line

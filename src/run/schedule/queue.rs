@@ -188,12 +188,12 @@ impl<'a> Queue<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::PlanVersion;
     use crate::count::PlanId;
+    use crate::parts::PlanVersion;
 
     #[test]
     fn a_queue_has_each_unfinished_chunk_once_and_a_lone_run_ends_with_the_quickest() {
-        let plan = &*PlanId::plain(20, PlanVersion::Colour1).plan();
+        let plan = &*PlanId::whole_board(20, PlanVersion::Colour1).plan();
         let sequence = &Sequence::whole(plan);
         let done: Vec<u64> = (0..plan.chunks()).filter(|at| at % 30 < 9).collect();
         let gaps: Vec<_> = gaps_around(0..plan.chunks(), &done).collect();
@@ -211,7 +211,7 @@ mod tests {
 
     #[test]
     fn a_run_keeps_to_its_stretch_until_another_has_a_record_in_it() {
-        let plan = &*PlanId::plain(24, PlanVersion::Colour3).plan();
+        let plan = &*PlanId::whole_board(24, PlanVersion::Colour3).plan();
         let sequence = &Sequence::whole(plan);
         let mut queue = Queue::new(plan, sequence, 1).seeded(1, true);
         queue.update(&Vec::from_iter(gaps_around(0..plan.chunks(), &[])), &[], &[], true);

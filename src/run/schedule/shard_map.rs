@@ -115,11 +115,11 @@ impl ShardMap {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::PlanVersion;
     use crate::count::PlanId;
+    use crate::parts::PlanVersion;
 
     fn plan(n: u32, version: PlanVersion) -> Box<dyn Plan> {
-        PlanId::plain(n, version).plan()
+        PlanId::whole_board(n, version).plan()
     }
 
     #[test]

@@ -56,7 +56,7 @@ struct Runner<'a> {
 impl Simulation {
     /// Gives the chunks of size `n` under that `plan` these `times`, by number and then over and over.
     pub fn new(n: u32, plan: PlanVersion, times: &[Duration]) -> Self {
-        let plan = PlanId::plain(n, plan).plan();
+        let plan = PlanId::whole_board(n, plan).plan();
         let times = times.iter().copied().cycle().take(plan.chunks() as usize).collect();
         Self { plan, times }
     }

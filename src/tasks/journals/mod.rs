@@ -169,7 +169,7 @@ impl Journals {
         &self.contents.records
     }
 
-    /// Puts an [alias](crate::Run::alias) in the place of each host's name, as for publishing.
+    /// Puts an [alias](crate::runs::Run::alias) in the place of each host's name, as for publishing.
     pub fn hide_hosts(&mut self) {
         self.contents.records.hide_hosts();
         self.hides_hosts = true;

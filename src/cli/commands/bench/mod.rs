@@ -22,7 +22,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use clap::ValueEnum;
-use queens::{Gpu, Gpus, Options, PlanVersion, Shard, Simd, published};
+use queens::machine::Gpu;
+use queens::parts::PlanVersion;
+use queens::{Gpus, Options, Shard, Simd, published};
 
 use self::measurement::Measurement;
 use self::page::Page;

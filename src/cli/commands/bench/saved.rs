@@ -119,7 +119,7 @@ fn from_origin(row: Measurement, Origin { version, compiler, cpu, commit }: Orig
 }
 
 fn is_plausible(row: &Measurement) -> bool {
-    row.n <= queens::MAX_COUNT_N
+    row.n <= queens::limits::MAX_COUNT_N
         && PLAUSIBLE_SECONDS.contains(&row.seconds)
         && is_within(&(row.threads, row.whole_time()), &PLAUSIBLE_SECONDS)
         && row.score.as_ref().is_none_or(is_plausible_score)
@@ -135,7 +135,7 @@ fn is_plausible_score(fields: &ScoreFields) -> bool {
 /// Whether the number of threads is possible, and the figures on them are in order and within `range`.
 fn is_within((threads, spread): &(usize, Spread), range: &Range<f64>) -> bool {
     let figures = [spread.least, spread.median, spread.most];
-    (1..=queens::MAX_THREADS).contains(threads)
+    (1..=queens::limits::MAX_THREADS).contains(threads)
         && figures.is_sorted()
         && figures.iter().all(|figure| range.contains(figure))
 }

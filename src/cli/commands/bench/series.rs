@@ -3,7 +3,8 @@
 use std::fmt;
 
 use clap::ValueEnum;
-use queens::{Error, Method, PlanVersion, Simd};
+use queens::parts::PlanVersion;
+use queens::{Error, Method, Simd};
 
 use super::measurement::Measurement;
 use super::program::Program;

@@ -21,11 +21,11 @@ impl Usage {
     pub fn of<T>(work: impl FnOnce() -> T) -> (T, Self) {
         // This makes Linux forget the peak so far.
         let is_reset = cfg!(target_os = "linux") && fs::write("/proc/self/clear_refs", "5").is_ok();
-        let (started, cpu_started) = (Instant::now(), queens::process_cpu_time());
+        let (started, cpu_started) = (Instant::now(), queens::machine::process_cpu_time());
         let result = work();
         // The ratios divide by the time.
         let seconds = started.elapsed().as_secs_f64().max(1e-9);
-        let cpu_seconds = (queens::process_cpu_time() - cpu_started).as_secs_f64();
+        let cpu_seconds = (queens::machine::process_cpu_time() - cpu_started).as_secs_f64();
         let peak_memory = peak_memory().filter(|_| is_reset);
         (result, Self { seconds, cpu_seconds, gpu_seconds: 0.0, peak_memory })
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use queens::Provenance;
+use queens::runs::Provenance;
 use serde::Serialize;
 
 use crate::cli::output::{escape, units};

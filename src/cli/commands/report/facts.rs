@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use queens::{Check, ClassTotal, PastDispute, PlanVersion, RunId, RunWork, Symmetry};
+use queens::evidence::{ClassTotal, PastDispute, RunWork};
+use queens::parts::PlanVersion;
+use queens::runs::RunId;
+use queens::{Check, Symmetry};
 use serde::Serialize;
 
 use super::Subject;

@@ -8,7 +8,9 @@ mod verdict;
 
 use std::io::{self, Write};
 
-use queens::{Count, Evidence, Journals, Problem, Provenance, Symmetry, published};
+use queens::evidence::Evidence;
+use queens::runs::Provenance;
+use queens::{Count, Journals, Problem, Symmetry, published};
 
 use self::facts::{Report, SymmetricRow};
 use self::verdict::Verdict;

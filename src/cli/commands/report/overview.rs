@@ -1,6 +1,7 @@
 //! The reports of several counts, such as the sizes of a table, as one page of Markdown.
 
-use queens::{Check, Provenance};
+use queens::Check;
+use queens::runs::Provenance;
 
 use super::Subject;
 use super::effort::Effort;

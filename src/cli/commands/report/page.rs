@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use queens::{Check, Count, Journals, RunId};
+use queens::runs::RunId;
+use queens::{Check, Count, Journals};
 
 use super::facts::{GpuTotals, Report, RunRow};
 use super::verdict::Verdict;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use queens::{Check, Count, Evidence, Journals};
+use queens::evidence::Evidence;
+use queens::{Check, Count, Journals};
 use serde::Serialize;
 
 use crate::cli::checks::MachineCheck;

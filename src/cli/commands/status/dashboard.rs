@@ -2,7 +2,8 @@
 
 use std::time::SystemTime;
 
-use queens::{HostStatus, RunState, Shard};
+use queens::Shard;
+use queens::status::{HostStatus, RunState};
 
 use super::Status;
 use crate::cli::input::journals;

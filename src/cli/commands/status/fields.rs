@@ -1,6 +1,9 @@
 //! A status for scripts.
 
-use queens::{Method, PlanVersion, RunId, RunState, Shard, Symmetry, Work};
+use queens::parts::PlanVersion;
+use queens::runs::{RunId, Work};
+use queens::status::RunState;
+use queens::{Method, Shard, Symmetry};
 use serde::Serialize;
 
 use super::Status;

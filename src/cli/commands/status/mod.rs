@@ -6,7 +6,8 @@ mod fields;
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant, SystemTime};
 
-use queens::{Campaign, Journals, Progress, RunState, Shard};
+use queens::status::{Campaign, RunState};
+use queens::{Journals, Progress, Shard};
 
 use crate::cli::args::flags::Output;
 use crate::cli::args::parse;
@@ -94,7 +95,7 @@ struct Status<'a> {
 impl<'a> Status<'a> {
     fn of(journals: &'a Journals, split: Option<Shard>) -> Self {
         let (progress, now) = (journals.progress(), SystemTime::now());
-        let listed = |gaps: Vec<queens::Gap>| {
+        let listed = |gaps: Vec<queens::status::Gap>| {
             let numbers: Vec<u64> = gaps.iter().map(|gap| gap.shard.index().into()).collect();
             gaps.first().map(|gap| (gap.shard.total(), units::ranges(&numbers)))
         };

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use queens::{Check, Common, Count, Source, published};
+use queens::runs::{Common, Source};
+use queens::{Check, Count, published};
 
 use crate::cli::output::chart::{Chart, Point};
 use crate::cli::output::exports::{ExportFormat, Results};

@@ -8,9 +8,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use queens::{
-    Count, Error, Journals, MAX_COUNT_N, Method, Options, Problem, ReadOptions, published,
-};
+use queens::limits::MAX_COUNT_N;
+use queens::{Count, Error, Journals, Method, Options, Problem, ReadOptions, published};
 
 use self::counts::Counts;
 use self::quoted::Quoted;

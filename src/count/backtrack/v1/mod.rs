@@ -15,7 +15,7 @@ const CUT_COLUMNS: u32 = 0x0101_0101;
 
 /// The queens of the first two rows that have no given queen.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Opening {
+pub(crate) struct TwoRowPrefix {
     /// Their columns.
     pub(crate) columns: [u32; 2],
     /// 2 when it also stands for its mirror image.
@@ -26,10 +26,10 @@ pub(crate) struct Opening {
 pub(crate) struct BacktrackPlan {
     /// For each row, the squares that the given queens leave it.
     pub(super) allowed: Vec<u32>,
-    /// The rows without a given queen: two for the opening, then those that cut it.
+    /// The rows without a given queen: two for the prefix, then those that cut it.
     pub(super) open_rows: Vec<usize>,
     /// Empty when there are no two such rows, or no way to fill them. Then there is one chunk.
-    openings: Vec<Opening>,
+    prefixes: Vec<TwoRowPrefix>,
     pub(super) cuts: u32,
 }
 
@@ -43,7 +43,7 @@ impl BacktrackPlan {
             .map(|row| row as usize)
             .collect();
         let mirrored = given.iter().all(|queen| 2 * queen.column + 1 == n);
-        let mut openings = Vec::new();
+        let mut prefixes = Vec::new();
         if let [upper, lower, ..] = open_rows[..] {
             let columns = |row: usize| {
                 (0..n).filter({
@@ -57,7 +57,7 @@ impl BacktrackPlan {
                         first != second && first.abs_diff(second) as usize != lower - upper;
                     let leftmost = (first, second) < (n - 1 - first, n - 1 - second);
                     if peaceful && (leftmost || !mirrored) {
-                        openings.push(Opening {
+                        prefixes.push(TwoRowPrefix {
                             columns: [first, second],
                             weight: 1 + u32::from(mirrored),
                         });
@@ -67,39 +67,39 @@ impl BacktrackPlan {
         }
         // Under about a minute to a chunk through n = 27, and enough chunks to keep many cores busy.
         let cuts = match open_rows.len() as u32 {
-            _ if openings.is_empty() => 0,
+            _ if prefixes.is_empty() => 0,
             ..=17 => 0,
             18..=19 => 1,
             20..=22 => 2,
             rows => rows - 20,
         };
-        Self { allowed, open_rows, openings, cuts }
+        Self { allowed, open_rows, prefixes, cuts }
     }
 
     /// How many chunks there are.
     pub(super) fn len(&self) -> u64 {
-        (self.openings.len() as u64 * CUT.pow(self.cuts)).max(1)
+        (self.prefixes.len() as u64 * CUT.pow(self.cuts)).max(1)
     }
 
     /// The two-row subtrees, in order.
-    pub(crate) fn openings(&self) -> &[Opening] {
-        &self.openings
+    pub(crate) fn prefixes(&self) -> &[TwoRowPrefix] {
+        &self.prefixes
     }
 
     /// Which of those a chunk is part of.
-    pub(crate) fn opening_of(&self, chunk: Chunk) -> usize {
+    pub(crate) fn prefix_of(&self, chunk: Chunk) -> usize {
         (chunk.0 / CUT.pow(self.cuts)) as usize
     }
 
     /// The squares that each row may use in a chunk, and the chunk's weight.
     pub(super) fn squares(&self, chunk: Chunk) -> (Vec<u32>, u128) {
         let mut allowed = self.allowed.clone();
-        let Some(opening) = self.openings.get(self.opening_of(chunk)) else { return (allowed, 1) };
-        for (&row, column) in self.open_rows.iter().zip(opening.columns) {
+        let Some(prefix) = self.prefixes.get(self.prefix_of(chunk)) else { return (allowed, 1) };
+        for (&row, column) in self.open_rows.iter().zip(prefix.columns) {
             allowed[row] = 1 << column;
         }
         cut(&mut allowed, self.cut_rows(), chunk.0);
-        (allowed, opening.weight.into())
+        (allowed, prefix.weight.into())
     }
 
     pub(super) fn cut_rows(&self) -> &[usize] {

@@ -33,10 +33,10 @@ impl Branching {
         // The cores are used as they are made, so they take no room.
         for size in 1..lattice.depth() {
             list *= size as f64 * survival(n, queens + size as u32 - 1);
-            let level = 8.0 * list * lattice.ranks[size].sets.len() as f64;
+            let level = 8.0 * list * lattice.by_size[size].sets.len() as f64;
             (before, largest) = (level, largest.max(before + level));
         }
-        let parts_at = |depth: usize| largest / (lattice.ranks[depth].sets.len() * bytes) as f64;
+        let parts_at = |depth: usize| largest / (lattice.by_size[depth].sets.len() * bytes) as f64;
         let deepest = lattice.depth().saturating_sub(2);
         let depth = (0..deepest).find(|&depth| parts_at(depth) <= MOST_PARTS).unwrap_or(deepest);
         Self { depth, parts: (parts_at(depth).ceil() as usize).clamp(1, placements.max(1)) }

@@ -28,7 +28,7 @@ pub(super) struct Filter<'a> {
 impl Filter<'_> {
     /// Filters `strides`, and notes in each where its new list then ends.
     ///
-    /// Each is loaded some turns before it is filtered, as many as the registers hold, since a load may
+    /// Each is loaded some shifts before it is filtered, as many as the registers hold, since a load may
     /// have to wait until the place of every earlier write is known.
     ///
     /// # Safety
@@ -39,21 +39,21 @@ impl Filter<'_> {
         let (first, len) = (strides.as_mut_ptr(), strides.len() - Strides::PADDING);
         // SAFETY: the caller vouches for the strides and the room, and no turn looks past the padding.
         vectorised!(backend, move unsafe {
-            let (mut filter, turns) = (self, if B::REGISTERS < 32 { 2 } else { 4 });
+            let (mut filter, shifts) = (self, if B::REGISTERS < 32 { 2 } else { 4 });
             let (mut a, mut b) = (filter.load(backend, first), filter.load(backend, first.add(1)));
             let (mut c, mut d) = (filter.load(backend, first.add(2)), filter.load(backend, first.add(3)));
-            for at in (0..len).step_by(turns) {
-                a = filter.turn(backend, a, first.add(at), turns);
-                b = filter.turn(backend, b, first.add(at + 1), turns);
-                if turns == 4 {
-                    c = filter.turn(backend, c, first.add(at + 2), turns);
-                    d = filter.turn(backend, d, first.add(at + 3), turns);
+            for at in (0..len).step_by(shifts) {
+                a = filter.turn(backend, a, first.add(at), shifts);
+                b = filter.turn(backend, b, first.add(at + 1), shifts);
+                if shifts == 4 {
+                    c = filter.turn(backend, c, first.add(at + 2), shifts);
+                    d = filter.turn(backend, d, first.add(at + 3), shifts);
                 }
             }
         });
     }
 
-    /// Filters the stride `own`, which is loaded, and loads the one so many `turns` later.
+    /// Filters the stride `own`, which is loaded, and loads the one so many `shifts` later.
     ///
     /// # Safety
     /// As for [`Self::run`].
@@ -63,7 +63,7 @@ impl Filter<'_> {
         backend: B,
         (held, queen): Loaded<B::Vector>,
         own: *mut Stride,
-        turns: usize,
+        shifts: usize,
     ) -> Loaded<B::Vector> {
         // SAFETY: the caller vouches for the strides and the room.
         unsafe {
@@ -74,7 +74,7 @@ impl Filter<'_> {
             }
             let targets = [self.targets[0].add(self.end), self.targets[1].add(self.end)];
             let end = self.end + backend.add_where_free(held, queen, targets);
-            let later = self.load(backend, own.add(turns));
+            let later = self.load(backend, own.add(shifts));
             ((*own).at, self.end) = (end as u32, (end + padding) & !padding);
             later
         }
@@ -89,8 +89,8 @@ impl Filter<'_> {
             let (at, column) = ((*stride).at as usize, usize::from((*stride).column));
             let ([rising, falling], queen) = (self.sources, self.queens.get_unchecked(column));
             let held = [
-                [backend.read(rising.add(at)), backend.read(rising.add(at + B::INTS))],
-                [backend.read(falling.add(at)), backend.read(falling.add(at + B::INTS))],
+                [backend.read(rising.add(at)), backend.read(rising.add(at + B::U32S))],
+                [backend.read(falling.add(at)), backend.read(falling.add(at + B::U32S))],
             ];
             (held, [backend.splat(queen[0]), backend.splat(queen[1])])
         }

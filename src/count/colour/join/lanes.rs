@@ -1,10 +1,10 @@
 //! How the lanes of a pass lie in vectors.
 
 use crate::count::colour::pass::{Lane, Pass};
-use crate::simd::{Backend, PIECE, WIDEST};
+use crate::simd::{Backend, LANE128_BYTES, WIDEST};
 
-/// Lanes in a piece of a vector. Each has a byte for each of its two rows.
-pub(in crate::count::colour) const PIECE_LANES: usize = PIECE / 2;
+/// Lanes in a 128-bit lane of a vector. Each has a byte for each of its two rows.
+pub(in crate::count::colour) const LANES_PER_128_BITS: usize = LANE128_BYTES / 2;
 
 /// A pass, with its lanes laid out in the vectors of one path.
 pub(in crate::count::colour) struct PackedPass<'a> {
@@ -19,7 +19,7 @@ impl<'a> PackedPass<'a> {
     }
 }
 
-/// The lanes of one vector. If they need only a half or a quarter of its pieces, they have two or
+/// The lanes of one vector. If they need only a half or a quarter of its 128-bit lanes, they have two or
 /// four *copies*, which take different cores. Piece p has copy p % copies of the eight lanes from
 /// p / copies × 8.
 pub(in crate::count::colour) struct Block {
@@ -40,18 +40,19 @@ impl Block {
         while let Some(&Lane { rows: [first_row, _], .. }) = left.first() {
             let mut taken = 0;
             for at in 0..left.len() {
-                let is_near = B::PICKS || usize::from(left[at].rows[1] - first_row) < 2 * PIECE;
-                if is_near && taken < B::PIECES * PIECE_LANES {
+                let is_near = B::HAS_BYTE_PERMUTE
+                    || usize::from(left[at].rows[1] - first_row) < 2 * LANE128_BYTES;
+                if is_near && taken < B::LANES128 * LANES_PER_128_BITS {
                     left[taken..=at].rotate_right(1);
                     taken += 1;
                 }
             }
             let lanes;
             (lanes, left) = left.split_at_mut(taken);
-            let copies = B::PIECES / taken.div_ceil(PIECE_LANES).next_power_of_two();
+            let copies = B::LANES128 / taken.div_ceil(LANES_PER_128_BITS).next_power_of_two();
             let mut places = [0; WIDEST];
-            for (piece, places) in places[..B::BYTES].chunks_mut(PIECE).enumerate() {
-                let lanes = lanes.iter().skip(piece / copies * PIECE_LANES);
+            for (lane128, places) in places[..B::BYTES].chunks_mut(LANE128_BYTES).enumerate() {
+                let lanes = lanes.iter().skip(lane128 / copies * LANES_PER_128_BITS);
                 for (places, lane) in places.as_chunks_mut().0.iter_mut().zip(lanes) {
                     *places = lane.rows.map(|row| (row - first_row) / 2);
                 }

@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use super::filter::{Filter, Queen};
 use super::strides::{Parents, Span, Strides, stride};
-use crate::count::colour::lattice::Rank;
+use crate::count::colour::lattice::SetsOfSize;
 use crate::simd::{Aligned, Backend, vectorised};
 
 /// The numbers of the two diagonals through a square.
@@ -51,7 +51,7 @@ pub(super) struct Level {
 pub(super) struct Growth<'a> {
     pub(super) from: &'a Level,
     /// The sets that are being made.
-    pub(super) rank: &'a Rank,
+    pub(super) rank: &'a SetsOfSize,
     /// Her, in each column.
     pub(super) queens: &'a [Queen; 32],
     /// The columns that she does not take, since the first rows of the branch have them.

@@ -23,7 +23,7 @@ mod words;
 use std::ops::Range;
 
 use self::branching::Branching;
-pub(super) use self::lanes::{Block, PIECE_LANES, PackedPass};
+pub(super) use self::lanes::{Block, LANES_PER_128_BITS, PackedPass};
 use self::level::{Growth, Level, queens_of_row};
 use self::pairs::{Batch, Prepared};
 use self::strides::stride;
@@ -49,7 +49,7 @@ pub(super) struct Stream<'a> {
 impl Stream<'_> {
     /// Shorts in the matrix of one block.
     fn matrix_len<B: Backend>(&self) -> usize {
-        (self.lattice.lines + 1) * B::SHORTS
+        (self.lattice.lines + 1) * B::U16S
     }
 
     /// Bytes that the matrices of `pass` take.
@@ -102,7 +102,7 @@ impl Join {
             let ([from, to], queens) = (&mut self.group, &queens_of_row(row, members(columns)));
             let growth = Growth {
                 from,
-                rank: &lattice.ranks[size],
+                rank: &lattice.by_size[size],
                 queens,
                 root: 0,
                 grain: stride::<B>(),
@@ -142,14 +142,14 @@ impl Join {
             self.descend(backend, stream, Place { size: 0, root: Root::At(depth), block: 0 })?;
         }
         let matrices = self.matrices[..count * len].chunks(len);
-        Ok(matrices.map(move |matrix| &matrix[..len - B::SHORTS]))
+        Ok(matrices.map(move |matrix| &matrix[..len - B::U16S]))
     }
 
     /// Makes the branch have the sets with the columns `root`, at each of `sizes`.
     fn select(&mut self, lattice: &Lattice, root: u32, sizes: Range<usize>) {
         self.branch.resize(self.branch.len().max(sizes.end), Vec::new());
         for size in sizes {
-            let (sets, chosen) = (&lattice.ranks[size].sets, &mut self.branch[size]);
+            let (sets, chosen) = (&lattice.by_size[size].sets, &mut self.branch[size]);
             chosen.clear();
             chosen.extend(0..sets.len() as u16);
             if root != 0 {
@@ -168,7 +168,7 @@ impl Join {
         let (lattice, size) = (stream.lattice, place.size);
         let root = match place.root {
             Root::At(depth) if depth == size => {
-                for &root in &lattice.ranks[size].sets {
+                for &root in &lattice.by_size[size].sets {
                     self.select(lattice, root, size + 1..lattice.depth() + 1);
                     self.descend(backend, stream, Place { root: Root::Columns(root), ..place })?;
                 }
@@ -192,7 +192,7 @@ impl Join {
             while made < self.branch[place.size].len() {
                 stream.stop.check()?;
                 let (earlier, later) = self.levels.split_at_mut(place.size);
-                let (from, rank) = (&earlier[size], &lattice.ranks[place.size]);
+                let (from, rank) = (&earlier[size], &lattice.by_size[place.size]);
                 let growth = Growth { from, rank, queens, root, grain, batch: self.limits.batch };
                 let (first, sets) = (made, &self.branch[place.size][made..]);
                 if !is_last {
@@ -233,7 +233,7 @@ impl Join {
             // With under two queens the cores are whole, and the block has one lane.
             for set in sets.iter().copied().map(usize::from) {
                 let ways = u16::try_from(cores.spans[set].len).unwrap_or(u16::MAX);
-                matrix[set * B::SHORTS] = matrix[set * B::SHORTS].saturating_add(ways);
+                matrix[set * B::U16S] = matrix[set * B::U16S].saturating_add(ways);
             }
         }
     }

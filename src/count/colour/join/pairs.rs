@@ -19,7 +19,7 @@ use super::lanes::Block;
 use super::level::{Level, diagonals};
 use super::words::{WORD_CORES, Words, word_bytes};
 use crate::count::colour::lattice::{Lattice, Pair};
-use crate::simd::{Backend, Length, PIECE, Vector, WIDEST, vectorised, with_known};
+use crate::simd::{Backend, LANE128_BYTES, Length, Vector, WIDEST, vectorised, with_known};
 
 /// The most vectors of words that are counted at once. Each adds at most 8 to a byte.
 const MOST_VECTORS: usize = 24;
@@ -49,7 +49,7 @@ impl Default for Prepared {
 }
 
 impl Prepared {
-    /// Turns to `block`, in a lattice of so many `columns` from `first_column`.
+    /// Shifts to `block`, in a lattice of so many `columns` from `first_column`.
     pub(super) fn select<B: Backend>(
         &mut self,
         backend: B,
@@ -67,10 +67,10 @@ impl Prepared {
                     *peaceful = u8::from(apart != distance);
                 }
             }
-            if B::PICKS {
+            if B::HAS_BYTE_PERMUTE {
                 // Each copy of the lanes takes a word of its own.
                 let words: [u8; WIDEST] =
-                    from_fn(|at| (at / PIECE * 32) as u8 & (32 * block.copies - 1) as u8);
+                    from_fn(|at| (at / LANE128_BYTES * 32) as u8 & (32 * block.copies - 1) as u8);
                 let [rising, falling] = self.diagonals.map(|diagonal| diagonal as u8 + 32);
                 for (column, picks) in (0..columns as u8).zip(&mut self.picks) {
                     for (picks, first) in picks.iter_mut().zip([rising + column, falling - column])
@@ -97,11 +97,11 @@ impl Batch<'_> {
     /// Adds the ways to complete each core to `matrix`, which has a vector for each line of the lattice
     /// and one to waste. Its shorts saturate.
     pub(super) fn add_pairs<B: Backend>(&self, backend: B, block: &Prepared, matrix: &mut [u16]) {
-        assert!(matrix.len() >= (self.lattice.lines + 1) * B::SHORTS);
+        assert!(matrix.len() >= (self.lattice.lines + 1) * B::U16S);
 
         match block.copies {
-            4 if const { B::PIECES >= 4 } => self.with_copies::<B, 4>(backend, block, matrix),
-            2 if const { B::PIECES >= 2 } => self.with_copies::<B, 2>(backend, block, matrix),
+            4 if const { B::LANES128 >= 4 } => self.with_copies::<B, 4>(backend, block, matrix),
+            2 if const { B::LANES128 >= 2 } => self.with_copies::<B, 2>(backend, block, matrix),
             _ => self.with_copies::<B, 1>(backend, block, matrix),
         }
     }
@@ -117,7 +117,7 @@ impl Batch<'_> {
         let &Self { lattice, sets, cores, words, .. } = self;
         let (spans, all_words) = (&cores.spans[..], words.first::<B>(cores.end));
         vectorised!(backend, move {
-            let per_vector = COPIES * B::COUNTED_BITS;
+            let per_vector = COPIES * B::POPCOUNT_BITS;
             for &set in sets {
                 let (span, (free, pairs)) = (spans[usize::from(set)], lattice.ending(set));
                 let mut core = span.start as usize;
@@ -177,16 +177,17 @@ impl List<'_> {
                 let (whole_words, places) = (words, &block.places);
                 let words = [words[0].add(rising), words[1].add(falling)];
                 let places = [backend.load(&places[0]), backend.load(&places[1])];
-                if B::PICKS {
+                if B::HAS_BYTE_PERMUTE {
                     let picks = block.picks.get_unchecked(usize::from(column));
                     let picks = [backend.load(&picks[0]), backend.load(&picks[1])];
-                    let swap = backend.load(&from_fn::<u8, WIDEST, _>(|at| (at % PIECE) as u8 ^ 1));
+                    let swap = backend
+                        .load(&from_fn::<u8, WIDEST, _>(|at| (at % LANE128_BYTES) as u8 ^ 1));
                     // The compiler unrolls a loop of twelve, and only then keeps `open` in registers.
                     let half = vectors.min(MOST_VECTORS / 2);
                     let open_some = Opening { words: whole_words, picks, swap, swapped: end };
                     open_some.open::<B, COPIES>(backend, &mut open, 0..half);
                     open_some.open::<B, COPIES>(backend, &mut open, half..vectors);
-                } else if COPIES * B::COUNTED_BITS < WORD_CORES {
+                } else if COPIES * B::POPCOUNT_BITS < WORD_CORES {
                     // One word makes two vectors. Only one side of an AND need be cut to four bits.
                     let low_bits = backend.splat(0x0f0f_0f0f);
                     for at in (0..vectors).step_by(2) {
@@ -196,19 +197,20 @@ impl List<'_> {
                         open[at] = own & low_bits;
                         end.add(at).write(other);
                         if at + 1 < vectors {
-                            open[at + 1] = own.shr_words(4) & low_bits;
-                            end.add(at + 1).write(other.shr_words(4));
+                            open[at + 1] = own.shr_u64(4) & low_bits;
+                            end.add(at + 1).write(other.shr_u64(4));
                         }
                     }
                 } else {
                     for (at, open) in open[..vectors].iter_mut().enumerate() {
-                        let rows = match (B::COUNTED_BITS, COPIES) {
-                            (8, _) => open_rows::<B, COPIES, 1>(backend, words, at),
-                            (_, 2) => {
-                                backend.nibbles_by_turns(open_rows::<B, 1, 1>(backend, words, at))
-                            }
-                            _ => backend.nibbles_by_turns(open_rows::<B, 2, 2>(backend, words, at)),
-                        };
+                        let rows =
+                            match (B::POPCOUNT_BITS, COPIES) {
+                                (8, _) => open_rows::<B, COPIES, 1>(backend, words, at),
+                                (_, 2) => backend
+                                    .alternate_nibbles(open_rows::<B, 1, 1>(backend, words, at)),
+                                _ => backend
+                                    .alternate_nibbles(open_rows::<B, 2, 2>(backend, words, at)),
+                            };
                         *open = rows.shuffle_bytes(places[0]);
                         end.add(at).write(rows.shuffle_bytes(places[1]));
                     }
@@ -223,8 +225,8 @@ impl List<'_> {
                     debug_assert!(usize::from(distance) < MOST_COLUMNS * WIDEST / 8);
                     let peaceful =
                         backend.read(block.peaceful.as_ptr().cast::<u64>().add(distance.into()));
-                    let line = matrix.add(usize::from(line) * B::SHORTS);
-                    backend.read(line).add_shorts(sum.dot_bytes(peaceful)).write(line);
+                    let line = matrix.add(usize::from(line) * B::U16S);
+                    backend.read(line).add_u16(sum.dot_bytes(peaceful)).write(line);
                     (earlier, pair) = (earlier.add(vectors), pair.add(1));
                 }
                 end = end.add(vectors);
@@ -236,17 +238,17 @@ impl List<'_> {
 /// How many cores each byte of a word has.
 #[inline(always)]
 fn count<B: Backend>(cores: B::Vector) -> B::Vector {
-    if B::COUNTED_BITS == 8 { cores.count_bits() } else { cores.count_low_bits() }
+    if B::POPCOUNT_BITS == 8 { cores.popcount_bytes() } else { cores.popcount_nibbles() }
 }
 
 /// For 16 rows of one column, the cores that leave each square free. `diagonals` points to the rising and the
-/// falling diagonal of the first square in a list's first word. This takes `WORDS` words, after so many
-/// `earlier` takings. Each fills `PIECES` pieces of the vector in turn.
+/// falling diagonal of the first square in a list's first word. This takes `U64S` words, after so many
+/// `earlier` takings. Each fills `LANES128` 128-bit lanes of the vector in turn.
 ///
 /// # Safety
 /// The list must have those words.
 #[inline(always)]
-unsafe fn open_rows<B: Backend, const WORDS: usize, const PIECES: usize>(
+unsafe fn open_rows<B: Backend, const U64S: usize, const LANES128: usize>(
     backend: B,
     diagonals: [*const u8; 2],
     earlier: usize,
@@ -255,13 +257,13 @@ unsafe fn open_rows<B: Backend, const WORDS: usize, const PIECES: usize>(
     unsafe {
         let word = word_bytes::<B>();
         let [rising, falling] =
-            [diagonals[0].add(earlier * WORDS * word), diagonals[1].add(earlier * WORDS * word)];
-        if WORDS == 1 {
-            return backend.splat_piece(rising) & backend.splat_piece(falling);
+            [diagonals[0].add(earlier * U64S * word), diagonals[1].add(earlier * U64S * word)];
+        if U64S == 1 {
+            return backend.splat_lane128(rising) & backend.splat_lane128(falling);
         }
-        let offset = |piece: usize| piece / PIECES % WORDS * word;
-        backend.gather_pieces(|piece| rising.add(offset(piece)))
-            & backend.gather_pieces(|piece| falling.add(offset(piece)))
+        let offset = |lane128: usize| lane128 / LANES128 % U64S * word;
+        backend.gather_lanes128(|lane128| rising.add(offset(lane128)))
+            & backend.gather_lanes128(|lane128| falling.add(offset(lane128)))
     }
 }
 
@@ -278,12 +280,12 @@ struct Opening<V> {
 }
 
 impl<V: Vector> Opening<V> {
-    /// Makes these `vectors` of `open`, from `WORDS` words each.
+    /// Makes these `vectors` of `open`, from `U64S` words each.
     ///
     /// # Safety
     /// The list must have those words, and `swapped` room for them.
     #[inline(always)]
-    unsafe fn open<B: Backend<Vector = V>, const WORDS: usize>(
+    unsafe fn open<B: Backend<Vector = V>, const U64S: usize>(
         &self,
         backend: B,
         open: &mut [V],
@@ -294,12 +296,12 @@ impl<V: Vector> Opening<V> {
             // SAFETY: the caller vouches for the words and the room.
             unsafe {
                 for (first, places) in self.words.into_iter().zip(self.picks) {
-                    let words = first.add(at * WORDS * word_bytes::<B>());
+                    let words = first.add(at * U64S * word_bytes::<B>());
                     held = held
-                        | match WORDS {
-                            1 => backend.pick_bytes::<32>(words, places),
-                            2 => backend.pick_bytes::<64>(words, places),
-                            _ => backend.pick_bytes::<128>(words, places),
+                        | match U64S {
+                            1 => backend.permute_bytes::<32>(words, places),
+                            2 => backend.permute_bytes::<64>(words, places),
+                            _ => backend.permute_bytes::<128>(words, places),
                         };
                 }
                 open[at] = backend.splat(u32::MAX).and_not(held);

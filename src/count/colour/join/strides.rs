@@ -3,12 +3,12 @@
 
 use std::array::from_fn;
 
-use crate::count::colour::lattice::Rank;
-use crate::simd::{Backend, Vector, WIDEST_WORDS, vectorised};
+use crate::count::colour::lattice::SetsOfSize;
+use crate::simd::{Backend, Vector, WIDEST_U64S, vectorised};
 
 /// Placements in a stride. Lists that are filtered again start at multiples of this.
 pub(super) const fn stride<B: Backend>() -> usize {
-    2 * B::INTS
+    2 * B::U32S
 }
 
 /// Where a list is in its level.
@@ -41,7 +41,7 @@ impl Stride {
 /// The lists that the sets of one rank are made from.
 #[derive(Clone, Copy)]
 pub(super) struct Parents<'a> {
-    pub(super) rank: &'a Rank,
+    pub(super) rank: &'a SetsOfSize,
     /// Of the sets of the rank below.
     pub(super) spans: &'a [Span],
     /// No list that is read is longer.
@@ -85,7 +85,7 @@ impl Strides {
             (self.all.as_mut_ptr(), &mut self.lasts[..], &rank.parents[..]);
         let (len, made) = vectorised!(backend, move {
             let onward = |strides: usize| Stride { at: (strides * stride::<B>()) as u32, ..Stride::default() }.word();
-            let (ramp, mut len, mut made) = (from_fn::<_, WIDEST_WORDS, _>(onward), 1, 0);
+            let (ramp, mut len, mut made) = (from_fn::<_, WIDEST_U64S, _>(onward), 1, 0);
             for (&set, last) in sets.iter().zip(lasts) {
                 for parent in &parents[usize::from(set) * size..][..size] {
                     if root >> parent.column & 1 == 1 {
@@ -98,12 +98,12 @@ impl Strides {
                     let mut word = Stride { at: span.start, column: parent.column, padding: 0 }.word();
                     // More are written than most lists have, so that the loop seldom repeats.
                     loop {
-                        for at in (0..WIDEST_WORDS).step_by(B::WORDS) {
-                            let strides = backend.splat_words(word).add_words(backend.load(&ramp[at..]));
+                        for at in (0..WIDEST_U64S).step_by(B::U64S) {
+                            let strides = backend.splat_u64(word).add_u64(backend.load(&ramp[at..]));
                             // SAFETY: there is room for one set past `enough`, and for the padding.
                             unsafe { strides.write(first.add(len + at).cast::<u64>()) };
                         }
-                        (word, len) = (word + onward(WIDEST_WORDS), len + WIDEST_WORDS);
+                        (word, len) = (word + onward(WIDEST_U64S), len + WIDEST_U64S);
                         if len >= end {
                             break;
                         }

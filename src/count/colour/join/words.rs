@@ -15,12 +15,12 @@ pub(super) const WORD_CORES: usize = 8;
 
 /// How far apart the words of one direction are.
 pub(super) const fn word_bytes<B: Backend>() -> usize {
-    if B::PICKS { 32 } else { 128 }
+    if B::HAS_BYTE_PERMUTE { 32 } else { 128 }
 }
 
 /// Lists of cores start at multiples of this, so that no vector of words has parts of two.
 pub(super) const fn word_grain<B: Backend>() -> usize {
-    let cores = B::PIECES * B::COUNTED_BITS;
+    let cores = B::LANES128 * B::POPCOUNT_BITS;
     if cores > WORD_CORES { cores } else { WORD_CORES }
 }
 
@@ -36,7 +36,7 @@ impl Words {
         let [rising, falling] = [0, 1].map(|way| cores.held[way][..cores.end].as_chunks().0);
         let words = &mut *self.0;
         vectorised!(backend, move {
-            if B::PICKS {
+            if B::HAS_BYTE_PERMUTE {
                 for (held, words) in [rising, falling].into_iter().zip(words.chunks_mut(size_of_val(rising).max(1))) {
                     for ([first, second], words) in held.as_chunks().0.iter().zip(words.as_chunks_mut::<64>().0) {
                         words.copy_from_slice(backend.transpose([first, second]).as_flattened());
@@ -57,7 +57,7 @@ impl Words {
     /// For so many `cores`, where the first falling word is, and where the words end.
     fn layout<B: Backend>(cores: usize) -> (usize, usize) {
         let bytes = cores / WORD_CORES * word_bytes::<B>();
-        if B::PICKS { (bytes, 2 * bytes) } else { (64, bytes) }
+        if B::HAS_BYTE_PERMUTE { (bytes, 2 * bytes) } else { (64, bytes) }
     }
 
     /// The first rising word and the first falling one. It checks that the words of so many `cores` follow.

@@ -14,7 +14,7 @@ use super::limits::Limits;
 use super::lines::{ColumnSet, Parity, RowSet, least_moment, mirror, subsets_of};
 use super::tile::{Choice, Tile};
 use super::torus::{Solver, Strip};
-use super::{memory_per_thread, plain};
+use super::{memory_per_thread, reference};
 use crate::base::{Error, PeerSum};
 use crate::count::{Chunk, Halt, Hardware, Plan, Stop, Worker};
 
@@ -165,7 +165,10 @@ impl Plan for PeerPlan {
         let (evens, odds) = (Parity::Even.lines(weights.n), Parity::Odd.lines(weights.n));
         let [black, white] = [(0, 0), (evens, odds)].map(|(flip_even, flip_odd)| {
             let even = even_columns.iter().map(|set| set ^ flip_even).collect();
-            plain::Columns::new(even, odd_columns.iter().map(|(set, _)| set ^ flip_odd).collect())
+            reference::Columns::new(
+                even,
+                odd_columns.iter().map(|(set, _)| set ^ flip_odd).collect(),
+            )
         });
         let mut total = 0;
         for (&even, &odd) in
@@ -216,7 +219,7 @@ impl Worker for PeerWorker<'_> {
                 .map(|&(set, images)| Choice::new(ColumnSet(set), images))
                 .collect(),
             v: even_columns.iter().map(|&set| Choice::new(ColumnSet(set), rows.weight)).collect(),
-            turns: None,
+            shifts: None,
             divisor: 1,
         };
         let ranks_with =

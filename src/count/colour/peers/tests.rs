@@ -2,14 +2,14 @@ use std::collections::HashMap;
 
 use super::*;
 use crate::published;
-use crate::simd::VectorPath;
+use crate::simd::InstructionSet;
 
 /// A part's sum, after holding each of its chunks to the plain code on every path.
 fn checked_sum(n: u32, part: PeerSum) -> u128 {
     let (plan, stop) = (PeerPlan::new(n, part).unwrap(), &Stop::default());
     let value = |chunk: Chunk| {
         let expected = plan.recheck(chunk, stop).unwrap();
-        for path in VectorPath::for_tests() {
+        for path in InstructionSet::for_tests() {
             for short_bits in [1, Limits::default().short_bits] {
                 let solver =
                     Solver::new(path, Limits { short_bits, ..Limits::default() }, &plan.lattices);
@@ -24,7 +24,7 @@ fn checked_sum(n: u32, part: PeerSum) -> u128 {
 
 fn tuned_sum(n: u32, part: PeerSum) -> u128 {
     let plan = PeerPlan::new(n, part).unwrap();
-    let mut worker = plan.worker(Hardware::on(VectorPath::available()[0]));
+    let mut worker = plan.worker(Hardware::on(InstructionSet::available()[0]));
     (0..plan.chunks()).map(|chunk| worker.value(Chunk(chunk), &Stop::default()).unwrap()).sum()
 }
 

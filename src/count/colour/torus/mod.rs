@@ -2,10 +2,10 @@
 //!
 //! A colour's ways depend only on the shape of its rows and columns. When the top row of an even
 //! board goes round to the bottom, the colour that does not own it only slides up, and keeps its
-//! count. So the n² turns of a cell need k² counts of a colour with k queens. A tile that does not
+//! count. So the n² shifts of a cell need k² counts of a colour with k queens. A tile that does not
 //! turn has one cut each way, and the same code serves.
 //!
-//! A tile is first turned into a [`schedule`], which is plain data. An [`Executor`] then carries that
+//! A tile is first shifted into a [`schedule`], which is plain data. An [`Executor`] then carries that
 //! out, on the [`cpu`]'s vector kernels or on a [`gpu`].
 
 mod cpu;
@@ -36,7 +36,7 @@ trait Executor {
     fn execute(&mut self, slab: &Slab<'_>, stop: &Stop) -> Result<u128, Halt>;
 }
 
-/// The sum over the cells of `tile` and their turns of weight × ways.
+/// The sum over the cells of `tile` and their shifts of weight × ways.
 fn sum(
     tile: &Tile,
     lattices: &Lattices,

@@ -1,6 +1,6 @@
 //! A class of an even board, up to turning and the eight symmetries.
 //!
-//! Mirrors and turns let X and V each be one set of its *bracelet*. The transposition and the swap
+//! Mirrors and shifts let X and V each be one set of its *bracelet*. The transposition and the swap
 //! of the two sub-lattices move any of X, Y, U and V to V's place, so V has the greatest *key*.
 
 use std::collections::BTreeMap;
@@ -10,10 +10,10 @@ use super::effort::effort;
 use super::order::{by_shared_light_rows, by_shared_rows};
 use super::segments::{Lengths, Numbering, Place};
 use crate::count::colour::classes::Class;
-use crate::count::colour::lines::{ColumnSet, Parity, RowSet, mirror, subsets_of, turned};
-use crate::count::colour::tile::{Choice, Tile, Turns};
+use crate::count::colour::lines::{ColumnSet, Parity, RowSet, mirror, shifted, subsets_of};
+use crate::count::colour::tile::{Choice, Shifts, Tile};
 
-/// The sets of even lines that are turns of one another.
+/// The sets of even lines that are shifts of one another.
 struct Necklace {
     /// The least first, and each followed by its turn by two lines.
     sets: Vec<u32>,
@@ -36,18 +36,18 @@ pub(super) struct EvenClass {
     rows: OnceLock<[Vec<(u32, u32)>; 2]>,
 }
 
-/// The least set of even lines that `lines` can be turned into.
-fn least_turn(n: u32, lines: u32) -> u32 {
-    let turns = (0..n).map(|by| turned(n, lines, by));
-    turns.filter(|&set| set & Parity::Odd.lines(n) == 0).min().unwrap_or(lines)
+/// The least set of even lines that `lines` can be shifted into.
+fn least_shift(n: u32, lines: u32) -> u32 {
+    let shifts = (0..n).map(|by| shifted(n, lines, by));
+    shifts.filter(|&set| set & Parity::Odd.lines(n) == 0).min().unwrap_or(lines)
 }
 
 impl Necklace {
     fn new(n: u32, least: u32) -> Self {
-        let next = |&set: &u32| Some(turned(n, set, 2)).filter(|&set| set != least);
-        let mut images = vec![least, least_turn(n, mirror(n, least))];
+        let next = |&set: &u32| Some(shifted(n, set, 2)).filter(|&set| set != least);
+        let mut images = vec![least, least_shift(n, mirror(n, least))];
         if 4 * least.count_ones() == n {
-            images.extend([0, 1].map(|at| least_turn(n, images[at] ^ Parity::Even.lines(n))));
+            images.extend([0, 1].map(|at| least_shift(n, images[at] ^ Parity::Even.lines(n))));
         }
         let key = images.iter().copied().fold(least, u32::min);
         Self { sets: std::iter::successors(Some(least), next).collect(), images, key }
@@ -73,7 +73,7 @@ impl EvenClass {
     pub(super) fn new(n: u32, heavy: u32, lengths: Lengths) -> Self {
         let sets = subsets_of(Parity::Even.lines(n), heavy / 2);
         let necklaces: Vec<Necklace> = sets
-            .filter(|&set| set == least_turn(n, set))
+            .filter(|&set| set == least_shift(n, set))
             .map(|set| Necklace::new(n, set))
             .collect();
         let mut by_key = BTreeMap::<u32, (usize, usize)>::new();
@@ -98,7 +98,7 @@ impl EvenClass {
             necklace.sets.iter().flat_map(|&set| [set << 1, mirror(n, set)]).collect()
         };
         let sets = self.necklaces.iter().flat_map(|necklace| &necklace.sets);
-        // Every X is turned to have the last row. The heavy colour must then be counted at the last
+        // Every X is shifted to have the last row. The heavy colour must then be counted at the last
         // turn anyway, so closing the orbit costs no extra count.
         let x = by_shared_rows(
             n,
@@ -109,7 +109,7 @@ impl EvenClass {
         let y =
             by_shared_light_rows(n, Parity::Even.lines(n), sets.map(|&set| vec![set]).collect());
         let keyed = |set: u32| {
-            let least = least_turn(n, set);
+            let least = least_shift(n, set);
             (set, self.necklaces[self.necklaces.partition_point(|other| other.sets[0] < least)].key)
         };
         [x, y].map(|sets| sets.into_iter().map(keyed).collect())
@@ -162,8 +162,8 @@ impl Class for EvenClass {
             y: self.row_segment(1, v.key, y),
             u,
             v: vec![column(v.sets[0], 1)],
-            // These give each set of V's necklace, as it stands and turned by one.
-            turns: Some(Turns {
+            // These give each set of V's necklace, as it stands and shifted by one.
+            shifts: Some(Shifts {
                 arc: arc.start as u32..arc.end as u32,
                 columns: 1..2 * v.sets.len() as u32 + 1,
             }),

@@ -100,7 +100,7 @@ impl Class for OddClass {
             y: rows(x_parity.moved(1), y),
             u: subsets_of(Parity::Odd.lines(n), self.heavy / 2).map(|set| column(set, 1)).collect(),
             v: even[v.clone()].iter().map(|&set| column(set, images(set))).collect(),
-            turns: None,
+            shifts: None,
             divisor: 1,
         }
     }

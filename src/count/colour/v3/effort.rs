@@ -16,24 +16,25 @@ pub(super) fn effort(tile: &Tile) -> u64 {
             rows.iter().map(|rows| vec![packed(rows.set.0 ^ flip)]).collect();
         cover(parity.width(n), &items, usize::MAX).len() as u64
     };
-    let x_stars = if tile.turns.is_some() {
+    let x_stars = if tile.shifts.is_some() {
         stars(tile.x_parity, &tile.x, 0)
     } else {
         x.div_ceil(USUAL_STAR)
     };
-    let turns = tile.x.iter().map(|x| tile.row_turns(x.set, &tile.y[..1]).flatten().count() as u64);
-    let (x_turns, most_turns) = (turns.clone().sum::<u64>(), turns.max().unwrap_or(0));
+    let shifts =
+        tile.x.iter().map(|x| tile.row_shifts(x.set, &tile.y[..1]).flatten().count() as u64);
+    let (x_shifts, most_shifts) = (shifts.clone().sum::<u64>(), shifts.max().unwrap_or(0));
     // The column sets of a colour's joins, in n-ths of those of one cut.
     let column_sets = |even: u32| {
-        let ends = tile.column_turns().skip(1).filter(|turn| even >> (turn - 1) & 1 == 1).count();
-        let stretches = tile.column_turns().len().min(1) + ends;
-        let liftings = tile.turns.as_ref().map_or(0, |turns| turns.columns.len());
+        let ends = tile.column_shifts().skip(1).filter(|turn| even >> (turn - 1) & 1 == 1).count();
+        let stretches = tile.column_shifts().len().min(1) + ends;
+        let liftings = tile.shifts.as_ref().map_or(0, |shifts| shifts.columns.len());
         (stretches * n as usize + liftings * even.count_ones() as usize) as u64
     };
     let v = tile.v[0].set.0;
-    let mut heavy_cost = column_sets(v) * y * ((16 + 2 * lead) * x_stars * most_turns + x_turns);
+    let mut heavy_cost = column_sets(v) * y * ((16 + 2 * lead) * x_stars * most_shifts + x_shifts);
     let light_stars = stars(y_parity, &tile.y, y_parity.lines(n));
-    let mut light_cost = column_sets(v ^ Parity::Even.lines(n)) * x_turns * (14 * light_stars + y);
+    let mut light_cost = column_sets(v ^ Parity::Even.lines(n)) * x_shifts * (14 * light_stars + y);
 
     // The torus evens out how far the heavy lines are spread. Without it, that counts for more the more they lead.
     let mean = |sets: Vec<u32>| {
@@ -48,7 +49,7 @@ pub(super) fn effort(tile: &Tile) -> u64 {
     (heavy_cost, light_cost) = (heavy_cost << 8, light_cost << 8);
     for _ in 0..lead {
         light_cost = light_cost * 4 / 5;
-        if tile.turns.is_none() {
+        if tile.shifts.is_none() {
             heavy_cost = heavy_cost * (2 * spread + usual) / (4 * usual);
         }
     }

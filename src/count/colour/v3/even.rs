@@ -1,6 +1,6 @@
 //! A class of an even board, up to turning and the eight symmetries.
 //!
-//! Mirrors and turns let X and V each be one set of its *bracelet*. The transposition and the swap
+//! Mirrors and shifts let X and V each be one set of its *bracelet*. The transposition and the swap
 //! of the two sub-lattices move any of X, Y, U and V to V's place, so V has the greatest *key*. Keys
 //! follow the stars of X, so the full stars go with many sets V and the thin ones with few.
 
@@ -10,9 +10,9 @@ use std::sync::OnceLock;
 use super::effort::effort;
 use super::{Sizes, light_stars};
 use crate::count::colour::classes::Class;
-use crate::count::colour::lines::{ColumnSet, Parity, RowSet, mirror, subsets, turned};
+use crate::count::colour::lines::{ColumnSet, Parity, RowSet, mirror, shifted, subsets};
 use crate::count::colour::stars::cover;
-use crate::count::colour::tile::{Choice, Tile, Turns, is_symmetric, turns_up_to_mirror};
+use crate::count::colour::tile::{Choice, Shifts, Tile, is_symmetric, shifts_up_to_mirror};
 
 pub(super) struct EvenClass {
     n: u32,
@@ -38,11 +38,11 @@ struct Key {
     bundles: OnceLock<[Vec<Vec<u32>>; 2]>,
 }
 
-/// The turns of a packed set and of its mirror image, in increasing order.
+/// The shifts of a packed set and of its mirror image, in increasing order.
 fn bracelet(width: u32, set: u32) -> Vec<u32> {
-    let turns =
-        (0..width).flat_map(|by| [set, mirror(width, set)].map(|set| turned(width, set, by)));
-    let mut sets: Vec<u32> = turns.collect();
+    let shifts =
+        (0..width).flat_map(|by| [set, mirror(width, set)].map(|set| shifted(width, set, by)));
+    let mut sets: Vec<u32> = shifts.collect();
     sets.sort_unstable();
     sets.dedup();
     sets
@@ -59,10 +59,10 @@ fn bundles(stars: Vec<Vec<u32>>, limit: usize) -> Vec<Vec<u32>> {
     bundles
 }
 
-/// One of so many `parts` of the turns of `v`. Each starts just after a line of `v` where it can, so
+/// One of so many `parts` of the shifts of `v`. Each starts just after a line of `v` where it can, so
 /// that the heavy colour's stretches stay whole.
-fn column_turns(n: u32, v: u32, part: usize, parts: usize) -> Range<u32> {
-    let Range { start, end } = turns_up_to_mirror(n, v);
+fn column_shifts(n: u32, v: u32, part: usize, parts: usize) -> Range<u32> {
+    let Range { start, end } = shifts_up_to_mirror(n, v);
     let (start, end) = if is_symmetric(n, v) { (start, end) } else { (start + 1, end + 1) };
     let starts: Vec<u32> =
         (start..end).filter(|&turn| turn == start || v >> (turn - 1) & 1 == 1).collect();
@@ -75,8 +75,9 @@ impl EvenClass {
         const NO_KEY: u16 = u16::MAX;
         let width = n / 2;
         let is_least = |&set: &u32| {
-            (0..width)
-                .all(|by| set <= turned(width, set, by).min(turned(width, mirror(width, set), by)))
+            (0..width).all(|by| {
+                set <= shifted(width, set, by).min(shifted(width, mirror(width, set), by))
+            })
         };
         let all: Vec<Vec<u32>> =
             subsets(width, heavy / 2).filter(is_least).map(|set| bracelet(width, set)).collect();
@@ -156,7 +157,7 @@ impl Class for EvenClass {
             y: rows(Parity::Even, &y[chunk % y.len()]),
             u: u.collect(),
             v: vec![Choice::new(ColumnSet(v), key.weight)],
-            turns: Some(Turns { arc: 0..n, columns: column_turns(n, v, part, self.sizes.v) }),
+            shifts: Some(Shifts { arc: 0..n, columns: column_shifts(n, v, part, self.sizes.v) }),
             divisor: 1,
         }
     }

@@ -2,7 +2,7 @@
 //! bracelets would leave most lanes empty and most keys tied.
 //!
 //! The half turn and the two transpositions move any of X, Y, U and V to V's place, so V has the
-//! greatest *key*. Neighbours in the lists of rows share all but three, which suits the prefix join.
+//! greatest *key*. Neighbours in the lists of rows share all but three, which suits the small-board join.
 
 use std::ops::Range;
 
@@ -87,7 +87,7 @@ impl Class for FlatClass {
                 .map(|(set, is_outranked)| Choice::new(ColumnSet(set), 1 + u32::from(is_outranked)))
                 .collect(),
             v: self.v[keys.clone()].iter().map(|&set| Choice::new(ColumnSet(set), 2)).collect(),
-            turns: None,
+            shifts: None,
             divisor: 1,
         }
     }

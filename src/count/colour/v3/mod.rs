@@ -14,7 +14,7 @@ use super::classes::{Class, Classes, heavy_queens};
 use super::stars::cover;
 use super::v2;
 
-/// The boards that are cut for the prefix join. Time does not matter on smaller ones, so those follow the
+/// The boards that are cut for the small-board join. Time does not matter on smaller ones, so those follow the
 /// rules of large boards, which can then be checked by hand.
 const SMALL: RangeInclusive<u32> = 13..=21;
 
@@ -26,7 +26,7 @@ pub(super) struct Sizes {
     pub(super) x: usize,
     /// The most sets Y in a star.
     pub(super) y: usize,
-    /// For odd n, the most sets V in a chunk. For even n, how many chunks share the turns of one.
+    /// For odd n, the most sets V in a chunk. For even n, how many chunks share the shifts of one.
     pub(super) v: usize,
 }
 

@@ -103,7 +103,7 @@ impl Class for OddClass {
                 .iter()
                 .map(|&set| Choice::new(ColumnSet(set), images(set)))
                 .collect(),
-            turns: None,
+            shifts: None,
             divisor: 1,
         }
     }

@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-use queens::{Gpu, Gpus, Simd};
+use queens::machine::Gpu;
+use queens::{Gpus, Simd};
 
 use super::figures::{DeviceScore, Score, Span, ThreadScore};
 use super::workload::WORKLOAD;

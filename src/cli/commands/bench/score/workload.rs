@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use queens::{Error, Gpus, Options, Part, PlanVersion, Problem, Progress, Simd};
+use queens::parts::PlanVersion;
+use queens::{Error, Gpus, Options, Part, Problem, Progress, Simd};
 
 use crate::cli::commands::bench::usage::without_suspension;
 use crate::cli::failure::{Failure, Outcome};

@@ -8,7 +8,7 @@ use std::array::from_fn;
 use std::collections::HashMap;
 
 use crate::count::Halt;
-use crate::count::colour::join::{Block, PIECE_LANES};
+use crate::count::colour::join::{Block, LANES_PER_128_BITS};
 use crate::simd::{Aligned, Backend, Vector, WIDEST, vectorised};
 
 /// Where one entry of a slot comes from.
@@ -94,12 +94,13 @@ impl Counts {
     pub(super) fn add<B: Backend>(&mut self, block: &Block, matrix: &[u16]) -> Result<(), Halt> {
         let (len, bits) = (self.sources.len(), self.short_bits);
         for (lane, &slot) in block.slots.iter().enumerate() {
-            let first = lane / PIECE_LANES * block.copies * PIECE_LANES + lane % PIECE_LANES;
+            let first = lane / LANES_PER_128_BITS * block.copies * LANES_PER_128_BITS
+                + lane % LANES_PER_128_BITS;
             let mut spills = self.spills.remove(&slot);
             for (at, source) in self.sources.iter().enumerate() {
-                let line = &matrix[source.line as usize * B::SHORTS + first..];
+                let line = &matrix[source.line as usize * B::U16S + first..];
                 let count: u32 =
-                    (0..block.copies).map(|copy| u32::from(line[copy * PIECE_LANES])).sum();
+                    (0..block.copies).map(|copy| u32::from(line[copy * LANES_PER_128_BITS])).sum();
                 let short = &mut self.shorts[slot as usize * len + at];
                 let sum = u32::from(*short) + count * (source.weights >> 16);
                 *short = (sum & ((1 << bits) - 1)) as u16;
@@ -119,8 +120,8 @@ impl Counts {
     /// Sets the entries of the lanes of `block` from `matrix`. None of them may spill.
     pub(super) fn write<B: Backend>(&mut self, backend: B, block: &Block, matrix: &[u16]) {
         match block.copies {
-            4 if const { B::PIECES >= 4 } => self.write_copies::<B, 4>(backend, block, matrix),
-            2 if const { B::PIECES >= 2 } => self.write_copies::<B, 2>(backend, block, matrix),
+            4 if const { B::LANES128 >= 4 } => self.write_copies::<B, 4>(backend, block, matrix),
+            2 if const { B::LANES128 >= 2 } => self.write_copies::<B, 2>(backend, block, matrix),
             _ => self.write_copies::<B, 1>(backend, block, matrix),
         }
     }
@@ -134,30 +135,30 @@ impl Counts {
     ) {
         let (len, shorts) = (self.sources.len(), &mut *self.shorts);
         vectorised!(backend, {
-            for (at, sources) in self.sources.as_chunks::<PIECE_LANES>().0.iter().enumerate() {
-                let mut lines = [backend.splat(0); PIECE_LANES];
+            for (at, sources) in self.sources.as_chunks::<LANES_PER_128_BITS>().0.iter().enumerate()
+            {
+                let mut lines = [backend.splat(0); LANES_PER_128_BITS];
                 for (line, source) in lines.iter_mut().zip(sources) {
-                    let counts =
-                        backend.load(&matrix[source.line as usize * B::SHORTS..][..B::SHORTS]);
-                    *line = counts.multiply_shorts(backend.splat(source.weights));
+                    let counts = backend.load(&matrix[source.line as usize * B::U16S..][..B::U16S]);
+                    *line = counts.multiply_u16(backend.splat(source.weights));
                 }
                 for _ in 0..3 {
                     let before = lines;
                     for pair in 0..4 {
                         [lines[2 * pair], lines[2 * pair + 1]] =
-                            before[pair].zip_shorts(before[pair + 4]);
+                            before[pair].zip_u16(before[pair + 4]);
                     }
                 }
-                let mut pieces = [[[0u16; PIECE_LANES]; WIDEST / 16]; PIECE_LANES];
-                for (pieces, line) in pieces.iter_mut().zip(lines) {
-                    line.store(pieces.as_flattened_mut());
+                let mut lanes128 = [[[0u16; LANES_PER_128_BITS]; WIDEST / 16]; LANES_PER_128_BITS];
+                for (lanes128, line) in lanes128.iter_mut().zip(lines) {
+                    line.store(lanes128.as_flattened_mut());
                 }
-                for (lane, &slot) in block.slots.iter().take(B::SHORTS / COPIES).enumerate() {
-                    let copies =
-                        &pieces[lane % PIECE_LANES][lane / PIECE_LANES * COPIES..][..COPIES];
-                    let entries: [u16; PIECE_LANES] =
+                for (lane, &slot) in block.slots.iter().take(B::U16S / COPIES).enumerate() {
+                    let copies = &lanes128[lane % LANES_PER_128_BITS]
+                        [lane / LANES_PER_128_BITS * COPIES..][..COPIES];
+                    let entries: [u16; LANES_PER_128_BITS] =
                         from_fn(|u| copies.iter().map(|copy| copy[u]).sum());
-                    shorts[slot as usize * len + at * PIECE_LANES..][..PIECE_LANES]
+                    shorts[slot as usize * len + at * LANES_PER_128_BITS..][..LANES_PER_128_BITS]
                         .copy_from_slice(&entries);
                 }
             }

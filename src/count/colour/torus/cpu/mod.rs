@@ -22,11 +22,11 @@ use crate::count::colour::lattice::{Lattices, MOST_GAP};
 use crate::count::colour::limits::Limits;
 use crate::count::colour::tile::Tile;
 use crate::count::{Halt, Stop};
-use crate::simd::{Backend, Kernel, VectorPath};
+use crate::simd::{Backend, InstructionSet, Kernel};
 
 /// The buffers for a tile, kept from one to the next.
 pub(in crate::count::colour) struct Solver<'a> {
-    path: VectorPath,
+    path: InstructionSet,
     limits: Limits,
     lattices: &'a Lattices,
     join: Join,
@@ -38,7 +38,7 @@ pub(in crate::count::colour) struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     pub(in crate::count::colour) fn new(
-        path: VectorPath,
+        path: InstructionSet,
         limits: Limits,
         lattices: &'a Lattices,
     ) -> Self {
@@ -59,7 +59,7 @@ impl<'a> Solver<'a> {
             + self.counts.iter().map(Counts::footprint).sum::<usize>()
     }
 
-    /// The sum over the cells of `tile` and their turns of weight × ways, or else of weight × `product`.
+    /// The sum over the cells of `tile` and their shifts of weight × ways, or else of weight × `product`.
     pub(in crate::count::colour) fn sum(
         &mut self,
         tile: &Tile,
@@ -96,17 +96,17 @@ struct VectorExecutor<'a, 'plan, B> {
 
 impl<B: Backend> Executor for VectorExecutor<'_, '_, B> {
     fn star_cost(&self) -> Option<fn(usize) -> f32> {
-        Some(|sets| star_cost(sets, B::PIECES))
+        Some(|sets| star_cost(sets, B::LANES128))
     }
 
     fn slab_size(&self, tile: &Tile) -> SlabSize {
-        let shapes = tile.turns.as_ref().map_or(1, |turns| turns.arc.len().div_ceil(2));
+        let shapes = tile.shifts.as_ref().map_or(1, |shifts| shifts.arc.len().div_ceil(2));
         let bytes_per_set = size_of::<u16>() * shapes * tile.y.len() * tile.u.len();
         SlabSize { usual: self.solver.limits.slab_bytes / bytes_per_set, most: usize::MAX }
     }
 
     fn widest_gap(&self, tile: &Tile, slots: usize, _queens: u32) -> u32 {
-        let strip_bytes = size_of::<u16>() * tile.u.len().next_multiple_of(B::SHORTS);
+        let strip_bytes = size_of::<u16>() * tile.u.len().next_multiple_of(B::U16S);
         let liftings = self.solver.limits.count_bytes / (strip_bytes * slots.max(1));
         liftings.saturating_sub(1).min(MOST_GAP) as u32
     }

@@ -30,7 +30,7 @@ impl<'a> PackedShapes<'a> {
         stretch: &Stretch,
         counts: &mut Counts,
     ) -> Result<(), Halt> {
-        let width = stretch.column_sets.next_multiple_of(B::SHORTS);
+        let width = stretch.column_sets.next_multiple_of(B::U16S);
         let mut sources = Vec::new();
         for entries in stretch.entries.chunks(stretch.column_sets) {
             sources.extend(entries.iter().map(|entry| Source {
@@ -67,11 +67,11 @@ impl Filling<'_> {
         shape: &Shape,
         packed: &[PackedPass<'_>],
     ) -> Result<(), Halt> {
-        let &Stretch { ref lattice, first_column, even_columns, least_row_spread, .. } =
+        let &Stretch { ref lattice, first_column, even_columns, least_row_moment, .. } =
             self.stretch;
         let mut roomy = Vec::new();
         for (pass, packed) in shape.passes.iter().zip(packed) {
-            if pass.spread >= least_row_spread {
+            if pass.central_moment >= least_row_moment {
                 roomy.push(packed);
             } else {
                 packed.blocks.iter().for_each(|block| self.counts.clear(block));

@@ -3,16 +3,16 @@ use proptest::prelude::*;
 use super::*;
 use crate::count::Chunk;
 use crate::count::colour::classes::Classes;
-use crate::count::colour::known::past_sixteen_bits;
-use crate::count::colour::lines::{ColumnSet, Parity, RowSet, moment, subsets_of, turned};
+use crate::count::colour::known_answers::past_sixteen_bits;
+use crate::count::colour::lines::{ColumnSet, Parity, RowSet, moment, shifted, subsets_of};
 use crate::count::colour::plan::value;
-use crate::count::colour::tile::{Choice, Turns};
+use crate::count::colour::tile::{Choice, Shifts};
 use crate::count::colour::torus::schedule::{Columns, Rows, Shapes, Stretch, stars};
-use crate::count::colour::{plain, v1, v2, v3};
+use crate::count::colour::{reference, v1, v2, v3};
 use crate::published;
 use crate::testing::seeded;
 
-fn tuned(tile: &Tile, limits: Limits, path: VectorPath) -> Result<u128, Halt> {
+fn tuned(tile: &Tile, limits: Limits, path: InstructionSet) -> Result<u128, Halt> {
     Solver::new(path, limits, &Lattices::default()).sum(tile, None, &Stop::default())
 }
 
@@ -21,11 +21,11 @@ fn tuned(tile: &Tile, limits: Limits, path: VectorPath) -> Result<u128, Halt> {
 fn agreed_total(tiles: impl Iterator<Item = Tile>, limits: &[Limits]) -> u128 {
     let (lattices, stop, mut total) = (&Lattices::default(), &Stop::default(), 0);
     let on_each_path = |&limits| {
-        VectorPath::for_tests().into_iter().map(move |path| Solver::new(path, limits, lattices))
+        InstructionSet::for_tests().into_iter().map(move |path| Solver::new(path, limits, lattices))
     };
     let mut solvers: Vec<Solver<'_>> = limits.iter().flat_map(on_each_path).collect();
     for tile in tiles {
-        let expected = plain::sum(&tile, stop).unwrap();
+        let expected = reference::sum(&tile, stop).unwrap();
         for solver in &mut solvers {
             assert_eq!(
                 solver.sum(&tile, None, stop),
@@ -93,7 +93,13 @@ fn no_limit_changes_a_chunk() {
 }
 
 /// The cells with so many `sets` X, the last of their size, and one Y and one V. U is whole.
-fn tile_with_stars(n: u32, size: u32, sets: usize, [y, v]: [u32; 2], turns: Option<Turns>) -> Tile {
+fn tile_with_stars(
+    n: u32,
+    size: u32,
+    sets: usize,
+    [y, v]: [u32; 2],
+    shifts: Option<Shifts>,
+) -> Tile {
     let odd: Vec<u32> = subsets_of(Parity::Odd.lines(n), size).collect();
     Tile {
         n,
@@ -102,7 +108,7 @@ fn tile_with_stars(n: u32, size: u32, sets: usize, [y, v]: [u32; 2], turns: Opti
         y: vec![Choice::new(RowSet(y), 1)],
         u: odd.iter().map(|&set| Choice::new(ColumnSet(set), 2)).collect(),
         v: vec![Choice::new(ColumnSet(v), 1)],
-        turns,
+        shifts,
         divisor: 1,
     }
 }
@@ -110,10 +116,10 @@ fn tile_with_stars(n: u32, size: u32, sets: usize, [y, v]: [u32; 2], turns: Opti
 /// These have enough queens for roots of several rows, and for lists of several vectors.
 #[test]
 fn no_limit_changes_a_tile_with_more_queens() {
-    let turns = Turns { arc: 3..7, columns: 2..7 };
+    let shifts = Shifts { arc: 3..7, columns: 2..7 };
     let tiles = [
         tile_with_stars(19, 6, 12, [0x5_4115, 0x5_1055 | 0x100], None),
-        tile_with_stars(18, 5, 3, [0x1_4111, 0x1_1405 | 0x10], Some(turns)),
+        tile_with_stars(18, 5, 3, [0x1_4111, 0x1_1405 | 0x10], Some(shifts)),
     ];
     for mut tile in tiles {
         let size = tile.x[0].set.0.count_ones() + tile.n % 2;
@@ -129,7 +135,7 @@ fn no_limit_changes_a_tile_with_more_queens() {
 fn a_full_star_with_long_lists_agrees_with_the_plain_search() {
     let mut tile = tile_with_stars(24, 6, 28, [0x54_0015, 0x54_0015], None);
     // This takes the hub to both edges.
-    tile.x.iter_mut().for_each(|x| x.set.0 = turned(24, x.set.0, 20));
+    tile.x.iter_mut().for_each(|x| x.set.0 = shifted(24, x.set.0, 20));
     tile.u = tile.u.into_iter().step_by(50).collect();
     assert!(agreed_total([tile].into_iter(), &[Limits::default()]) > 0);
 }
@@ -145,7 +151,7 @@ fn wide_stars_agree_with_the_plain_search_on_large_boards() {
             3,
             sets,
             [0x0040_1001, 0x0100_0101],
-            Some(Turns { arc: 0..n, columns: 0..1 }),
+            Some(Shifts { arc: 0..n, columns: 0..1 }),
         );
         tile.u.truncate(40);
         let rows = Rows {
@@ -153,17 +159,17 @@ fn wide_stars_agree_with_the_plain_search_on_large_boards() {
             indexed: vec![tile.y[0].set.0],
             streamed: tile.x.iter().map(|x| x.set.0).collect(),
             stars: &[],
-            turns: n,
+            shifts: n,
             counted: &|_, _| 0..n,
         };
         let odd: Vec<u32> = tile.u.iter().map(|u| u.set.0).collect();
-        let columns = plain::Columns::new(vec![tile.v[0].set.0], odd.clone());
+        let columns = reference::Columns::new(vec![tile.v[0].set.0], odd.clone());
         let ways = |x: &u32, turn: u32| {
-            columns.ways(&[turned(n, rows.indexed[0], turn)], turned(n, *x, turn), stop).unwrap()
+            columns.ways(&[shifted(n, rows.indexed[0], turn)], shifted(n, *x, turn), stop).unwrap()
         };
         let expected: Vec<Vec<u64>> =
             rows.streamed.iter().flat_map(|x| (0..n).map(|turn| ways(x, turn))).collect();
-        for path in VectorPath::for_tests() {
+        for path in InstructionSet::for_tests() {
             let columns =
                 Columns { even: tile.v[0].set.0, odd: odd.iter().map(|&set| (set, 1)).collect() };
             assert!(
@@ -183,7 +189,8 @@ impl Kernel for OneColour<'_> {
     fn run<B: Backend>(self, backend: B) -> Self::Output {
         let (Self(rows, columns, lattices), limits) = (self, Limits::default());
         let parity = Parity::Even.moved(rows.streamed[0].trailing_zeros());
-        let stars = &stars(rows.n, parity, &rows.streamed, Some(|sets| star_cost(sets, B::PIECES)));
+        let stars =
+            &stars(rows.n, parity, &rows.streamed, Some(|sets| star_cost(sets, B::LANES128)));
         let shapes = Shapes::new(&Rows {
             indexed: rows.indexed.clone(),
             streamed: rows.streamed.clone(),
@@ -202,7 +209,7 @@ impl Kernel for OneColour<'_> {
 
 /// The tuned ways of one cell of one colour, after holding them to the plain ones.
 fn agreed_ways(n: u32, [indexed, streamed, even, odd]: [u32; 4], lattices: &Lattices) -> u64 {
-    let expected = plain::Columns::new(vec![even], vec![odd])
+    let expected = reference::Columns::new(vec![even], vec![odd])
         .ways(&[indexed], streamed, &Stop::default())
         .unwrap();
     let rows = Rows {
@@ -210,11 +217,11 @@ fn agreed_ways(n: u32, [indexed, streamed, even, odd]: [u32; 4], lattices: &Latt
         indexed: vec![indexed],
         streamed: vec![streamed],
         stars: &[],
-        turns: 1,
+        shifts: 1,
         counted: &|_, _| 0..1,
     };
     let columns = Columns { even, odd: vec![(odd, 1)] };
-    let found = VectorPath::available()[0].dispatch(OneColour(&rows, columns, lattices));
+    let found = InstructionSet::available()[0].dispatch(OneColour(&rows, columns, lattices));
     assert_eq!(found[0], expected, "n = {n}: {indexed:x} {streamed:x} {even:x} {odd:x}");
     expected[0]
 }
@@ -259,9 +266,9 @@ fn counts_past_sixteen_bits_are_exact_on_large_boards() {
 #[ignore = "slow"]
 fn a_count_that_no_spill_can_hold_is_a_fault_on_large_boards() {
     let mut tile = past_sixteen_bits();
-    tile.turns = None;
+    tile.shifts = None;
     let found =
-        tuned(&tile, Limits { short_bits: 1, ..Limits::default() }, VectorPath::available()[0]);
+        tuned(&tile, Limits { short_bits: 1, ..Limits::default() }, InstructionSet::available()[0]);
     assert_eq!(found, Err(Halt::Fault("a colour has too many ways in one cell")));
 }
 
@@ -275,7 +282,7 @@ proptest! {
             v3::classes_with(n, |_| v3::Sizes { x, y, v: v_or_arc }),
         ];
         let lattices = &Lattices::default();
-        let mut solver = Solver::new(VectorPath::available()[0], Limits::default(), lattices);
+        let mut solver = Solver::new(InstructionSet::available()[0], Limits::default(), lattices);
         for classes in plans {
             let value = |tile: Tile| value(&tile, solver.sum(&tile, None, &Stop::default())?);
             prop_assert_eq!(tiles(&classes).map(value).sum::<Result<u128, Halt>>(), Ok(published::get(n).unwrap().solutions));

@@ -128,7 +128,7 @@ impl Report {
 pub(super) struct Node {
     pub(super) parent: u32,
     pub(super) row: u32,
-    pub(super) spread: u32,
+    pub(super) central_moment: u32,
     pub(super) first_slot: u32,
     pub(super) lanes: u32,
     pub(super) over_lanes: u32,
@@ -141,7 +141,7 @@ pub(super) struct Node {
 #[repr(C)]
 pub(super) struct Window {
     pub(super) nodes: u32,
-    pub(super) least_spread: u32,
+    pub(super) least_central_moment: u32,
     pub(super) first_parent: u32,
     pub(super) parent_spans: u32,
     pub(super) parent_lists: u32,

@@ -36,8 +36,8 @@ pub(super) struct Join {
     pub(super) colour: usize,
     /// One for each depth of that colour's tree.
     pub(super) levels: Vec<Level>,
-    /// A node with less spread is passed over.
-    pub(super) least_spread: u32,
+    /// A node with less central_moment is passed over.
+    pub(super) least_central_moment: u32,
     /// The lines of a matrix, with the waste line.
     pub(super) lines: u32,
     /// The counts of all the matrices.
@@ -150,7 +150,7 @@ impl Job {
         Ok(Join {
             colour,
             levels: levels(slab.tile.n, both, &self.trees[colour], limits)?,
-            least_spread: stretch.least_row_spread,
+            least_central_moment: stretch.least_row_moment,
             lines: lines as u32,
             counts: counts as u32,
             longest_list: limits.largest_count / (queens * (queens - 1) * (queens - 2)),
@@ -187,7 +187,7 @@ fn terms(slab: &Slab<'_>, places: [&[Place]; 2]) -> Vec<Term> {
     let sides = |sets: usize| {
         (0..sets).step_by(TERM_SQUARE).map(move |first| first..sets.min(first + TERM_SQUARE))
     };
-    let turns = if slab.tile.turns.is_some() { slab.tile.n } else { 1 };
+    let shifts = if slab.tile.shifts.is_some() { slab.tile.n } else { 1 };
     let mut terms = Vec::new();
     let mut units = Vec::new();
     for x_side in sides(slab.x.len()) {
@@ -197,10 +197,10 @@ fn terms(slab: &Slab<'_>, places: [&[Place]; 2]) -> Vec<Term> {
                 units.extend(
                     x_side
                         .clone()
-                        .map(|x| (slab.turns_of(x, y), slab.slots_of(x, y), slab.weight_of(x, y))),
+                        .map(|x| (slab.shifts_of(x, y), slab.slots_of(x, y), slab.weight_of(x, y))),
                 );
             }
-            for turn in 0..turns {
+            for turn in 0..shifts {
                 for (_, slots, weight) in
                     units.iter().filter(|(counted, ..)| counted.contains(&turn))
                 {

@@ -46,7 +46,7 @@ pub(super) struct Level {
 impl Level {
     /// The lists of one node.
     pub(super) fn lists(&self) -> u32 {
-        self.lattice.ranks[self.size].sets.len() as u32
+        self.lattice.by_size[self.size].sets.len() as u32
     }
 
     /// Roughly the placements that one node takes, if a `share` of all the placements above reach it.

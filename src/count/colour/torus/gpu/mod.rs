@@ -52,7 +52,7 @@ pub(in crate::count::colour) struct GpuSolver<'a> {
 }
 
 impl GpuSolver<'_> {
-    /// The sum over the cells of `tile` and their turns of weight × ways, and the device's time for it.
+    /// The sum over the cells of `tile` and their shifts of weight × ways, and the device's time for it.
     pub(in crate::count::colour) fn sum(
         &self,
         tile: &Tile,
@@ -93,13 +93,13 @@ impl Executor for GpuExecutor<'_> {
             let per_set =
                 queens.into_iter().zip(tile.streamed_queens()).map(|(queens, streamed)| {
                     // On the torus, the rows of a colour with k queens take k shapes.
-                    let shapes = if tile.turns.is_some() { queens as usize } else { 1 };
+                    let shapes = if tile.shifts.is_some() { queens as usize } else { 1 };
                     shapes * tile.y.len() * (Lattice::count_lines(tile.n / 2, gap, streamed) + 1)
                 });
             self.limits.counts as usize / per_set.fold(1, usize::max)
         };
         SlabSize {
-            usual: fitting(if tile.turns.is_some() { USUAL_GAP } else { 0 }),
+            usual: fitting(if tile.shifts.is_some() { USUAL_GAP } else { 0 }),
             most: fitting(0),
         }
     }

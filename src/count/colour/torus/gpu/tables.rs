@@ -71,7 +71,7 @@ impl Tables {
 pub(super) fn encode(lattice: &Lattice, start: u32) -> (Placed, Vec<u32>) {
     let mut words = Vec::new();
     let mut parents = Vec::new();
-    for rank in &lattice.ranks {
+    for rank in &lattice.by_size {
         parents.push(start + words.len() as u32);
         words.extend(
             rank.parents
@@ -79,7 +79,7 @@ pub(super) fn encode(lattice: &Lattice, start: u32) -> (Placed, Vec<u32>) {
                 .map(|parent| u32::from(parent.set) | u32::from(parent.column) << 16),
         );
     }
-    let sets = &lattice.ranks[lattice.depth()].sets;
+    let sets = &lattice.by_size[lattice.depth()].sets;
     let endings = words.len();
     words.resize(endings + sets.len(), 0);
     for (number, &set) in sets.iter().enumerate() {

@@ -53,7 +53,7 @@ impl Tree {
                 path.clear();
                 path.extend(members(shape.rows).chain(pass.hub.iter().map(|&row| row.into())));
                 let shared = path.iter().zip(&last_path).take_while(|(a, b)| a == b).count();
-                let leaf = tree.add_path(&path, shared, pass.spread);
+                let leaf = tree.add_path(&path, shared, pass.central_moment);
 
                 left.clone_from(&pass.lanes);
                 while !left.is_empty() {
@@ -82,7 +82,7 @@ impl Tree {
     }
 
     /// Adds the inner nodes of a `path`, whose first rows are `shared` with the last. It gives the leaf, without lanes.
-    fn add_path(&mut self, path: &[u32], shared: usize, spread: u32) -> Node {
+    fn add_path(&mut self, path: &[u32], shared: usize, central_moment: u32) -> Node {
         self.nodes.resize(path.len(), Vec::new());
         let last = path.len() - 1;
         let mut parent = 0;
@@ -92,9 +92,9 @@ impl Tree {
             }
             parent = nodes.len() as u32 - 1;
             let node = &mut nodes[parent as usize];
-            node.spread = node.spread.max(spread);
+            node.central_moment = node.central_moment.max(central_moment);
         }
-        Node { parent, row: path[last], spread, ..Node::default() }
+        Node { parent, row: path[last], central_moment, ..Node::default() }
     }
 
     /// The nodes at `depth` whose parents are among `parents`. The root is number 0.

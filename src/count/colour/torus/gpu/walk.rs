@@ -215,7 +215,7 @@ impl<'a> Walk<'a> {
         let count = nodes.len() as u32;
         let window = Window {
             nodes: tree.position(depth, nodes.start),
-            least_spread: join.least_spread,
+            least_central_moment: join.least_central_moment,
             first_parent: taken.first_parent as u32,
             parent_spans: above.map_or(ROOT_SPAN, |above| above.region.start),
             parent_lists: above.map_or(1, Level::lists),
@@ -276,7 +276,7 @@ impl<'a> Walk<'a> {
         let level = &join.levels[waiting.depth];
         let nodes = &self.job.trees[join.colour].nodes[waiting.depth];
         let is_leaf = waiting.depth + 1 == join.levels.len();
-        let is_roomy = |number: &usize| nodes[*number].spread >= join.least_spread;
+        let is_roomy = |number: &usize| nodes[*number].central_moment >= join.least_central_moment;
         let room_per_node =
             self.margins[join.colour][waiting.depth] * level.room(waiting.share, self.limits);
 

@@ -37,8 +37,8 @@ pub(super) struct Slab<'a> {
     pub(super) tile: &'a Tile,
     /// The numbers of its sets X in the tile.
     pub(super) x: &'a [usize],
-    /// For each of those sets and each Y in turn, the turns of the rows that count.
-    turns: Vec<Range<u32>>,
+    /// For each of those sets and each Y in turn, the shifts of the rows that count.
+    shifts: Vec<Range<u32>>,
     pub(super) shapes: [Shapes; 2],
     pub(super) steps: Vec<Step>,
 }
@@ -53,21 +53,21 @@ impl<'a> Slab<'a> {
         executor: &dyn Executor,
     ) -> Self {
         let n = tile.n;
-        let turns: Vec<Range<u32>> =
-            stars.x.iter().flat_map(|&x| tile.row_turns(tile.x[x].set, &tile.y)).collect();
+        let shifts: Vec<Range<u32>> =
+            stars.x.iter().flat_map(|&x| tile.row_shifts(tile.x[x].set, &tile.y)).collect();
         let heavy = Rows {
             n,
             indexed: tile.y.iter().map(|y| y.set.0).collect(),
             streamed: stars.x.iter().map(|&x| tile.x[x].set.0).collect(),
             stars: &stars.stars,
-            turns: if tile.turns.is_some() { n } else { 1 },
-            counted: &|y, x| turns[x * tile.y.len() + y].clone(),
+            shifts: if tile.shifts.is_some() { n } else { 1 },
+            counted: &|y, x| shifts[x * tile.y.len() + y].clone(),
         };
         let light = Rows {
             indexed: heavy.streamed.iter().map(|x| x ^ tile.x_parity.lines(n)).collect(),
             streamed: cover::light_streamed_rows(tile),
             stars: light_stars,
-            counted: &|x, y| turns[x * tile.y.len() + y].clone(),
+            counted: &|x, y| shifts[x * tile.y.len() + y].clone(),
             ..heavy
         };
         let shapes = [Shapes::new(&heavy), Shapes::new(&light)];
@@ -75,16 +75,16 @@ impl<'a> Slab<'a> {
             executor.widest_gap(tile, shapes[colour].slots, tile.streamed_queens()[colour])
         });
         let steps = steps::steps(tile, widest_gaps, lattices);
-        Self { tile, x: &stars.x, turns, shapes, steps }
+        Self { tile, x: &stars.x, shifts, shapes, steps }
     }
 
-    /// The turns of the rows that count, for the slab's set number `x` and the tile's set number `y`.
+    /// The shifts of the rows that count, for the slab's set number `x` and the tile's set number `y`.
     #[inline(always)]
-    pub(super) fn turns_of(&self, x: usize, y: usize) -> Range<u32> {
-        self.turns[x * self.tile.y.len() + y].clone()
+    pub(super) fn shifts_of(&self, x: usize, y: usize) -> Range<u32> {
+        self.shifts[x * self.tile.y.len() + y].clone()
     }
 
-    /// For those two sets, each colour's slot at each turn. Only those of the turns that count mean anything.
+    /// For those two sets, each colour's slot at each turn. Only those of the shifts that count mean anything.
     #[inline(always)]
     pub(super) fn slots_of(&self, x: usize, y: usize) -> [&[u32]; 2] {
         [self.shapes[0].slots_of(y, x), self.shapes[1].slots_of(x, y)]

@@ -6,9 +6,9 @@
 use std::ops::Range;
 
 use super::stars::Star;
-use crate::count::colour::lines::{lifted, members, turned};
+use crate::count::colour::central_moment::Moments;
+use crate::count::colour::lines::{lifted, members, shifted};
 use crate::count::colour::pass::{Lane, Pass};
-use crate::count::colour::spread::Moments;
 
 /// One indexed row set, lifted one way, and the passes that go with it.
 pub(in crate::count::colour::torus) struct Shape {
@@ -24,7 +24,7 @@ pub(in crate::count::colour::torus) struct Shapes {
     /// The slot of each indexed set, each streamed set and each turn at which they count.
     slot_of: Vec<u32>,
     streamed_sets: usize,
-    turns: usize,
+    shifts: usize,
 }
 
 /// The row sets of one colour of a tile.
@@ -34,41 +34,41 @@ pub(in crate::count::colour::torus) struct Rows<'a> {
     pub(in crate::count::colour::torus) streamed: Vec<u32>,
     /// A cover of the streamed sets.
     pub(in crate::count::colour::torus) stars: &'a [Star],
-    /// How many turns the rows have: n on the torus, and otherwise 1.
-    pub(in crate::count::colour::torus) turns: u32,
-    /// For the numbers of an indexed and a streamed set, the turns at which they count.
+    /// How many shifts the rows have: n on the torus, and otherwise 1.
+    pub(in crate::count::colour::torus) shifts: u32,
+    /// For the numbers of an indexed and a streamed set, the shifts at which they count.
     pub(in crate::count::colour::torus) counted: &'a dyn Fn(usize, usize) -> Range<u32>,
 }
 
 impl Shapes {
     pub(in crate::count::colour::torus) fn new(rows: &Rows<'_>) -> Self {
-        let &Rows { n, stars, turns, .. } = rows;
+        let &Rows { n, stars, shifts, .. } = rows;
         let mut all = Self {
             shapes: Vec::new(),
             slots: 0,
-            slot_of: vec![0; rows.indexed.len() * rows.streamed.len() * turns as usize],
+            slot_of: vec![0; rows.indexed.len() * rows.streamed.len() * shifts as usize],
             streamed_sets: rows.streamed.len(),
-            turns: turns as usize,
+            shifts: shifts as usize,
         };
         for (at, &indexed) in rows.indexed.iter().enumerate() {
             // Starting just after an indexed row keeps any shape from being split in two.
-            let first = (indexed.trailing_zeros() + 1) % turns;
-            let indexed = turned(n, indexed, first);
-            for cuts in between(indexed, 0..turns) {
+            let first = (indexed.trailing_zeros() + 1) % shifts;
+            let indexed = shifted(n, indexed, first);
+            for cuts in between(indexed, 0..shifts) {
                 let mut shape = Shape { rows: lifted(n, indexed, cuts.start), passes: Vec::new() };
                 for Star { hub, sets } in stars {
-                    for cuts in between(turned(n, *hub, first), cuts.clone()) {
-                        let hub_rows = lifted(n, turned(n, *hub, first), cuts.start);
+                    for cuts in between(shifted(n, *hub, first), cuts.clone()) {
+                        let hub_rows = lifted(n, shifted(n, *hub, first), cuts.start);
                         let mut lanes = Vec::new();
                         for &set in sets {
-                            let own = turned(n, rows.streamed[set] ^ hub, first);
+                            let own = shifted(n, rows.streamed[set] ^ hub, first);
                             let (counted, slots) =
-                                ((rows.counted)(at, set), all.first_turn(at, set));
+                                ((rows.counted)(at, set), all.first_shift(at, set));
                             for cuts in between(own, cuts.clone()) {
                                 let (own, slot) = (lifted(n, own, cuts.start), all.slots as u32);
-                                let turns = cuts.map(|cut| (cut + first) % turns);
-                                if turns.clone().any(|turn| counted.contains(&turn)) {
-                                    turns
+                                let shifts = cuts.map(|cut| (cut + first) % shifts);
+                                if shifts.clone().any(|turn| counted.contains(&turn)) {
+                                    shifts
                                         .for_each(|turn| all.slot_of[slots + turn as usize] = slot);
                                     lanes.push((own, slot));
                                     all.slots += 1;
@@ -85,18 +85,18 @@ impl Shapes {
         all
     }
 
-    fn first_turn(&self, indexed: usize, streamed: usize) -> usize {
-        (indexed * self.streamed_sets + streamed) * self.turns
+    fn first_shift(&self, indexed: usize, streamed: usize) -> usize {
+        (indexed * self.streamed_sets + streamed) * self.shifts
     }
 
-    /// The slot of these two sets at each turn. Only those of the turns that count mean anything.
+    /// The slot of these two sets at each turn. Only those of the shifts that count mean anything.
     #[inline(always)]
     pub(in crate::count::colour::torus) fn slots_of(
         &self,
         indexed: usize,
         streamed: usize,
     ) -> &[u32] {
-        &self.slot_of[self.first_turn(indexed, streamed)..][..self.turns]
+        &self.slot_of[self.first_shift(indexed, streamed)..][..self.shifts]
     }
 }
 
@@ -113,15 +113,19 @@ impl Shape {
     /// Adds the pass with the rows `hub`, unless it has no `lanes`. Each is its own rows and its slot.
     fn add_pass(&mut self, hub: u64, lanes: &[(u64, u32)]) {
         let shared = Moments::of(self.rows | hub);
-        let spreads = lanes.iter().map(|&(own, _)| (shared + Moments::of(own)).spread());
-        let Some(spread) = spreads.max() else { return };
+        let central_moments = lanes.iter().map(|&(own, _)| (shared + Moments::of(own)).central());
+        let Some(central_moment) = central_moments.max() else { return };
         let lane = |&(own, slot): &(u64, u32)| {
             let rows = [own.trailing_zeros() % 64, own.checked_ilog2().unwrap_or(0)];
             Lane { rows: rows.map(|row| row as u8), slot }
         };
         let mut lanes: Vec<Lane> = lanes.iter().map(lane).collect();
         lanes.sort_unstable_by_key(|lane| lane.rows);
-        self.passes.push(Pass { hub: members(hub).map(|row| row as u8).collect(), lanes, spread });
+        self.passes.push(Pass {
+            hub: members(hub).map(|row| row as u8).collect(),
+            lanes,
+            central_moment,
+        });
     }
 
     /// Central rows come first, since their queens attack the most. Passes that then begin alike are

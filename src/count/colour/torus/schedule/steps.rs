@@ -6,9 +6,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::count::colour::central_moment::{Moments, least_central_moment};
 use crate::count::colour::lattice::{Lattice, Lattices, MOST_GAP};
-use crate::count::colour::lines::{Parity, lifted, packed, turned};
-use crate::count::colour::spread::{Moments, least_spread};
+use crate::count::colour::lines::{Parity, lifted, packed, shifted};
 use crate::count::colour::tile::{Choice, Tile};
 
 /// One step of a slab.
@@ -35,8 +35,8 @@ pub(in crate::count::colour::torus) struct Stretch {
     pub(in crate::count::colour::torus) lattice: Arc<Lattice>,
     /// The column of the board that the lattice starts at. It has every second one from there.
     pub(in crate::count::colour::torus) first_column: u32,
-    /// A pass with less spread than this leaves no room for the queens, so all of its counts are 0.
-    pub(in crate::count::colour::torus) least_row_spread: u32,
+    /// A pass with less central_moment than this leaves no room for the queens, so all of its counts are 0.
+    pub(in crate::count::colour::torus) least_row_moment: u32,
     /// How many sets U there are.
     pub(in crate::count::colour::torus) column_sets: usize,
     /// For each lifting of the odd columns in turn, an entry for each set U.
@@ -64,7 +64,7 @@ pub(in crate::count::colour::torus) struct Columns {
 /// The steps for `tile`, where each colour's lattices have at most the given gap.
 pub(super) fn steps(tile: &Tile, widest_gaps: [u32; 2], lattices: &Lattices) -> Vec<Step> {
     let [even, odd] = Parity::BOTH.map(|parity| parity.lines(tile.n));
-    let cuts = tile.column_turns();
+    let cuts = tile.column_shifts();
     let mut steps = Vec::new();
     for (number, v) in tile.v.iter().enumerate() {
         // The weights of U go with the heavy counts, which are the smaller. V's own is applied last.
@@ -118,14 +118,14 @@ impl Stretch {
         let lattice = lattices.get(span, last - first, queens);
         let even_moments = Moments::of(even_columns >> (2 * first));
         let mut entries = Vec::new();
-        let mut column_spread = 0;
+        let mut column_moment = 0;
         for lifting in first..=last {
             for &(odd, weight) in &columns.odd {
-                let set = turned(span, packed(odd), lifting % span.max(1)) << (lifting - first);
+                let set = shifted(span, packed(odd), lifting % span.max(1)) << (lifting - first);
                 entries.push(Entry { line: lattice.number(set), weight });
                 let odd =
-                    u64::from(turned(n, odd, 2 * lifting % n.max(1))) << (2 * (lifting - first));
-                column_spread = column_spread.max((even_moments + Moments::of(odd)).spread());
+                    u64::from(shifted(n, odd, 2 * lifting % n.max(1))) << (2 * (lifting - first));
+                column_moment = column_moment.max((even_moments + Moments::of(odd)).central());
             }
         }
         let all_queens = queens + even_columns.count_ones();
@@ -133,7 +133,7 @@ impl Stretch {
             even_columns,
             lattice: Arc::clone(lattice),
             first_column: 2 * first + 1,
-            least_row_spread: least_spread(all_queens).saturating_sub(column_spread),
+            least_row_moment: least_central_moment(all_queens).saturating_sub(column_moment),
             column_sets: columns.odd.len(),
             entries,
             cuts: cuts.start..cuts.start + len,

@@ -14,8 +14,8 @@ typedef struct {
     uint parent;
     // The row that gets a queen.
     uint row;
-    // The widest spread of any pass below it.
-    uint spread;
+    // The widest central_moment of any pass below it.
+    uint central_moment;
     // The rest is only for a leaf. Its matrix comes after those of this many lanes.
     uint first_slot;
     // From 1 to 255, and 2^20 over that, plus 1.
@@ -32,8 +32,8 @@ typedef struct {
 typedef struct {
     // Where the first of them is in `plan`.
     uint nodes;
-    // A node with less spread is passed over, as are all below it.
-    uint least_spread;
+    // A node with less central_moment is passed over, as are all below it.
+    uint least_central_moment;
     // The number of the first node of the parents' window, and where that window's spans are in the arena.
     uint first_parent;
     uint parent_spans;
@@ -64,7 +64,7 @@ INLINE __global const Node *node_of(Window window, __global const uint *plan) {
 
 // Both sides are always worked out, so that their loads are waited for together.
 INLINE bool is_passed_over(Window window, __global const Node *node, uint overflowed) {
-    return (overflowed != 0) | (node->spread < window.least_spread);
+    return (overflowed != 0) | (node->central_moment < window.least_central_moment);
 }
 
 // The two diagonals through a square, in the low five bits of each word. No column reaches 128.

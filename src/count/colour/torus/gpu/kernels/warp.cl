@@ -105,7 +105,7 @@ INLINE uint shuffle_xor(Warp warp, uint word, uint bits) {
 
 #endif
 
-// The rest are plain C on other devices. NVIDIA's compiler would turn that C into branches, or spread a
+// The rest are plain C on other devices. NVIDIA's compiler would turn that C into branches, or central_moment a
 // function of three inputs over several instructions.
 
 #if defined(FORM_PTX)

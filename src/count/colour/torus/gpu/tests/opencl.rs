@@ -10,11 +10,11 @@ use super::super::*;
 use crate::base::GpuProblem;
 use crate::count::Chunk;
 use crate::count::colour::classes::Classes;
-use crate::count::colour::known::{KnownParts, past_sixteen_bits};
+use crate::count::colour::known_answers::{KnownAnswers, past_sixteen_bits};
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet, moment, subsets_of};
 use crate::count::colour::plan::value;
-use crate::count::colour::tile::{Choice, Turns};
-use crate::count::colour::{plain, torus, v1, v2, v3};
+use crate::count::colour::tile::{Choice, Shifts};
+use crate::count::colour::{reference, torus, v1, v2, v3};
 use crate::gpu::{self, Form, Found};
 use crate::published;
 
@@ -62,7 +62,7 @@ fn agree(device: &Device, tiles: &[(Tile, u128)]) -> Tally {
 
 fn with_plain_sums(tiles: impl IntoIterator<Item = Tile>) -> Vec<(Tile, u128)> {
     let with_sum = |tile: Tile| {
-        let sum = plain::sum(&tile, &Stop::default()).unwrap();
+        let sum = reference::sum(&tile, &Stop::default()).unwrap();
         (tile, sum)
     };
     tiles.into_iter().map(with_sum).collect()
@@ -78,7 +78,7 @@ fn large_chunks(n: u32) -> Vec<(Tile, u128)> {
 }
 
 /// Cells of a board with the heavy colour on so many lines of each kind, far enough apart to make long lists.
-fn spread_out(n: u32, size: u32, sets: usize, turns: Option<Turns>) -> Tile {
+fn spread_out(n: u32, size: u32, sets: usize, shifts: Option<Shifts>) -> Tile {
     let roomiest = |parity: Parity, size: u32| {
         let mut sets: Vec<u32> = subsets_of(parity.lines(n), size).collect();
         sets.sort_by_key(|&set| moment(n, set));
@@ -98,7 +98,7 @@ fn spread_out(n: u32, size: u32, sets: usize, turns: Option<Turns>) -> Tile {
             .map(|set| Choice::new(ColumnSet(set), 2))
             .collect(),
         v: vec![Choice::new(ColumnSet(even[2]), 1)],
-        turns,
+        shifts,
         divisor: 1,
     }
 }
@@ -129,8 +129,9 @@ fn every_chunk_of_each_plan_agrees_with_the_plain_search_in_every_form() {
 #[ignore = "needs OpenCL"]
 fn no_limit_changes_a_chunk() {
     let mut tiles = [large_chunks(13), large_chunks(14)].concat();
-    let turns = Turns { arc: 3..7, columns: 2..7 };
-    tiles.extend(with_plain_sums([spread_out(19, 5, 12, None), spread_out(20, 6, 3, Some(turns))]));
+    let shifts = Shifts { arc: 3..7, columns: 2..7 };
+    tiles
+        .extend(with_plain_sums([spread_out(19, 5, 12, None), spread_out(20, 6, 3, Some(shifts))]));
     let usual = roomy();
     let short_lists = Limits { list_margin: 0.0, list_spare: 1, ..usual };
     let small_arena = Limits { arena: 8000, window_margin: 0.01, ..usual };
@@ -201,7 +202,7 @@ fn what_cannot_fit_or_could_wrap_is_an_error() {
 #[test]
 #[ignore = "needs OpenCL"]
 fn counts_past_sixteen_bits_are_exact() {
-    let known = *KnownParts::new(32).unwrap().values.last().unwrap();
+    let known = *KnownAnswers::new(32).unwrap().values.last().unwrap();
     let device = device(found().forms[0], Limits::new(1 << 30, u64::MAX));
     assert_eq!(agree(&device, &[(past_sixteen_bits(), known)]).tiles, 1);
 }

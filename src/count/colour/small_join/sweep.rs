@@ -1,4 +1,4 @@
-//! The prefix join's inner loop.
+//! The small-board join's inner loop.
 //!
 //! ```text
 //! for each probe:
@@ -12,7 +12,7 @@ use super::layout::{LANES, LAYERS, LAYOUTS, Layout, SHUFFLES, SLOTS};
 use super::matrix::{LINE, Matrix};
 use super::probe::{AHEAD, Format, ProbeSquare, Probes, square_of};
 use crate::simd::{
-    Backend, CacheLine, Length, Vector, WIDEST_WORDS, prefetch, vectorised, with_known,
+    Backend, CacheLine, Length, Vector, WIDEST_U64S, prefetch, vectorised, with_known,
 };
 
 /// Registers from one layer's entries to the next's. The spare ones spread them over L1's sets.
@@ -44,7 +44,7 @@ impl Table {
         layer: usize,
         probe: &u64,
     ) -> B::Vector {
-        let mut left = backend.splat_words(u64::MAX);
+        let mut left = backend.splat_u64(u64::MAX);
         for queen in 0..squares.get() {
             let entry = layer % LAYERS * STRIDE + square_of(probe, queen);
             debug_assert!(entry < self.0.len());
@@ -124,8 +124,11 @@ impl<B: Backend, Squares: Length, LayoutNumber: Length> Counter<'_, B, Squares, 
         for layer in 0..slots.div_ceil(SLOTS) {
             let left = self.table.left_by(self.backend, self.squares, first + layer, probe);
             let whole = SLOTS * (layer + 1) <= slots;
-            counts =
-                counts.add_bytes(if whole { left.count_bits() } else { left.count_low_bits() });
+            counts = counts.add_bytes(if whole {
+                left.popcount_bytes()
+            } else {
+                left.popcount_nibbles()
+            });
         }
         counts
     }
@@ -210,7 +213,7 @@ impl Ending for Fill<'_> {
                 let at = entries.of::<B>(lines, counter.format(), [probe, later]);
                 for (at, counts) in at.into_iter().zip(counter.count(probe)) {
                     // SAFETY: the row is in the matrix, and `Entries::new` checked the lanes.
-                    unsafe { counter.backend.read(at).add_shorts(counts).write(at.cast_mut()) };
+                    unsafe { counter.backend.read(at).add_u16(counts).write(at.cast_mut()) };
                 }
             }
         });
@@ -257,13 +260,13 @@ impl Ending for Sum<'_> {
                     for half in 0..2 {
                         // SAFETY: the row is in the matrix, and `Entries::new` checked the lanes.
                         let entries = unsafe { backend.read(at[half]) };
-                        sums[half] = sums[half].add_ints(counts[half].dot_shorts(entries));
+                        sums[half] = sums[half].add_u32(counts[half].dot_u16(entries));
                     }
                 }
-                let mut ints = [0u32; 4 * WIDEST_WORDS];
+                let mut ints = [0u32; 4 * WIDEST_U64S];
                 sums[0].store(&mut ints);
-                sums[1].store(&mut ints[B::INTS..]);
-                total += ints[..2 * B::INTS].iter().map(|&int| u64::from(int)).sum::<u64>();
+                sums[1].store(&mut ints[B::U32S..]);
+                total += ints[..2 * B::U32S].iter().map(|&int| u64::from(int)).sum::<u64>();
                 rest = &rest[len..];
             }
             total

@@ -100,7 +100,7 @@ impl ProbeSquare {
     /// Where its diagonals are among 64 registers, in words.
     #[inline(always)]
     pub(super) fn diagonals<B: Backend>(&self) -> [usize; 2] {
-        [usize::from(self.rising) * B::WORDS / 4, usize::from(self.falling) * B::WORDS / 4]
+        [usize::from(self.rising) * B::U64S / 4, usize::from(self.falling) * B::U64S / 4]
     }
 }
 

@@ -1,4 +1,4 @@
-//! The prefix join, for small boards, where the core join's lists are too short. It finds the peaceful
+//! The small-board join, for small boards, where the core join's lists are too short. It finds the peaceful
 //! pairs between every streamed group and every indexed one.
 //!
 //! Each streamed placement is cut in two. Its *prefix* is all but a few of its queens, and attacks
@@ -49,8 +49,8 @@ use self::sweep::{Ending, Fill, Sum};
 use crate::count::{Halt, Stop};
 use crate::simd::Backend;
 
-/// The buffers of the prefix join.
-struct PrefixJoin {
+/// The buffers of the small-board join.
+struct SmallJoin {
     limits: Limits,
     panel: Panel,
     lister: Lister,
@@ -58,7 +58,7 @@ struct PrefixJoin {
     packed: Packed,
 }
 
-impl PrefixJoin {
+impl SmallJoin {
     fn new(limits: Limits) -> Self {
         Self {
             limits,

@@ -1,7 +1,7 @@
 //! Which sets of a box of cells leave room for their queens, by the moment bound.
 
 use super::side::Colour;
-use crate::count::colour::spread::{Moments, least_spread};
+use crate::count::colour::central_moment::{Moments, least_central_moment};
 
 /// For each set of a box of cells, the widest spread that it reaches with any set of the other
 /// side. If even that is too narrow for the queens, no cell with the set has a solution.
@@ -21,7 +21,7 @@ impl Room {
         let widest = |sets: [Vec<Moments>; 2]| {
             [0, 1].map(|side| -> Vec<u32> {
                 let with_any = |own: &Moments| {
-                    sets[1 - side].iter().map(|&other| (*own + other).spread()).fold(0, u32::max)
+                    sets[1 - side].iter().map(|&other| (*own + other).central()).fold(0, u32::max)
                 };
                 sets[side].iter().map(with_any).collect()
             })
@@ -37,7 +37,7 @@ impl Room {
         Self {
             widest_rows: rows[0].iter().copied().fold(0, u32::max),
             widest_columns: columns[0].iter().copied().fold(0, u32::max),
-            least: least_spread(indexed.queens() + streamed.queens()),
+            least: least_central_moment(indexed.queens() + streamed.queens()),
             rows,
             columns,
         }

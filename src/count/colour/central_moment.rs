@@ -19,7 +19,7 @@ impl Moments {
         members(lines).fold(Self(0, 0, 0), |sum, line| sum + Self(1, line, line * line))
     }
 
-    pub(super) fn spread(self) -> u32 {
+    pub(super) fn central(self) -> u32 {
         self.0 * self.2 - self.1.pow(2)
     }
 }
@@ -33,7 +33,7 @@ impl Add for Moments {
 }
 
 /// The least spread of the rows and columns of so many queens: their diagonals are consecutive both ways.
-pub(super) fn least_spread(queens: u32) -> u32 {
+pub(super) fn least_central_moment(queens: u32) -> u32 {
     queens.pow(2) * queens.pow(2).saturating_sub(1) / 3
 }
 
@@ -50,7 +50,7 @@ mod tests {
                         || board.queens().filter(|queen| (queen.row + queen.column) % 2 == colour);
                     let rows = Moments::of(own().map(|queen| 1 << queen.row).sum());
                     let columns = Moments::of(own().map(|queen| 1 << queen.column).sum());
-                    assert!(rows.spread() + columns.spread() >= least_spread(rows.0));
+                    assert!(rows.central() + columns.central() >= least_central_moment(rows.0));
                 }
             }
         }

@@ -174,10 +174,11 @@ impl Layers {
         for slot in (0..if half { SLOTS / 2 } else { SLOTS }).step_by(2) {
             let mut rows = [backend.splat(0); 16];
             for row in 0..16 {
-                let at = |piece: usize| starts[16 * piece + row] as usize + slot;
-                debug_assert!((0..B::WORDS / 2).all(|piece| at(piece) + 2 <= masks.len()));
+                let at = |lane128: usize| starts[16 * lane128 + row] as usize + slot;
+                debug_assert!((0..B::U64S / 2).all(|lane128| at(lane128) + 2 <= masks.len()));
                 // SAFETY: the caller vouches for the slots.
-                rows[row] = unsafe { backend.gather_pieces(|piece| masks.as_ptr().add(at(piece))) };
+                rows[row] =
+                    unsafe { backend.gather_lanes128(|lane128| masks.as_ptr().add(at(lane128))) };
             }
             let rows = zip_rows(zip_rows(zip_rows(zip_rows(rows))));
             for row in 0..16 {
@@ -225,13 +226,13 @@ fn find_groups<B: Backend>(backend: B, list: List<'_>, groups: &mut Groups) {
     // spare entries let a whole vector be stored.
     let mut ends = [u32::MAX; 1 + LANES + LANES / 4];
     let mut places = backend.load(&std::array::from_fn::<u32, 16, _>(|at| at as u32));
-    let (back, mut found) = (backend.splat((B::INTS as u32).wrapping_neg()), 1);
-    for masks in list.padded()[..list.len().next_multiple_of(B::INTS)].chunks_exact(B::INTS) {
-        let [low, high] = [backend.load(masks), backend.load(&masks[B::WORDS..])];
-        let zeros = low.zero_words() | high.zero_words() << B::WORDS;
-        places.keep_ints(zeros).store(&mut ends[found..]);
+    let (back, mut found) = (backend.splat((B::U32S as u32).wrapping_neg()), 1);
+    for masks in list.padded()[..list.len().next_multiple_of(B::U32S)].chunks_exact(B::U32S) {
+        let [low, high] = [backend.load(masks), backend.load(&masks[B::U64S..])];
+        let zeros = low.zero_mask_u64() | high.zero_mask_u64() << B::U64S;
+        places.compress_u32(zeros).store(&mut ends[found..]);
         found += zeros.count_ones() as usize;
-        places = places.sub_ints(back);
+        places = places.sub_u32(back);
     }
     assert_eq!(found, 1 + B::BYTES);
     for byte in 0..B::BYTES {
@@ -239,7 +240,7 @@ fn find_groups<B: Backend>(backend: B, list: List<'_>, groups: &mut Groups) {
     }
 }
 
-/// One of the four rounds that transpose the 16 × 16 bytes in each piece.
+/// One of the four rounds that transpose the 16 × 16 bytes in each 128-bit lane.
 #[inline(always)]
 fn zip_rows<V: Vector>(rows: [V; 16]) -> [V; 16] {
     // It is written out because the compiler kept a loop here, and copied the rows through memory.

@@ -17,7 +17,7 @@ pub(super) fn transpose_four<B: Backend>(backend: B, rows: &mut [B::Vector; 8]) 
     swap_halves(backend, &mut rows[..4], 2);
     swap_halves(backend, &mut rows[..4], 1);
     for row in 0..4 {
-        rows[4 + row] = rows[row].shr_words(4);
+        rows[4 + row] = rows[row].shr_u64(4);
     }
 }
 

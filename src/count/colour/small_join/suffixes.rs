@@ -5,7 +5,7 @@ use super::probe::Format;
 use super::sheaves::{LONGEST_SUFFIX, Sheaf};
 use super::side::Side;
 use crate::count::colour::lines::{members, subsets_of};
-use crate::simd::{Aligned, Backend, Vector, WIDEST_WORDS, vectorised};
+use crate::simd::{Aligned, Backend, Vector, WIDEST_U64S, vectorised};
 
 /// The suffixes on one set of columns, as they complete a prefix to a streamed column set.
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ impl Suffixes {
         columns: u32,
     ) {
         let (queens, row_sets) =
-            (sheaf.suffix_queens(), sheaf.suffix_rows.len().next_multiple_of(B::WORDS));
+            (sheaf.suffix_queens(), sheaf.suffix_rows.len().next_multiple_of(B::U64S));
         let format = Format::new(queens);
         self.format = format;
         // The row sets lie along the vectors: by queen, then by half column, then by row set.
@@ -61,7 +61,7 @@ impl Suffixes {
         self.most = 0;
         let mut len = 0;
         for set in subsets_of(columns, queens as u32) {
-            let room = len + orders.len() * row_sets + 2 * WIDEST_WORDS;
+            let room = len + orders.len() * row_sets + 2 * WIDEST_U64S;
             self.masks.grow_to(room);
             self.probes.grow_to(room);
             let (start, mut members) = (len, members(set));
@@ -71,8 +71,8 @@ impl Suffixes {
                 let mut len = len;
                 for order in &orders {
                     let columns = order.map(|nth| members[nth % LONGEST_SUFFIX]);
-                    let in_columns = backend.splat_words(format.in_columns(columns));
-                    for at in (0..row_sets).step_by(B::WORDS) {
+                    let in_columns = backend.splat_u64(format.in_columns(columns));
+                    for at in (0..row_sets).step_by(B::U64S) {
                         let (mut held, mut shared) =
                             (backend.splat(0), backend.load(&vacant[at..]));
                         for (queen, &column) in columns[..queens].iter().enumerate() {
@@ -80,16 +80,16 @@ impl Suffixes {
                                 backend.load(&diagonals[(16 * queen + column) * row_sets + at..]);
                             (held, shared) = (held | mask, shared | held & mask);
                         }
-                        let peaceful = shared.zero_words();
-                        held.keep_words(peaceful).store(&mut kept_masks[len..]);
+                        let peaceful = shared.zero_mask_u64();
+                        held.compress_u64(peaceful).store(&mut kept_masks[len..]);
                         (backend.load(&probes[at..]) | in_columns)
-                            .keep_words(peaceful)
+                            .compress_u64(peaceful)
                             .store(&mut kept_probes[len..]);
                         len += peaceful.count_ones() as usize;
                     }
                 }
-                backend.splat_words(u64::MAX).store(&mut kept_masks[len..]);
-                len.next_multiple_of(B::WORDS)
+                backend.splat_u64(u64::MAX).store(&mut kept_masks[len..]);
+                len.next_multiple_of(B::U64S)
             });
             self.ranges[set as usize] = [start as u32, len as u32];
             self.most = self.most.max(len - start);
@@ -117,16 +117,16 @@ impl Suffixes {
         selected: &mut [u64],
     ) -> usize {
         // A side with no queens has an empty prefix. Bit 0 then makes the padding fail the test.
-        let (held, mut len) = (backend.splat_words(held.max(1)), 0);
+        let (held, mut len) = (backend.splat_u64(held.max(1)), 0);
         let (all_masks, all_probes) = (&self.masks[..], &self.probes[..self.masks.len()]);
         for completion in completions {
             let [start, end] = completion.suffixes.map(|at| at as usize);
             let (masks, probes) = (&all_masks[start..end], &all_probes[start..end]);
             assert!(len + masks.len() <= selected.len());
-            let back = backend.splat_words(completion.in_first_row.wrapping_neg());
-            for (masks, probes) in masks.chunks_exact(B::WORDS).zip(probes.chunks_exact(B::WORDS)) {
-                let peaceful = (backend.load(masks) & held).zero_words();
-                let kept = backend.load(probes).sub_words(back).keep_words(peaceful);
+            let back = backend.splat_u64(completion.in_first_row.wrapping_neg());
+            for (masks, probes) in masks.chunks_exact(B::U64S).zip(probes.chunks_exact(B::U64S)) {
+                let peaceful = (backend.load(masks) & held).zero_mask_u64();
+                let kept = backend.load(probes).sub_u64(back).compress_u64(peaceful);
                 // SAFETY: no more has been kept than read, and there is room for all of `masks`.
                 unsafe { kept.write(selected.as_mut_ptr().add(len)) };
                 len += peaceful.count_ones() as usize;

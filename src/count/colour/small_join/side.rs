@@ -1,4 +1,4 @@
-//! What the prefix join works on: the two sub-lattices of one colour.
+//! What the small-board join works on: the two sub-lattices of one colour.
 
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet};
 

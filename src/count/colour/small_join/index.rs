@@ -10,13 +10,13 @@ use super::family::Family;
 use super::room::Room;
 use super::side::Side;
 use crate::count::{Halt, Stop};
-use crate::simd::{Aligned, Backend, Vector, WIDEST_WORDS, vectorised};
+use crate::simd::{Aligned, Backend, Vector, WIDEST_U64S, vectorised};
 
 /// What follows each group.
 const END_OF_GROUP: u64 = 0;
 /// What follows a list, for vectors to read past its end. Every queen attacks it.
 const PADDING: [u64; PADDING_WORDS] = [u64::MAX; _];
-pub(super) const PADDING_WORDS: usize = 2 * WIDEST_WORDS;
+pub(super) const PADDING_WORDS: usize = 2 * WIDEST_U64S;
 
 /// The lane that a byte of a vector stands for. The even bytes have the first half of the lanes and
 /// the odd bytes the second, so that widening each to 16 bits puts the lanes in order.
@@ -168,14 +168,14 @@ impl<'a> Sieve<'a> {
 fn filter<B: Backend>(backend: B, list: List<'_>, queen: u64, kept: &mut [u64]) -> usize {
     assert!(queen != 0 && kept.len() >= list.padded.len());
     vectorised!(backend, {
-        let (queen, mut len) = (backend.splat_words(queen), 0);
-        let whole = list.len().next_multiple_of(2 * B::WORDS);
-        for masks in list.padded[..whole].chunks_exact(2 * B::WORDS) {
-            for masks in [backend.load(masks), backend.load(&masks[B::WORDS..])] {
-                let peaceful = (masks & queen).zero_words();
-                debug_assert!(len + B::WORDS <= kept.len());
+        let (queen, mut len) = (backend.splat_u64(queen), 0);
+        let whole = list.len().next_multiple_of(2 * B::U64S);
+        for masks in list.padded[..whole].chunks_exact(2 * B::U64S) {
+            for masks in [backend.load(masks), backend.load(&masks[B::U64S..])] {
+                let peaceful = (masks & queen).zero_mask_u64();
+                debug_assert!(len + B::U64S <= kept.len());
                 // SAFETY: no more has been kept than read, and `kept` is as long as the list.
-                unsafe { masks.keep_words(peaceful).write(kept.as_mut_ptr().add(len)) };
+                unsafe { masks.compress_u64(peaceful).write(kept.as_mut_ptr().add(len)) };
                 len += peaceful.count_ones() as usize;
             }
         }

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use super::lattice::Lattices;
 use super::limits::Limits;
-use super::lines::{ColumnSet, Parity, RowSet, turned};
-use super::tile::{Choice, Tile, Turns};
+use super::lines::{ColumnSet, Parity, RowSet, shifted};
+use super::tile::{Choice, Shifts, Tile};
 use super::torus::{GpuSolver, Solver};
-use super::{memory_per_thread, plain, v3};
+use super::{memory_per_thread, reference, v3};
 use crate::base::{Error, random};
 use crate::count::{Build, Chunk, Device, GpuPlan, Halt, Hardware, Plan, Stop, Worker};
 
@@ -31,14 +31,14 @@ const KNOWN: &[(u32, &[u128])] = &[
 const COLUMN_SETS: usize = 80;
 
 /// The parts of one board. Each is a chunk.
-pub(crate) struct KnownParts {
+pub(crate) struct KnownAnswers {
     tiles: Vec<Tile>,
     /// Their values.
     pub(crate) values: &'static [u128],
     lattices: Lattices,
 }
 
-impl KnownParts {
+impl KnownAnswers {
     /// A part of each of the three largest classes of a board of size `n`.
     pub(crate) fn new(n: u32) -> Result<Self, Error> {
         let known = KNOWN.iter().find(|&&(size, _)| size == n);
@@ -61,10 +61,10 @@ fn part_of(mut tile: Tile) -> Tile {
     tile.x.drain(..tile.x.len().saturating_sub(20 >> fewer));
     tile.y.truncate(2 >> fewer);
     tile.v.truncate(1);
-    let turns = if tile.turns.is_some() { n / 2 } else { 1 };
-    let necklace = |set: u32| (0..turns).map(|by| turned(n, set, 2 * by)).fold(set, u32::min);
+    let shifts = if tile.shifts.is_some() { n / 2 } else { 1 };
+    let necklace = |set: u32| (0..shifts).map(|by| shifted(n, set, 2 * by)).fold(set, u32::min);
     tile.u.retain(|u| random(0, necklace(u.set.0).into()).is_multiple_of(step));
-    if let Some(Turns { arc, columns }) = &mut tile.turns {
+    if let Some(Shifts { arc, columns }) = &mut tile.shifts {
         (*arc, *columns) = (n / 2..n / 2 + 3 - fewer, 1..4 - 2 * fewer);
     }
     tile
@@ -73,7 +73,7 @@ fn part_of(mut tile: Tile) -> Tile {
 /// Cells of n = 32 in one of which the light colour has over 2^16 ways. Hill climbing found them.
 pub(super) fn past_sixteen_bits() -> Tile {
     let rows = |set: u32| vec![Choice::new(RowSet(set), 1)];
-    let u = [0x0a2a_0a20, 0x8a2a_0820].map(|set| (0..16).map(move |by| turned(32, set, 2 * by)));
+    let u = [0x0a2a_0a20, 0x8a2a_0820].map(|set| (0..16).map(move |by| shifted(32, set, 2 * by)));
     Tile {
         n: 32,
         x_parity: Parity::Odd,
@@ -81,12 +81,12 @@ pub(super) fn past_sixteen_bits() -> Tile {
         y: rows(0x0151_5500),
         u: u.into_iter().flatten().map(|set| Choice::new(ColumnSet(set), 2)).collect(),
         v: vec![Choice::new(ColumnSet(0x0405_5444), 1)],
-        turns: Some(Turns { arc: 0..6, columns: 0..2 }),
+        shifts: Some(Shifts { arc: 0..6, columns: 0..2 }),
         divisor: 1,
     }
 }
 
-impl Plan for KnownParts {
+impl Plan for KnownAnswers {
     fn chunks(&self) -> u64 {
         self.tiles.len() as u64
     }
@@ -106,11 +106,11 @@ impl Plan for KnownParts {
     }
 
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
-        plain::sum(&self.tiles[chunk.0 as usize], stop)
+        reference::sum(&self.tiles[chunk.0 as usize], stop)
     }
 }
 
-impl GpuPlan for KnownParts {
+impl GpuPlan for KnownAnswers {
     /// The largest classes are never too lopsided.
     fn takes(&self, _: Chunk) -> bool {
         true
@@ -126,7 +126,7 @@ impl GpuPlan for KnownParts {
     }
 }
 
-impl Worker for (&KnownParts, Solver<'_>) {
+impl Worker for (&KnownAnswers, Solver<'_>) {
     fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         self.1.sum(&self.0.tiles[chunk.0 as usize], None, stop)
     }
@@ -140,7 +140,7 @@ mod tests {
     #[ignore = "the plain code takes minutes"]
     fn the_known_values_of_large_boards_come_from_the_plain_code() {
         let plain = |n: u32| {
-            let parts = KnownParts::new(n).unwrap();
+            let parts = KnownAnswers::new(n).unwrap();
             (0..parts.chunks())
                 .map(|part| parts.recheck(Chunk(part), &Stop::default()).unwrap())
                 .collect()

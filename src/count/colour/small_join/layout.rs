@@ -11,7 +11,7 @@
 //! ```
 #![expect(clippy::needless_range_loop, reason = "plain loops over lanes become vector code")]
 
-use crate::simd::{Backend, NO_BYTE, PIECE, Vector, WIDEST};
+use crate::simd::{Backend, LANE128_BYTES, NO_BYTE, Vector, WIDEST};
 
 /// Placements of one byte in a layer. The last own layer, or the last spare one, may have half.
 pub(super) const SLOTS: usize = 8;
@@ -70,7 +70,7 @@ pub(super) struct Groups {
 /// wherever the stack has put them.
 #[repr(C, align(64))]
 pub(super) struct Borrowed {
-    /// For each lane, the places of its spare bytes within its piece of the vector.
+    /// For each lane, the places of its spare bytes within its 128-bit lane of the vector.
     pub(super) shuffles: [[u8; LANES]; SHUFFLES],
     /// What each spare byte has.
     pub(super) groups: Groups,
@@ -95,25 +95,26 @@ impl Groups {
         let sizes = self.sizes(backend);
         for (number, &layout) in LAYOUTS.iter().enumerate() {
             let wanted = running_totals(backend, spare_bytes(backend, sizes, layout));
-            let too_many =
-                above(backend, sizes, layout.largest_group()) | above(backend, wanted, PIECE);
-            if too_many.zero_ints().count_ones() as usize == B::INTS {
+            let too_many = above(backend, sizes, layout.largest_group())
+                | above(backend, wanted, LANE128_BYTES);
+            if too_many.zero_mask_u32().count_ones() as usize == B::U32S {
                 return Some(number);
             }
         }
         None
     }
 
-    /// Shares out the spare bytes of `layout`, as far as they go. A shuffle stays within a piece of
-    /// the vector, so each piece has its own.
+    /// Shares out the spare bytes of `layout`, as far as they go. A shuffle stays within a 128-bit lane of
+    /// the vector, so each 128-bit lane has its own.
     #[inline(always)]
     pub(super) fn borrow<B: Backend>(&self, backend: B, layout: Layout, borrowed: &mut Borrowed) {
         let Borrowed { groups, shuffles } = borrowed;
         let wanted = spare_bytes(backend, self.sizes(backend), layout);
-        let first = running_totals(backend, wanted).sub_words(wanted);
+        let first = running_totals(backend, wanted).sub_u64(wanted);
         for nth in 0..SHUFFLES {
             let place = first.add_bytes(splat_bytes(backend, nth as u8));
-            let given = above(backend, wanted, nth).and_not(above(backend, place, PIECE - 1));
+            let given =
+                above(backend, wanted, nth).and_not(above(backend, place, LANE128_BYTES - 1));
             (place | given ^ splat_bytes(backend, NO_BYTE)).store(&mut shuffles[nth]);
         }
 
@@ -124,7 +125,8 @@ impl Groups {
         groups.ends[..B::BYTES].fill(0);
         for lane in 0..B::BYTES {
             // What is written past this lane's bytes is overwritten, or reaches no lane.
-            let first = lane / PIECE * PIECE + usize::from(firsts[lane]).min(PIECE);
+            let first =
+                lane / LANE128_BYTES * LANE128_BYTES + usize::from(firsts[lane]).min(LANE128_BYTES);
             groups.starts[first..][..SHUFFLES]
                 .copy_from_slice(&offsets.map(|offset| self.starts[lane] + offset));
             groups.ends[first..][..SHUFFLES].fill(self.ends[lane]);
@@ -153,7 +155,7 @@ impl Groups {
 
 #[inline(always)]
 fn splat_bytes<B: Backend>(backend: B, byte: u8) -> B::Vector {
-    backend.splat_words(u64::from_ne_bytes([byte; 8]))
+    backend.splat_u64(u64::from_ne_bytes([byte; 8]))
 }
 
 /// Sets the high bit of each byte that is above `limit`, and no other. None is above [`TOO_LARGE`].
@@ -168,19 +170,19 @@ fn spare_bytes<B: Backend>(backend: B, sizes: B::Vector, layout: Layout) -> B::V
     let mut wanted = backend.splat(0);
     for nth in 0..layout.shuffles {
         let needs_more = above(backend, sizes, layout.own + nth * layout.spare);
-        wanted = wanted.add_bytes(needs_more.shr_words(7));
+        wanted = wanted.add_bytes(needs_more.shr_u64(7));
     }
     wanted
 }
 
-/// Adds to each byte those before it in its piece.
+/// Adds to each byte those before it in its 128-bit lane.
 #[inline(always)]
 fn running_totals<B: Backend>(backend: B, mut bytes: B::Vector) -> B::Vector {
     const fn from_before(distance: usize) -> [u8; LANES] {
         let (mut places, mut byte) = ([NO_BYTE; LANES], 0);
         while byte < LANES {
-            if byte % PIECE >= distance {
-                places[byte] = (byte % PIECE - distance) as u8;
+            if byte % LANE128_BYTES >= distance {
+                places[byte] = (byte % LANE128_BYTES - distance) as u8;
             }
             byte += 1;
         }
@@ -197,7 +199,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::simd::{Kernel, VectorPath};
+    use crate::simd::{InstructionSet, Kernel};
     use crate::testing::seeded;
 
     /// Lays out groups of these sizes, and checks that each lane gets its own placements, once each.
@@ -224,8 +226,8 @@ mod tests {
                     laid.extend(first(&groups, lane, layout.own));
                     let places = borrowed.shuffles[..layout.shuffles].iter().map(|all| all[lane]);
                     for place in places.filter(|&place| place < NO_BYTE) {
-                        assert!(usize::from(place) < PIECE);
-                        let byte = lane / PIECE * PIECE + usize::from(place);
+                        assert!(usize::from(place) < LANE128_BYTES);
+                        let byte = lane / LANE128_BYTES * LANE128_BYTES + usize::from(place);
                         laid.extend(first(&borrowed.groups, byte, layout.spare));
                     }
                 }
@@ -252,7 +254,7 @@ mod tests {
             let skewed = |&size: &u32| (f64::from(size) / 999.0).powi(skew as i32);
             let sizes: Vec<u32> =
                 sizes.iter().map(|size| (skewed(size) * f64::from(largest)) as u32).collect();
-            for path in VectorPath::for_tests() {
+            for path in InstructionSet::for_tests() {
                 path.dispatch(LayOut(&sizes));
             }
         }

@@ -2,15 +2,15 @@ use super::*;
 use crate::count::Chunk;
 use crate::count::colour::classes::Classes;
 use crate::count::colour::tile::Tile;
-use crate::count::colour::{plain, v1, v2, v3};
+use crate::count::colour::{reference, v1, v2, v3};
 use crate::published;
-use crate::simd::VectorPath;
+use crate::simd::InstructionSet;
 
 /// Holds the join, on every path and under each of `limits`, to the plain sum of `tile`.
 fn agreed_sum(tile: &Tile, limits: &[Limits]) -> u128 {
     let stop = &Stop::default();
-    let expected = plain::sum(tile, stop).unwrap();
-    for path in VectorPath::for_tests() {
+    let expected = reference::sum(tile, stop).unwrap();
+    for path in InstructionSet::for_tests() {
         for &limits in limits {
             assert_eq!(
                 Solver::new(path, limits).sum(tile, stop),
@@ -71,7 +71,7 @@ fn no_limit_changes_a_part_of_a_chunk_with_more_queens() {
 fn a_tile_that_turns_or_has_a_large_light_count_is_left_to_the_core_join() {
     let sum = |n: u32, entry: u16| {
         let mut solver =
-            Solver::new(VectorPath::available()[0], Limits { entry, ..Limits::default() });
+            Solver::new(InstructionSet::available()[0], Limits { entry, ..Limits::default() });
         solver.sum(&v2::classes(n).tile(Chunk(0)), &Stop::default())
     };
     assert_eq!([sum(12, 1000), sum(15, 1)], [Ok(None), Ok(None)]);

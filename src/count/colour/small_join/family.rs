@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use super::side::Side;
 use crate::count::colour::lines::{ColumnSet, RowSet, members, packed, subsets};
-use crate::simd::{Backend, Vector, WIDEST_WORDS, vectorised};
+use crate::simd::{Backend, Vector, WIDEST_U64S, vectorised};
 
 /// A list of placements with room for a whole vector past its end.
 #[derive(Default)]
@@ -26,7 +26,7 @@ struct Placements {
 impl Placements {
     #[inline(always)]
     fn make_room(&mut self, more: usize) {
-        let needed = self.len + more + WIDEST_WORDS;
+        let needed = self.len + more + WIDEST_U64S;
         if self.masks.len() < needed {
             self.grow(needed);
         }
@@ -96,7 +96,7 @@ pub(super) struct Family {
 }
 
 impl Family {
-    /// Turns to the family of `rows` on the sub-lattice of `side`.
+    /// Shifts to the family of `rows` on the sub-lattice of `side`.
     pub(super) fn select(&mut self, side: &Side, rows: RowSet) {
         let rows: Vec<u32> = members(rows.0).collect();
         let (upper, lower) = rows.split_at(rows.len() / 2);
@@ -132,15 +132,15 @@ impl Family {
         let mut len = out.len;
         let mut at = lowers.start;
         while at < lowers.end {
-            let real = (1 << (lowers.end - at).min(B::WORDS)) - 1;
+            let real = (1 << (lowers.end - at).min(B::U64S)) - 1;
             let masks = backend.load(&lower.masks[at..]);
             for &mask in upper_masks {
-                let mask = backend.splat_words(mask);
-                let peaceful = (masks & mask).zero_words() & real;
-                (masks | mask).keep_words(peaceful).store(&mut out_masks[len..]);
+                let mask = backend.splat_u64(mask);
+                let peaceful = (masks & mask).zero_mask_u64() & real;
+                (masks | mask).compress_u64(peaceful).store(&mut out_masks[len..]);
                 len += peaceful.count_ones() as usize;
             }
-            at += B::WORDS;
+            at += B::U64S;
         }
         out.len = len;
     }

@@ -1,4 +1,4 @@
-//! The sizes at which the prefix join cuts its work. No count depends on them, and
+//! The sizes at which the small-board join cuts its work. No count depends on them, and
 //! tests lower them so that small boards take the branches of large ones.
 
 /// Every such size.

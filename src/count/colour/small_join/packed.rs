@@ -1,4 +1,4 @@
-//! The prefix join's other ending, for a heavy colour where few pairs are peaceful.
+//! The small-board join's other ending, for a heavy colour where few pairs are peaceful.
 //!
 //! Lanes leave about two thirds of a layer empty. Here what a prefix leaves of every block is packed
 //! into full layers, and each peaceful pair is found and paid for, with no branch for any.
@@ -20,7 +20,7 @@ use super::matrix::{LINE, Matrix};
 use super::probe::Format;
 use super::sweep::Table;
 use crate::count::{Halt, Stop};
-use crate::simd::{Backend, Length, Vector, WIDEST_WORDS, prefetch, vectorised, with_known};
+use crate::simd::{Backend, Length, Vector, WIDEST_U64S, prefetch, vectorised, with_known};
 
 /// The most layers that a probe is tried against at a time.
 const LAYERS: usize = 4;
@@ -131,7 +131,7 @@ impl Packed {
     /// Adds what is left of the block of this number.
     fn push<B: Backend>(&mut self, backend: B, block: usize, list: List<'_>) {
         // Whole layers are read, whatever they hold.
-        let room = self.masks.len().max(self.len + list.len() + LAYERS * 64 * WIDEST_WORDS);
+        let room = self.masks.len().max(self.len + list.len() + LAYERS * 64 * WIDEST_U64S);
         self.masks.resize(room, 0);
         self.groups.resize(room, 0);
         let (kept_masks, groups, start) = (&mut self.masks[..], &mut self.groups[..], self.len);
@@ -139,22 +139,22 @@ impl Packed {
             let places = backend.load(&std::array::from_fn::<u32, 16, _>(|at| at as u32));
             let (mut len, mut group) = (start, block * B::BYTES);
             for masks in
-                list.padded()[..list.len().next_multiple_of(B::INTS)].chunks_exact(B::INTS)
+                list.padded()[..list.len().next_multiple_of(B::U32S)].chunks_exact(B::U32S)
             {
-                let [low, high] = [backend.load(masks), backend.load(&masks[B::WORDS..])];
+                let [low, high] = [backend.load(masks), backend.load(&masks[B::U64S..])];
                 let [in_low, in_high] = [
-                    low.zero_words() ^ ((1 << B::WORDS) - 1),
-                    high.zero_words() ^ ((1 << B::WORDS) - 1),
+                    low.zero_mask_u64() ^ ((1 << B::U64S) - 1),
+                    high.zero_mask_u64() ^ ((1 << B::U64S) - 1),
                 ];
-                low.keep_words(in_low).store(&mut kept_masks[len..]);
-                high.keep_words(in_high)
+                low.compress_u64(in_low).store(&mut kept_masks[len..]);
+                high.compress_u64(in_high)
                     .store(&mut kept_masks[len + in_low.count_ones() as usize..]);
                 // A placement moves up by one place for each group that has ended before it.
-                let kept = in_low | in_high << B::WORDS;
-                let before = places.sub_ints(backend.splat(group as u32));
-                places.keep_ints(kept).sub_ints(before).store(&mut groups[len..]);
+                let kept = in_low | in_high << B::U64S;
+                let before = places.sub_u32(backend.splat(group as u32));
+                places.compress_u32(kept).sub_u32(before).store(&mut groups[len..]);
                 len += kept.count_ones() as usize;
-                group += B::INTS - kept.count_ones() as usize;
+                group += B::U32S - kept.count_ones() as usize;
             }
         });
         self.len += list.len() - B::BYTES;
@@ -200,7 +200,7 @@ impl Packed {
 /// The words of a span that a probe takes for so many layers: a power of two, and whole bytes of marks.
 #[inline(always)]
 fn words_of<B: Backend>(layers: usize) -> usize {
-    (layers * B::WORDS).next_power_of_two().max(8)
+    (layers * B::U64S).next_power_of_two().max(8)
 }
 
 impl Span {
@@ -225,10 +225,10 @@ impl Span {
                     left[layer] = table.left_by(backend, squares, layer, probe);
                 }
                 for layer in 0..layers.get() {
-                    left[layer].store(&mut found[number * words + layer * B::WORDS..]);
-                    zeros |= u64::from(left[layer].zero_words()) << (layer * B::WORDS);
+                    left[layer].store(&mut found[number * words + layer * B::U64S..]);
+                    zeros |= u64::from(left[layer].zero_mask_u64()) << (layer * B::U64S);
                 }
-                let nonzero = zeros ^ ((1 << (layers.get() * B::WORDS)) - 1);
+                let nonzero = zeros ^ ((1 << (layers.get() * B::U64S)) - 1);
                 marks[number * words / 8..][..8].copy_from_slice(&nonzero.to_le_bytes());
             }
         });

@@ -12,7 +12,7 @@
 
 use std::ops::Range;
 
-use super::lines::{ColumnSet, turned};
+use super::lines::{ColumnSet, shifted};
 use super::tile::{Choice, Tile};
 use crate::count::{Halt, Stop};
 
@@ -21,23 +21,24 @@ const BATCH: usize = 1 << 18;
 /// Row sets on each side of a *patch* of units. More share each search, and need more memory.
 const PATCH: usize = 8;
 
-/// The sum over the cells of `tile` and their turns of weight × heavy ways × light ways.
+/// The sum over the cells of `tile` and their shifts of weight × heavy ways × light ways.
 pub(super) fn sum(tile: &Tile, stop: &Stop) -> Result<u128, Halt> {
     let (n, [evens, odds]) = (tile.n, parities(tile.n));
     let mut total = 0;
     // A turn by two lines only puts the sets U in another order, so it need only turn V.
-    for last_turn in 0..2 {
-        let turns = tile.column_turns().filter(|turn| turn % 2 == last_turn);
-        let turned_by = |turn: u32| {
-            tile.v
-                .iter()
-                .map(move |v| Choice { set: ColumnSet(turned(n, v.set.0, turn - last_turn)), ..*v })
+    for last_shift in 0..2 {
+        let shifts = tile.column_shifts().filter(|turn| turn % 2 == last_shift);
+        let shifted_by = |turn: u32| {
+            tile.v.iter().map(move |v| Choice {
+                set: ColumnSet(shifted(n, v.set.0, turn - last_shift)),
+                ..*v
+            })
         };
-        let v: Vec<Choice<ColumnSet>> = turns.flat_map(turned_by).collect();
+        let v: Vec<Choice<ColumnSet>> = shifts.flat_map(shifted_by).collect();
         let colour = |flip_even: u32, flip_odd: u32| {
             Columns::new(
-                v.iter().map(|v| turned(n, v.set.0 ^ flip_even, last_turn)).collect(),
-                tile.u.iter().map(|u| turned(n, u.set.0 ^ flip_odd, last_turn)).collect(),
+                v.iter().map(|v| shifted(n, v.set.0 ^ flip_even, last_shift)).collect(),
+                tile.u.iter().map(|u| shifted(n, u.set.0 ^ flip_odd, last_shift)).collect(),
             )
         };
         if v.is_empty() {
@@ -58,7 +59,7 @@ pub(super) fn sum(tile: &Tile, stop: &Stop) -> Result<u128, Halt> {
 struct Unit {
     /// The positions of those two.
     sets: [usize; 2],
-    turns: Range<u32>,
+    shifts: Range<u32>,
     /// For the heavy and the light colour, its rows slid to the top and its ways with them.
     /// Sliding changes no ways, so these serve until a turn gives the rows another shape.
     known: [(Option<u32>, Vec<u64>); 2],
@@ -70,22 +71,22 @@ fn patch_sum(tile: &Tile, colours: &[Columns; 2], stop: &Stop) -> Result<u128, H
     let [x_lines, y_lines] = if tile.x_parity as u32 == 0 { [evens, odds] } else { [odds, evens] };
     let mut units = Vec::new();
     for (x, rows) in tile.x.iter().enumerate() {
-        let turns = tile.row_turns(rows.set, &tile.y).enumerate();
-        units.extend(turns.map(|(y, turns)| Unit {
+        let shifts = tile.row_shifts(rows.set, &tile.y).enumerate();
+        units.extend(shifts.map(|(y, shifts)| Unit {
             sets: [x, y],
-            turns,
+            shifts,
             known: Default::default(),
         }));
     }
     let mut total = 0;
     for turn in 0..n.max(1) {
         let mut units: Vec<&mut Unit> =
-            units.iter_mut().filter(|unit| unit.turns.contains(&turn)).collect();
+            units.iter_mut().filter(|unit| unit.shifts.contains(&turn)).collect();
         for (colour, columns) in colours.iter().enumerate() {
             // The colour's rows that go with the odd columns, and with the even ones.
             let rows = |unit: &Unit| {
                 let (x, y) = (tile.x[unit.sets[0]].set.0, tile.y[unit.sets[1]].set.0);
-                [[x, y], [y ^ y_lines, x ^ x_lines]][colour].map(|rows| turned(n, rows, turn))
+                [[x, y], [y ^ y_lines, x ^ x_lines]][colour].map(|rows| shifted(n, rows, turn))
             };
             let shape = |[a, b]: [u32; 2]| Some((a | b).unbounded_shr((a | b).trailing_zeros()));
             let mut stale: Vec<_> =

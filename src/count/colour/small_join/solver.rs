@@ -1,4 +1,4 @@
-//! The value of a tile that does not turn, by the prefix join.
+//! The value of a tile that does not turn, by the small-board join.
 //!
 //! ```text
 //! for each slab of the sets V:
@@ -9,31 +9,31 @@
 
 use super::matrix::{LINE, Matrix};
 use super::side::{Colour, Side};
-use super::{Limits, PrefixJoin};
+use super::{Limits, SmallJoin};
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet};
 use crate::count::colour::tile::{Choice, Tile};
 use crate::count::{Halt, Stop};
-use crate::simd::{Backend, Kernel, VectorPath, vectorised};
+use crate::simd::{Backend, InstructionSet, Kernel, vectorised};
 
 /// The buffers for a tile, kept from one to the next.
 pub(in crate::count::colour) struct Solver {
-    path: VectorPath,
-    join: PrefixJoin,
+    path: InstructionSet,
+    join: SmallJoin,
     light: Matrix,
     entries: Matrix,
 }
 
 impl Solver {
-    pub(in crate::count::colour) fn new(path: VectorPath, limits: Limits) -> Self {
+    pub(in crate::count::colour) fn new(path: InstructionSet, limits: Limits) -> Self {
         Self {
             path,
-            join: PrefixJoin::new(limits),
+            join: SmallJoin::new(limits),
             light: Matrix::default(),
             entries: Matrix::default(),
         }
     }
 
-    /// The sum over the cells of `tile` of weight × ways. It is `None` if the tile turns, has a
+    /// The sum over the cells of `tile` of weight × ways. It is `None` if the tile shifts, has a
     /// colour with no even column, or has a light count that is too large for an entry.
     pub(in crate::count::colour) fn sum(
         &mut self,
@@ -42,7 +42,7 @@ impl Solver {
     ) -> Result<Option<u128>, Halt> {
         // A placement of no queens would be taken for the end of its group.
         let indexes_queens = ![0, Parity::Even.lines(tile.n)].contains(&tile.v[0].set.0);
-        if tile.turns.is_some() || !indexes_queens {
+        if tile.shifts.is_some() || !indexes_queens {
             return Ok(None);
         }
         self.path.dispatch(Solve { solver: self, tile, stop })
