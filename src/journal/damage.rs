@@ -1,7 +1,8 @@
-//! Lines that fail their checksum, and what each may have said.
+//! Damaged lines: what each may have held, and how a line with one wrong byte is repaired.
 //!
-//! A lost record only costs its chunk. A lost drop, or a lost record that disagreed with another, could leave a
-//! wrong value standing. So damage holds back the total until a count has made up for all that it may hide.
+//! A lost record costs only the work of its chunk. But a lost drop, or a lost record that disagreed
+//! with another, could leave a wrong value unchallenged. So damage blocks the total until a count
+//! has recomputed everything that the damage may affect.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -9,31 +10,40 @@ use std::path::PathBuf;
 use super::header::number;
 use crate::count::Chunk;
 
-/// What a writer ends a torn last line with, so that it is still passed over once other lines follow it.
+/// The text that a writer appends to a torn last line, so that readers still skip that line once
+/// other lines follow it.
 pub(super) const TORN_MARK: &[u8] = b" #torn";
-/// No repair is tried on a longer line, since the work grows with the square of the length.
+/// The length of the longest line that a repair is tried on. The work of a repair grows with the
+/// square of the length.
 const LONGEST_REPAIRED: usize = 1024;
 
-/// The bytes of a record.
+/// The bytes that a record consists of.
 const DIGITS_AND_SPACE: &[u8; 17] = b"0123456789abcdef ";
 
-/// A journal line that is not as it was written.
+/// A line of a journal that is not as it was written.
+///
+/// Unless the line is only [torn](Damage::torn), there is no total until a count has recomputed
+/// whatever the line may have held.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Damage {
-    /// The journal.
+    /// The path of the journal.
     pub path: PathBuf,
-    /// The line's number, from 1.
+    /// The line's number, counting from 1.
     pub line: u64,
-    /// Whether it is an unfinished last line, as a crash or a run in mid-write leaves. That is passed over.
+    /// Whether the line is an unfinished last line, such as a crash or a write in progress leaves.
+    /// A torn line is harmless, and is skipped.
     pub torn: bool,
     pub(crate) loss: Loss,
-    /// Names it in every copy of its journal: a checksum of the line and of what comes before it.
+    /// A number that identifies the damaged line in every copy of its journal. It is a checksum of
+    /// the line and of what comes before it.
     pub(crate) fingerprint: u32,
 }
 
 impl Damage {
-    /// Whether nothing shows what the line said, so that only a second value for every chunk makes up for it.
+    /// Returns whether nothing shows what the line held. It may then have been a drop or a record
+    /// that disagreed with another, so every chunk must be confirmed before there is a total,
+    /// unless the count is told to [accept the damage](crate::Checkpoint::accept_damage).
     pub fn may_hide_anything(&self) -> bool {
         self.loss == Loss::Unknown
     }
@@ -49,30 +59,34 @@ impl fmt::Display for Damage {
 /// What may have been lost with a damaged line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Loss {
-    /// Nothing: the line has been repaired, or is plainly no part of a journal.
+    /// Nothing was lost: the line has been repaired and was no record of the count, or it is
+    /// plainly not a journal's line.
     Nothing,
     /// The line has been repaired, and was a record of this chunk with this value.
     Record(Chunk, u128),
-    /// The last records of a call that never ended. A power cut leaves zeros in their place.
+    /// The last records of a process that never ended were lost. A power cut leaves zeros in their
+    /// place.
     Tail,
-    /// Any number of lines of any kind.
+    /// Any number of lines of any kind may have been lost.
     Unknown,
 }
 
 impl Loss {
-    /// The loss of a line that cannot be repaired. A note that lacks its `#` has no run's id and no checksum.
+    /// Returns the loss of a line that cannot be repaired. Plain text with nothing that resembles a
+    /// run's id or a checksum is taken to be a comment that lacks its `#`.
     pub(super) fn of(text: &[u8]) -> Self {
         let is_id =
-            |word: &str| word.len() >= 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let is_note = as_text(text).is_some_and(|text| text.split(' ').all(|word| !is_id(word)));
-        if is_note { Loss::Nothing } else { Loss::Unknown }
+            |token: &str| token.len() >= 8 && token.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let is_comment =
+            as_text(text).is_some_and(|text| text.split(' ').all(|token| !is_id(token)));
+        if is_comment { Loss::Nothing } else { Loss::Unknown }
     }
 
-    /// Reads what [`Loss`] displays as.
-    pub(super) fn parse<'a>(mut words: impl Iterator<Item = &'a str>) -> Option<Self> {
-        Some(match words.next()? {
+    /// Parses the tokens that [`Loss`] is displayed as.
+    pub(super) fn parse<'a>(mut tokens: impl Iterator<Item = &'a str>) -> Option<Self> {
+        Some(match tokens.next()? {
             "nothing" => Loss::Nothing,
-            "record" => Loss::Record(Chunk(number(words.next()?)?), number(words.next()?)?),
+            "record" => Loss::Record(Chunk(number(tokens.next()?)?), number(tokens.next()?)?),
             "tail" => Loss::Tail,
             _ => Loss::Unknown,
         })
@@ -90,17 +104,24 @@ impl fmt::Display for Loss {
     }
 }
 
-/// `bytes` as text, unless they have something that no editor would write.
+/// Returns `bytes` as text, if they are UTF-8 with no control characters other than tabs.
 pub(super) fn as_text(bytes: &[u8]) -> Option<&str> {
     let is_plain = |text: &&str| text.chars().all(|c| c == '\t' || !c.is_control());
     str::from_utf8(bytes).ok().filter(is_plain)
 }
 
-/// The line or the two lines that `text` was, if it differs from them in one byte: by a flipped bit, a byte too many,
-/// or another or none in the place of a digit, a space or a line end. The first must pass `is_sound`, and a second `may_follow`.
+/// Repairs `text` if one byte of it is wrong, and returns the one or two lines that it was.
 ///
-/// A checksum of 32 bits passes a wrong guess for about one record in a million.
-pub(super) fn repaired(
+/// It tries each of these errors at each position:
+///
+/// - a line end has become some other byte, and so has joined two lines;
+/// - a bit has flipped, or a digit or a space has become some other byte;
+/// - a byte has been inserted;
+/// - a digit or a space has been deleted.
+///
+/// The first line must pass `is_sound`, and a second line must pass `may_follow`. A checksum of 32
+/// bits lets a wrong guess through for about one record in a million.
+pub(super) fn repair_one_byte(
     text: &[u8],
     is_sound: impl Fn(&[u8]) -> bool,
     may_follow: impl Fn(&[u8]) -> bool,
@@ -109,24 +130,36 @@ pub(super) fn repaired(
         return None;
     }
     let mut guess = Vec::new();
-    let mut passes = |parts: &[&[u8]]| {
+    let mut try_line = |fragments: &[&[u8]]| {
         guess.clear();
-        parts.iter().for_each(|part| guess.extend_from_slice(part));
+        for fragment in fragments {
+            guess.extend_from_slice(fragment);
+        }
         is_sound(&guess).then(|| vec![guess.clone()])
     };
-    let of_each_byte = (0..text.len()).find_map(|at| {
+    for at in 0..text.len() {
         let (before, after) = (&text[..at], &text[at + 1..]);
         if is_sound(before) && may_follow(after) {
             return Some(vec![before.to_vec(), after.to_vec()]);
         }
-        let mut others = (0..8).map(|bit| text[at] ^ 1 << bit).chain(*DIGITS_AND_SPACE);
-        others
-            .find_map(|byte| passes(&[before, &[byte], after]))
-            .or_else(|| passes(&[before, after]))
-    });
-    let mut insertions = (0..=text.len()).flat_map(|at| DIGITS_AND_SPACE.map(|byte| (at, byte)));
-    // One flipped bit turns the chunk number 0 into a space, which has been trimmed with the next one.
-    of_each_byte
-        .or_else(|| insertions.find_map(|(at, byte)| passes(&[&text[..at], &[byte], &text[at..]])))
-        .or_else(|| passes(&[b"0 ", text]))
+        let flips = (0..8).map(|bit| text[at] ^ 1 << bit);
+        for byte in flips.chain(*DIGITS_AND_SPACE) {
+            if let Some(lines) = try_line(&[before, &[byte], after]) {
+                return Some(lines);
+            }
+        }
+        if let Some(lines) = try_line(&[before, after]) {
+            return Some(lines);
+        }
+    }
+    for at in 0..=text.len() {
+        for &byte in DIGITS_AND_SPACE {
+            if let Some(lines) = try_line(&[&text[..at], &[byte], &text[at..]]) {
+                return Some(lines);
+            }
+        }
+    }
+    // One flipped bit turns the chunk number 0 into a space, which the reader has then trimmed off
+    // together with the space after it.
+    try_line(&[b"0 ", text])
 }

@@ -1,4 +1,5 @@
-//! The lines after a journal's header. Each ends with a checksum, which is left out here.
+//! Parses and formats the lines that follow a journal's header. Each line ends with a checksum,
+//! which this summary leaves out.
 //!
 //! ```text
 //! run RUN release=0.1.0 commit=… host=… cpu=… simd=avx2 start=… work=count shard=2/3 threads=8
@@ -6,97 +7,109 @@
 //! CHUNK VALUE CPU-MICROSECONDS WALL-MICROSECONDS RUN
 //! audit CHUNK VALUE CPU-MICROSECONDS WALL-MICROSECONDS RUN
 //! mark RUN RECORDS WORKED-MICROSECONDS PAUSED-MICROSECONDS [finished|stopped]
-//! drop|undrop RUN host|run|CHUNK TURN
+//! drop|undrop RUN host|run|CHUNK GENERATION
 //! doubt RUN [CHUNK]
 //! damage FINGERPRINT LOSS
 //! cleared FINGERPRINT
 //! end
 //! ```
 //!
-//! Releases up to 0.2.0 also wrote `shard I/K`, `drop RUN [CHUNK]` and `undo|redo TURN RUN [CHUNK]`.
+//! Releases up to 0.2.0 also wrote these lines.
+//!
+//! ```text
+//! shard I/K
+//! drop RUN [CHUNK]
+//! undo|redo GENERATION RUN [CHUNK]
+//! ```
 
 use std::time::Duration;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
 use super::damage::Loss;
-use super::header::{Header, Headers, number, unseal};
+use super::header::{Header, Headers, number, split_checksum};
 use crate::base::{Ending, Run, RunId, Shard, Symmetry};
 use crate::count::Chunk;
 
-/// What is percent-encoded in a run's facts, besides all that is not ASCII.
+/// The ASCII characters that are percent-encoded in the fields of a `run` line. Characters outside
+/// ASCII are always encoded.
 const ENCODED: &AsciiSet = &CONTROLS.add(b' ').add(b'%');
 
-/// A finished chunk.
+/// The value that one run has computed for one chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Record {
-    /// The symmetric count that the chunk is of, if it is of one.
+    /// The symmetry of the count that the chunk belongs to, if that is a symmetric count.
     pub(crate) symmetry: Option<Symmetry>,
     pub(crate) chunk: Chunk,
     pub(crate) value: u128,
-    /// The time of the thread that computed it, or of the GPU if its run is a GPU's.
+    /// The CPU time of the thread that computed the chunk, or the GPU's time in a GPU run.
     pub(crate) cpu_micros: u64,
-    /// Time by the clock since its call's last record, without pauses. These add up to the call's time at work.
+    /// The wall time since the previous record of the same process, without pauses. The sum of
+    /// these times is the time that the process has worked.
     pub(crate) wall_micros: u64,
     pub(crate) run: RunId,
-    /// Whether the plain code computed it.
+    /// Whether the reference implementation computed the value.
     pub(crate) is_audit: bool,
 }
 
 impl Record {
+    /// Returns the time that the CPU or the GPU spent on the chunk.
     pub(crate) fn time(&self) -> Duration {
         Duration::from_micros(self.cpu_micros)
     }
 
-    /// Whether `other` is a copy of it, and so no further evidence.
+    /// Returns whether `other`, which is a record of the same chunk, is a copy of this record and
+    /// so is no further evidence.
     pub(crate) fn is_copy_of(&self, other: &Record) -> bool {
         (self.run, self.is_audit, self.value) == (other.run, other.is_audit, other.value)
     }
 }
 
-/// How far a run had got at one of its records. Later marks sort later.
+/// The progress of a run at the time of one of its records. Later marks sort later.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Mark {
+    /// The number of records that the run's process has written.
     pub(crate) records: u64,
+    /// The wall time since the run's start, without pauses.
     pub(crate) worked_micros: u64,
-    /// The rest of the time since its start.
+    /// The time since the run's start for which its process was paused.
     pub(crate) paused_micros: u64,
-    /// How it ended, if this is its last line.
+    /// How the run ended, if this is its last mark.
     pub(crate) ending: Option<Ending>,
 }
 
-/// Some records, named by a run.
+/// The set of records that a drop or a doubt applies to. A scope is named by a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Scope {
     pub(crate) run: RunId,
     pub(crate) extent: Extent,
 }
 
-/// Which records a [`Scope`] has.
+/// How far a [`Scope`] extends from its run. Wider extents sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Extent {
-    /// All those of the run's host, whenever they were computed.
+    /// Every record of the run's host, whenever it was computed.
     Host,
-    /// All those of the run.
+    /// Every record of the run.
     Run,
-    /// The run's records of this chunk. It need not say of which count, since a run computes only one.
+    /// The run's records of this chunk. No symmetry is needed, since a run computes only one count.
     Chunk(Chunk),
 }
 
 impl Scope {
-    /// The narrowest scope that has `record`.
+    /// Returns the narrowest scope that contains `record`.
     pub(crate) fn of(record: &Record) -> Scope {
         Scope { run: record.run, extent: Extent::Chunk(record.chunk) }
     }
 
-    /// That scope, and the one of the record's whole run.
-    pub(super) fn around(record: &Record) -> [Scope; 2] {
+    /// Returns the scope of the chunk of `record`, and the scope of its whole run.
+    pub(super) fn containing(record: &Record) -> [Scope; 2] {
         [Scope::of(record), Scope { run: record.run, extent: Extent::Run }]
     }
 
-    fn parse<'a>(words: &mut impl Iterator<Item = &'a str>) -> Option<Self> {
-        let run = words.next()?.parse().ok()?;
-        let extent = match words.next() {
+    fn parse<'a>(tokens: &mut impl Iterator<Item = &'a str>) -> Option<Self> {
+        let run = tokens.next()?.parse().ok()?;
+        let extent = match tokens.next() {
             Some("host") => Extent::Host,
             Some("run") | None => Extent::Run,
             Some(chunk) => Extent::Chunk(Chunk(number(chunk)?)),
@@ -104,8 +117,8 @@ impl Scope {
         Some(Self { run, extent })
     }
 
-    /// Its words, which leave out the extent of a whole run.
-    fn words(self) -> String {
+    /// Formats the scope as the tokens of a line. The extent of a whole run has no token.
+    fn to_tokens(self) -> String {
         match self.extent {
             Extent::Host => format!("{} host", self.run),
             Extent::Run => self.run.to_string(),
@@ -114,51 +127,61 @@ impl Scope {
     }
 }
 
-/// Whether a scope is dropped. The greatest state holds, in whatever order the lines are read.
+/// Whether a scope is dropped. The greatest state of a scope holds, so the order in which lines are
+/// read does not matter.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct DropState {
-    /// The scope is dropped at each odd turn, and brought back at each even one.
-    pub(super) turn: u32,
-    /// Whether the records are only distrusted. The drops of releases up to 0.2.0 hide them.
-    keeps_in_sight: bool,
+    /// The scope is dropped in each odd generation, and restored in each even generation.
+    pub(super) generation: u32,
+    /// Whether dropped records stay visible, and are only distrusted. The drops of releases up to
+    /// 0.2.0 hide their records instead.
+    keeps_visible: bool,
 }
 
 impl DropState {
-    pub(super) fn hides(&self) -> bool {
-        self.turn % 2 == 1 && !self.keeps_in_sight
+    /// Returns whether the scope is dropped.
+    pub(super) fn is_in_force(&self) -> bool {
+        self.generation % 2 == 1
+    }
+
+    /// Returns whether the scope is dropped in a way that hides its records.
+    pub(super) fn hides_records(&self) -> bool {
+        self.is_in_force() && !self.keeps_visible
     }
 }
 
-/// A sound line.
+/// The meaning of a sound line.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Line {
     Record(Record),
     Run(Box<Run>),
-    /// The records that follow are from a run of this shard.
+    /// The shard of the run whose records follow.
     Shard(Shard),
     Mark(RunId, Mark),
     Drop(Scope, DropState),
-    /// Records that count only beside another run's, since their line was damaged or their GPU has failed a check.
+    /// Records that are distrusted because their line was damaged, or because their GPU has failed
+    /// a check.
     Doubt(Scope),
-    /// Stands in for a damaged line of a journal that has been gathered into this one, by its fingerprint.
+    /// The fingerprint and the loss of a damaged line, in a journal that has been merged into this
+    /// journal.
     Damage(u32, Loss),
-    /// A count has made up for the damage with this fingerprint.
+    /// The fingerprint of a damaged line whose possible loss a count has recomputed.
     Cleared(u32),
-    /// The last line of a notice, which shows that none of it has been cut off.
+    /// The last line of a notice, which shows that the notice has not been truncated.
     End,
-    /// One of the [`Headers`], by its position there.
+    /// A header, given by its position among the [`Headers`].
     Header(usize),
-    /// A kind that a later release has added.
+    /// A kind of line that a later release has added.
     Unknown,
 }
 
 impl Line {
-    /// The line that takes the drops of `scope` to that `turn`.
-    pub(crate) fn drop(scope: Scope, turn: u32) -> Line {
-        Line::Drop(scope, DropState { turn, keeps_in_sight: true })
+    /// Returns the line that moves `scope` to this `generation`, and so drops or restores it.
+    pub(crate) fn drop(scope: Scope, generation: u32) -> Line {
+        Line::Drop(scope, DropState { generation, keeps_visible: true })
     }
 
-    /// The run that wrote it, if it says.
+    /// Returns the run that the line describes, or whose record or mark it is.
     pub(super) fn run(&self) -> Option<RunId> {
         match self {
             Line::Record(record) => Some(record.run),
@@ -168,49 +191,51 @@ impl Line {
         }
     }
 
-    /// Reads a line, without its line end. `None` if it is damaged.
+    /// Parses a line that has no line end. Returns `None` if the line is damaged.
     pub(super) fn parse(line: &[u8], headers: &Headers) -> Option<Line> {
-        let (body, checksum) = unseal(line)?;
-        let Some(header) = headers.0.iter().find(|header| header.checksum_of(body) == checksum)
+        let (body, checksum) = split_checksum(line)?;
+        let Some(header) = headers.all.iter().find(|header| header.checksum_of(body) == checksum)
         else {
             return headers.position(line).map(Line::Header);
         };
-        let mut words = std::str::from_utf8(body).ok()?.split(' ');
+        let mut tokens = std::str::from_utf8(body).ok()?.split(' ');
         if body.first()?.is_ascii_digit() {
-            return parse_record(words, header, false);
+            return parse_record(tokens, header, false);
         }
-        match (words.next()?, header.format) {
-            ("shard", _) => words.next()?.parse().ok().map(Line::Shard),
+        match (tokens.next()?, header.format) {
+            ("shard", _) => tokens.next()?.parse().ok().map(Line::Shard),
             (_, 1) => None,
-            ("audit", _) => parse_record(words, header, true),
-            ("run", _) => parse_run(words),
+            ("audit", _) => parse_record(tokens, header, true),
+            ("run", _) => parse_run(tokens),
             ("mark", _) => {
-                let (run, mut next) = (words.next()?.parse().ok()?, || number(words.next()?));
-                let (records, worked_micros, paused_micros) = (next()?, next()?, next()?);
-                let ending = words.next().and_then(|word| word.parse().ok());
+                let run = tokens.next()?.parse().ok()?;
+                let records = number(tokens.next()?)?;
+                let worked_micros = number(tokens.next()?)?;
+                let paused_micros = number(tokens.next()?)?;
+                let ending = tokens.next().and_then(|token| token.parse().ok());
                 Some(Line::Mark(run, Mark { records, worked_micros, paused_micros, ending }))
             }
             ("drop" | "undrop", _) => {
-                let scope = Scope::parse(&mut words)?;
-                Some(match words.next() {
-                    Some(turn) => Line::drop(scope, number(turn)?),
-                    None => Line::Drop(scope, DropState { turn: 1, keeps_in_sight: false }),
+                let scope = Scope::parse(&mut tokens)?;
+                Some(match tokens.next() {
+                    Some(generation) => Line::drop(scope, number(generation)?),
+                    None => Line::Drop(scope, DropState { generation: 1, keeps_visible: false }),
                 })
             }
             ("undo" | "redo", _) => {
-                let state = DropState { turn: number(words.next()?)?, keeps_in_sight: false };
-                Some(Line::Drop(Scope::parse(&mut words)?, state))
+                let state = DropState { generation: number(tokens.next()?)?, keeps_visible: false };
+                Some(Line::Drop(Scope::parse(&mut tokens)?, state))
             }
-            ("doubt", _) => Scope::parse(&mut words).map(Line::Doubt),
-            ("damage", _) => Some(Line::Damage(number(words.next()?)?, Loss::parse(words)?)),
-            ("cleared", _) => number(words.next()?).map(Line::Cleared),
+            ("doubt", _) => Scope::parse(&mut tokens).map(Line::Doubt),
+            ("damage", _) => Some(Line::Damage(number(tokens.next()?)?, Loss::parse(tokens)?)),
+            ("cleared", _) => number(tokens.next()?).map(Line::Cleared),
             ("end", _) => Some(Line::End),
             _ => Some(Line::Unknown),
         }
     }
 
-    /// The line without its checksum. `None` for a header, which is written elsewhere, and for an
-    /// unknown line, whose text is not kept.
+    /// Formats the line without its checksum. Returns `None` for a header, which has a checksum of
+    /// its own kind, and for an unknown line, whose text is not kept.
     pub(super) fn body(&self) -> Option<String> {
         Some(match self {
             Line::Record(Record {
@@ -219,39 +244,14 @@ impl Line {
                 let kind = if *is_audit { "audit " } else { "" };
                 format!("{kind}{chunk} {value} {cpu_micros} {wall_micros} {run}")
             }
-            Line::Run(run) => {
-                let (mut body, mut run) = (format!("run {}", run.id), run.clone());
-                for (name, fact) in run.facts_mut() {
-                    body.extend(
-                        fact.as_ref()
-                            .map(|fact| format!(" {name}={}", utf8_percent_encode(fact, ENCODED))),
-                    );
-                }
-                body.extend(run.beside.map(|beside| format!(" beside={beside}")));
-                body.extend(run.work.map(|work| format!(" work={work}")));
-                body.extend(run.shard.map(|shard| format!(" shard={shard}")));
-                body.extend(run.threads.map(|threads| format!(" threads={threads}")));
-                body.extend(run.sample.map(|(size, seed)| format!(" sample={size} seed={seed}")));
-                body
-            }
+            Line::Run(run) => format_run(run),
             Line::Mark(run, Mark { records, worked_micros, paused_micros, ending }) => {
                 let name = ending.map_or(String::new(), |ending| format!(" {ending}"));
                 format!("mark {run} {records} {worked_micros} {paused_micros}{name}")
             }
             Line::Shard(shard) => format!("shard {shard}"),
-            Line::Drop(scope, DropState { turn, keeps_in_sight }) => {
-                let extent = if scope.extent == Extent::Run { " run" } else { "" };
-                match (turn, keeps_in_sight) {
-                    (_, true) if turn % 2 == 0 => {
-                        format!("undrop {}{extent} {turn}", scope.words())
-                    }
-                    (_, true) => format!("drop {}{extent} {turn}", scope.words()),
-                    (1, false) => format!("drop {}", scope.words()),
-                    (_, false) if turn % 2 == 0 => format!("undo {turn} {}", scope.words()),
-                    (_, false) => format!("redo {turn} {}", scope.words()),
-                }
-            }
-            Line::Doubt(scope) => format!("doubt {}", scope.words()),
+            Line::Drop(scope, state) => format_drop(*scope, *state),
+            Line::Doubt(scope) => format!("doubt {}", scope.to_tokens()),
             Line::Damage(fingerprint, loss) => format!("damage {fingerprint} {loss}"),
             Line::Cleared(fingerprint) => format!("cleared {fingerprint}"),
             Line::End => "end".to_owned(),
@@ -260,37 +260,76 @@ impl Line {
     }
 }
 
+/// Formats the body of a `run` line, which has a `NAME=VALUE` token for each field that is known.
+fn format_run(run: &Run) -> String {
+    let mut tokens = vec![format!("run {}", run.id)];
+    for (name, value) in run.clone().facts_mut() {
+        if let Some(value) = value {
+            tokens.push(format!("{name}={}", utf8_percent_encode(value, ENCODED)));
+        }
+    }
+    let others = [
+        run.beside.map(|beside| format!("beside={beside}")),
+        run.work.map(|work| format!("work={work}")),
+        run.shard.map(|shard| format!("shard={shard}")),
+        run.threads.map(|threads| format!("threads={threads}")),
+        run.sample.map(|(size, seed)| format!("sample={size} seed={seed}")),
+    ];
+    tokens.extend(others.into_iter().flatten());
+    tokens.join(" ")
+}
+
+/// Formats the body of a line that drops or restores `scope`. A drop of a release up to 0.2.0 keeps
+/// its old form, which has a different meaning.
+fn format_drop(scope: Scope, state: DropState) -> String {
+    let DropState { generation, keeps_visible } = state;
+    let tokens = scope.to_tokens();
+    if keeps_visible {
+        let kind = if state.is_in_force() { "drop" } else { "undrop" };
+        let extent = if scope.extent == Extent::Run { " run" } else { "" };
+        format!("{kind} {tokens}{extent} {generation}")
+    } else if generation == 1 {
+        format!("drop {tokens}")
+    } else {
+        let kind = if state.is_in_force() { "redo" } else { "undo" };
+        format!("{kind} {generation} {tokens}")
+    }
+}
+
+/// Parses the `tokens` of a record whose checksum is right under `header`.
 fn parse_record<'a>(
-    mut words: impl Iterator<Item = &'a str>,
+    mut tokens: impl Iterator<Item = &'a str>,
     header: &Header,
     is_audit: bool,
 ) -> Option<Line> {
     let record = Record {
         symmetry: header.id.symmetry,
-        chunk: Chunk(number(words.next()?)?),
-        value: number(words.next()?)?,
-        cpu_micros: number(words.next()?)?,
-        wall_micros: number(words.next()?)?,
+        chunk: Chunk(number(tokens.next()?)?),
+        value: number(tokens.next()?)?,
+        cpu_micros: number(tokens.next()?)?,
+        wall_micros: number(tokens.next()?)?,
         run: match header.format {
-            1 => words.next().is_none().then_some(RunId::FORMAT_1)?,
-            _ => words.next()?.parse().ok()?,
+            1 => tokens.next().is_none().then_some(RunId::FORMAT_1)?,
+            _ => tokens.next()?.parse().ok()?,
         },
         is_audit,
     };
     (record.chunk.0 < header.chunks).then_some(Line::Record(record))
 }
 
-fn parse_run<'a>(mut words: impl Iterator<Item = &'a str> + Clone) -> Option<Line> {
-    let mut run = Run::undescribed(words.next()?.parse().ok()?);
+/// Parses the `tokens` that follow `run`. Unknown fields are skipped, so later releases can add
+/// some.
+fn parse_run<'a>(mut tokens: impl Iterator<Item = &'a str> + Clone) -> Option<Line> {
+    let mut run = Run::undescribed(tokens.next()?.parse().ok()?);
     let named =
-        |name: &str| words.clone().find_map(|word| word.strip_prefix(name)?.strip_prefix('='));
-    for (name, fact) in run.facts_mut() {
-        *fact = named(name).map(|text| percent_decode_str(text).decode_utf8_lossy().into_owned());
+        |name: &str| tokens.clone().find_map(|token| token.strip_prefix(name)?.strip_prefix('='));
+    for (name, value) in run.facts_mut() {
+        *value = named(name).map(|text| percent_decode_str(text).decode_utf8_lossy().into_owned());
     }
     run.beside = named("beside").and_then(|beside| beside.parse().ok());
     run.work = named("work").and_then(|work| work.parse().ok());
-    (run.shard, run.threads) =
-        (named("shard").and_then(|shard| shard.parse().ok()), named("threads").and_then(number));
+    run.shard = named("shard").and_then(|shard| shard.parse().ok());
+    run.threads = named("threads").and_then(number);
     run.sample = named("sample").and_then(number).zip(named("seed").and_then(number));
     Some(Line::Run(Box::new(run)))
 }

@@ -1,6 +1,14 @@
 //! The journal: an append-only text file with a line for each finished chunk.
-//! `docs/journal.md` specifies it, and `docs/evidence.md` has the rules by which records make a total.
+//!
+//! `docs/journal.md` specifies the format, and `docs/evidence.md` gives the rules by which records
+//! make a total. [`Contents`] reads the journals of a count into [`Records`], [`Writer`] appends to
+//! one journal, and [`Ledger`] does both for a library call that computes chunks.
+//!
+//! In this module, a line is *sound* if its checksum is right and it can be parsed. A *torn* line
+//! is a last line that was cut short, as by a crash. A *notice* is a small journal of drops or
+//! disputed records, which is read together with every other journal in its folder.
 
+mod bookmark;
 mod catalogue;
 mod contents;
 mod damage;
@@ -23,8 +31,8 @@ pub use damage::Damage;
 pub(crate) use damage::Loss;
 pub(crate) use ledger::Ledger;
 pub(crate) use line::{Extent, Line, Mark, Record, Scope};
-pub(crate) use names::{Notice, folder_of, is_growing, is_journal_name, is_written_once};
+pub(crate) use names::{Notice, folder_of, has_unique_name, is_growing, is_journal_name};
 pub(crate) use records::{ChunkRecords, Records};
 pub(crate) use warning::Callback;
 pub use warning::Warning;
-pub(crate) use writer::{Writer, leave_notice};
+pub(crate) use writer::{Writer, write_notice};

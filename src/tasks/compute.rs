@@ -1,39 +1,43 @@
-//! Computing the chunks that a checkpoint lacks.
+//! Computes the chunks that a checkpoint lacks.
 
 use crate::base::{Error, JournalProblem, Progress, Shard, Symmetry, Work};
 use crate::count::{Chunk, Plan, PlanId, Problem};
 use crate::journal::{Ledger, Line, Loss, counts_in, folder_of};
 use crate::run::{Assignment, Checkpoint, Executor, Options, Runner, Sequence, ShardMap};
 
-/// Some of a count's chunks.
+/// A subset of a count's chunks, for [`count_part`](crate::count_part) to compute.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Part {
-    /// Those of this shard.
+    /// The chunks of this shard.
     Shard(Shard),
-    /// Those with these numbers, in this order. One that is named several times is computed as often,
-    /// so that every thread can be timed or tested, unless the checkpoint has it.
+    /// The chunks with these numbers, in this order. A chunk that is listed several times is
+    /// computed that many times, so that every thread can be timed or tested. A chunk that the
+    /// checkpoint already has is not computed.
     Chunks(Vec<u64>),
 }
 
-/// A part that has been computed.
+/// The result of computing a [`Part`].
 pub(super) struct Computation {
+    /// The records of the count, including any that were read from the checkpoint.
     pub(super) ledger: Ledger,
+    /// The chunks of the part.
     pub(super) sequence: Sequence,
     pub(super) progress: Progress,
 }
 
-/// Computes what the whole count lacks, and fails unless the records then make a total.
+/// Computes every missing chunk of the count, and fails unless the records then give a total.
 pub(super) fn compute_all(
     problem: &Problem,
     executor: &Executor,
     options: &Options,
 ) -> Result<Computation, Error> {
     let done = compute(problem, &Part::Shard(Shard::WHOLE), executor, options)?;
-    done.ledger.contents.check().map(|()| done)
+    done.ledger.contents.check()?;
+    Ok(done)
 }
 
-/// Computes what the checkpoint lacks of a `part` of the count, and fails unless that is then done.
+/// Computes the missing chunks of one `part` of the count, and fails unless that part is then done.
 pub(super) fn compute(
     problem: &Problem,
     part: &Part,
@@ -44,50 +48,66 @@ pub(super) fn compute(
     let plan = &*id.plan();
     let assignment = assignment(&id, plan, part, options.checkpoint.as_ref())?;
     let mut ledger = options.open(&id, &[])?;
-    let worked = settle_symmetric_counts(&mut ledger, executor, options).and_then(|()| {
-        let progress = Runner { plan, executor, options }.record(&assignment, &mut ledger)?;
-        if progress.is_complete() && ledger.has_files() {
-            clear_damage(&assignment, plan, *part == Part::Shard(Shard::WHOLE), &mut ledger)?;
-        }
-        Ok(progress)
-    });
+    let worked = record(&assignment, part, &Runner { plan, executor, options }, &mut ledger);
+    // The journal is closed even if the work has failed.
     let ended = ledger.end();
-    // The checkpoint has these records too, so the count stands even if the notice cannot be written.
-    let _ = ledger.leave_findings(
+    // The checkpoint has these records too, so the count stands even if the notice cannot be
+    // written.
+    let _ = ledger.write_dispute_notices(
         options.checkpoint.iter().map(|checkpoint| folder_of(&checkpoint.path)),
         options.hides_host,
     );
-    let progress = worked.and_then(|progress| ended.map(|()| progress))?;
+    let progress = worked?;
+    ended?;
     if progress.is_complete() {
         return Ok(Computation { ledger, sequence: assignment.sequence, progress });
-    } else if !executor.must_stop() {
+    }
+    if !executor.must_stop() {
+        // Nothing stopped the work, so a dispute may be the reason why it is unfinished.
         ledger.contents.records.check()?;
     }
     Err(Error::Unfinished(progress))
 }
 
-/// The count of `problem`, under the plan of the checkpoint if that has one.
+/// Computes the `assignment` for `part` into `ledger`. It first settles any disputes in the
+/// symmetric counts, and afterwards clears the damage that the work has dealt with.
+fn record(
+    assignment: &Assignment,
+    part: &Part,
+    runner: &Runner<'_>,
+    ledger: &mut Ledger,
+) -> Result<Progress, Error> {
+    settle_symmetric_counts(ledger, runner.executor, runner.options)?;
+    let progress = runner.record(assignment, ledger)?;
+    if progress.is_complete() && ledger.has_files() {
+        clear_damage(assignment, runner.plan, *part == Part::Shard(Shard::WHOLE), ledger)?;
+    }
+    Ok(progress)
+}
+
+/// Returns the identity of the count of `problem`, under the checkpoint's plan if it has one.
 fn choose_count(problem: &Problem, options: &Options) -> Result<PlanId, Error> {
     let Some(Checkpoint { path, others, again, .. }) = &options.checkpoint else {
         return problem.id();
     };
     let id = Ledger::choose_plan(problem.id()?, |plan| problem.allows(plan), path, others)?;
-    // A slip in the name would otherwise start a first count, and pass it off as a second.
+    // A recount needs an existing count. Otherwise a mistyped path would start a first count, which
+    // would be mistaken for a second.
     if *again {
         path.metadata().map_err(|error| JournalProblem::Io(error).at(path))?;
-        let has_count = match counts_in(&[std::slice::from_ref(path), others].concat()) {
+        let may_have_count = match counts_in(&[std::slice::from_ref(path), others].concat()) {
             Ok(counts) => counts.iter().any(|(other, _)| other.includes(&id)),
-            Err(error) => {
-                !matches!(error, Error::Journal { problem: JournalProblem::NoJournal, .. })
-            }
+            Err(Error::Journal { problem: JournalProblem::NoJournal, .. }) => false,
+            Err(_) => true,
         };
-        if path.is_dir() && !has_count {
+        if path.is_dir() && !may_have_count {
             return Err(JournalProblem::NoJournal.at(path));
         }
     }
     Ok(id)
 }
 
+/// Returns the assignment that tells a runner to compute `part`.
 fn assignment(
     id: &PlanId,
     plan: &dyn Plan,
@@ -107,27 +127,28 @@ fn assignment(
             Assignment { keeps_order: true, ..Assignment::new(id.symmetry, sequence) }
         }
     };
+    let again = checkpoint.is_some_and(|checkpoint| checkpoint.again);
     Ok(Assignment {
-        work: if checkpoint.is_some_and(|checkpoint| checkpoint.again) {
-            Work::Again
-        } else {
-            Work::Count
-        },
+        work: if again { Work::Again } else { Work::Count },
         accepts_damage: checkpoint.is_some_and(|checkpoint| checkpoint.accepts_damage),
         ..assignment
     })
 }
 
-/// Settles any disputes in the symmetric counts that are journalled with a board's own count.
+/// Settles any disputes in the symmetric counts that share the journals of a board's full count.
 fn settle_symmetric_counts(
     ledger: &mut Ledger,
     executor: &Executor,
     options: &Options,
 ) -> Result<(), Error> {
     let id = ledger.contents.id().clone();
-    for symmetry in Symmetry::ALL.into_iter().filter(|_| id.symmetry.is_none()) {
-        if ledger.contents.records.disputed().any(|chunk| chunk.first().symmetry == Some(symmetry))
-        {
+    if id.symmetry.is_some() {
+        return Ok(());
+    }
+    for symmetry in Symmetry::ALL {
+        let records = &ledger.contents.records;
+        if records.disputed().any(|chunk| chunk.first().symmetry == Some(symmetry)) {
+            // A runner settles disputes even when it is assigned no chunks.
             let plan = &*PlanId::symmetric(id.n, symmetry).plan();
             let assignment = Assignment::new(Some(symmetry), Sequence::listed(Vec::new()));
             Runner { plan, executor, options }.record(&assignment, ledger)?;
@@ -136,7 +157,9 @@ fn settle_symmetric_counts(
     Ok(())
 }
 
-/// Writes down the damage that a finished `assignment` has made up for. Some needs it to be the whole count.
+/// Writes a `cleared` line for each damaged line whose possible loss the finished `assignment` has
+/// recomputed. A loss that is not confined to one chunk is cleared only if the assignment
+/// `is_whole`, that is, if it covers the whole count.
 fn clear_damage(
     assignment: &Assignment,
     plan: &dyn Plan,

@@ -1,33 +1,37 @@
-//! Computing what other programs have published parts of.
+//! Recomputes the partial sums that other programs have published.
 
 use std::time::Duration;
 
-use super::Check;
+use super::total::Check;
 use crate::base::{Error, PeerSum, Progress, Simd};
 use crate::count::colour::peers::PeerPlan;
 use crate::published;
 use crate::run::{Executor, Options, Runner, Sequence};
 
-/// The sum of one [`PeerSum`].
+/// The result of [`crosscheck()`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Crosscheck {
-    /// The sum, as computed.
+    /// The sum that was computed.
     pub sum: u128,
-    /// What its program published, if that is [kept here](published::colorsplit_chunk).
+    /// The sum that the other program published, if this library [has
+    /// it](published::colorsplit_chunk).
     pub published: Option<u128>,
-    /// How the two compare.
+    /// Whether the computed sum equals the published sum.
     pub check: Check,
-    /// The vector path, never [`Simd::Auto`].
+    /// The instruction set that was used, which is never [`Simd::Auto`].
     pub simd: Simd,
-    /// Time by the clock.
+    /// The wall time that the computation took.
     pub elapsed: Duration,
-    /// CPU time.
+    /// The CPU time of all threads together.
     pub cpu_time: Duration,
 }
 
-/// Computes another program's part by the join that counts at that size. That checks the code
-/// against outside data at sizes where a whole count takes core-years.
+/// Computes a partial sum of the count of size `n`, as another program defines it, and compares it
+/// with the published value if this library has that.
+///
+/// It uses the optimised kernels that count boards of that size. So it tests those kernels against
+/// outside data at sizes where a whole count is too slow to repeat.
 ///
 /// ```
 /// use queens::{Check, Options, PeerSum};
@@ -38,9 +42,12 @@ pub struct Crosscheck {
 /// ```
 ///
 /// # Errors
-/// As for [`count()`](crate::count()), and [`Error::Unsupported`] if the board has no such part.
+///
+/// [`Error::Unsupported`] if a board of size `n` has no such `part`, or if `options` have a
+/// checkpoint. The other errors are those of a [`count()`](crate::count()) without a checkpoint.
 pub fn crosscheck(n: u32, part: PeerSum, options: &Options) -> Result<Crosscheck, Error> {
-    let (executor, plan) = (&Executor::without_checkpoint(options)?, &PeerPlan::new(n, part)?);
+    let executor = &Executor::without_checkpoint(options)?;
+    let plan = &PeerPlan::new(n, part)?;
     let (values, progress) = Runner { plan, executor, options }.values(&Sequence::whole(plan))?;
     let sum = values.iter().map(|(_, value)| value).sum();
     let published = match part {

@@ -1,178 +1,194 @@
-//! What journals show of how a count was made, for someone who must judge it.
+//! Collects what the journals show about how a count was made, for someone who must judge it.
 
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 
-use super::Journals;
 use super::audit::{Sample, wrong_chunks_bound};
-use super::verdict::symmetric_total;
+use super::journals::Journals;
+use super::total::symmetric_total;
 use crate::base::{Error, Run, RunId, Symmetry};
 use crate::count::{Chunk, ChunkClass};
 use crate::journal::{ChunkRecords, Record};
 
-/// Who computed a count, and figures by which another count of the same plan can be compared.
+/// The evidence for a count: who computed it, how far it has been checked, and figures by which it
+/// can be compared with another count of the same chunks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Evidence {
-    /// The SHA-256, in hexadecimal, of a line `CHUNK VALUE` for each recorded chunk in order. Any
-    /// correct run of the plan gives the same once it is finished.
+    /// The SHA-256 hash, in hexadecimal, of a line `CHUNK VALUE` for each finished chunk in order.
+    /// Every correct and finished count with the same plan has the same digest.
     pub digest: String,
-    /// Each run that has records, the earliest first.
+    /// The work of each run that has records, the earliest run first.
     pub runs: Vec<RunWork>,
-    /// Each class of the plan's chunks.
+    /// The subtotal of each class of chunks.
     pub classes: Vec<ClassTotal>,
-    /// The symmetric counts that the journals have all of.
+    /// The total of each symmetric count that is complete in the journals.
     pub symmetric: Vec<(Symmetry, u128)>,
-    /// The chunks that two different hosts agree on.
+    /// The number of chunks on which two different hosts agree.
     pub chunks_confirmed_by_other_host: u64,
-    /// The chunks that two runs agree on which differ in their CPU's model, their vector path or their GPU.
+    /// The number of chunks that are confirmed by runs with different CPU models, instruction sets
+    /// or GPUs.
     pub chunks_confirmed_by_other_hardware: u64,
-    /// Each audit, with its shards and resumes taken as one.
+    /// The audits. All the shards and resumed runs of one audit form one element.
     pub audits: Vec<PastAudit>,
-    /// Each outvoted or hidden record whose value is not the one in use.
+    /// Each record whose value differs from its chunk's accepted value, because it was outvoted or
+    /// because a drop by an earlier release hides it.
     pub disputes: Vec<PastDispute>,
 }
 
-/// The runs of the plain code that drew one sample.
+/// An audit that the journals record: all the runs of the reference implementation that drew one
+/// sample.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PastAudit {
-    /// The size and the seed. `None` stands for all audits of named chunks, and of earlier releases.
+    /// The size and the seed of the sample. `None` groups together all other work of the reference
+    /// implementation: audits of listed chunks, audits by earlier releases, and runs that settled
+    /// disputes.
     pub sample: Option<(u64, u64)>,
-    /// Its records that are in use.
+    /// The number of finished chunks that the audit has recomputed.
     pub chunks_checked: u64,
-    /// With 95% confidence, fewer than this many chunks are wrong. `None` if it was no random sample of the
-    /// chunks that are done now, or if it found a wrong one.
+    /// With 95% confidence, fewer than this many chunks are wrong. It is `None` if the audit is not
+    /// a random sample of the chunks that are recorded now, or if it found a wrong record.
     pub bound: Option<u64>,
 }
 
-/// A value that was once recorded for a chunk, and is not the one in use.
+/// A value that was once recorded for a chunk, and that differs from the accepted value.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct PastDispute {
     /// The chunk's number.
     pub chunk: u64,
-    /// The value that was wrong.
+    /// The rejected value.
     pub dropped_value: u128,
-    /// The run that computed that.
+    /// The run that computed the rejected value.
     pub dropped_run: Run,
-    /// The value in use.
+    /// The accepted value.
     pub value: u128,
-    /// Two independent runs that agree on it. `None` if only a drop by an earlier release speaks for it.
+    /// Two independent runs that agree on the accepted value. It is `None` if that value stands
+    /// only because a drop by an earlier release hides the other.
     pub witnesses: Option<[Run; 2]>,
 }
 
-/// What one run has added to some journals.
+/// The work that one run has added to the journals.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RunWork {
-    /// The run.
+    /// The description of the run.
     pub run: Run,
-    /// Its records that are in use.
+    /// The number of the run's records that are not dropped.
     pub chunks: u64,
-    /// Their CPU time, which is none for the run of a GPU.
+    /// The CPU time of the records that are not dropped. It is zero for a GPU run.
     pub cpu_time: Duration,
-    /// Their time on the run's GPU.
+    /// The GPU time of the records that are not dropped. It is zero for a CPU run.
     pub gpu_time: Duration,
-    /// Whether all of its records have been [dropped](Journals::dropping).
+    /// Whether the run has been [dropped](Journals::dropping) as a whole.
     pub dropped: bool,
-    /// Its records that are dropped.
+    /// The number of the run's records that are dropped.
     pub chunks_dropped: u64,
-    /// Their CPU time.
+    /// The CPU time of the dropped records.
     pub cpu_time_dropped: Duration,
-    /// Their time on the run's GPU.
+    /// The GPU time of the dropped records.
     pub gpu_time_dropped: Duration,
 }
 
-/// The part of a count that one class of chunks has.
+/// The part of a count that belongs to one class of similar chunks.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ClassTotal {
-    /// For `colour`, the queens on each colour, as `13+12`. `backtrack` has one class, `all`.
+    /// The name of the class. For the `colour` method it gives the number of queens on each colour,
+    /// such as `13+12`. The `backtrack` method has one class, named `all`.
     pub name: String,
-    /// Its chunks.
+    /// The number of chunks in the class.
     pub chunks_total: u64,
-    /// Those that are recorded.
+    /// The number of the class's chunks that are done.
     pub chunks_done: u64,
-    /// Those that two runs agree on.
+    /// The number of the class's chunks on which two runs agree.
     pub chunks_confirmed: u64,
-    /// Those that the plain code agrees on.
+    /// The number of the class's chunks that an audit agrees with.
     pub chunks_audited: u64,
-    /// The sum of the recorded chunks.
+    /// The sum of the values of the finished chunks.
     pub subtotal: u128,
-    /// Their CPU time, with each counted once.
+    /// The CPU time of the finished chunks, each of which is counted once.
     pub cpu_time: Duration,
-    /// Their time on GPUs, likewise.
+    /// The GPU time of the finished chunks, each of which is counted once.
     pub gpu_time: Duration,
 }
 
 impl Journals {
-    /// The evidence so far. The count need not be finished.
+    /// Returns the evidence that the journals hold so far. The count need not be finished.
     ///
     /// # Errors
-    /// [`Error::Disagreement`], after [`Journals::read_disputed`].
+    ///
+    /// The errors of [`Journals::check_agreement`], which cannot occur after [`Journals::read`].
     pub fn evidence(&self) -> Result<Evidence, Error> {
         self.records().check()?;
-        let journalled = |symmetry: Symmetry| {
-            Some((symmetry, symmetric_total(self.records(), self.id.n, symmetry)?))
-        };
         let confirmed_by = |differ: fn(&Run, &Run) -> bool| {
-            self.chunks().filter(|records| records.has_pair(|(_, a), (_, b)| differ(a, b))).count()
-                as u64
+            let is_confirmed =
+                |records: &ChunkRecords<'_>| records.has_pair(|(_, a), (_, b)| differ(a, b));
+            self.chunks().filter(is_confirmed).count() as u64
         };
+        let values =
+            self.chunks().map(ChunkRecords::first).map(|record| (record.chunk, record.value));
         let disputes = self.disputes();
         Ok(Evidence {
+            digest: digest(values),
+            runs: self.runs(),
+            classes: self.classes(),
+            symmetric: self.symmetric_totals(),
             chunks_confirmed_by_other_host: confirmed_by(Run::is_apart_from),
             chunks_confirmed_by_other_hardware: confirmed_by(differ_in_hardware),
             audits: self.audits(&disputes),
             disputes,
-            digest: digest(
-                self.chunks().map(ChunkRecords::first).map(|record| (record.chunk, record.value)),
-            ),
-            runs: self.runs(),
-            classes: self.classes(),
-            symmetric: Symmetry::ALL
-                .into_iter()
-                .filter(|_| !self.id.has_squares())
-                .filter_map(journalled)
-                .collect(),
         })
     }
 
+    /// Returns the total of each symmetric count that is complete in the journals.
+    fn symmetric_totals(&self) -> Vec<(Symmetry, u128)> {
+        if self.id.has_squares() {
+            return Vec::new();
+        }
+        let total =
+            |symmetry| Some((symmetry, symmetric_total(self.records(), self.id.n, symmetry)?));
+        Symmetry::ALL.into_iter().filter_map(total).collect()
+    }
+
+    /// Returns the outvoted and hidden records whose values differ from the accepted values.
     fn disputes(&self) -> Vec<PastDispute> {
-        let dispute = |dropped: Record| {
-            let rest = self.records().get(dropped.symmetry, dropped.chunk)?;
-            let rest = Some(rest).filter(|rest| rest.first().value != dropped.value)?;
-            Some(PastDispute {
-                chunk: dropped.chunk.0,
-                dropped_value: dropped.value,
-                dropped_run: self.records().run_or_id(dropped.run),
-                value: rest.first().value,
-                witnesses: rest.settled_by(),
+        let dispute = |record: Record| {
+            let chunk = self.records().get(record.symmetry, record.chunk)?;
+            let accepted = chunk.first().value;
+            (record.value != accepted).then(|| PastDispute {
+                chunk: record.chunk.0,
+                dropped_value: record.value,
+                dropped_run: self.records().run_or_id(record.run),
+                value: accepted,
+                witnesses: chunk.settled_by(),
             })
         };
         let contested = self.records().contested().flat_map(ChunkRecords::iter);
         contested.chain(self.records().hidden()).filter_map(dispute).collect()
     }
 
+    /// Groups the audits' records by their sample. An audit that includes the chunk of one of the
+    /// `disputes` gets no bound.
     fn audits(&self, disputes: &[PastDispute]) -> Vec<PastAudit> {
         let mut checked = HashMap::<Option<(u64, u64)>, Vec<Chunk>>::new();
         for record in self.chunks().flat_map(ChunkRecords::iter).filter(|record| record.is_audit) {
-            checked
-                .entry(self.records().described(record.run).and_then(|run| run.sample))
-                .or_default()
-                .push(record.chunk);
+            let sample = self.records().run(record.run).sample;
+            checked.entry(sample).or_default().push(record.chunk);
         }
-        let (recorded, symmetry) = (self.counted().count() as u64, self.id.symmetry);
+        let recorded = self.auditable().count() as u64;
         let audit = |(sample, mut chunks): (Option<(u64, u64)>, Vec<Chunk>)| {
             chunks.dedup();
             let found_wrong =
                 disputes.iter().any(|dispute| chunks.binary_search(&Chunk(dispute.chunk)).is_ok());
             let bound = sample.filter(|_| !found_wrong).and_then(|(size, seed)| {
                 let is_audited = |chunk: &Chunk| {
-                    self.records().get(symmetry, *chunk).is_some_and(ChunkRecords::is_audited)
+                    self.records()
+                        .get(self.id.symmetry, *chunk)
+                        .is_some_and(ChunkRecords::is_audited)
                 };
                 let at_random =
                     Sample::draw(self, size, seed).at_random.into_iter().take_while(is_audited);
@@ -185,6 +201,7 @@ impl Journals {
         audits
     }
 
+    /// Adds up the records of each run, and sorts the runs by their start.
     fn runs(&self) -> Vec<RunWork> {
         let records = self.records();
         let mut runs = BTreeMap::<RunId, RunWork>::new();
@@ -194,18 +211,15 @@ impl Journals {
                 chunks: 0,
                 cpu_time: Duration::ZERO,
                 gpu_time: Duration::ZERO,
-                dropped: records.is_dropped_whole(record.run),
+                dropped: records.is_run_dropped(record.run),
                 chunks_dropped: 0,
                 cpu_time_dropped: Duration::ZERO,
                 gpu_time_dropped: Duration::ZERO,
             });
-            let (chunks, cpu_time, gpu_time) = match records.is_dropped(&record) {
-                true => (
-                    &mut work.chunks_dropped,
-                    &mut work.cpu_time_dropped,
-                    &mut work.gpu_time_dropped,
-                ),
-                false => (&mut work.chunks, &mut work.cpu_time, &mut work.gpu_time),
+            let (chunks, cpu_time, gpu_time) = if records.is_dropped(&record) {
+                (&mut work.chunks_dropped, &mut work.cpu_time_dropped, &mut work.gpu_time_dropped)
+            } else {
+                (&mut work.chunks, &mut work.cpu_time, &mut work.gpu_time)
             };
             let time = if work.run.gpu.is_some() { gpu_time } else { cpu_time };
             *chunks += 1;
@@ -216,6 +230,8 @@ impl Journals {
         runs
     }
 
+    /// Adds up the finished chunks of each class. The classes are consecutive ranges of chunks, so
+    /// one pass over the chunks serves them all.
     fn classes(&self) -> Vec<ClassTotal> {
         let mut recorded = self.chunks().peekable();
         let total = |ChunkClass { name, chunks }| {
@@ -250,8 +266,9 @@ impl Journals {
     }
 }
 
-/// Whether two runs are known to differ in their CPU's model, their GPU or their vector path. An audit has no vector
-/// path, so one on the same kind of machine is not other hardware.
+/// Returns whether two runs are known to differ in their CPU's model, their GPU or their
+/// instruction set. An audit uses no vector instructions, so that difference alone does not make it
+/// other hardware.
 fn differ_in_hardware(a: &Run, b: &Run) -> bool {
     let differ = |a: &Option<String>, b: &Option<String>| a.is_some() && b.is_some() && a != b;
     let are_described = a.started.is_some() && b.started.is_some();
@@ -260,9 +277,11 @@ fn differ_in_hardware(a: &Run, b: &Run) -> bool {
         || (!a.is_audit() && !b.is_audit() && differ(&a.simd, &b.simd))
 }
 
-/// The digest of `records`, which are in order of chunk.
+/// Returns the digest of `values`, which must be in order of chunk.
 pub(super) fn digest(values: impl Iterator<Item = (Chunk, u128)>) -> String {
     let mut hasher = Sha256::new();
-    values.for_each(|(chunk, value)| hasher.update(format!("{chunk} {value}\n")));
+    for (chunk, value) in values {
+        hasher.update(format!("{chunk} {value}\n"));
+    }
     hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }

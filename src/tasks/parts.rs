@@ -1,4 +1,4 @@
-//! Computing part of a count: for a cluster, to time a machine, or to test it.
+//! Computes part of a count: as one job of a cluster, to time a machine, or to test a machine.
 
 use std::collections::BTreeSet;
 
@@ -10,30 +10,35 @@ use crate::count::{Chunk, Plan, Problem};
 use crate::journal::Record;
 use crate::run::{Executor, Options, ReadyGpu, Runner, Sequence, ShardMap, ready_gpus};
 
-/// A part that has been computed.
+/// The result of [`count_part`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Partial {
-    /// The plan.
+    /// The plan, which defines the chunks that the numbers in `values` refer to.
     pub plan: PlanVersion,
-    /// How many chunks it has, and what they took.
+    /// The number of chunks in the part, and the time that they took.
     pub progress: Progress,
-    /// Each chunk with its value. A chunk that gave different values is here with each.
+    /// Each chunk's number with its value. A chunk whose records give different values appears once
+    /// for each value.
     pub values: BTreeSet<(u64, u128)>,
 }
 
 impl Partial {
-    /// The [digest](crate::evidence::Evidence::digest) of the values.
+    /// Returns the [digest](crate::evidence::Evidence::digest) of the values, by which two results
+    /// for the same part can be compared.
     pub fn digest(&self) -> String {
         digest(self.values.iter().map(|&(chunk, value)| (Chunk(chunk), value)))
     }
 }
 
-/// Computes a `part` of a count, into the checkpoint if `options` have one. [`Journals`](crate::Journals)
-/// adds the parts up, and has an example.
+/// Computes one `part` of a count, and saves it to the checkpoint if `options` have one.
+///
+/// [`Journals`](crate::Journals) adds the parts up, and its documentation has an example.
 ///
 /// # Errors
-/// As for [`count()`](crate::count()), and [`Error::NoSuchChunk`].
+///
+/// [`Error::NoSuchChunk`] if `part` lists a chunk that the count does not have. The other errors
+/// are those of [`count()`](crate::count()), except that damage does not make a part fail.
 pub fn count_part(
     problem: impl Into<Problem>,
     part: &Part,
@@ -53,11 +58,12 @@ pub fn count_part(
     })
 }
 
-/// The chunks of one `shard` of a new count, the slowest first, and their part of the whole count's work as
-/// far as the plan can tell beforehand.
+/// Returns the numbers of the chunks in one `shard` of a new count, the slowest first, and the
+/// fraction of the whole count's work that they are expected to be. It computes no chunk.
 ///
 /// # Errors
-/// Those that [`count()`](crate::count()) has for such a problem.
+///
+/// The errors of [`Problem::check`].
 pub fn chunks_of(problem: impl Into<Problem>, shard: Shard) -> Result<(Vec<u64>, f64), Error> {
     let plan = &*problem.into().id()?.plan();
     let map = ShardMap::new(plan, shard);
@@ -65,28 +71,33 @@ pub fn chunks_of(problem: impl Into<Problem>, shard: Shard) -> Result<(Vec<u64>,
     Ok((chunks.into_iter().map(|chunk| chunk.0).collect(), map.fraction(shard)))
 }
 
-/// Has every thread compute some parts of a board from n = 22 to 32, and compares them with what the
-/// plain code of an audit gave. It returns each value that differs, with the known one. If `options` have
-/// GPUs, each of those computes the parts in place of the threads.
+/// Runs the known-answer tests of board size `n`, which must be from 22 to 32.
+///
+/// Every thread computes some small parts of that count, whose values are known from the reference
+/// implementation. If `options` have GPUs, each GPU computes those parts instead. The result has a
+/// pair `(computed, known)` for each value that differs, so it is empty if the machine computes
+/// correctly.
 ///
 /// # Errors
-/// As for [`count()`](crate::count()), and [`Error::Unsupported`] for any other size.
+///
+/// [`Error::Unsupported`] for any other size, or if `options` have a checkpoint. The other errors
+/// are those of a [`count()`](crate::count()) without a checkpoint.
 pub fn check_known_answers(n: u32, options: &Options) -> Result<Vec<(u128, u128)>, Error> {
-    let (parts, executor) = (KnownAnswers::new(n)?, &Executor::without_checkpoint(options)?);
+    let parts = KnownAnswers::new(n)?;
+    let executor = &Executor::without_checkpoint(options)?;
     let values = if options.gpus.is_some() {
         values_on_gpus(&parts, executor, options)?
     } else {
         let threads = executor.threads_for(u64::MAX);
-        let sequence = Sequence::listed(
-            (0..parts.chunks()).flat_map(|part| vec![Chunk(part); threads]).collect(),
-        );
+        let repeated = (0..parts.chunks()).flat_map(|part| vec![Chunk(part); threads]);
+        let sequence = Sequence::listed(repeated.collect());
         Runner { plan: &parts, executor, options }.values(&sequence)?.0
     };
-    let beside_known = values.into_iter().map(|(part, value)| (value, parts.values[part as usize]));
-    Ok(beside_known.filter(|(value, known)| value != known).collect())
+    let pairs = values.into_iter().map(|(part, value)| (value, parts.values[part as usize]));
+    Ok(pairs.filter(|(value, known)| value != known).collect())
 }
 
-/// Each of the `parts` with the value that each GPU gives it.
+/// Computes all of the `parts` on each GPU, and returns each part's number with its value.
 fn values_on_gpus(
     parts: &KnownAnswers,
     executor: &Executor,
@@ -98,11 +109,13 @@ fn values_on_gpus(
         gpus.len(),
         |number, stop, send| {
             let ReadyGpu { device, plan, .. } = gpus[number];
-            (0..parts.chunks())
-                .try_for_each(|part| {
-                    plan.value(device, Chunk(part), stop).map(|(value, _)| send((part, value)))
-                })
-                .or_else(|halt| halt.ending(Some(device.gpu())))
+            for part in 0..parts.chunks() {
+                match plan.value(device, Chunk(part), stop) {
+                    Ok((value, _)) => send((part, value)),
+                    Err(halt) => return halt.ending(Some(device.gpu())),
+                }
+            }
+            Ok(())
         },
         |value, _| {
             values.extend(value);

@@ -1,4 +1,4 @@
-//! Which runs computed a count, on what, and when.
+//! Which runs computed a count, on what hardware, and when.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -7,55 +7,61 @@ use std::time::{Duration, SystemTime};
 use crate::base::{Run, RunId, Symmetry};
 use crate::journal::Records;
 
-/// A journal gives the start of a run in whole seconds, so runs that overlap by less may have followed one another.
+/// The precision of a run's start time in a journal. Runs that seem to overlap by less than this
+/// may really have run one after the other.
 const START_PRECISION: Duration = Duration::from_secs(1);
 
-/// Where the values and the times of a count come from. A chunk that was computed twice is credited to one run.
+/// The runs that computed the chunks of a count, with their hardware and their times.
+///
+/// A chunk that was computed twice is credited to only one run, so recounts and audits are normally
+/// left out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Provenance {
-    /// Whether the call that returned it did the work.
+    /// Whether the library call that returned this value did the work itself.
     pub source: Source,
-    /// The runs that did the work. The run of a CPU that only fed a GPU is among them.
+    /// The runs that did the work, including any run of a CPU that only fed a GPU.
     pub runs: Vec<Run>,
-    /// When each process was at work. It is empty if the journals do not say so for all of them.
-    shifts: Vec<Shift>,
-    /// The time by the clock, added up over the runs.
+    /// The period for which each process worked. It is empty unless the journals give the periods
+    /// of all the processes.
+    periods: Vec<WorkPeriod>,
+    /// The wall time, added up over the processes.
     pub(super) elapsed: Duration,
 }
 
-/// Who did the work of a count.
+/// Whether the chunks of a count were computed by the library call that returned it, or read from
+/// journals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum Source {
-    /// This call computed every chunk.
+    /// The library call computed every chunk.
     Computed,
     /// Every chunk was read from a journal.
     Journal,
-    /// This call computed some chunks, and read the others.
+    /// The library call computed some chunks, and read the others from journals.
     Mixed,
 }
 
-/// A fact that several runs may or may not have in common.
+/// The value of a property, such as the CPU's model, that several runs may or may not share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Common<T> {
-    /// They all have this value.
+    /// All the runs have this value.
     Same(T),
-    /// They differ, or only some of them record it.
+    /// The runs have different values, or only some of them record a value.
     Mixed,
-    /// None of them records it.
+    /// None of the runs records a value.
     Unknown,
 }
 
-/// The time for which one process was at work, and its threads.
+/// The period for which one process worked, and its number of threads.
 #[derive(Clone, Debug, PartialEq, Eq)]
-struct Shift {
+struct WorkPeriod {
     time: Range<SystemTime>,
     threads: u64,
 }
 
 impl<T: PartialEq> Common<T> {
-    /// What `values` have in common, where `None` stands for a value that is not recorded.
+    /// Returns what `values` have in common, where `None` stands for a value that is not recorded.
     pub fn of(values: impl IntoIterator<Item = Option<T>>) -> Self {
         let mut values = values.into_iter();
         let first = values.next().flatten();
@@ -67,24 +73,25 @@ impl<T: PartialEq> Common<T> {
 }
 
 impl Provenance {
-    /// The provenance of the finished chunks of the count with that `symmetry`.
+    /// Returns the provenance of the finished chunks of the count with this `symmetry`.
     pub(super) fn of(records: &Records, symmetry: Option<Symmetry>) -> Self {
         let mut wall_micros = BTreeMap::<RunId, u64>::new();
         for record in records.chunks(symmetry).map(|chunk| chunk.timed()) {
             let sum = wall_micros.entry(record.run).or_default();
             *sum = sum.saturating_add(record.wall_micros);
         }
-        // The runs of one process share a clock, so their times add up to that of its main run.
+        // The runs of one process share a clock, so their wall times add up to that of the process,
+        // which is named by its main run.
         let mut processes = BTreeMap::<RunId, Duration>::new();
         for (&run, &micros) in &wall_micros {
             let time = processes.entry(records.described(run).map_or(run, Run::call)).or_default();
             *time = time.saturating_add(Duration::from_micros(micros));
         }
-        let shift = |(&main, &time): (&RunId, &Duration)| {
+        let period = |(&main, &time): (&RunId, &Duration)| {
             let run = records.described(main)?;
             let start = humantime::parse_rfc3339(run.started.as_deref()?).ok()?;
             let threads = run.threads.unwrap_or(0).into();
-            Some(Shift { time: start..start.checked_add(time)?, threads })
+            Some(WorkPeriod { time: start..start.checked_add(time)?, threads })
         };
         let ids: BTreeSet<RunId> = wall_micros.keys().chain(processes.keys()).copied().collect();
         let source = match ids.iter().filter(|&&id| records.is_own(id)).count() {
@@ -95,7 +102,7 @@ impl Provenance {
         Self {
             source,
             runs: ids.into_iter().map(|id| records.run_or_id(id)).collect(),
-            shifts: processes.iter().map(shift).collect::<Option<_>>().unwrap_or_default(),
+            periods: processes.iter().map(period).collect::<Option<_>>().unwrap_or_default(),
             elapsed: processes.into_values().fold(Duration::ZERO, Duration::saturating_add),
         }
     }
@@ -104,52 +111,54 @@ impl Provenance {
         self.runs.iter().filter(|run| run.gpu.is_none())
     }
 
-    /// The model of the CPU.
+    /// Returns the model of the CPU that the runs used.
     pub fn cpu(&self) -> Common<&str> {
         Common::of(self.cpu_runs().map(|run| run.cpu.as_deref()))
     }
 
-    /// The vector path.
+    /// Returns the instruction set that the CPU runs used.
     pub fn simd(&self) -> Common<&str> {
         Common::of(self.cpu_runs().map(|run| run.simd.as_deref()))
     }
 
-    /// The threads of each run.
+    /// Returns the number of threads that each CPU run used.
     pub fn threads(&self) -> Common<u32> {
         Common::of(self.cpu_runs().map(|run| run.threads))
     }
 
-    /// The version of `queens`.
+    /// Returns the version of `queens` that did the work.
     pub fn release(&self) -> Common<&str> {
         Common::of(self.cpu_runs().map(|run| run.release.as_deref()))
     }
 
-    /// The model and the driver of the GPUs.
+    /// Returns the model and the driver of the GPUs. It is [`Common::Unknown`] if no GPU took part.
     pub fn gpu(&self) -> Common<&str> {
         Common::of(self.runs.iter().filter_map(|run| run.gpu.as_deref()).map(Some))
     }
 
-    /// How many different GPUs took part.
+    /// Counts the different GPUs that took part.
     pub fn gpus(&self) -> usize {
         let on_gpus = self.runs.iter().filter(|run| run.gpu.is_some());
         on_gpus.map(|run| (run.host_or_alias(), &run.device)).collect::<BTreeSet<_>>().len()
     }
 
-    /// How many different hosts took part, if every run names its own.
+    /// Counts the different hosts that took part. Returns `None` if some run has neither a host's
+    /// name nor an alias.
     pub fn hosts(&self) -> Option<usize> {
         let names = self.runs.iter().map(|run| Some(run.host_or_alias()?.to_ascii_lowercase()));
         names.collect::<Option<BTreeSet<_>>>().map(|names| names.len())
     }
 
-    /// The time from the start of the first run to the end of the last, if the journals give it.
+    /// Returns the period from the start of the first run to the end of the last, if the journals
+    /// give it. A run's end is taken to be its start plus its time at work, without any pauses.
     pub fn span(&self) -> Option<Range<SystemTime>> {
-        let start = self.shifts.iter().map(|shift| shift.time.start).min()?;
-        Some(start..self.shifts.iter().map(|shift| shift.time.end).max()?)
+        let start = self.periods.iter().map(|period| period.time.start).min()?;
+        Some(start..self.periods.iter().map(|period| period.time.end).max()?)
     }
 
-    /// The time by the clock for which at least one run was at work, if the journals give it.
+    /// Returns the wall time during which at least one run was working, if the journals give it.
     pub fn wall_time(&self) -> Option<Duration> {
-        let mut times: Vec<_> = self.shifts.iter().map(|shift| shift.time.clone()).collect();
+        let mut times: Vec<_> = self.periods.iter().map(|period| period.time.clone()).collect();
         times.sort_by_key(|time| time.start);
         let mut covered_until = times.first()?.start;
         let mut total = Duration::ZERO;
@@ -164,19 +173,21 @@ impl Provenance {
         Some(total)
     }
 
-    /// The most threads that were at work at once, if the journals give them.
+    /// Returns the greatest number of threads that were working at once, if the journals give it.
     pub fn most_threads(&self) -> Option<u64> {
+        // Each change is a time, and the number of threads that started or stopped then.
         let mut changes = Vec::new();
-        for Shift { time, threads } in &self.shifts {
+        for WorkPeriod { time, threads } in &self.periods {
             let start = time.start + START_PRECISION;
             if start < time.end {
                 changes.extend([(start, *threads as i64), (time.end, -(*threads as i64))]);
             }
         }
         changes.sort_unstable();
-        let alone = self.shifts.iter().map(|shift| shift.threads).max().filter(|&most| most > 0)?;
+        // A period shorter than the precision has made no change, but its threads count too.
+        let mut most =
+            self.periods.iter().map(|period| period.threads).max().filter(|&most| most > 0)?;
         let mut at_work = 0;
-        let mut most = alone;
         for (_, change) in changes {
             at_work += change;
             most = most.max(at_work as u64);
@@ -185,18 +196,18 @@ impl Provenance {
     }
 }
 
-/// The provenance of several counts together.
+/// Combines the provenances of several counts, such as the sizes of one table.
 impl std::iter::Sum for Provenance {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
         let parts: Vec<Self> = parts.filter(|part| !part.runs.is_empty()).collect();
-        let are_all_dated = parts.iter().all(|part| !part.shifts.is_empty());
-        let shifts = parts.iter().filter(|_| are_all_dated).flat_map(|part| part.shifts.clone());
+        let are_all_dated = parts.iter().all(|part| !part.periods.is_empty());
+        let periods = parts.iter().filter(|_| are_all_dated).flat_map(|part| part.periods.clone());
         Self {
             source: match Common::of(parts.iter().map(|part| Some(part.source))) {
                 Common::Same(source) => source,
                 _ => Source::Mixed,
             },
-            shifts: shifts.collect(),
+            periods: periods.collect(),
             elapsed: parts
                 .iter()
                 .map(|part| part.elapsed)
@@ -213,20 +224,20 @@ mod tests {
     #[test]
     fn runs_that_overlap_add_their_threads_and_not_their_time() {
         let at = |seconds| SystemTime::UNIX_EPOCH + Duration::from_secs(seconds);
-        let shifts = [(0, 100, 4), (50, 120, 8), (120, 130, 10), (500, 510, 1)]
-            .map(|(start, end, threads)| Shift { time: at(start)..at(end), threads });
+        let periods = [(0, 100, 4), (50, 120, 8), (120, 130, 10), (500, 510, 1)]
+            .map(|(start, end, threads)| WorkPeriod { time: at(start)..at(end), threads });
         let provenance = Provenance {
             source: Source::Journal,
             runs: Vec::new(),
-            shifts: shifts.to_vec(),
+            periods: periods.to_vec(),
             elapsed: Duration::ZERO,
         };
         assert_eq!(provenance.wall_time(), Some(Duration::from_secs(140)));
         assert_eq!(provenance.most_threads(), Some(12));
-        let brief = Shift { time: at(0)..at(0) + START_PRECISION / 4, threads: 1 };
-        let in_turn = Provenance { shifts: vec![brief; 3], ..provenance.clone() };
+        let brief = WorkPeriod { time: at(0)..at(0) + START_PRECISION / 4, threads: 1 };
+        let consecutive = Provenance { periods: vec![brief; 3], ..provenance.clone() };
         assert_eq!(
-            (in_turn.wall_time(), in_turn.most_threads()),
+            (consecutive.wall_time(), consecutive.most_threads()),
             (Some(3 * START_PRECISION / 4), Some(1))
         );
         assert_eq!(provenance.span(), Some(at(0)..at(510)));

@@ -1,4 +1,4 @@
-//! One solution of a puzzle, within a time limit.
+//! Finds one solution of a puzzle, within a time limit.
 
 use std::time::Instant;
 
@@ -6,10 +6,11 @@ use crate::base::{Error, Progress};
 use crate::board::{self, Board, Puzzle};
 use crate::run::{Executor, Options};
 
-/// Finds one solution of `puzzle` by search, or proves that it has none. The same `seed` gives the
-/// same board on every machine.
+/// Searches for one solution of `puzzle`. Returns `None` if the search proves that there is none.
+/// The same `seed` gives the same board on every machine.
 ///
-/// It runs on the calling thread. Of `options` it uses the time limit and the token.
+/// The search runs on the calling thread, and uses only the time limit and the cancel token of
+/// `options`.
 ///
 /// ```
 /// use queens::Options;
@@ -23,9 +24,13 @@ use crate::run::{Executor, Options};
 /// ```
 ///
 /// # Errors
-/// [`Error::Unfinished`] if it is cancelled or runs out of time. Then nothing is known.
+///
+/// [`Error::Unfinished`] if the search is cancelled or reaches its time limit, in which case the
+/// puzzle may or may not have a solution. [`Error::Unsupported`] if `options` have a checkpoint.
+/// Options that [`count()`](crate::count()) would refuse are refused here too.
 pub fn solve(puzzle: &Puzzle, seed: u64, options: &Options) -> Result<Option<Board>, Error> {
-    let (started, executor) = (Instant::now(), Executor::without_checkpoint(options)?);
+    let started = Instant::now();
+    let executor = Executor::without_checkpoint(options)?;
     let unfinished = |_| {
         Error::Unfinished(Progress {
             chunks_total: 1,

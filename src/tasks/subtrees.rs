@@ -1,27 +1,28 @@
-//! A count by `backtrack`, with the share of each two-row subtree.
+//! Counts by backtracking, and reports the solutions under each two-row prefix.
 
-use super::Count;
 use super::compute::{Computation, compute_all};
-use super::verdict::judge;
+use super::total::{Count, checked_total};
 use crate::base::{Error, PlanVersion};
 use crate::count::Problem;
 use crate::count::backtrack::BacktrackPlan;
 use crate::journal::ChunkRecords;
 use crate::run::{Executor, Options};
 
-/// The solutions that begin with two particular queens.
+/// The solutions that begin with one two-row prefix, that is, with two particular queens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Subtree {
-    /// The columns, from 0, of the queens in the first two rows that have no given queen.
+    /// The columns of the queens in the first two rows that have no given queen, counting from 0.
     pub columns: [u32; 2],
-    /// 2 if it also stands for its mirror image, and otherwise 1.
+    /// The number of subtrees that this one stands for: 2 if it also stands for its mirror image,
+    /// and otherwise 1.
     pub weight: u32,
-    /// Its own solutions.
+    /// The number of solutions in this subtree, not multiplied by the weight.
     pub solutions: u128,
 }
 
-/// Counts by [`PlanVersion::Backtrack1`], and also gives each two-row subtree that it searches.
+/// Counts the solutions of `problem` by backtracking, and also returns the count of each two-row
+/// subtree that was searched.
 ///
 /// ```
 /// let (count, subtrees) = queens::parts::count_by_prefix(6, &queens::Options::new())?;
@@ -31,7 +32,10 @@ pub struct Subtree {
 /// ```
 ///
 /// # Errors
-/// As for [`count()`](crate::count()), and [`Error::Unsupported`] with another method or under two free rows.
+///
+/// [`Error::Unsupported`] if `problem` asks for another method, has a symmetry or blocked squares,
+/// is larger than n = 32, or has fewer than two rows without a given queen. The other errors are
+/// those of [`count()`](crate::count()).
 pub fn count_by_prefix(
     problem: impl Into<Problem>,
     options: &Options,
@@ -41,7 +45,8 @@ pub fn count_by_prefix(
         return Err(Error::Unsupported("only the backtrack method has two-row subtrees"));
     }
     let problem = problem.plan(PlanVersion::Backtrack1);
-    let (id, executor) = (problem.id()?, Executor::new(options)?);
+    let id = problem.id()?;
+    let executor = Executor::new(options)?;
     if !id.has_two_row_prefixes() {
         return Err(Error::Unsupported(
             "there are no two-row subtrees with a symmetry, with blocked squares or past n = 32",
@@ -52,7 +57,7 @@ pub fn count_by_prefix(
     }
     let plan = BacktrackPlan::new(id.n, &id.given);
     let Computation { ledger, progress, .. } = compute_all(&problem, &executor, options)?;
-    let count = judge(&ledger.contents, &progress, problem.unique, &executor, options)?;
+    let count = checked_total(&ledger.contents, &progress, problem.unique, &executor, options)?;
 
     let prefixes = plan.prefixes().iter();
     let mut subtrees: Vec<Subtree> = prefixes

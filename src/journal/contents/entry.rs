@@ -10,82 +10,98 @@ use crate::count::Chunk;
 use crate::journal::catalogue::{identify, refuse_special};
 use crate::journal::header::Headers;
 use crate::journal::line::Line;
-use crate::journal::names::{is_growing, is_written_once, name_parts};
+use crate::journal::names::{has_unique_name, is_growing, parse_unique_name};
 use crate::journal::reader::{Reader, Section};
 use crate::journal::records::Records;
 
-/// The polls between two looks at a file are about those since it last changed, over this.
-const PATIENCE: u64 = 8;
-/// A file whose call has ended is treated as if it had not changed for so many polls.
-const LONG_AGO: u64 = 1000;
+/// The interval between two checks of a file is about the number of polls since it last changed,
+/// divided by this number.
+const BACKOFF_DIVISOR: u64 = 8;
+/// A file that is finished or deleted is treated as if it had not changed for this many polls.
+const INACTIVE_POLLS: u64 = 1000;
 
-/// Something in a folder that was passed over.
+/// A file or a subfolder that was found in a folder of journals, and was skipped.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stray {
-    /// The file.
+    /// The path of the file or the subfolder.
     pub path: PathBuf,
-    /// What is wrong with it.
+    /// Why it was skipped, as text for a user.
     pub reason: String,
-    /// Whether it may be a journal of the count. It could then hold a drop or a record that disagrees,
-    /// so there is no total while it is there.
+    /// Whether the file may be a journal of the count. It could then hold a drop or a record that
+    /// disagrees with another, so there is no total until the file is repaired or moved away.
     pub may_matter: bool,
 }
 
-/// One file.
+/// One file, and the state of polling it.
 #[derive(Debug)]
 pub(super) struct Entry {
     pub(super) reader: Reader,
+    /// Whether the file was named, and not just found in a folder.
     is_named: bool,
-    /// Whether it is named, starts with the count's own header, and is no one call's own file.
-    pub(super) can_grow: bool,
-    /// Its number among the sources of the records.
+    /// Whether later runs may append to the file. That is so if it was named, starts with the
+    /// count's own header, and is not one process's own file in a folder.
+    pub(super) is_appendable: bool,
+    /// The file's number among the sources of the records.
     source: usize,
-    /// Its length and its time of change, when it was last read.
+    /// The file's length and time of modification when it was last read, or `None` if it could not
+    /// be read.
     stamp: Option<(u64, SystemTime)>,
-    /// The polls since then.
+    /// The number of polls since the file last changed.
     quiet_polls: u64,
     pub(super) stray: Option<Stray>,
 }
 
-/// What a poll has found.
+/// The changes that a poll has found.
 #[derive(Default)]
-pub(crate) struct News {
-    /// Whether there is any line that may change what is to be done.
+pub(crate) struct Updates {
+    /// Whether any new line may change the work that is left.
     pub(crate) has_changed: bool,
-    /// The chunks of the records that other calls have added.
+    /// The chunks of the records that other processes have added. A thorough poll leaves this
+    /// empty, since it may read millions of records.
     pub(crate) chunks: Vec<Chunk>,
 }
 
 impl Entry {
-    /// The file at `path`, which is that `source` of the records.
+    /// Returns an unread entry for the file at `path`, which has the number `source`.
     pub(super) fn new(path: &Path, is_named: bool, source: usize) -> Self {
         let reader = Reader::new(path, Section::Unknown);
-        Self { reader, is_named, can_grow: false, source, stamp: None, quiet_polls: 0, stray: None }
+        Self {
+            reader,
+            is_named,
+            is_appendable: false,
+            source,
+            stamp: None,
+            quiet_polls: 0,
+            stray: None,
+        }
     }
 
-    /// Whether it was there and could be read at its last poll.
+    /// Returns whether the file existed and could be read when it was last checked.
     pub(super) fn is_readable(&self) -> bool {
         self.stamp.is_some()
     }
 
-    /// Reads the file if it has changed. Unless it is to be `thorough`, it looks the less often the longer that has
-    /// stayed the same. What is wrong with a file that was not named makes it a stray.
+    /// Reads the file if it has changed. Unless the poll is `thorough`, a file is checked less
+    /// often the longer it has been unchanged.
+    ///
+    /// A problem with a named file is an error on the first poll. Any other problem makes the file
+    /// a [`Stray`], unless the file has simply been deleted.
     pub(super) fn poll(
         &mut self,
         thorough: bool,
         headers: &Headers,
         records: &mut Records,
-        news: &mut News,
+        updates: &mut Updates,
     ) -> Result<(), Error> {
         self.quiet_polls += 1;
-        let period = (1 + self.quiet_polls / PATIENCE).next_power_of_two();
+        let period = (1 + self.quiet_polls / BACKOFF_DIVISOR).next_power_of_two();
         if !thorough && !self.quiet_polls.is_multiple_of(period) {
             return Ok(());
         }
         let path = self.reader.path.clone();
         let is_first = self.stamp.is_none() && self.stray.is_none() && !self.reader.is_ours;
-        let outcome = self.read(thorough, headers, records, news);
+        let outcome = self.read(thorough, headers, records, updates);
         let problem = match outcome {
             Ok(()) => return Ok(()),
             Err(Error::Journal { problem, .. }) if !(self.is_named && is_first) => problem,
@@ -96,74 +112,80 @@ impl Entry {
         if matches!(&problem, JournalProblem::Io(error) if is_gone(error))
             && path.symlink_metadata().is_err()
         {
-            self.quiet_polls = self.quiet_polls.max(LONG_AGO);
+            self.quiet_polls = self.quiet_polls.max(INACTIVE_POLLS);
             return Ok(());
         }
         let is_other_size = is_named_for_other_size(&path, headers);
-        let could_be_read = match &problem {
+        let may_be_journal = match &problem {
             JournalProblem::Io(error) => error.kind() != ErrorKind::IsADirectory,
             other => matches!(other, JournalProblem::Newer(_) | JournalProblem::Compressed),
         };
         self.stray = Some(Stray {
             path,
             reason: problem.to_string(),
-            may_matter: could_be_read && !is_other_size,
+            may_matter: may_be_journal && !is_other_size,
         });
         Ok(())
     }
 
+    /// Adds the file's new lines to `records`. A file that has been truncated or replaced is read
+    /// again from its start.
     fn read(
         &mut self,
         thorough: bool,
         headers: &Headers,
         records: &mut Records,
-        news: &mut News,
+        updates: &mut Updates,
     ) -> Result<(), Error> {
         let path = &self.reader.path.clone();
         let failed = |error: io::Error| JournalProblem::Io(error).at(path);
         refuse_special(path).map_err(|problem| problem.at(path))?;
-        // Unlike a bare look at its length, opening a file makes NFS ask the server.
+        // Opening a file makes an NFS client ask the server, whereas a `stat` may be answered from
+        // its cache.
         let file = File::open(path).map_err(failed)?;
         let metadata = file.metadata().map_err(failed)?;
-        let changed = metadata.modified().unwrap_or(SystemTime::now());
-        // A client of NFS may see zeros for a moment where another is writing, so damage is read again.
-        let may_have_healed = thorough && !self.reader.damage.is_empty();
-        if self.stamp == Some((metadata.len(), changed)) && !may_have_healed {
+        let modified = metadata.modified().unwrap_or(SystemTime::now());
+        // An NFS client may briefly see zeros where another client is writing, so a damaged file is
+        // read again.
+        let rereads_damage = thorough && !self.reader.damage.is_empty();
+        if self.stamp == Some((metadata.len(), modified)) && !rereads_damage {
             return Ok(());
         }
-        if may_have_healed || !self.reader.can_go_on_in(&file) {
+        if rereads_damage || !self.reader.can_continue_in(&file) {
             let section = self.first_section(headers).map_err(|problem| problem.at(path))?;
             self.reader = Reader::new(path, section);
         }
-        self.reader.read_on(&file, headers, &mut |line| {
+        self.reader.read_new_lines(&file, headers, &mut |line| {
             if line.run().is_some_and(|run| records.is_own(run)) {
                 return Ok(());
             }
-            news.has_changed |= !matches!(line, Line::Header(_) | Line::Shard(_));
-            if let Line::Record(record) = &line {
-                news.chunks.extend((!thorough).then_some(record.chunk));
+            updates.has_changed |= !matches!(line, Line::Header(_) | Line::Shard(_));
+            if !thorough && let Line::Record(record) = &line {
+                updates.chunks.push(record.chunk);
             }
             records.add(line, self.source)
         })?;
-        records.set_time_of_change(self.source, changed);
-        self.stamp = Some((metadata.len(), changed));
-        self.quiet_polls = if is_written_once(path) && !is_growing(path) { LONG_AGO } else { 0 };
+        records.set_modified(self.source, modified);
+        self.stamp = Some((metadata.len(), modified));
+        self.quiet_polls =
+            if has_unique_name(path) && !is_growing(path) { INACTIVE_POLLS } else { 0 };
         self.stray = None;
         if !self.reader.is_ours && !self.reader.damage.is_empty() {
             let is_other_size = is_named_for_other_size(path, headers);
-            if is_other_size || !(self.reader.may_be_journal || is_written_once(path)) {
+            if is_other_size || !(self.reader.may_be_journal || has_unique_name(path)) {
                 return Err(JournalProblem::NotAJournal.at(path));
             }
         }
         Ok(())
     }
 
-    /// What the file's first line is of.
+    /// Returns the section that the file starts in, and notes whether later runs may append to the
+    /// file.
     fn first_section(&mut self, headers: &Headers) -> Result<Section, JournalProblem> {
         match identify(&self.reader.path) {
             Ok(Some(id)) if headers.id().includes(&id) => {
-                self.can_grow =
-                    self.is_named && id == *headers.id() && !is_written_once(&self.reader.path);
+                self.is_appendable =
+                    self.is_named && id == *headers.id() && !has_unique_name(&self.reader.path);
                 Ok(Section::Ours)
             }
             Ok(Some(id)) if self.is_named => Err(id.is_not(headers.id())),
@@ -177,11 +199,12 @@ impl Entry {
     }
 }
 
-fn is_named_for_other_size(path: &std::path::Path, headers: &Headers) -> bool {
-    name_parts(path).is_some_and(|(n, _)| n != headers.id().n)
+/// Returns whether the name of `path` shows that it is a journal of a board of another size.
+fn is_named_for_other_size(path: &Path, headers: &Headers) -> bool {
+    parse_unique_name(path).is_some_and(|(n, _)| n != headers.id().n)
 }
 
-/// Whether `error` is what reading a deleted file gives, on a local disk or over NFS.
+/// Returns whether `error` is what reading a deleted file gives, on a local disk or over NFS.
 pub(super) fn is_gone(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::StaleNetworkFileHandle)
 }

@@ -1,7 +1,7 @@
-//! All that some files and folders have of one count, kept up to date as runs add to them.
+//! Reads one count from some files and folders, and keeps up as runs add to them.
 //!
-//! A file that is named must be a journal of the count. A folder may hold anything: other counts are left
-//! alone, and what cannot be read is reported.
+//! A file that is named must be a journal of the count. A folder may hold anything: other counts
+//! are ignored, and files that cannot be read are reported.
 
 mod entry;
 
@@ -9,22 +9,22 @@ use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub(super) use self::entry::News;
 pub use self::entry::Stray;
+pub(super) use self::entry::Updates;
 use self::entry::{Entry, is_gone};
 use super::catalogue::identify;
 use super::damage::{Damage, Loss};
 use super::header::Headers;
-use super::names::{folder_of, is_notice, journals_in, name_parts};
+use super::names::{folder_of, is_notice, journals_in, parse_unique_name};
 use super::reader::Reader;
 use super::records::Records;
 use crate::base::{Error, JournalProblem};
 use crate::count::PlanId;
 
-/// How often the folders are listed again while new files keep appearing in them.
+/// The most times that one poll lists the folders, while new files keep appearing in them.
 const MOST_LISTINGS: usize = 20;
 
-/// What the journals of one count hold, with any of its symmetric counts.
+/// The contents of the journals of one count, including any of its symmetric counts.
 #[derive(Debug)]
 pub(crate) struct Contents {
     pub(crate) records: Records,
@@ -32,24 +32,25 @@ pub(crate) struct Contents {
     pub(crate) paths: Vec<PathBuf>,
     pub(super) headers: Headers,
     entries: Vec<Entry>,
-    /// The place of each file among the entries.
-    places: HashMap<PathBuf, usize>,
-    /// The folders of which every journal is read, and those of which only the notices are.
+    /// The position of each file in `entries`.
+    positions: HashMap<PathBuf, usize>,
+    /// The folders in which every journal is read.
     folders: BTreeSet<PathBuf>,
+    /// The folders in which only the notices are read.
     notice_folders: BTreeSet<PathBuf>,
-    /// Subfolders with journals of the count, as a slip in copying leaves them.
+    /// The subfolders that hold journals of the count, as a mistake in copying can leave them.
     subfolders: Vec<Stray>,
 }
 
 impl Contents {
-    /// Contents with no file.
+    /// Returns the contents of no files.
     pub(super) fn empty(id: &PlanId) -> Self {
         Self {
             records: Records::default(),
             paths: Vec::new(),
             headers: Headers::of(id),
             entries: Vec::new(),
-            places: HashMap::new(),
+            positions: HashMap::new(),
             folders: BTreeSet::new(),
             notice_folders: BTreeSet::new(),
             subfolders: Vec::new(),
@@ -81,17 +82,20 @@ impl Contents {
         Ok(contents)
     }
 
-    /// Subfolders may have been put aside on purpose, so only their notices are read.
+    /// Reports each subfolder that has journals of the count. A subfolder may have been put aside
+    /// on purpose, so only its notices are read.
     fn find_subfolders(&mut self) {
-        let inside = self.folders.iter().flat_map(fs::read_dir).flatten().flatten();
-        let inside = inside.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_file()));
-        for path in inside.map(|entry| entry.path()).filter(|path| !self.folders.contains(path)) {
-            let is_ours = |file: &PathBuf| {
-                let is_of_count = |id: PlanId| self.headers.id().includes(&id);
-                !self.places.contains_key(file)
-                    && identify(file).ok().flatten().is_some_and(is_of_count)
+        let children = self.folders.iter().flat_map(fs::read_dir).flatten().flatten();
+        let subfolders = children
+            .filter(|child| child.file_type().is_ok_and(|kind| !kind.is_file()))
+            .map(|child| child.path())
+            .filter(|path| !self.folders.contains(path));
+        for path in subfolders {
+            let is_unread_journal = |file: &PathBuf| {
+                !self.positions.contains_key(file)
+                    && matches!(identify(file), Ok(Some(id)) if self.headers.id().includes(&id))
             };
-            if journals_in(&path).unwrap_or_default().iter().any(is_ours) {
+            if journals_in(&path).unwrap_or_default().iter().any(is_unread_journal) {
                 let reason = "it is a folder. To use its journals, name it too".to_owned();
                 self.subfolders.push(Stray { path: path.clone(), reason, may_matter: false });
             }
@@ -99,19 +103,21 @@ impl Contents {
         }
     }
 
+    /// Adds the file at `path` to those that are polled, unless it is already among them.
     fn add(&mut self, path: PathBuf, is_named: bool) {
         let key = path.strip_prefix(".").unwrap_or(&path);
-        if !self.places.contains_key(key) {
-            self.places.insert(key.to_owned(), self.entries.len());
+        if !self.positions.contains_key(key) {
+            self.positions.insert(key.to_owned(), self.entries.len());
             self.entries.push(Entry::new(&path, is_named, self.records.add_source(&path)));
         }
     }
 
-    /// Adds the files of `folder` that are new, or only those that are `notices`.
+    /// Adds the journals of `folder`, or with `only_notices` just its notices.
     fn list(&mut self, folder: &Path, only_notices: bool) -> Result<(), Error> {
         let paths = match journals_in(folder) {
             Ok(paths) => paths,
-            // A journal may be usable in a folder that cannot be listed, and a writer makes its folder again.
+            // A named journal may be usable in a folder that cannot be listed, and a writer
+            // recreates a folder that has been deleted.
             Err(error) if only_notices || is_gone(&error) => Vec::new(),
             Err(error) => return Err(JournalProblem::Io(error).at(folder)),
         };
@@ -121,12 +127,14 @@ impl Contents {
         Ok(())
     }
 
-    /// Reads what has been added, and brings it into the answers of the records. Unless it is to be `thorough`,
-    /// it passes over some files that have long stayed the same.
-    pub(crate) fn poll(&mut self, thorough: bool) -> Result<News, Error> {
-        let (mut news, mut polled) = (News::default(), 0);
-        // A file that changes its name during one listing is found by the next.
-        for listing in 0..if thorough { MOST_LISTINGS } else { 1 } {
+    /// Reads what has been added to the files and folders, and refreshes the records. Unless the
+    /// poll is `thorough`, it skips some files that have long been unchanged.
+    pub(crate) fn poll(&mut self, thorough: bool) -> Result<Updates, Error> {
+        let mut updates = Updates::default();
+        let mut polled = 0;
+        // A file that is renamed during one listing is found by the next listing.
+        let listings = if thorough { MOST_LISTINGS } else { 1 };
+        for listing in 0..listings {
             for folder in self.folders.clone() {
                 self.list(&folder, false)?;
             }
@@ -137,18 +145,19 @@ impl Contents {
                 break;
             }
             for entry in &mut self.entries[polled..] {
-                entry.poll(thorough, &self.headers, &mut self.records, &mut news)?;
+                entry.poll(thorough, &self.headers, &mut self.records, &mut updates)?;
             }
             polled = self.entries.len();
         }
-        if news.has_changed || thorough {
+        if updates.has_changed || thorough {
             self.records.damage = self.find_damage();
             self.records.settle();
         }
-        Ok(news)
+        Ok(updates)
     }
 
-    /// The damage of every file. A notice that lacks its last line is damaged, unless a copy of it is whole.
+    /// Collects the damage of every file. A notice that lacks its `end` line is damaged too,
+    /// unless a copy of it in another folder is whole.
     fn find_damage(&self) -> Vec<Damage> {
         let entries = self.entries.iter().filter(|entry| entry.is_readable());
         let readers = entries.map(|entry| &entry.reader);
@@ -157,12 +166,13 @@ impl Contents {
             .filter(|reader| reader.has_end)
             .map(|reader| reader.path.file_name())
             .collect();
+        let is_named_for_this_size =
+            |path: &Path| parse_unique_name(path).is_some_and(|(n, _)| n == self.id().n);
         let mut damage = Vec::new();
         for reader in readers {
             damage.extend_from_slice(&reader.damage);
-            let may_be_ours = reader.is_ours
-                || reader.is_blank()
-                    && name_parts(&reader.path).is_some_and(|(n, _)| n == self.headers.id().n);
+            let may_be_ours =
+                reader.is_ours || (reader.is_blank() && is_named_for_this_size(&reader.path));
             if may_be_ours && is_notice(&reader.path) && !whole.contains(&reader.path.file_name()) {
                 damage.push(reader.next_line_as_damage(b"", Loss::Unknown));
             }
@@ -170,37 +180,43 @@ impl Contents {
         damage
     }
 
-    /// The count.
+    /// Returns the identity of the count.
     pub(crate) fn id(&self) -> &PlanId {
         self.headers.id()
     }
 
-    /// Each journal of the count, and whether it was named by itself and a count may go on in it.
-    pub(crate) fn files(&self) -> impl Iterator<Item = (&Reader, bool)> + Clone {
-        let ours = self.entries.iter().filter(|entry| entry.reader.is_ours);
-        ours.map(|entry| (&entry.reader, entry.can_grow))
+    /// Returns the reader of each journal of the count.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Reader> {
+        self.entries.iter().map(|entry| &entry.reader).filter(|reader| reader.is_ours)
     }
 
-    /// What has been passed over.
+    /// Returns the reader of each journal that was named and that later runs may append to.
+    pub(crate) fn appendable_files(&self) -> impl Iterator<Item = &Reader> {
+        let appendable = self.entries.iter().filter(|entry| entry.is_appendable);
+        appendable.map(|entry| &entry.reader).filter(|reader| reader.is_ours)
+    }
+
+    /// Returns the files and subfolders that have been skipped.
     pub(crate) fn strays(&self) -> impl Iterator<Item = &Stray> {
         self.entries.iter().filter_map(|entry| entry.stray.as_ref()).chain(&self.subfolders)
     }
 
     /// Fails if a file that cannot be read could change the total.
     pub(crate) fn refuse_strays(&self) -> Result<(), Error> {
-        let stray = self.strays().find(|stray| stray.may_matter);
-        stray.map_or(Ok(()), |stray| {
-            Err(JournalProblem::MayMatter(stray.reason.clone()).at(&stray.path))
-        })
+        match self.strays().find(|stray| stray.may_matter) {
+            Some(stray) => Err(JournalProblem::MayMatter(stray.reason.clone()).at(&stray.path)),
+            None => Ok(()),
+        }
     }
 
-    /// Fails if anything holds back the total, other than chunks that are not done.
+    /// Fails if a dispute, an unreadable file or damage blocks the total. It does not check that
+    /// every chunk is done.
     pub(crate) fn check(&self) -> Result<(), Error> {
         self.records.check()?;
         self.refuse_strays()?;
-        let damage = self.records.open_damage().next();
-        damage.map_or(Ok(()), |damage| {
-            Err(JournalProblem::Damaged { line: damage.line }.at(&damage.path))
-        })
+        match self.records.open_damage().next() {
+            Some(damage) => Err(JournalProblem::Damaged { line: damage.line }.at(&damage.path)),
+            None => Ok(()),
+        }
     }
 }

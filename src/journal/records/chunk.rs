@@ -1,19 +1,68 @@
 //! The records of one chunk, and how far they establish its value.
+//!
+//! A chunk is *contested* if its records give different values. It is *disputed* for as long as
+//! none of those values has outvoted the others.
 
 use std::path::Path;
 use std::time::Duration;
 
-use super::Records;
-use super::packed::PackedRecord;
-use super::trust::{Weight, Witness, hosts_for, ruling};
-use crate::base::{Progress, Run};
+use super::collection::Records;
+use super::packed::{PackedRecord, keys_of};
+use super::trust::TrustLevel;
+use super::votes::{Witness, hosts_for, winning_pair};
+use crate::base::{Progress, Run, Symmetry};
+use crate::count::Chunk;
 use crate::journal::line::Record;
 
-/// The records of one chunk. There is at least one.
+/// All the records of one chunk, of which there is at least one.
 #[derive(Clone, Copy)]
 pub(crate) struct ChunkRecords<'a> {
-    pub(super) all: &'a Records,
-    pub(super) packed: &'a [PackedRecord],
+    all: &'a Records,
+    packed: &'a [PackedRecord],
+}
+
+impl Records {
+    /// Returns the chunks that are done, in order, of the count with this `symmetry`.
+    pub(crate) fn chunks(
+        &self,
+        symmetry: Option<Symmetry>,
+    ) -> impl Iterator<Item = ChunkRecords<'_>> {
+        self.recorded(symmetry).filter(|records| records.is_done())
+    }
+
+    /// Returns the chunks that have any record, in order, of the count with this `symmetry`.
+    pub(crate) fn recorded(
+        &self,
+        symmetry: Option<Symmetry>,
+    ) -> impl Iterator<Item = ChunkRecords<'_>> {
+        self.store.groups(keys_of(symmetry)).map(|packed| ChunkRecords { all: self, packed })
+    }
+
+    /// Returns the chunks that have any record, of the count and of its symmetric counts.
+    pub(super) fn all_chunks(&self) -> impl Iterator<Item = ChunkRecords<'_>> {
+        self.store.groups(0..u64::MAX).map(|packed| ChunkRecords { all: self, packed })
+    }
+
+    /// Returns the records of one `chunk` of the count with this `symmetry`, if it has any.
+    pub(crate) fn get(&self, symmetry: Option<Symmetry>, chunk: Chunk) -> Option<ChunkRecords<'_>> {
+        let keys = keys_of(symmetry);
+        let key = keys.start.checked_add(chunk.0).filter(|key| keys.contains(key))?;
+        self.with_key(key)
+    }
+
+    fn with_key(&self, key: u64) -> Option<ChunkRecords<'_>> {
+        self.store.group(key).map(|packed| ChunkRecords { all: self, packed })
+    }
+
+    /// Returns the chunks whose records disagree, whether or not a value has won.
+    pub(crate) fn contested(&self) -> impl Iterator<Item = ChunkRecords<'_>> {
+        self.trust.winners.keys().filter_map(|&key| self.with_key(key))
+    }
+
+    /// Returns the chunks whose records disagree, and in which no value has won.
+    pub(crate) fn disputed(&self) -> impl Iterator<Item = ChunkRecords<'_>> {
+        self.contested().filter(|chunk| chunk.is_disputed())
+    }
 }
 
 impl<'a> ChunkRecords<'a> {
@@ -22,65 +71,72 @@ impl<'a> ChunkRecords<'a> {
     }
 
     pub(crate) fn iter(self) -> impl Iterator<Item = Record> + Clone {
-        self.packed.iter().map(move |packed| self.all.packer.unpack(packed).0)
+        self.packed.iter().map(move |packed| self.all.store.packer.unpack(packed))
     }
 
-    /// Each record, and the journal that it was read from.
+    /// Returns each record with the path of the journal that it was read from.
     pub(crate) fn with_paths(self) -> impl Iterator<Item = (Record, &'a Path)> {
-        let unpacked = self.packed.iter().map(move |packed| self.all.packer.unpack(packed));
-        unpacked.map(move |(record, source)| (record, self.all.sources[source].0.as_path()))
+        self.packed.iter().map(move |packed| {
+            let (record, source) = self.all.store.packer.unpack_with_source(packed);
+            (record, self.all.sources[source].path.as_path())
+        })
     }
 
-    /// Each record with its run.
+    /// Returns each record with its run.
     pub(crate) fn witnesses(self) -> Vec<Witness<'a>> {
         self.iter().map(|record| (record, self.all.run(record.run))).collect()
     }
 
-    /// Whether the records disagree, be that settled or not.
+    /// Returns whether the records disagree, whether or not a value has won.
     pub(crate) fn is_contested(self) -> bool {
         let mut values = self.iter().map(|record| record.value);
         self.packed.len() > 1
             && values.next().is_some_and(|first| values.any(|value| value != first))
     }
 
-    /// Whether the records disagree, and no value has outvoted the others.
+    /// Returns whether the records disagree and no value has outvoted the others.
     pub(crate) fn is_disputed(self) -> bool {
-        self.all.trust.rulings.get(&self.key()) == Some(&None)
+        self.all.trust.winners.get(&self.key()) == Some(&None)
     }
 
-    /// The records that give the chunk's value. There are none while it is disputed.
+    /// Returns the records that give the chunk's accepted value. A disputed chunk has none.
     pub(crate) fn agreeing(self) -> impl Iterator<Item = Record> + Clone {
-        let ruling = self.all.trust.rulings.get(&self.key()).copied();
-        self.iter().filter(move |record| ruling.is_none_or(|winner| winner == Some(record.value)))
+        let outcome = self.all.trust.winners.get(&self.key()).copied();
+        self.iter().filter(move |record| outcome.is_none_or(|winner| winner == Some(record.value)))
     }
 
-    /// The record that stands for the chunk: the first of its value by the optimised code, if there is one.
+    /// Returns the record that represents the chunk: the first with the accepted value, preferring
+    /// a record of the optimised kernels to an audit's. For a disputed chunk it is the first
+    /// record.
     pub(crate) fn first(self) -> Record {
-        let first = self.all.packer.unpack(&self.packed[0]).0;
+        let first = self.all.store.packer.unpack(&self.packed[0]);
         if self.packed.len() == 1 {
             return first;
         }
         self.agreeing().min_by_key(|record| record.is_audit).unwrap_or(first)
     }
 
-    /// The runs of two independent records that give the chunk's value, if there are such.
+    /// Returns the runs of two independent records of the accepted value, if there are two.
     pub(crate) fn settled_by(self) -> Option<[Run; 2]> {
-        ruling(&self.witnesses()).map(|pair| pair.map(|(record, _)| self.all.run_or_id(record.run)))
+        let pair = winning_pair(&self.witnesses())?;
+        Some(pair.map(|(record, _)| self.all.run_or_id(record.run)))
     }
 
-    /// How many hosts are known to give the chunk's value.
+    /// Counts the hosts that give the accepted value and are known to differ from one another.
     pub(crate) fn hosts(self) -> usize {
         self.agreeing().next().map_or(0, |record| hosts_for(&self.witnesses(), record.value))
     }
 
-    /// Whether one host by itself has outvoted another.
+    /// Returns whether a single host has outvoted another host.
     pub(crate) fn rests_on_one_host(self) -> bool {
         let winner = self.all.run(self.first().run);
         self.hosts() == 1
             && self.iter().any(|record| self.all.run(record.run).is_apart_from(winner))
     }
 
-    /// Whether the optimised code has computed its value, and that counts. An audit only checks.
+    /// Returns whether the chunk is done: the optimised kernels have computed its accepted value,
+    /// that value is not in doubt, and the chunk is not needed to check a GPU. An audit's record
+    /// only checks a value, and does not make a chunk done.
     pub(crate) fn is_done(self) -> bool {
         let owed = &self.all.trust.owed_checks;
         let is_owed_check = !owed.is_empty()
@@ -89,26 +145,28 @@ impl<'a> ChunkRecords<'a> {
         self.agreeing().any(|record| !record.is_audit) && !self.is_in_doubt() && !is_owed_check
     }
 
-    /// Whether its value rests on records that are distrusted, and that no other has confirmed.
+    /// Returns whether the accepted value has no trusted record, and lacks the confirmation that
+    /// its less trusted records need.
     pub(crate) fn is_in_doubt(self) -> bool {
-        match self.agreeing().map(|record| self.all.weight(&record)).min() {
-            None | Some(Weight::Whole) => false,
-            Some(Weight::Half) => !self.is_confirmed(),
-            Some(Weight::Nothing) => true,
+        match self.agreeing().map(|record| self.all.trust_level(&record)).min() {
+            None | Some(TrustLevel::Trusted) => false,
+            Some(TrustLevel::NeedsConfirmation) => !self.is_confirmed(),
+            Some(TrustLevel::Distrusted) => true,
         }
     }
 
-    /// Whether two different runs agree on its value.
+    /// Returns whether two different runs agree on the accepted value.
     pub(crate) fn is_confirmed(self) -> bool {
         self.has_pair(|_, _| true)
     }
 
-    /// Whether the reference code and the optimised code agree on its value, in different runs.
+    /// Returns whether the reference implementation and the optimised kernels agree on the accepted
+    /// value, in different runs.
     pub(crate) fn is_audited(self) -> bool {
         self.has_pair(|(a, _), (b, _)| a.is_audit != b.is_audit)
     }
 
-    /// Whether two records of its value, from different runs, pass `test`.
+    /// Returns whether any two records of the accepted value, from different runs, pass `test`.
     pub(crate) fn has_pair(self, test: impl Fn(Witness<'_>, Witness<'_>) -> bool) -> bool {
         let witnesses = self.agreeing().map(|record| (record, self.all.run(record.run)));
         let has_partner = |(at, a): (usize, Witness<'_>)| {
@@ -117,15 +175,18 @@ impl<'a> ChunkRecords<'a> {
         self.packed.len() > 1 && witnesses.clone().enumerate().any(has_partner)
     }
 
-    /// The record whose run is credited with the chunk and its time. That is this process's own, or else the earliest
-    /// that counts, so neither a recount nor the order of the files changes the figures of a count.
+    /// Returns the record whose run is credited with the chunk and its time.
+    ///
+    /// A trusted record of the optimised kernels is preferred, then a record of this library call,
+    /// and then that of the earliest counting run. So neither a recount nor the order of the files
+    /// changes the times that a count reports.
     pub(crate) fn timed(self) -> Record {
         if self.packed.len() == 1 {
             return self.first();
         }
         let order = |record: &Record| {
             let run = self.all.run(record.run);
-            // A process gives its time by the clock to the earlier of two records of one chunk.
+            // If a process computes a chunk twice, only the earlier record has any wall time.
             let is_secondary =
                 [record.is_audit, !self.all.is_trusted(record), record.wall_micros == 0];
             (is_secondary, !self.all.is_own(record.run), !run.is_count(), &run.started, record.run)
@@ -133,7 +194,7 @@ impl<'a> ChunkRecords<'a> {
         self.agreeing().min_by_key(order).unwrap_or_else(|| self.first())
     }
 
-    /// Counts the chunk as done in `progress`, once however often it was computed.
+    /// Adds the chunk to `progress` as one finished chunk, however often it was computed.
     pub(crate) fn add_to(self, progress: &mut Progress) {
         let record = self.timed();
         progress.add_chunk(record.time(), self.all.is_on_gpu(record.run));

@@ -1,24 +1,24 @@
-//! Records as the lines of one journal, for gathering them.
+//! Turns records back into lines, so that several journals can be merged into one.
 
 use std::collections::BTreeMap;
 
-use super::Records;
+use super::collection::Records;
 use crate::base::RunId;
 use crate::journal::line::Line;
 
 impl Records {
-    /// Every line. What speaks against a record comes before it, so that no cut leaves that record standing alone.
+    /// Returns every line of a journal that holds these records. Whatever casts doubt on a record
+    /// comes before that record, so a truncated copy cannot leave it unchallenged.
     pub(in crate::journal) fn lines(&self) -> impl Iterator<Item = Line> {
         let drops = self.drops.iter().map(|(&scope, &state)| Line::Drop(scope, state));
         let doubts = self.doubts.iter().map(|&scope| Line::Doubt(scope));
-        // Damaged lines are not copied, so what they may hide is written down.
+        // Damaged lines are not copied, so a `damage` line says what each may have held.
         let damage = self.open_damage().map(|damage| Line::Damage(damage.fingerprint, damage.loss));
         let runs = self.runs.values().map(|(run, _)| Line::Run(Box::new(run.clone())));
-        let chunks = |is_contested: bool| {
-            self.all_chunks().filter(move |chunk| chunk.is_contested() == is_contested)
-        };
-        let winners = chunks(true).flat_map(|chunk| chunk.agreeing());
-        let losers = chunks(true).flat_map(|chunk| {
+        let contested = || self.all_chunks().filter(|chunk| chunk.is_contested());
+        let uncontested = self.all_chunks().filter(|chunk| !chunk.is_contested());
+        let winners = contested().flat_map(|chunk| chunk.agreeing());
+        let losers = contested().flat_map(|chunk| {
             chunk
                 .iter()
                 .filter(move |record| chunk.is_disputed() || record.value != chunk.first().value)
@@ -26,7 +26,7 @@ impl Records {
         let records = winners
             .chain(losers)
             .chain(self.hidden())
-            .chain(chunks(false).flat_map(|chunk| chunk.iter()));
+            .chain(uncontested.flat_map(|chunk| chunk.iter()));
         let marks = self.marks.iter().map(|&(run, mark)| Line::Mark(run, mark));
         let cleared = self.cleared.iter().map(|&fingerprint| Line::Cleared(fingerprint));
         drops
@@ -38,20 +38,20 @@ impl Records {
             .chain(cleared)
     }
 
-    /// The line that describes `run`, and its last mark. Without that, a run that has ended would seem to have gone silent.
+    /// Returns the line that describes `run`, and its last mark. Without that mark, a run that has
+    /// ended would seem to have gone silent.
     pub(crate) fn lines_about(&self, run: RunId) -> impl Iterator<Item = Line> {
         let described = self.described(run).map(|run| Line::Run(Box::new(run.clone())));
         described.into_iter().chain(self.marks(run).next_back().map(|mark| Line::Mark(run, mark)))
     }
 
-    /// Whether `line` would add nothing.
+    /// Returns whether these records already have everything that `line` says.
     pub(in crate::journal) fn has(&self, line: &Line) -> bool {
         match line {
             Line::Record(record) => {
-                let mut hidden = self.hidden_like(record);
                 let chunk = self.get(record.symmetry, record.chunk);
                 chunk.is_some_and(|chunk| chunk.iter().any(|own| own.is_copy_of(record)))
-                    || hidden.any(|own| own.is_copy_of(record))
+                    || self.store.hides_copy_of(record)
             }
             Line::Run(run) => self.described(run.id).is_some_and(|own| !run.says_more_than(own)),
             Line::Mark(run, mark) => self.marks.contains(&(*run, *mark)),
@@ -65,8 +65,9 @@ impl Records {
         }
     }
 
-    /// Replaces each host's name by an alias. The aliases' scope stands for the runs that they were made
-    /// from, since another set of runs would number the hosts differently.
+    /// Replaces each host's name by an alias of the form `SCOPE-NUMBER`. The scope is a hash of the
+    /// ids of the runs that had a host's name, since another set of runs would number the hosts
+    /// differently.
     pub(crate) fn hide_hosts(&mut self) {
         let named = self.described_runs().filter(|run| run.host.is_some());
         let scope =

@@ -1,15 +1,14 @@
-//! The size of the format, and its older and later versions.
+//! Tests of the format's size, and of its older and later versions.
 
 use super::*;
 
 #[test]
 fn a_whole_journal_of_25_is_under_two_megabytes() {
     let headers = headers(25, Method::Colour);
-    let longest = Line::Record(record(headers.0[0].chunks - 1, 999_999_999_999, 99_000_000));
-    assert!(
-        headers.0[0].chunks * (sealed_line(&headers, &longest.body().unwrap()).len() as u64)
-            < 2_000_000
-    );
+    let chunks = headers.own().chunks;
+    let longest = Line::Record(record(chunks - 1, 999_999_999_999, 99_000_000));
+    let line_bytes = checksummed_line(&headers, &longest.body().unwrap()).len() as u64;
+    assert!(chunks * line_bytes < 2_000_000);
 }
 
 #[test]
@@ -20,7 +19,7 @@ fn lines_and_fields_that_a_later_release_adds_are_skipped() {
         "run 00000000beef memory=12 host=a%20b",
         "3 4 1 1 00000000beef joules=7",
     ];
-    let added = added.map(|body| sealed_line(&headers(N, Method::Backtrack), body)).concat();
+    let added = added.map(|body| checksummed_line(&headers(N, Method::Backtrack), body)).concat();
     let (lines, damage) =
         lines(&headers(N, Method::Backtrack), &[&bytes, added.as_bytes()].concat());
     let [.., Line::Unknown, Line::Run(run), Line::Record(record)] = &lines[..] else {
@@ -33,14 +32,15 @@ fn lines_and_fields_that_a_later_release_adds_are_skipped() {
 }
 
 #[test]
-fn a_journal_of_format_1_cut_at_any_line_goes_on_in_format_2_with_nothing_rewritten() {
+fn a_journal_of_format_1_cut_at_any_line_resumes_in_format_2_with_nothing_rewritten() {
     let (_folder, path, _) = finished();
     let old = include_str!("../../../tests/fixtures/backtrack-1.journal");
     for end in old.match_indices('\n').map(|(at, _)| at + 1) {
         fs::write(&path, &old[..end]).unwrap();
         let kept = parse(&path).0;
         assert_eq!(count(9, &options(&path)).unwrap().solutions, 352);
-        let (resumed, (records, damage)) = (fs::read_to_string(&path).unwrap(), parse(&path));
+        let resumed = fs::read_to_string(&path).unwrap();
+        let (records, damage) = parse(&path);
         assert!(resumed.starts_with(&old[..end]) && damage.is_empty());
         assert_eq!(
             records.into_iter().filter(|record| record.run == RunId::FORMAT_1).collect::<Vec<_>>(),

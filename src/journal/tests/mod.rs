@@ -1,4 +1,5 @@
-//! Journals that are cut, damaged, edited or not ours.
+//! Tests of journals that are truncated, damaged or edited, and of files that are not journals of
+//! the count. The helpers here also serve the submodules.
 
 mod format;
 mod fuzz;
@@ -28,7 +29,8 @@ fn options(path: &Path) -> Options {
     Options::new().threads(1).checkpoint(path)
 }
 
-/// A folder, and in it a finished journal with a line of every kind that bears on a value.
+/// Returns a temporary folder, the path of a finished journal in it, and that journal's bytes. The
+/// journal has records of several runs, an audit and a drop.
 fn finished() -> (tempfile::TempDir, PathBuf, Vec<u8>) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("journal");
@@ -42,32 +44,41 @@ fn finished() -> (tempfile::TempDir, PathBuf, Vec<u8>) {
     journals.apply(&journals.dropping(&[Suspect::Chunk(4)]).unwrap()).unwrap();
     count(N, &options(&path)).unwrap();
     let bytes = fs::read(&path).unwrap();
-    // The drop's notice would outlast what the tests do to the journal.
-    let notices = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
-    notices.filter(|other| is_notice(other)).for_each(|notice| fs::remove_file(notice).unwrap());
+    // The drop's notice is removed, since it would survive whatever a test does to the journal.
+    let others = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path());
+    for notice in others.filter(|other| is_notice(other)) {
+        fs::remove_file(notice).unwrap();
+    }
     (folder, path, bytes)
 }
 
-/// The lines of `bytes`, as a journal of the count with that header, and the damage that reading them finds.
+/// Reads `bytes` as a journal with these `headers`, and returns its lines and its damage. It leaves
+/// out the `doubt` lines that repairs add.
 fn lines(headers: &Headers, bytes: &[u8]) -> (Vec<Line>, Vec<Damage>) {
-    let (mut reader, mut lines) = (Reader::new(Path::new("journal"), Section::Ours), Vec::new());
+    let mut reader = Reader::new(Path::new("journal"), Section::Ours);
+    let mut lines = Vec::new();
     let mut keep = |line: Line| {
-        lines.extend((!matches!(line, Line::Doubt(_))).then_some(line));
+        if !matches!(line, Line::Doubt(_)) {
+            lines.push(line);
+        }
         Ok(())
     };
     reader.read_lines(bytes, headers, &mut keep).unwrap();
     (lines, reader.damage)
 }
 
-fn gathered(lines: impl IntoIterator<Item = Line>) -> Records {
+/// Collects `lines` into records.
+fn records_of(lines: impl IntoIterator<Item = Line>) -> Records {
     let mut records = Records::default();
     let source = records.add_source(Path::new("journal"));
-    lines.into_iter().for_each(|line| records.add(line, source).unwrap());
+    for line in lines {
+        records.add(line, source).unwrap();
+    }
     records.settle();
     records
 }
 
-/// The record that stands for each chunk that is done in the journal at `path`, and the damage in it.
+/// Reads the journal at `path`, and returns a record of each finished chunk and the damage.
 fn parse(path: &Path) -> (Vec<Record>, Vec<Damage>) {
     let paths = [path.to_owned()];
     let records = Contents::read(&counts_in(&paths).unwrap()[0].0, &paths).unwrap().records;
@@ -78,9 +89,10 @@ fn headers(n: u32, method: Method) -> Headers {
     Headers::of(&Problem::new(n).method(method).id().unwrap())
 }
 
-fn sealed_line(headers: &Headers, body: &str) -> String {
+/// Returns the line with this `body`, including its checksum and its line feed.
+fn checksummed_line(headers: &Headers, body: &str) -> String {
     let mut line = Vec::new();
-    headers.0[0].seal(body, &mut line);
+    headers.own().write_line(body, &mut line);
     String::from_utf8(line).unwrap()
 }
 
@@ -97,6 +109,7 @@ fn record(chunk: u64, value: u128, micros: u64) -> Record {
     }
 }
 
+/// Returns the journal's problem that `result` must have failed with.
 fn problem<T: std::fmt::Debug>(result: Result<T, Error>) -> JournalProblem {
     match result {
         Err(Error::Journal { problem, .. }) => problem,
@@ -112,7 +125,7 @@ fn a_journal_cut_at_any_byte_resumes_to_the_right_count() {
         fs::write(&path, &bytes[..len]).unwrap();
         assert_eq!(count(N, &options(&path)).unwrap().solutions, SOLUTIONS, "cut at {len}");
         let (records, damage) = parse(&path);
-        // A journal that lacks no chunk is not written to, and so keeps its torn line.
+        // A journal that lacks no chunk is not written to, so its torn line stays the last.
         assert!(records.len() == 15 && damage.iter().all(|damage| damage.torn), "cut at {len}");
         assert!(fs::read(&path).unwrap().starts_with(&bytes[..len]));
     }
@@ -120,32 +133,31 @@ fn a_journal_cut_at_any_byte_resumes_to_the_right_count() {
 
 #[test]
 fn any_changed_byte_is_noticed_and_a_flipped_bit_loses_no_line() {
-    let (bytes, headers) = (finished().2, &headers(N, Method::Backtrack));
+    let (_folder, _, bytes) = finished();
+    let headers = &headers(N, Method::Backtrack);
     let sound = lines(headers, &bytes).0;
-    // Every seventh byte keeps it quick, and line ends matter most.
-    for at in
-        (0..bytes.len()).filter(|&at| at % 7 == 0 || bytes[at] == b'\n' || bytes[at - 1] == b'\n')
-    {
-        let flips = (0..8).map(|bit| bytes[at] ^ 1 << bit);
-        for (way, changed) in
-            flips.chain([0, b'\n', b'7']).enumerate().filter(|&(_, changed)| changed != bytes[at])
-        {
+    // Changing only every seventh byte keeps the test quick, but line ends matter most.
+    let is_tested =
+        |at: usize| at.is_multiple_of(7) || bytes[at] == b'\n' || bytes[at - 1] == b'\n';
+    for at in (0..bytes.len()).filter(|&at| is_tested(at)) {
+        let flips = (0..8).map(|bit| (bytes[at] ^ 1 << bit, true));
+        let replacements = [0, b'\n', b'7'].map(|byte| (byte, false));
+        for (changed, is_flip) in flips.chain(replacements).filter(|&(byte, _)| byte != bytes[at]) {
             let mut bytes = bytes.clone();
             bytes[at] = changed;
             let (found, damage) = lines(headers, &bytes);
             assert!(damage.iter().any(|damage| !damage.torn), "byte {at} as {changed}");
             assert!(found.iter().all(|line| sound.contains(line)));
-            assert!(
-                way >= 8 || b"\r\n".contains(&changed) || found == sound,
-                "byte {at} as {changed}"
-            );
+            if is_flip && !b"\r\n".contains(&changed) {
+                assert_eq!(found, sound, "byte {at} as {changed}");
+            }
         }
     }
 }
 
 #[test]
 #[ignore = "slow"]
-fn a_flipped_bit_in_any_byte_holds_back_the_total_until_a_count_has_made_up_for_it() {
+fn a_flipped_bit_in_any_byte_blocks_the_total_until_the_count_is_resumed() {
     let (_folder, path, bytes) = finished();
     let total = || Journals::read([&path], &ReadOptions::new()).unwrap().count(&Options::new());
     for at in 0..bytes.len() {
@@ -161,7 +173,8 @@ fn a_flipped_bit_in_any_byte_holds_back_the_total_until_a_count_has_made_up_for_
 #[test]
 fn a_journal_survives_what_editors_do_to_it() {
     let (_folder, path, bytes) = finished();
-    let (text, sound) = (String::from_utf8(bytes).unwrap(), parse(&path).0);
+    let text = String::from_utf8(bytes).unwrap();
+    let sound = parse(&path).0;
     let saved = [
         text.replace('\n', "\r\n"),
         text.replace('\n', "\r\r\n"),
@@ -225,52 +238,47 @@ fn long_runs_of_zeros_are_one_line_each() {
 fn other_files_are_refused_untouched() {
     let (_folder, path, bytes) = finished();
     let text = String::from_utf8(bytes).unwrap();
-    let sealed = |body: &str| format!("{body} {:08x}\n", crc32fast::hash(body.as_bytes()));
+    let header_line = |body: &str| format!("{body} {:08x}\n", crc32fast::hash(body.as_bytes()));
+    let with_given_queen = PlanId {
+        given: vec![crate::board::Square::new(0, 2)],
+        ..PlanId::whole_board(N, PlanVersion::Backtrack1)
+    };
     let cases = [
         ("notes".to_owned(), "not a queens journal"),
         ("\n\nqueens\n".to_owned(), "not a queens journal"),
         ("\n".repeat(200) + "notes", "not a queens journal"),
         (text.replace('\n', " "), "header, is damaged"),
         (text.replacen("n=7", "n=10", 1), "header, is damaged"),
-        (sealed("queens-journal 3 n=7"), "newer version of queens (format 3)"),
+        (header_line("queens-journal 3 n=7"), "newer version of queens (format 3)"),
         (
-            sealed("queens-journal 2 n=7 plan=backtrack/1 chunks=15 pieces=rooks"),
+            header_line("queens-journal 2 n=7 plan=backtrack/1 chunks=15 pieces=rooks"),
             "newer version of queens (field pieces=rooks)",
         ),
         (
-            sealed("queens-journal 1 n=7 plan=backtrack/2 chunks=15"),
+            header_line("queens-journal 1 n=7 plan=backtrack/2 chunks=15"),
             "newer version of queens (plan backtrack/2)",
         ),
         (
-            sealed("queens-journal 1 n=8 plan=backtrack/1 chunks=21"),
+            header_line("queens-journal 1 n=8 plan=backtrack/1 chunks=21"),
             "for n = 8 by backtrack, not n = 7",
         ),
         (
-            headers(N, Method::Colour).0[0].line.clone(),
+            headers(N, Method::Colour).own().line.clone(),
             "for n = 7 by colour, not n = 7 by backtrack",
         ),
-        (
-            Headers::of(&PlanId {
-                given: vec![crate::board::Square::new(0, 2)],
-                ..PlanId::whole_board(N, PlanVersion::Backtrack1)
-            })
-            .0[0]
-                .line
-                .clone(),
-            "given 1:3, not",
-        ),
+        (Headers::of(&with_given_queen).own().line.clone(), "given 1:3, not"),
     ];
-    for (content, complaint) in cases {
+    for (content, message) in cases {
         fs::write(&path, &content).unwrap();
         let problem =
             problem(count(Problem::new(N).method(Method::Backtrack), &options(&path))).to_string();
-        assert!(problem.contains(complaint), "{problem}");
+        assert!(problem.contains(message), "{problem}");
         assert_eq!(fs::read_to_string(&path).unwrap(), content);
     }
 }
 
 #[test]
-fn a_record_is_worth_nothing_under_another_header() {
+fn a_record_is_damage_under_another_header() {
     let (_folder, _, bytes) = finished();
     let text = String::from_utf8(bytes).unwrap();
     let (found, damage) =

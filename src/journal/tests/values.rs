@@ -1,15 +1,18 @@
-//! What the values of sound records add up to, and how they are checked.
+//! Tests of how the values of sound records are added up and checked.
 
 use super::*;
 
-/// A whole journal of `n` with made-up values.
+/// Writes a finished journal of size `n` in which each chunk has the given `value`.
 fn forge(path: &Path, n: u32, method: Method, value: impl Fn(u64) -> u128) {
     let headers = headers(n, method);
     let line = |chunk| {
-        sealed_line(&headers, &Line::Record(record(chunk, value(chunk), 1_000_000)).body().unwrap())
+        checksummed_line(
+            &headers,
+            &Line::Record(record(chunk, value(chunk), 1_000_000)).body().unwrap(),
+        )
     };
-    let lines: String = (0..headers.0[0].chunks).map(line).collect();
-    fs::write(path, format!("{}\n{lines}", headers.0[0].line)).unwrap();
+    let lines: String = (0..headers.own().chunks).map(line).collect();
+    fs::write(path, format!("{}\n{lines}", headers.own().line)).unwrap();
 }
 
 #[test]
@@ -32,7 +35,7 @@ fn an_audit_catches_a_wrong_value_with_a_valid_checksum() {
     for method in [Method::Backtrack, Method::Colour] {
         let plan = headers(13, method).id().plan();
         let value = |chunk| plan.recheck(Chunk(chunk), &Default::default()).unwrap();
-        // The two errors cancel, so the total is no help.
+        // The two errors cancel, so the total does not reveal them.
         forge(&path, 13, method, |chunk| {
             value(chunk) + 8 * u128::from(chunk == 1) - 8 * u128::from(chunk == 2)
         });
@@ -52,11 +55,11 @@ fn an_audit_catches_a_wrong_value_with_a_valid_checksum() {
 }
 
 #[test]
-fn many_records_settle_to_one_of_each_run_for_each_chunk() {
+fn many_copies_leave_one_record_of_each_run_for_each_chunk() {
     let runs = [1, 2, 3].map(|bits: u64| RunId::from_bits(bits << 60));
     let copies = (0..300_000u64)
         .map(|at| Record { run: runs[at as usize % 3], ..record(at * 7919 % 40_000, 8, at) });
-    let records = gathered(copies.map(Line::Record));
+    let records = records_of(copies.map(Line::Record));
     assert!(records.chunks(None).map(|records| records.first().chunk.0).eq(0..40_000));
     assert!(records.chunks(None).all(|records| records.iter().map(|record| record.run).eq(runs)));
 }

@@ -1,4 +1,4 @@
-//! Predicting a count from a sample of its own work.
+//! Predicts the cost and the result of a count from a sample of its own work.
 
 mod stratified;
 
@@ -12,68 +12,78 @@ use crate::count::{Chunk, Halt, Prediction, Problem, Stop};
 use crate::run::machine::{self, Memory};
 use crate::run::{Executor, Options, ReadyGpu, ready_gpus};
 
-/// What a count is expected to take and give on this machine, as loaded while it was sampled.
+/// The predicted cost and result of a count on this machine, under the load that the machine had
+/// while the sample was taken.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Estimate {
     /// The board's size.
     pub n: u32,
-    /// The plan.
+    /// The plan, which defines how the count would be cut into chunks.
     pub plan: PlanVersion,
-    /// The vector path, never [`Simd::Auto`].
+    /// The instruction set that was used, which is never [`Simd::Auto`].
     pub simd: Simd,
-    /// The threads that `wall_seconds` and `memory_bytes` are for, each with a core of its own. One of them
-    /// feeds each GPU.
+    /// The number of threads that `wall_seconds` and `memory_bytes` assume, each with a core of its
+    /// own. Each GPU takes one of these threads to feed it.
     pub threads: usize,
-    /// CPU time, if the CPU computes all of it.
+    /// The CPU time of all threads together, if the CPU computes the whole count.
     pub cpu_seconds: Interval,
-    /// Each GPU that would count, with its time if it computes all of it.
+    /// Each GPU that would take part, with the time that it would need to compute the whole count
+    /// alone.
     pub gpu_seconds: Vec<(Gpu, Interval)>,
-    /// Time by the clock, with the GPUs and the threads together.
+    /// The wall time, with the threads and the GPUs working together.
     pub wall_seconds: Interval,
-    /// CPU time of the slowest chunks: the most that a job needs to finish any, and that a crash loses
-    /// for each thread.
+    /// The CPU time of the slowest chunks. A job must last this long to be sure of finishing a
+    /// chunk, and a crash can lose this much work for each thread.
     pub longest_chunk_seconds: f64,
-    /// The count.
+    /// The number of solutions.
     pub solutions: Interval,
-    /// The most memory that the threads need together.
+    /// The most memory that all the threads need together, in bytes.
     pub memory_bytes: u64,
-    /// Chunks in the plan.
+    /// The number of chunks in the count.
     pub chunks: u64,
-    /// Samples taken.
+    /// The number of samples that the CPU took.
     pub samples: u64,
 }
 
 impl Estimate {
-    /// Whether the interval of the CPU's time or of a GPU's is too wide to plan by: its ends are over three times apart.
+    /// Returns whether the estimate is too uncertain to rely on. That is so if the interval of the
+    /// CPU time, or of a GPU's time, has an upper end more than three times its lower end.
     pub fn is_too_wide(&self) -> bool {
         let gpus = self.gpu_seconds.iter().map(|(_, seconds)| seconds);
         gpus.chain([&self.cpu_seconds]).any(|seconds| seconds.high > 3.0 * seconds.low)
     }
 
-    /// The seconds by the clock that its GPUs would take together, without the CPU. `None` if it has none.
+    /// Returns the wall time in seconds that the GPUs would need together, without the CPU's help.
+    /// Returns `None` if there are no GPUs.
     pub fn gpus_alone(&self) -> Option<Interval> {
-        (!self.gpu_seconds.is_empty()).then(|| together(0, self.cpu_seconds, &self.gpu_seconds))
+        (!self.gpu_seconds.is_empty())
+            .then(|| combined_time(0, self.cpu_seconds, &self.gpu_seconds))
     }
 
-    /// How many shards let each finish in one job of this `length` on [`Estimate::threads`] and the GPUs, even at
-    /// the upper end of the interval. `None` if that would take more than there can be, or if such a
-    /// job could not fit two of the slowest chunks.
+    /// Returns the number of shards with which each shard finishes in one job of this `length`, on
+    /// [`Estimate::threads`] threads and the GPUs, even at the upper end of the interval.
+    ///
+    /// Returns `None` if that is more than [`Shard::MOST`], or if the job is shorter than two of
+    /// the slowest chunks.
     pub fn shards_for(&self, length: Duration) -> Option<u32> {
-        // A job ends with threads that wait for a last chunk, and shards differ by about a tenth.
+        // At the end of a job, threads wait for the last chunk. Shards also differ in their work by
+        // about a tenth.
         let usable = (length.as_secs_f64() - self.longest_chunk_seconds) / 1.1;
         let spare = self.threads.saturating_sub(self.gpu_seconds.len());
-        let seconds = together(spare, self.cpu_seconds, &self.gpu_seconds).high;
+        let seconds = combined_time(spare, self.cpu_seconds, &self.gpu_seconds).high;
         let shards = (seconds / usable).ceil().clamp(1.0, self.chunks as f64);
         (length.as_secs_f64() >= 2.0 * self.longest_chunk_seconds && shards <= Shard::MOST.into())
             .then_some(shards as u32)
     }
 }
 
-/// Predicts a count by doing a sample of its work for about `budget`. `seed` chooses the sample.
+/// Predicts the time, the memory and the result of a count, by doing a sample of its work for about
+/// `budget`. `seed` chooses the sample.
 ///
-/// It goes over the budget by one sample for each thread, or until every class of chunks has had
-/// one, and ends early if it has sampled everything. A GPU samples whole chunks. It uses no journal, and reports no progress.
+/// It can exceed the budget, since each thread finishes its current sample and every class of
+/// chunks gets at least one sample. It ends early if it has computed every chunk. A GPU's samples
+/// are whole chunks. It uses no journal, and reports no progress.
 ///
 /// ```
 /// use std::time::Duration;
@@ -84,20 +94,24 @@ impl Estimate {
 /// ```
 ///
 /// # Errors
-/// As for [`count()`](crate::count()).
+///
+/// [`Error::Unsupported`] if `options` have a checkpoint, and [`Error::Memory`] if not even one
+/// thread fits in memory. The other errors are those of a [`count()`](crate::count()) without a
+/// checkpoint.
 pub fn estimate(
     problem: impl Into<Problem>,
     budget: Duration,
     seed: u64,
     options: &Options,
 ) -> Result<Estimate, Error> {
-    let (id, executor) = (problem.into().id()?, Executor::without_checkpoint(options)?);
+    let id = problem.into().id()?;
+    let executor = Executor::without_checkpoint(options)?;
     let called = Instant::now();
     let plan = id.plan();
     let memory = Memory::available();
     memory.check(1, plan.memory_per_thread())?;
     let gpus = ready_gpus(plan.on_gpu(), &executor, options, |_| false)?;
-    // Building the kernels is no part of the budget.
+    // The time for compiling the GPUs' kernels does not count against the budget.
     let started = if gpus.is_empty() { called } else { Instant::now() };
     // The prediction may be for more threads than this machine can run.
     let spare = executor.spare_threads(gpus.len());
@@ -115,6 +129,7 @@ pub fn estimate(
     let gpu_samples: Vec<_> = gpus.iter().map(gpu_sample).collect();
     let is_late = || started.elapsed() >= budget;
     let hardware = executor.hardware(samplers);
+    // The first threads feed one GPU each, and the others sample on the CPU.
     let work = |number: usize, stop: &Stop, _: &dyn Fn(())| {
         let Some(ReadyGpu { device, plan, .. }) = gpus.get(number) else {
             let mut worker = plan.worker(hardware);
@@ -147,7 +162,7 @@ pub fn estimate(
     let sample = lock(&cpu_sample);
     let threads = spare.min(plan.chunks().try_into().unwrap_or(usize::MAX));
     let longest_chunk_seconds = sample.longest_chunk(|chunk| plan.effort(chunk));
-    let mut wall_seconds = together(threads, cpu_seconds, &gpu_seconds);
+    let mut wall_seconds = combined_time(threads, cpu_seconds, &gpu_seconds);
     if gpus.is_empty() {
         // No count ends before its slowest chunk.
         wall_seconds = wall_seconds
@@ -169,7 +184,8 @@ pub fn estimate(
     })
 }
 
-/// Adds what `predict` makes of each draw to `sample`, until that wants no more.
+/// Draws chunks from `sample` and adds the result of `predict` for each, until the sample is
+/// complete or the budget is spent.
 fn take_samples(
     sample: &Mutex<StratifiedSample>,
     is_late: &dyn Fn() -> bool,
@@ -188,11 +204,12 @@ fn lock(sample: &Mutex<StratifiedSample>) -> MutexGuard<'_, StratifiedSample> {
     sample.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The time by the clock in which so many `threads` and the `gpus` share work that takes each its own time alone.
-fn together(threads: usize, cpu: Interval, gpus: &[(Gpu, Interval)]) -> Interval {
+/// Returns the wall time in which this many `threads` and the `gpus` finish the work together,
+/// given the time that one thread (`cpu`) and each GPU would need alone.
+fn combined_time(threads: usize, cpu: Interval, gpus: &[(Gpu, Interval)]) -> Interval {
     let shared = |end: fn(&Interval) -> f64| {
-        let gpu_pace: f64 = gpus.iter().map(|(_, seconds)| end(seconds).recip()).sum();
-        (threads as f64 / end(&cpu) + gpu_pace).recip()
+        let gpu_speed: f64 = gpus.iter().map(|(_, seconds)| end(seconds).recip()).sum();
+        (threads as f64 / end(&cpu) + gpu_speed).recip()
     };
     Interval {
         estimate: shared(|time| time.estimate),

@@ -1,7 +1,8 @@
 //! A stratified sample of a plan's chunks, and the totals that it predicts.
 //!
-//! Each stratum is sampled in scattered order from a random start, and gets samples in proportion to
-//! the time that it seems to need. Totals and their errors are the usual ones for such a sample.
+//! Each stratum is a range of similar chunks. It is sampled in scattered order from a random start,
+//! and gets samples in proportion to the time that it seems to need. The totals and their errors
+//! follow the usual formulas for stratified sampling.
 
 use std::ops::Range;
 
@@ -11,14 +12,15 @@ use crate::base::random;
 use crate::count::{Chunk, Prediction};
 use crate::run::Scatter;
 
-/// Chunks of each stratum that are searched for the slowest. More find a slower one, and take longer.
+/// The number of chunks of each stratum whose efforts are compared to find the slowest. A larger
+/// number can find a slower chunk, and takes longer.
 const EFFORTS_SEEN: u64 = 200;
 
 /// A prediction, with a 95% confidence interval for its sampling error.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Interval {
-    /// The best guess.
+    /// The best single estimate.
     pub estimate: f64,
     /// The interval's lower end.
     pub low: f64,
@@ -32,14 +34,15 @@ impl Interval {
     }
 }
 
+/// One range of similar chunks, and the samples that have been taken from it.
 struct Stratum {
     chunks: Range<u64>,
     scatter: Scatter,
     seed: u64,
-    /// Samples begun.
+    /// The number of samples that have been drawn, including those that are still being computed.
     begun: u64,
     samples: Vec<Prediction>,
-    /// The chunk of each of those.
+    /// The chunk of each of the `samples`.
     sampled: Vec<Chunk>,
 }
 
@@ -59,32 +62,35 @@ impl Stratum {
         self.chunks.end - self.chunks.start
     }
 
+    /// Returns whether every sample so far has computed its whole chunk.
     fn is_sampled_whole(&self) -> bool {
         self.samples.iter().all(|sample| sample.whole)
     }
 
-    /// The mean of `figure`, and the variance of that mean.
+    /// Returns the mean of `figure` over the samples, and the variance of that mean.
     fn mean(&self, figure: impl Fn(&Prediction) -> f64) -> (f64, f64) {
         let count = self.samples.len() as f64;
         let mean = self.samples.iter().map(&figure).sum::<f64>() / count.max(1.0);
         let squares: f64 = self.samples.iter().map(|sample| (figure(sample) - mean).powi(2)).sum();
-        // One sample shows no spread, so it is taken to be as wide as the mean.
-        let spread = if count < 2.0 { mean * mean } else { squares / (count - 1.0) };
+        // One sample gives no variance, so its standard deviation is assumed to equal the mean.
+        let variance = if count < 2.0 { mean * mean } else { squares / (count - 1.0) };
+        // The finite population correction applies only if the samples are exact values.
         let unseen = if self.is_sampled_whole() { 1.0 - count / self.size() as f64 } else { 1.0 };
-        (mean, spread / count.max(1.0) * unseen)
+        (mean, variance / count.max(1.0) * unseen)
     }
 }
 
-/// A sample to take.
+/// A chunk that has been chosen as the next sample.
 #[derive(Clone, Copy)]
 pub(super) struct Draw {
     stratum: usize,
     pub(super) chunk: Chunk,
-    /// Chooses the share of the chunk, if it is not sampled whole.
+    /// The seed that chooses which share of the chunk is computed, if the whole chunk would be too
+    /// slow.
     pub(super) seed: u64,
 }
 
-/// The samples so far of each stratum.
+/// The strata of a plan, each with the samples that have been taken so far.
 pub(super) struct StratifiedSample(Vec<Stratum>);
 
 impl StratifiedSample {
@@ -93,45 +99,41 @@ impl StratifiedSample {
         Self((0..).zip(strata).map(stratum).collect())
     }
 
-    /// Takes what a draw gave.
+    /// Adds the `prediction` that was computed for `draw`.
     pub(super) fn add(&mut self, draw: Draw, prediction: Prediction) {
         self.0[draw.stratum].samples.push(prediction);
         self.0[draw.stratum].sampled.push(draw.chunk);
     }
 
-    /// How many draws have given something.
+    /// Counts the samples that have been added.
     pub(super) fn samples(&self) -> u64 {
         self.0.iter().map(|stratum| stratum.samples.len() as u64).sum()
     }
 
-    /// Chooses the next sample. Once it is `late`, only strata that have had none get one.
+    /// Chooses the next sample, or returns `None` if no more are needed. When it is `late`, only a
+    /// stratum that has no sample yet gets one.
     pub(super) fn draw(&mut self, late: bool) -> Option<Draw> {
         let seconds = |stratum: &Stratum| stratum.mean(|sample| sample.seconds).0;
         let typical = self.0.iter().map(seconds).sum::<f64>() / self.0.len() as f64 + 1e-9;
-        // A stratum's own mean is trusted more as its samples grow, so a cheap start cannot starve it.
-        let need = |stratum: &Stratum| {
-            let begun = stratum.begun as f64;
-            let rounds_owed = 2u64.saturating_sub(stratum.begun);
-            (
-                rounds_owed,
-                stratum.size() as f64 * (seconds(stratum) + typical / (begun + 1.0))
-                    / (begun + 1.0),
-            )
+        // Every stratum first gets two samples. After that, the next sample goes to the stratum
+        // with the most time for each sample. The typical time is added to a stratum's own mean
+        // with a falling weight, so that a few quick samples cannot starve it.
+        let samples_owed = |stratum: &Stratum| 2u64.saturating_sub(stratum.begun);
+        let priority = |stratum: &Stratum| {
+            let next = stratum.begun as f64 + 1.0;
+            stratum.size() as f64 * (seconds(stratum) + typical / next) / next
         };
-        let open = |stratum: &Stratum| {
+        let is_open = |stratum: &Stratum| {
             if late {
                 stratum.begun == 0
             } else {
                 stratum.begun < stratum.size() || !stratum.is_sampled_whole()
             }
         };
-        let needs = self
-            .0
-            .iter()
-            .enumerate()
-            .filter(|(_, stratum)| open(stratum))
-            .map(|(number, stratum)| (need(stratum), number));
-        let (_, number) = needs.max_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
+        let open = self.0.iter().enumerate().filter(|(_, stratum)| is_open(stratum));
+        let (_, _, number) = open
+            .map(|(number, stratum)| (samples_owed(stratum), priority(stratum), number))
+            .max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
 
         let stratum = &mut self.0[number];
         let chunk = stratum.chunks.start
@@ -144,30 +146,35 @@ impl StratifiedSample {
         })
     }
 
-    /// The seconds of the slowest chunks. In each stratum, the samples' time for each unit of
-    /// effort is multiplied by the greatest `effort` found there. A chunk that was computed whole
-    /// gives its measured time.
+    /// Estimates the seconds of the slowest chunks. In each stratum, the samples' time for each
+    /// unit of effort is multiplied by the greatest `effort` found there. The result is never less
+    /// than the measured time of a chunk that was computed whole.
     pub(super) fn longest_chunk(&self, effort: impl Fn(Chunk) -> u64) -> f64 {
         let longest = |stratum: &Stratum| {
             let seconds = stratum.samples.iter().map(|sample| sample.seconds);
             let efforts = stratum.sampled.iter().map(|&chunk| effort(chunk) as f64);
-            let pace = seconds.sum::<f64>() / efforts.sum::<f64>().max(1.0);
+            let seconds_per_effort = seconds.sum::<f64>() / efforts.sum::<f64>().max(1.0);
             let scattered =
                 (0..stratum.size().min(EFFORTS_SEEN)).map(|position| stratum.scatter.at(position));
             let greatest =
                 scattered.map(|at| effort(Chunk(stratum.chunks.start + at))).max().unwrap_or(0);
             let measured = stratum.samples.iter().filter(|sample| sample.whole);
-            measured.map(|sample| sample.seconds).fold(pace * greatest as f64, f64::max)
+            measured
+                .map(|sample| sample.seconds)
+                .fold(seconds_per_effort * greatest as f64, f64::max)
         };
         self.0.iter().map(longest).fold(0.0, f64::max)
     }
 
-    /// The total of `figure` over the plan. The interval is symmetric on a log scale, since neither
-    /// figure can be negative.
+    /// Estimates the total of `figure` over the plan. The interval is symmetric on a logarithmic
+    /// scale, since neither a time nor a count can be negative.
     pub(super) fn total(&self, figure: impl Fn(&Prediction) -> f64) -> Interval {
-        let (mut estimate, mut variance, mut variance_squares) = (0.0, 0.0, 0.0);
+        let mut estimate = 0.0;
+        let mut variance = 0.0;
+        let mut variance_squares = 0.0;
         for stratum in &self.0 {
-            let (size, (mean, mean_variance)) = (stratum.size() as f64, stratum.mean(&figure));
+            let size = stratum.size() as f64;
+            let (mean, mean_variance) = stratum.mean(&figure);
             estimate += size * mean;
             variance += size * size * mean_variance;
             variance_squares +=
@@ -176,7 +183,7 @@ impl StratifiedSample {
         if variance <= 0.0 {
             return Interval { estimate, low: estimate, high: estimate };
         }
-        // Satterthwaite's degrees of freedom, rounded down as is usual.
+        // The degrees of freedom come from Satterthwaite's approximation, rounded down as is usual.
         let freedom = (variance * variance / variance_squares).floor().max(1.0);
         let t = StudentsT::ppf(0.975, freedom);
         let factor = (t * variance.sqrt() / estimate).exp();
@@ -188,7 +195,7 @@ impl StratifiedSample {
 mod tests {
     use super::*;
 
-    /// A sample of 60 chunks whose values are a known function of their numbers.
+    /// Takes a sample of 60 chunks whose values are a known function of their numbers.
     fn sample(seed: u64, value: impl Fn(u64) -> f64) -> StratifiedSample {
         let mut sample = StratifiedSample::new(vec![0..5000, 5000..5600, 5600..5603], seed);
         for _ in 0..60 {
@@ -200,7 +207,7 @@ mod tests {
     }
 
     #[test]
-    fn intervals_hold_the_truth_about_as_often_as_they_claim() {
+    fn intervals_contain_the_true_total_about_as_often_as_they_claim() {
         let value = |chunk: u64| {
             (random(7, chunk) % 100 + 20) as f64 * if chunk < 5000 { 1.0 } else { 9.0 }
         };
