@@ -1,7 +1,7 @@
 //! The names of the files in a count's folder.
 //!
-//! Each process writes a file of its own. That file is named `….part.journal` while it grows, and
-//! loses the `.part` when the process ends. So a finished name always has the same contents, and
+//! Each library call writes a file of its own. That file is named `….part.journal` while it grows,
+//! and loses the `.part` when the call ends. So a finished name always has the same contents, and
 //! copying one folder over another cannot replace a whole file by an earlier, shorter copy.
 
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use std::{fs, io};
 
 use crate::base::RunId;
 
-/// The suffix of a process's own file until that process ends.
+/// The suffix of a library call's own file until that call ends.
 pub(super) const GROWING_SUFFIX: &str = ".part.journal";
 /// The extensions of compressed files.
 const COMPRESSED: [&str; 5] = ["gz", "bz2", "xz", "zst", "zip"];
@@ -59,13 +59,13 @@ pub(crate) fn has_unique_name(path: &Path) -> bool {
     parse_unique_name(path).is_some()
 }
 
-/// Returns whether `path` names the file of a process that is still running, or that was killed.
+/// Returns whether `path` names the file of a library call that is still running or was killed.
 pub(crate) fn is_growing(path: &Path) -> bool {
     has_unique_name(path)
         && path.as_os_str().as_encoded_bytes().ends_with(GROWING_SUFFIX.as_bytes())
 }
 
-/// Returns the name that the growing file at `path` gets when its process ends.
+/// Returns the name that the growing file at `path` gets when its library call ends.
 pub(super) fn finished_name(path: &Path) -> PathBuf {
     path.with_extension("").with_extension("journal")
 }

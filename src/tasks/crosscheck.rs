@@ -30,8 +30,8 @@ pub struct Crosscheck {
 /// Computes a partial sum of the count of size `n`, as another program defines it, and compares it
 /// with the published value if this library has that.
 ///
-/// It uses the optimised kernels that count boards of that size. So it tests those kernels against
-/// outside data at sizes where a whole count is too slow to repeat.
+/// It uses the optimised kernel at the core of a count of that size. So it tests that kernel
+/// against outside data, at sizes where a whole count is too slow to repeat.
 ///
 /// ```
 /// use queens::{Check, Options, PeerSum};

@@ -18,7 +18,8 @@ use crate::run::{Efforts, Executor, Options};
 /// | To | Use |
 /// |---|---|
 /// | add the count up | [`count`](Self::count), [`count_unique`](Self::count_unique) |
-/// | see how far the count has come | [`progress`](Self::progress), [`campaign`](Self::campaign), [`gaps`](Self::gaps) |
+/// | see how far the count has come | [`progress`](Self::progress), [`campaign`](Self::campaign) |
+/// | find the shards that are unfinished | [`gaps`](Self::gaps) |
 /// | check the count | [`audit_shard`](Self::audit_shard), [`evidence`](Self::evidence) |
 /// | distrust some records | [`dropping`](Self::dropping), then [`apply`](Self::apply) |
 /// | merge the journals into one | [`append_to`](Self::append_to) |
@@ -28,8 +29,9 @@ use crate::run::{Efforts, Executor, Options};
 ///
 /// let folder = tempfile::tempdir()?;
 /// for index in 1..=3 {
-///     // Each of these could run on a machine of its own.
-///     queens::count_part(11, &Part::Shard(Shard::new(index, 3)?), &Options::new().checkpoint(folder.path()))?;
+///     // Each shard could run on a machine of its own.
+///     let part = Part::Shard(Shard::new(index, 3)?);
+///     queens::count_part(11, &part, &Options::new().checkpoint(folder.path()))?;
 /// }
 /// let journals = Journals::read([folder.path()], &ReadOptions::new())?;
 /// assert_eq!(journals.count(&Options::new())?.solutions, 2680);
@@ -385,7 +387,8 @@ impl Journals {
         let held = writer.read()?;
         if self.hides_hosts && held.described_runs().any(|run| run.host.is_some()) {
             return Err(Error::Unsupported(
-                "the output already names a host, and no line of a journal is ever rewritten: name a new file",
+                "the output already names a host, and no line of a journal is ever rewritten: \
+                 name a new file",
             ));
         }
         writer.append_missing(self.records(), &held, |_| true)

@@ -26,7 +26,7 @@ const INACTIVE_POLLS: u64 = 1000;
 pub struct Stray {
     /// The path of the file or the subfolder.
     pub path: PathBuf,
-    /// Why it was skipped, as text for a user.
+    /// Why the file or the subfolder was skipped, as text for a user.
     pub reason: String,
     /// Whether the file may be a journal of the count. It could then hold a drop or a record that
     /// disagrees with another, so there is no total until the file is repaired or moved away.

@@ -65,7 +65,10 @@ proptest! {
     #[test]
     fn edits_never_yield_a_line_that_was_not_written(
         is_format_1: bool,
-        edits in prop::collection::vec((any::<Index>(), 0..30usize, "[0-9a-f \nq/=%\r]{0,12}"), 1..5),
+        edits in prop::collection::vec(
+            (any::<Index>(), 0..30usize, "[0-9a-f \nq/=%\r]{0,12}"),
+            1..5,
+        ),
     ) {
         let (n, sound): (u32, &[u8]) = if is_format_1 {
             (9, include_bytes!("../../../tests/fixtures/backtrack-1.journal"))

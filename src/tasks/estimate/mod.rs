@@ -64,8 +64,8 @@ impl Estimate {
     /// Returns the number of shards with which each shard finishes in one job of this `length`, on
     /// [`Estimate::threads`] threads and the GPUs, even at the upper end of the interval.
     ///
-    /// Returns `None` if that is more than [`Shard::MOST`], or if the job is shorter than two of
-    /// the slowest chunks.
+    /// Returns `None` if that is more shards than a count can have, or if the job is shorter than
+    /// two of the slowest chunks.
     pub fn shards_for(&self, length: Duration) -> Option<u32> {
         // At the end of a job, threads wait for the last chunk. Shards also differ in their work by
         // about a tenth.
