@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         "idle tail on 192 threads: {:.2}% (target: under 2%)",
         100.0 * simulation.idle_share(192)
     );
-    let spread = simulation.shard_spread(Shard::new(1, 64)?);
+    let spread = simulation.shard_imbalance(Shard::new(1, 64)?);
     println!("slowest of 64 shards over the quickest: {:.1}% (target: under 10%)", 100.0 * spread);
     if named.is_none() {
         share_n_30()?;

@@ -1,13 +1,13 @@
-//! CPU time. Where the system is not Unix, time by the clock stands in for it.
+//! CPU time. Where the system is not Unix, wall-clock time stands in for it.
 
 use std::time::Duration;
 
-/// The CPU time that this process has used so far.
+/// Returns the CPU time that this process has used so far.
 pub fn process_cpu_time() -> Duration {
     read(true)
 }
 
-/// The CPU time that this thread has used so far.
+/// Returns the CPU time that this thread has used so far.
 pub(crate) fn thread_cpu_time() -> Duration {
     read(false)
 }

@@ -1,4 +1,4 @@
-//! The methods, the plans that journals can name, and which of them a new count gets.
+//! The methods, their plans, and the choice of a plan for a new count.
 
 use strum::{Display, EnumString, VariantArray};
 
@@ -15,7 +15,7 @@ pub enum Method {
     Auto,
     /// Row-by-row bitmask backtracking with mirror symmetry, on many boards at once.
     Backtrack,
-    /// Counts the two colours apart, and multiplies: far faster, but takes no given queens.
+    /// The colour split, which is far faster, but accepts no given queens or blocked squares.
     #[cfg_attr(feature = "cli", value(alias = "color"))]
     #[strum(to_string = "colour", serialize = "color")]
     Colour,
@@ -44,16 +44,16 @@ fn no_such_method(_: &str) -> Error {
 #[strum(ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = no_such_plan)]
 #[non_exhaustive]
 pub enum PlanVersion {
-    /// `backtrack/1`: subtrees by the queens of the first rows.
+    /// `backtrack/1`: a chunk is a set of subtrees, each fixed by the queens of the first rows.
     #[strum(to_string = "backtrack/1")]
     Backtrack1,
-    /// `colour/1`: boxes of cells.
+    /// `colour/1`: a chunk is a rectangle of row sets and column sets.
     #[strum(to_string = "colour/1", serialize = "color/1")]
     Colour1,
-    /// `colour/2`: boxes that for even n go round the torus.
+    /// `colour/2`: for even n, a chunk also covers the cyclic shifts of its sets.
     #[strum(to_string = "colour/2", serialize = "color/2")]
     Colour2,
-    /// `colour/3`: boxes of stars, which suit the core join.
+    /// `colour/3`: a chunk's sets differ from one another in few lines, which suits the fastest join.
     #[strum(to_string = "colour/3", serialize = "color/3")]
     Colour3,
 }
@@ -62,7 +62,7 @@ impl PlanVersion {
     /// Every plan of this release.
     pub const ALL: &[PlanVersion] = Self::VARIANTS;
 
-    /// Its method, never [`Method::Auto`].
+    /// Returns the plan's method, which is never [`Method::Auto`].
     pub fn method(self) -> Method {
         match self {
             Self::Backtrack1 => Method::Backtrack,
@@ -70,9 +70,9 @@ impl PlanVersion {
         }
     }
 
-    /// The fastest plan of `method`. It goes by the board alone, so that every machine of a cluster
-    /// starts its shard under the same plan. Only `backtrack` takes a board that `is_constrained`, by
-    /// given queens, blocked squares or a symmetry.
+    /// Returns the fastest plan of `method`. The choice depends on the board alone, so that every
+    /// machine of a cluster makes the same one. Only `backtrack` accepts a board that
+    /// `is_constrained` by given queens, blocked squares or a symmetry.
     pub(crate) fn fastest(n: u32, method: Method, is_constrained: bool) -> Self {
         match method {
             Method::Backtrack => Self::Backtrack1,

@@ -1,4 +1,4 @@
-//! The plain values and the errors that every other folder speaks in. It imports none of them.
+//! The small types and the errors that every other folder uses. This folder imports no other.
 
 mod cpu_clock;
 mod error;

@@ -2,7 +2,7 @@
 
 /// A part of a count as another program defines it, so that its published sums can be checked.
 ///
-/// Lines count from 0, and a set of them is the number with bit x set for line x. A square is black
+/// Rows count from 0, and a set of rows is the number with bit x set for row x. A square is black
 /// when its row and column add up to an even number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]

@@ -10,30 +10,31 @@ pub struct Progress {
     pub chunks_done: u64,
     /// Chunks in all.
     pub chunks_total: u64,
-    /// Time by the clock, without any pauses of the process.
+    /// Wall-clock time, without any pauses of the process.
     pub elapsed: Duration,
     /// CPU time spent on the finished chunks that CPUs computed.
     pub cpu_time: Duration,
     /// The finished chunks that GPUs computed.
     pub chunks_on_gpus: u64,
-    /// The GPUs' time for those.
+    /// GPU time spent on the finished chunks that GPUs computed.
     pub gpu_time: Duration,
-    /// An estimate of the time left by the clock, with the help of any other runs. It comes within about 15 seconds.
+    /// An estimate of the wall-clock time left, which allows for the help of other runs. It is
+    /// `None` for at most about the first 15 seconds.
     pub remaining: Option<Duration>,
-    /// Those of the finished chunks that the journal already held when the call began.
+    /// The finished chunks that the journal already held when the call began.
     pub chunks_before: u64,
     /// Roughly the CPU time of the plan's slowest chunks, by a rule of thumb. A run must last this
     /// long to be sure of finishing any. [`estimate`](crate::estimate()) measures it.
     pub longest_chunk: Duration,
     /// The threads that the call computes on.
     pub threads: usize,
-    /// The GPUs that it computes on.
+    /// The GPUs that the call computes on.
     pub gpus: usize,
 }
 
 impl Progress {
-    /// The share that is done, from 0 to 1. Chunks run in scattered order, so it is also about the
-    /// share of the time.
+    /// Returns the fraction of the chunks that is done, from 0 to 1. Chunks run in scattered order,
+    /// so this is also about the fraction of the time.
     pub fn fraction(&self) -> f64 {
         if self.chunks_total == 0 {
             1.0
@@ -42,12 +43,12 @@ impl Progress {
         }
     }
 
-    /// Whether every chunk is finished.
+    /// Returns whether every chunk is finished.
     pub fn is_complete(&self) -> bool {
         self.chunks_done == self.chunks_total
     }
 
-    /// Counts one more chunk as finished, which took the `time` of a GPU or else of the CPU.
+    /// Counts one more chunk as finished, in this much `time` on a GPU or on the CPU.
     pub(crate) fn add_chunk(&mut self, time: Duration, is_on_gpu: bool) {
         self.chunks_done += 1;
         self.chunks_on_gpus += u64::from(is_on_gpu);
@@ -59,7 +60,7 @@ impl Progress {
         self.chunks_total - self.chunks_done
     }
 
-    /// Takes the finished chunks and their times from `done`.
+    /// Copies the finished chunks and their times from `done`.
     pub(crate) fn set_done(&mut self, done: &Progress) {
         self.chunks_done = done.chunks_done;
         self.chunks_on_gpus = done.chunks_on_gpus;

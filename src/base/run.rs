@@ -18,13 +18,13 @@ impl RunId {
     pub const FORMAT_1: RunId = RunId(0);
     const DIGITS: usize = 12;
 
-    /// A new id.
+    /// Creates a new id.
     pub fn random() -> Self {
         // The standard library keys each hasher from the system's random source.
         Self::from_bits(RandomState::new().hash_one(SystemTime::now()))
     }
 
-    /// An id from some random bits.
+    /// Creates an id from random `bits`.
     pub(crate) fn from_bits(bits: u64) -> Self {
         Self((bits >> (64 - 4 * Self::DIGITS)).max(1))
     }
@@ -47,12 +47,12 @@ impl FromStr for RunId {
     }
 }
 
-/// The work of the CPU, or of one GPU, in one call that computed chunks, as its journal describes it. A fact is
-/// `None` where the journal does not give it.
+/// A journal's description of a run: the work of the CPU, or of one GPU, in one count or audit. A
+/// field is `None` where the journal does not give it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Run {
-    /// Its name in the journal.
+    /// The run's name in the journal.
     pub id: RunId,
     /// The version of `queens`.
     pub release: Option<String>,
@@ -60,7 +60,7 @@ pub struct Run {
     pub commit: Option<String>,
     /// The machine's name.
     pub host: Option<String>,
-    /// What tells its host from others once the name has been removed, as `SCOPE-NUMBER`. Only
+    /// A stand-in for the machine's name in a copy made for publishing, as `SCOPE-NUMBER`. Only
     /// aliases of one scope can be compared.
     pub alias: Option<String>,
     /// The CPU's name.
@@ -72,7 +72,8 @@ pub struct Run {
     pub device: Option<String>,
     /// The main run of the same call, if this one is a GPU's or only settles disputes.
     pub beside: Option<RunId>,
-    /// The vector path, `plain` for an audit, or the form of a GPU's kernels.
+    /// The instruction set, or `plain` for the reference implementation, or the variant of a GPU's
+    /// kernels.
     pub simd: Option<String>,
     /// When it began, in UTC, as `2026-12-26T09:30:00Z`.
     pub started: Option<String>,
@@ -95,16 +96,21 @@ pub enum Work {
     Count,
     /// Computing chunks that no second run has confirmed.
     Again,
-    /// Computing chunks by the plain code.
+    /// Recomputing chunks with the reference implementation.
     Audit,
 }
 
 impl Work {
     /// Roughly how many times as long as a count an audit takes for a chunk of a large board.
     pub const AUDIT_SLOWNESS: u32 = 70;
+
+    /// Returns roughly how many times as long as a count this work takes for a chunk.
+    pub(crate) fn slowness(self) -> u32 {
+        if self == Self::Audit { Self::AUDIT_SLOWNESS } else { 1 }
+    }
 }
 
-/// How a run ended, if it lived to say so.
+/// How a run ended. A run that was killed records no ending.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub(crate) enum Ending {
@@ -113,7 +119,10 @@ pub(crate) enum Ending {
 }
 
 impl Run {
-    /// A run of which only the id is known.
+    /// The value of [`Run::simd`] for a run of the reference implementation.
+    pub(crate) const REFERENCE: &str = "plain";
+
+    /// Creates a run of which only the id is known.
     pub(crate) const fn undescribed(id: RunId) -> Self {
         Self {
             id,
@@ -134,7 +143,7 @@ impl Run {
         }
     }
 
-    /// Whether `other` is known to have run on a different host.
+    /// Returns whether `other` is known to have run on a different host.
     pub fn is_apart_from(&self, other: &Run) -> bool {
         let aliases = [self, other].map(|run| run.alias.as_deref()?.split_once('-'));
         match (self.host.as_ref().zip(other.host.as_ref()), aliases) {
@@ -144,73 +153,74 @@ impl Run {
         }
     }
 
-    /// Whether `other` is known to have computed on other hardware: another host, or another of this one's CPU
-    /// and GPUs.
+    /// Returns whether `other` is known to have computed on different hardware: another host, or a
+    /// different CPU or GPU of this host.
     pub fn is_other_witness(&self, other: &Run) -> bool {
         let are_described = self.started.is_some() && other.started.is_some();
         self.is_apart_from(other) || (are_described && self.device != other.device)
     }
 
-    /// Whether `other` has the same host. All the runs that name none are taken to share one.
+    /// Returns whether `other` has the same host. All the runs that name none are taken to share one.
     pub(crate) fn has_host_of(&self, other: &Run) -> bool {
         let [own, other] = [self, other].map(|run| run.host_or_alias().unwrap_or_default());
         own.eq_ignore_ascii_case(other)
     }
 
-    /// Whether `other` has the same host, and in it the same GPU or else the CPU.
+    /// Returns whether `other` has the same host, and either the same GPU or, like this run, none.
     pub(crate) fn has_hardware_of(&self, other: &Run) -> bool {
         self.has_host_of(other) && self.device == other.device
     }
 
-    /// Whether a fault of its hardware may have spoilt `other` too. A host's CPU prepares the work of its GPUs.
+    /// Returns whether a fault in this run's hardware may have spoilt `other` too. A faulty CPU
+    /// affects the GPUs of its host, because it prepares their work.
     pub(crate) fn casts_doubt_on(&self, other: &Run) -> bool {
         if self.gpu.is_some() { self.has_hardware_of(other) } else { self.has_host_of(other) }
     }
 
-    /// How long it may write nothing and still be taken to be alive, where a count's slowest chunks take
-    /// `longest_chunk` and its own longest wait so far was `longest_wait`.
+    /// Returns how long the run may write nothing and still be considered alive. The count's
+    /// slowest chunks take `longest_chunk`, and the run's longest silence so far was `longest_wait`.
     pub(crate) fn longest_silence(
         &self,
         longest_chunk: Duration,
         longest_wait: Duration,
     ) -> Duration {
-        /// So many of the slowest chunks may pass.
+        /// A silence may last for this many of the slowest chunks.
         const CHUNKS: u32 = 3;
         /// This much more allows for clocks that differ, and for a file server's delay.
         const SLACK: Duration = Duration::from_secs(10);
-        let slowness = if self.work == Some(Work::Audit) { Work::AUDIT_SLOWNESS } else { 1 };
+        let slowness = self.work.map_or(1, Work::slowness);
         let chunk = longest_chunk.saturating_mul(slowness).max(longest_wait);
         chunk.saturating_mul(CHUNKS).saturating_add(SLACK)
     }
 
-    /// Whether it computes by the reference implementation, which a journal calls `plain`.
+    /// Returns whether the run uses the reference implementation.
     pub(crate) fn is_audit(&self) -> bool {
-        self.simd.as_deref() == Some("plain")
+        self.simd.as_deref() == Some(Self::REFERENCE)
     }
 
-    /// Whether it computes chunks that are not done, and does not only check others.
+    /// Returns whether the run computes new chunks, as opposed to a recount or an audit.
     pub(crate) fn is_count(&self) -> bool {
         self.work.map_or(!self.is_audit(), |work| work == Work::Count)
     }
 
-    /// Whether this description of a run is to replace the `known` one. A copy for publishing lacks the host,
-    /// and a later such copy has newer aliases.
+    /// Returns whether this description of a run should replace the `known` one. They can differ
+    /// because a copy for publishing lacks the host, and each such copy has new aliases.
     pub(crate) fn says_more_than(&self, known: &Run) -> bool {
         let facts = |run: &Run| (run.host.is_some(), run.alias.is_some(), run.started.is_some());
         facts(self) > facts(known) || (facts(self) == facts(known) && self.alias != known.alias)
     }
 
-    /// What it has in common with the other runs of its call: the id of the CPU's.
+    /// Returns the id of the call's main run, which identifies the call.
     pub(crate) fn call(&self) -> RunId {
         self.beside.unwrap_or(self.id)
     }
 
-    /// The name of its host, or else the alias.
+    /// Returns the name of the run's host, or else its alias.
     pub fn host_or_alias(&self) -> Option<&str> {
         self.host.as_deref().or(self.alias.as_deref())
     }
 
-    /// Each fact that is text, under its name in a journal.
+    /// Returns each field that is text, with its name in a journal.
     pub(crate) fn facts_mut(&mut self) -> [(&'static str, &mut Option<String>); 9] {
         [
             ("release", &mut self.release),
@@ -226,17 +236,20 @@ impl Run {
     }
 }
 
-/// Its id, its host and its GPU, with any control characters in those escaped.
+/// Shows the run's id, host and GPU, with any control characters escaped.
 impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.id == RunId::FORMAT_1 {
             return f.write_str("a run of format 1");
         }
         write!(f, "run {}", self.id)?;
-        self.host_or_alias()
-            .iter()
-            .try_for_each(|host| write!(f, " on {}", host.escape_debug()))?;
-        let device = self.device.as_deref().unwrap_or_default().escape_debug();
-        self.gpu.iter().try_for_each(|gpu| write!(f, " with GPU {device} ({})", gpu.escape_debug()))
+        if let Some(host) = self.host_or_alias() {
+            write!(f, " on {}", host.escape_debug())?;
+        }
+        if let Some(gpu) = &self.gpu {
+            let device = self.device.as_deref().unwrap_or_default();
+            write!(f, " with GPU {} ({})", device.escape_debug(), gpu.escape_debug())?;
+        }
+        Ok(())
     }
 }

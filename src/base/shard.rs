@@ -18,7 +18,7 @@ impl Shard {
     /// The most shards that a count can be split into.
     pub(crate) const MOST: u32 = 1_000_000;
 
-    /// Shard `index` of `total`.
+    /// Returns shard `index` of `total`.
     ///
     /// # Errors
     /// [`Error::NoSuchShard`] unless 1 ≤ `index` ≤ `total` ≤ 1,000,000.
@@ -30,23 +30,23 @@ impl Shard {
         }
     }
 
-    /// Its number, from 1.
+    /// Returns the shard's number, counted from 1.
     pub fn index(self) -> u32 {
         self.index
     }
 
-    /// How many shards there are.
+    /// Returns how many shards there are.
     pub fn total(self) -> u32 {
         self.total
     }
 
-    /// The shard of the same split whose number, counting from 0, is `position`.
+    /// Returns the shard of the same split whose number, counting from 0, is `position`.
     pub(crate) fn sibling(self, position: u32) -> Shard {
         debug_assert!(position < self.total);
         Shard { index: position + 1, ..self }
     }
 
-    /// Every shard of the same split.
+    /// Returns every shard of the same split.
     pub(crate) fn siblings(self) -> impl Iterator<Item = Shard> {
         (0..self.total).map(move |position| self.sibling(position))
     }

@@ -1,15 +1,15 @@
-//! The names of the vector paths.
+//! The names of the instruction sets.
 
 use strum::{Display, EnumString, VariantNames};
 
 use super::Error;
 
-/// A vector path: the instruction set that the kernels run on. It never changes a result.
+/// The instruction set that the kernels run on. The choice never changes a result.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Display, EnumString, VariantNames)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = no_such_path)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = no_such_set)]
 #[non_exhaustive]
 pub enum Simd {
-    /// The fastest path that this CPU has.
+    /// The fastest instruction set that this CPU has.
     #[default]
     Auto,
     /// AVX-512 F, BW, DQ and VL: Skylake servers, Zen 4 and later. It also uses vector popcount and
@@ -19,10 +19,10 @@ pub enum Simd {
     Avx2,
     /// NEON, on 64-bit Arm.
     Neon,
-    /// Whatever any CPU of the architecture can run.
+    /// The instructions that any CPU of the architecture can run.
     Portable,
 }
 
-fn no_such_path(_: &str) -> Error {
-    Error::Unsupported("the vector paths are auto, avx512, avx2, neon and portable")
+fn no_such_set(_: &str) -> Error {
+    Error::Unsupported("the instruction sets are auto, avx512, avx2, neon and portable")
 }

@@ -15,13 +15,13 @@ pub struct Square {
 }
 
 impl Square {
-    /// The square in `row` and `column`, both from 0.
+    /// Returns the square in `row` and `column`, both from 0.
     pub const fn new(row: u32, column: u32) -> Self {
         Self { row, column }
     }
 
     /// Reads a square of a board of size `n`: `row:column` from 1, or a chess square, with a1 at
-    /// the bottom left. `None` for anything else, and for a square that is off the board.
+    /// the bottom left. Returns `None` for anything else, and for a square that is off the board.
     ///
     /// ```
     /// use queens::board::Square;
@@ -32,10 +32,10 @@ impl Square {
     /// ```
     pub fn parse(text: &str, n: u32) -> Option<Square> {
         let from_one = |digits: &str| {
-            digits
-                .bytes()
-                .all(|byte| byte.is_ascii_digit())
-                .then(|| digits.parse::<u32>().ok()?.checked_sub(1))?
+            if !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+                return None;
+            }
+            digits.parse::<u32>().ok()?.checked_sub(1)
         };
         let within =
             |row, column| Some(Square::new(row, column)).filter(|square| square.is_within(n));
@@ -49,9 +49,10 @@ impl Square {
         within(n.checked_sub(from_one(rank)? + 1)?, u32::from(file - b'a'))
     }
 
-    /// Whether the two differ, and share a row, a column or a diagonal.
+    /// Returns whether the two squares differ, and share a row, a column or a diagonal.
     pub fn attacks(self, other: Square) -> bool {
-        let (down, across) = (self.row.abs_diff(other.row), self.column.abs_diff(other.column));
+        let down = self.row.abs_diff(other.row);
+        let across = self.column.abs_diff(other.column);
         self != other && (down == 0 || across == 0 || down == across)
     }
 
@@ -66,7 +67,7 @@ impl Square {
         }
     }
 
-    /// `squares` as `1:3,5:2`.
+    /// Writes `squares` as `1:3,5:2`.
     pub(crate) fn join(squares: &[Square]) -> String {
         squares.iter().map(Square::to_string).collect::<Vec<_>>().join(",")
     }

@@ -15,7 +15,7 @@ use super::Error;
 /// # Ok::<(), queens::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumString)]
-#[strum(serialize_all = "kebab-case", ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = no_such_turn)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive, parse_err_ty = Error, parse_err_fn = no_such_symmetry)]
 #[non_exhaustive]
 pub enum Symmetry {
     /// `half-turn`: by 180 degrees.
@@ -25,10 +25,10 @@ pub enum Symmetry {
 }
 
 impl Symmetry {
-    /// Both.
+    /// Both rotations.
     pub const ALL: [Symmetry; 2] = [Self::HalfTurn, Self::QuarterTurn];
 }
 
-fn no_such_turn(_: &str) -> Error {
+fn no_such_symmetry(_: &str) -> Error {
     Error::Unsupported("the symmetries are half-turn and quarter-turn")
 }

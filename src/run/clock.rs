@@ -1,46 +1,51 @@
-//! Time by the clock, without the pauses of Control-Z, a suspended job or a laptop's sleep.
+//! Wall-clock time without the pauses of Control-Z, a suspended job or a laptop's sleep.
 
 use std::time::{Duration, Instant, SystemTime};
 
 use crate::base::process_cpu_time;
 
-/// A gap between two looks at the clock that is at least this long may be a pause.
+/// A gap between two polls of the clock may be a pause if it is at least this long.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(500);
-/// It is one if the process had a CPU for under one part in this many. So a wait for a slow disk,
-/// during which the workers go on, is not.
-const IDLE_PART: u32 = 4;
+/// Such a gap is a pause if the process's CPU time in it is less than the gap divided by this. So a
+/// wait for a slow disk, during which the workers go on, is not a pause.
+const IDLE_RATIO: u32 = 4;
 
-/// The time that a process has been at work. It must be looked at several times a second.
+/// Measures how long the process has been at work. It must be polled several times a second.
 pub(super) struct WorkClock {
     started: SystemTime,
     worked: Duration,
-    /// When it was last looked at, and the process's CPU time then.
-    seen: (Instant, Duration),
+    last_poll: Instant,
+    cpu_time_at_last_poll: Duration,
 }
 
 impl WorkClock {
     pub(super) fn start() -> Self {
-        Self { started: SystemTime::now(), worked: Duration::ZERO, seen: now() }
+        Self {
+            started: SystemTime::now(),
+            worked: Duration::ZERO,
+            last_poll: Instant::now(),
+            cpu_time_at_last_poll: process_cpu_time(),
+        }
     }
 
-    /// The time at work so far.
+    /// Polls the clock, and returns the time at work so far.
     pub(super) fn worked(&mut self) -> Duration {
-        let (before, cpu_before) = std::mem::replace(&mut self.seen, now());
-        let (gap, cpu_time) = (self.seen.0 - before, self.seen.1.saturating_sub(cpu_before));
-        let is_pause = gap >= SHORTEST_PAUSE && cpu_time * IDLE_PART < gap;
-        self.worked += if is_pause { Duration::ZERO } else { gap };
+        let now = Instant::now();
+        let cpu_time = process_cpu_time();
+        let gap = now - self.last_poll;
+        let cpu_time_in_gap = cpu_time.saturating_sub(self.cpu_time_at_last_poll);
+        let is_pause = gap >= SHORTEST_PAUSE && cpu_time_in_gap * IDLE_RATIO < gap;
+        if !is_pause {
+            self.worked += gap;
+        }
+        self.last_poll = now;
+        self.cpu_time_at_last_poll = cpu_time;
         self.worked
     }
 
-    /// The rest of the time since the start, up to the last look.
+    /// Returns the time spent in pauses, from the start to the last poll.
     pub(super) fn paused(&self) -> Duration {
-        self.started
-            .elapsed()
-            .unwrap_or_default()
-            .saturating_sub(self.worked + self.seen.0.elapsed())
+        let since_start = self.started.elapsed().unwrap_or_default();
+        since_start.saturating_sub(self.worked + self.last_poll.elapsed())
     }
-}
-
-fn now() -> (Instant, Duration) {
-    (Instant::now(), process_cpu_time())
 }

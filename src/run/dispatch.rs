@@ -1,76 +1,90 @@
-//! Which chunk the CPU's threads and the GPUs each take next.
+//! Deciding which chunk each CPU thread and each GPU takes next.
 //!
-//! Urgent jobs come first. Then all take from one queue, so each does a share that suits its speed. With GPUs there is more to it:
+//! Urgent jobs come first. After those, all processors take from one queue, so each does a share
+//! that suits its speed. Three more rules apply when there are GPUs:
 //!
-//! - The CPU takes the chunks that they cannot.
-//! - The CPU *checks* the first chunk of each GPU and a random 1% of the rest, by computing them too.
-//! - When the queue is empty, an idle processor also computes what another has under way. One may be a hundred
-//!   times as fast as another, and the first value ends the wait.
+//! - The CPU takes the chunks that the GPUs cannot compute.
+//! - The CPU *checks* the first chunk of each GPU and a random 1% of the rest, by recomputing them.
+//! - When the queue is empty, an idle processor also computes a chunk that another has under way.
+//!   One processor may be a hundred times as fast as another, and the first value ends the wait.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::agenda::Review;
+use super::agenda::Agenda;
 use super::schedule::Queue;
 use crate::base::random;
 use crate::count::{Chunk, Halt, Stop};
 
-/// One in so many of a GPU's chunks is checked.
+/// The CPU checks one in this many of a GPU's chunks.
 const CHECKED_ONE_IN: u64 = 100;
-/// While so many checks are waiting, no more are chosen: the CPU does as many as it can keep up with.
+/// No more checks are chosen while this many are waiting, so the CPU never falls far behind.
 const MOST_WAITING_CHECKS: usize = 16;
-/// How often an idle worker looks for a stop.
+/// An idle worker polls the stop flag this often.
 const POLL: Duration = Duration::from_millis(25);
 
 /// What computes a chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Processor {
-    /// The optimised code on the CPU.
+    /// The optimised kernels, on the CPU's threads.
     Cpu,
-    /// The reference code, which the CPU's threads run too.
+    /// The reference implementation, also on the CPU's threads.
     Reference,
-    /// By its position among the GPUs of the call.
+    /// The GPU with this index among the GPUs of the call.
     Gpu(usize),
+}
+
+impl Processor {
+    pub(super) fn is_gpu(self) -> bool {
+        matches!(self, Self::Gpu(_))
+    }
 }
 
 /// A chunk for one processor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Job {
-    /// Its position in the queue, which may have it at others too. An urgent job has none.
+    /// The position in the queue, where one chunk may occur several times. An urgent job has none.
     position: Option<u64>,
     pub(super) chunk: Chunk,
     pub(super) processor: Processor,
 }
 
-/// How a value stands to the earlier ones of its job.
+/// How a value compares with earlier values for the same position in the queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Standing {
+pub(super) enum Agreement {
+    /// The value is the first.
     First,
-    /// It agrees with the first, or another call has finished the chunk meanwhile.
+    /// The value equals the first, or another call has finished the chunk meanwhile.
     Agrees,
+    /// The value differs from the first.
     Differs,
-    /// The job was an urgent one.
+    /// The job was urgent, and so had no position.
     Urgent,
 }
 
-/// The GPUs of a call.
+/// How the work is shared between the CPU and the GPUs.
 #[derive(Clone, Copy)]
 pub(super) struct Sharing<'a> {
     pub(super) gpus: usize,
-    /// Whether they can compute a chunk.
-    pub(super) takes: &'a (dyn Fn(Chunk) -> bool + Sync),
-    /// Whether the CPU takes chunks that they could, and does not only check them.
+    /// Tells whether the GPUs can compute a chunk.
+    pub(super) gpus_take: &'a (dyn Fn(Chunk) -> bool + Sync),
+    /// Whether the CPU also takes chunks that the GPUs could compute, besides checking them.
     pub(super) cpu_counts: bool,
-    /// The code by which the CPU computes the chunks of the queue.
-    pub(super) code: Processor,
-    /// Chooses the chunks that are checked.
+    /// The implementation with which the CPU computes the chunks of the queue.
+    pub(super) cpu_processor: Processor,
+    /// The seed that chooses the chunks to check.
     pub(super) seed: u64,
 }
 
 impl Sharing<'_> {
-    pub(super) const CPU_ALONE: Self =
-        Self { gpus: 0, takes: &|_| false, cpu_counts: true, code: Processor::Cpu, seed: 0 };
+    pub(super) const CPU_ALONE: Self = Self {
+        gpus: 0,
+        gpus_take: &|_| false,
+        cpu_counts: true,
+        cpu_processor: Processor::Cpu,
+        seed: 0,
+    };
 }
 
 /// Hands out the jobs of one queue.
@@ -85,26 +99,26 @@ type Place = (u64, Chunk);
 
 struct State<'a> {
     queue: Queue<'a>,
-    /// The urgent jobs that are waited for, each with whether it has been handed out.
+    /// The unfinished urgent jobs, each with whether it has been handed out.
     urgent: BTreeMap<(Chunk, Processor), bool>,
-    /// By position, the chunks that have been handed out and may still get a value.
+    /// The chunks that have been handed out and may still get a value, by position.
     open: BTreeMap<u64, OpenJob>,
-    /// The chunks that the GPUs have passed over.
+    /// The chunks that the GPUs have skipped because they cannot compute them.
     left_to_cpu: VecDeque<Place>,
     /// The open chunks that are waiting for the CPU to check them.
     checks: VecDeque<Place>,
-    /// For each GPU.
+    /// The state of each GPU's first check.
     first_checks: Vec<FirstCheck>,
     is_abandoned: bool,
 }
 
 struct OpenJob {
     chunk: Chunk,
-    /// Those that are computing it, or that it is waiting for.
+    /// The processors that are computing the chunk, or are due to check it.
     awaited: Vec<Processor>,
-    /// Those that have computed it, each with its value.
+    /// The processors that have computed the chunk, each with its value.
     values: Vec<(Processor, u128)>,
-    /// Whether no other call has finished it, as far as is known.
+    /// Whether the chunk is still needed. It is not once another call is known to have finished it.
     is_wanted: bool,
 }
 
@@ -114,7 +128,7 @@ impl OpenJob {
     }
 }
 
-/// Whether the CPU has yet computed any chunk of a GPU.
+/// Whether the CPU has checked any chunk of a GPU yet.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum FirstCheck {
     NothingToCheck,
@@ -136,25 +150,29 @@ impl<'a> Dispatcher<'a> {
         Self { sharing, state: Mutex::new(state), changed: Condvar::new() }
     }
 
-    /// Makes the work that is left that of `review`. `others` are the positions that other calls have just finished.
-    pub(super) fn update(&self, review: &Review, others: &[u64]) {
+    /// Replaces the remaining work with `agenda`. Other calls have just finished the positions in
+    /// `by_others`.
+    pub(super) fn update(&self, agenda: &Agenda, by_others: &[u64]) {
         let state = &mut *self.lock();
         let is_wanted = |position: u64| {
-            let gap = review.gaps.get(review.gaps.partition_point(|gap| gap.end <= position));
+            let gap = agenda.gaps.get(agenda.gaps.partition_point(|gap| gap.end <= position));
             gap.is_some_and(|gap| gap.contains(&position))
         };
-        state.open.iter_mut().for_each(|(&position, open)| open.is_wanted = is_wanted(position));
+        for (&position, open) in &mut state.open {
+            open.is_wanted = is_wanted(position);
+        }
         state.left_to_cpu.retain(|&(position, _)| is_wanted(position));
         let mut under_way: Vec<u64> = state.open.keys().copied().collect();
         under_way.extend(state.left_to_cpu.iter().map(|&(position, _)| position));
         under_way.sort_unstable();
-        state.queue.update(&review.gaps, &under_way, others, review.live_calls > 0);
-        let is_out = |job| state.urgent.get(job) == Some(&true);
-        state.urgent = review.urgent.iter().map(|job| (*job, is_out(job))).collect();
+        state.queue.update(&agenda.gaps, &under_way, by_others, agenda.live_calls > 0);
+        let is_handed_out = |job| state.urgent.get(job) == Some(&true);
+        state.urgent = agenda.urgent.iter().map(|job| (*job, is_handed_out(job))).collect();
         self.changed.notify_all();
     }
 
-    /// The next job for a thread of the CPU or of a GPU. It waits for one until the `stop`, since one may come up at any time.
+    /// Returns the next job for a thread of the CPU or of a GPU. A job can appear at any time, so
+    /// this waits until there is one or `stop` is raised.
     pub(super) fn next(&self, thread: Processor, stop: &Stop) -> Result<Job, Halt> {
         let mut state = self.lock();
         loop {
@@ -167,7 +185,7 @@ impl<'a> Dispatcher<'a> {
         }
     }
 
-    /// The next job for that `thread`, if there is one now.
+    /// Returns the next job for `thread`, if there is one now.
     #[cfg(test)]
     pub(super) fn try_next(&self, thread: Processor) -> Option<Job> {
         self.choose(&mut self.lock(), thread)
@@ -183,7 +201,7 @@ impl<'a> Dispatcher<'a> {
             *is_out = true;
             return Some(Job { position: None, chunk, processor });
         }
-        let processor = if is_cpu { self.sharing.code } else { thread };
+        let processor = if is_cpu { self.sharing.cpu_processor } else { thread };
         if is_cpu {
             if let Some((position, chunk)) = state.checks.pop_front() {
                 return Some(Job { position: Some(position), chunk, processor });
@@ -193,14 +211,15 @@ impl<'a> Dispatcher<'a> {
                 return None;
             }
         }
-        let can_take = |&(_, chunk): &Place| is_cpu || (self.sharing.takes)(chunk);
+        let can_take = |&(_, chunk): &Place| is_cpu || (self.sharing.gpus_take)(chunk);
         while let Some(place) = state.queue.next() {
             if can_take(&place) {
                 return Some(state.hand_out(place, processor));
             }
             state.left_to_cpu.push_back(place);
         }
-        // A GPU does one thing at a time, so a second chunk would hold up its own.
+        // The queue is empty, so duplicate another processor's chunk. A GPU does that only when it
+        // is idle, because a second chunk would delay the one that it already has.
         if !is_cpu && state.open.values().any(|open| open.awaited.contains(&processor)) {
             return None;
         }
@@ -212,19 +231,19 @@ impl<'a> Dispatcher<'a> {
         Some(state.hand_out(place, processor))
     }
 
-    /// Takes the `value` that has been found for a `job` that was handed out.
-    pub(super) fn finish(&self, Job { position, chunk, processor }: Job, value: u128) -> Standing {
+    /// Accepts the `value` of a job that was handed out, and decides whether the CPU must check it.
+    pub(super) fn finish(&self, Job { position, chunk, processor }: Job, value: u128) -> Agreement {
         let State { urgent, open, checks, first_checks, .. } = &mut *self.lock();
         let Some(position) = position else {
             urgent.remove(&(chunk, processor));
-            return Standing::Urgent;
+            return Agreement::Urgent;
         };
         let entry = open.get_mut(&position).expect("a job is open while it is awaited");
-        let standing = match entry.values.first() {
-            None if entry.is_wanted => Standing::First,
-            None => Standing::Agrees,
-            Some(&(_, first)) if first == value => Standing::Agrees,
-            Some(_) => Standing::Differs,
+        let agreement = match entry.values.first() {
+            None if entry.is_wanted => Agreement::First,
+            None => Agreement::Agrees,
+            Some(&(_, first)) if first == value => Agreement::Agrees,
+            Some(_) => Agreement::Differs,
         };
         entry.awaited.retain(|&awaited| awaited != processor);
         entry.values.push((processor, value));
@@ -251,7 +270,7 @@ impl<'a> Dispatcher<'a> {
         if entry.awaited.is_empty() {
             open.remove(&position);
         }
-        standing
+        agreement
     }
 
     /// Gives up every job.
@@ -259,7 +278,8 @@ impl<'a> Dispatcher<'a> {
         self.lock().is_abandoned = true;
     }
 
-    /// Whether every job has a value, and each GPU that gave any has been checked. Other checks are not waited for.
+    /// Returns whether every job has a value, and every GPU that computed anything has had its
+    /// first check. Later checks are not worth waiting for.
     pub(super) fn is_finished(&self) -> bool {
         let state = self.lock();
         let is_done = state.queue.len() == 0
@@ -270,9 +290,9 @@ impl<'a> Dispatcher<'a> {
         is_done || state.is_abandoned
     }
 
-    /// Has the idle workers look again, as after a stop.
+    /// Wakes the idle workers, so that they notice a stop at once.
     pub(super) fn wake(&self) {
-        // A worker that has just found no stop holds the lock until it is waiting.
+        // A worker holds the lock from polling the stop until it waits, so it cannot miss this.
         let _state = self.lock();
         self.changed.notify_all();
     }

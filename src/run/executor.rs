@@ -11,17 +11,17 @@ use crate::base::{Error, MAX_THREADS};
 use crate::count::{Device, Hardware, Stop};
 use crate::simd::InstructionSet;
 
-/// How often the calling thread looks for cancellation.
+/// The calling thread polls for cancellation this often.
 const POLL: Duration = Duration::from_millis(25);
 /// The most threads that are started for each CPU. More would gain nothing, and each would get so
 /// little time that a stop could take minutes.
 const THREADS_PER_CPU: usize = 8;
 
-/// The threads, the vector path, the GPUs and the reasons to stop of one call.
+/// The hardware that one call may use, and the conditions on which it must stop.
 #[derive(Clone)]
 pub(crate) struct Executor {
     pub(crate) threads: usize,
-    pub(crate) path: InstructionSet,
+    pub(crate) instruction_set: InstructionSet,
     pub(super) devices: Arc<[Device]>,
     cancel: CancelToken,
     deadline: Option<Instant>,
@@ -48,7 +48,7 @@ impl Executor {
         let executor = Self {
             threads,
             devices: Arc::default(),
-            path: InstructionSet::select(options.simd)?,
+            instruction_set: InstructionSet::select(options.simd)?,
             cancel: options.cancel.clone(),
             deadline: options.time_limit.and_then(|limit| Instant::now().checked_add(limit)),
         };
@@ -56,7 +56,7 @@ impl Executor {
         Ok(Self { devices: gpus.devices(&|| executor.must_stop())?, ..executor })
     }
 
-    /// One for a call that keeps no journal.
+    /// Creates the executor of a call that keeps no journal, and so refuses a checkpoint.
     pub(crate) fn without_checkpoint(options: &Options) -> Result<Self, Error> {
         if options.checkpoint.is_some() {
             Err(Error::Unsupported("this call takes no checkpoint"))
@@ -65,40 +65,38 @@ impl Executor {
         }
     }
 
-    /// A copy that has no GPUs.
+    /// Returns a copy that has no GPUs.
     pub(crate) fn without_gpus(&self) -> Self {
         Self { devices: Arc::default(), ..self.clone() }
     }
 
-    /// Its threads that are free to count beside so many `gpus`, each of which takes one to feed it.
+    /// Counts the threads that are left for counting when each of `gpus` takes one to feed it.
     pub(crate) fn spare_threads(&self, gpus: usize) -> usize {
         self.threads.saturating_sub(gpus)
     }
 
-    /// A copy that has at most `threads` threads, and at least one.
-    pub(crate) fn at_most(&self, threads: u64) -> Self {
-        Self { threads: threads.clamp(1, self.threads as u64) as usize, ..self.clone() }
-    }
-
-    /// How many threads it starts for so many jobs.
+    /// Returns how many threads to start for this many `jobs`. It is at least one.
     pub(crate) fn threads_for(&self, jobs: u64) -> usize {
-        self.at_most(jobs).threads.min(THREADS_PER_CPU * machine::cpus())
+        let most = self.threads.min(THREADS_PER_CPU * machine::cpus());
+        jobs.clamp(1, most as u64) as usize
     }
 
-    /// What each thread has while so many `threads` run.
+    /// Returns the instruction set and the cache that each thread has while `threads` are running.
     pub(crate) fn hardware(&self, threads: usize) -> Hardware {
-        Hardware { path: self.path, cache: machine::cache_per_thread(threads) }
+        Hardware { path: self.instruction_set, cache: machine::cache_per_thread(threads) }
     }
 
+    /// Returns whether the call has been cancelled, or has reached its time limit.
     pub(crate) fn must_stop(&self) -> bool {
         self.cancel.is_cancelled()
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    /// Does `work` on so many `threads`. Each is given its number, and a function that sends a result.
+    /// Runs `work` on each of `threads` threads. It is given the thread's number, the stop flag and
+    /// a function that sends a result.
     ///
-    /// `listen` runs on the calling thread. It gets each result, and `None` when a while passes
-    /// without one. It may raise the stop itself. Its error stops the workers, as does a worker's.
+    /// `listen` runs on the calling thread. It gets each result, or `None` after [`POLL`] without
+    /// one, and may raise the stop itself. An error from `listen` or `work` stops all the threads.
     pub(crate) fn run<T: Send>(
         &self,
         threads: usize,
@@ -134,10 +132,10 @@ impl Executor {
                     Err(RecvTimeoutError::Timeout) => None,
                     Err(RecvTimeoutError::Disconnected) => return Ok(()),
                 };
-                result
-                    .transpose()
-                    .and_then(|result| listen(result, stop))
-                    .inspect_err(|_| stop.raise())?;
+                if let Err(error) = result.transpose().and_then(|result| listen(result, stop)) {
+                    stop.raise();
+                    return Err(error);
+                }
                 if self.must_stop() {
                     stop.raise();
                 }

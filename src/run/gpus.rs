@@ -9,13 +9,14 @@ use crate::count::{Build, Device, GpuPlan, Halt};
 use crate::gpu::{self, DriverThread, Form, Found, SignalHandlers};
 use crate::journal::Warning;
 
-/// The variable that chooses the form of the kernels, for a driver that gets a faster one wrong.
-const FORM_VARIABLE: &str = "QUEENS_GPU_KERNELS";
+/// This variable forces a variant of the kernels, for a driver that miscompiles a faster one.
+const VARIANT_VARIABLE: &str = "QUEENS_GPU_KERNELS";
 
 /// A choice of GPUs, for [`Options::gpu`].
 ///
-/// The driver is loaded by the first call that has it. A device is opened when a count first needs it, and keeps
-/// its kernels and most of its memory until this and all its clones are dropped. One that has failed stays failed.
+/// The first call that is given this choice loads the driver. A device is opened when a count first
+/// needs it, and keeps its kernels and most of its memory until this value and all its clones are
+/// dropped. A device that has failed is not used again until then.
 ///
 /// ```no_run
 /// use queens::{Gpus, Options};
@@ -38,12 +39,13 @@ impl fmt::Debug for Gpus {
 }
 
 impl Gpus {
-    /// Every GPU that this process may use. One that cannot count is left out with a warning, if another can.
+    /// Chooses every GPU that this process may use. A GPU that cannot count is left out with a
+    /// warning, provided that another can.
     pub fn all() -> Self {
         Self { numbers: None, devices: Arc::default() }
     }
 
-    /// The devices with these [numbers](Gpu::number), which need not be GPUs.
+    /// Chooses the devices with these [numbers](Gpu::number), which need not be GPUs.
     pub fn numbered(numbers: impl IntoIterator<Item = usize>) -> Self {
         let mut numbers: Vec<usize> = numbers.into_iter().collect();
         numbers.sort_unstable();
@@ -51,13 +53,13 @@ impl Gpus {
         Self { numbers: Some(numbers), devices: Arc::default() }
     }
 
-    /// These `devices`, as if they were all the GPUs.
+    /// Pretends that `devices` are all the GPUs.
     #[cfg(test)]
     pub(super) fn of(devices: Vec<Device>) -> Self {
         Self { numbers: None, devices: Arc::new(Arc::<[Device]>::from(devices).into()) }
     }
 
-    /// Every device that could be chosen.
+    /// Lists every device that could be chosen.
     ///
     /// # Errors
     /// [`Error::Gpu`] if there is no driver.
@@ -65,7 +67,7 @@ impl Gpus {
         Ok(find(&|| false)?.into_iter().flatten().map(|found| found.gpu).collect())
     }
 
-    /// The devices that this chooses.
+    /// Lists the devices that are chosen.
     ///
     /// # Errors
     /// [`Error::Gpu`] if there is no driver, no GPU, or no device with one of the numbers.
@@ -73,19 +75,19 @@ impl Gpus {
         Ok(self.devices(&|| false)?.iter().map(|device| device.gpu().clone()).collect())
     }
 
-    /// The devices, which are not opened by this. There are none if the caller `must_stop` before they are found.
+    /// Finds the chosen devices without opening them. Returns none if the caller `must_stop` first.
     pub(super) fn devices(&self, must_stop: &dyn Fn() -> bool) -> Result<Arc<[Device]>, Error> {
         if let Some(devices) = self.devices.get() {
             return Ok(Arc::clone(devices));
         }
-        let form = chosen_form()?;
+        let forced = forced_variant()?;
         // A call with no time to count needs no driver, as when a cluster's login node checks a job's flags.
         if must_stop() {
             return Ok(Arc::default());
         }
         let Some(found) = find(must_stop)? else { return Ok(Arc::default()) };
         let devices = self.choose(found)?.into_iter().map(|mut found| {
-            found.forms.retain(|&own| form.is_none_or(|form| form == own));
+            found.forms.retain(|&variant| forced.is_none_or(|forced| forced == variant));
             Device::new(found)
         });
         let devices = devices.collect::<Result<_, _>>()?;
@@ -106,14 +108,14 @@ impl Gpus {
     }
 }
 
-/// Every device, unless the caller `must_stop` first.
+/// Finds every device. Returns `None` if the caller `must_stop` before the driver has answered.
 fn find(must_stop: &dyn Fn() -> bool) -> Result<Option<Vec<Found>>, GpuProblem> {
     let _handlers = SignalHandlers::keep();
     DriverThread::<()>::spawn()?.call(|(), _| gpu::find(), must_stop)
 }
 
-fn chosen_form() -> Result<Option<Form>, Error> {
-    let Some(name) = std::env::var_os(FORM_VARIABLE).filter(|name| !name.is_empty()) else {
+fn forced_variant() -> Result<Option<Form>, Error> {
+    let Some(name) = std::env::var_os(VARIANT_VARIABLE).filter(|name| !name.is_empty()) else {
         return Ok(None);
     };
     let unknown =
@@ -121,15 +123,15 @@ fn chosen_form() -> Result<Option<Form>, Error> {
     name.to_string_lossy().trim().parse().map(Some).map_err(unknown)
 }
 
-/// A device that has qualified for a plan.
+/// A device that has built a plan's kernels, and computed its known answers correctly.
 pub(crate) struct ReadyGpu<'a> {
     pub(crate) device: &'a Device,
     pub(crate) plan: &'a dyn GpuPlan,
-    pub(crate) form: Form,
+    pub(crate) variant: Form,
 }
 
-/// Has the executor's devices qualify for `plan`, all at once, but for those that are `distrusted`. If it is
-/// stopped first, some are missing.
+/// Opens and tests the executor's devices for `plan`, in parallel. It leaves out those that are
+/// distrusted, and if the call is stopped, those that are not yet ready.
 pub(crate) fn ready_gpus<'a>(
     plan: Option<&'a dyn GpuPlan>,
     executor: &'a Executor,
@@ -144,16 +146,13 @@ pub(crate) fn ready_gpus<'a>(
     }
     let mut unfit: Vec<(&Gpu, GpuProblem)> = Vec::new();
     let mut ready = Vec::new();
-    let mut hear = |device: &'a Device, result: Result<Build, Halt>| match result {
+    let mut on_result = |device: &'a Device, result: Result<Build, Halt>| match result {
         Ok(Build { form, refused }) => {
             for (faster, problem) in refused {
-                options.on_warning.call(&Warning::SlowerKernels(
-                    device.gpu().clone(),
-                    faster.to_string(),
-                    problem,
-                ));
+                let gpu = device.gpu().clone();
+                options.on_warning.call(&Warning::SlowerKernels(gpu, faster.to_string(), problem));
             }
-            ready.push(ReadyGpu { device, plan, form });
+            ready.push(ReadyGpu { device, plan, variant: form });
             Ok(())
         }
         Err(Halt::Gpu(problem)) if !matches!(*problem, GpuProblem::Wrong(_)) => {
@@ -168,7 +167,7 @@ pub(crate) fn ready_gpus<'a>(
             send((devices[number], plan.qualify(devices[number], stop)));
             Ok(())
         },
-        |result, _| result.map_or(Ok(()), |(device, result)| hear(device, result)),
+        |result, _| result.map_or(Ok(()), |(device, result)| on_result(device, result)),
     )?;
 
     let were_named = options.gpus.as_ref().is_some_and(|gpus| gpus.numbers.is_some());

@@ -10,9 +10,9 @@ mod gpus;
 pub(crate) mod machine;
 mod options;
 mod recorder;
+mod round_runs;
 mod runner;
 pub(crate) mod schedule;
-mod team;
 #[cfg(test)]
 pub(crate) mod tests;
 mod tracker;

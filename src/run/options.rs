@@ -8,7 +8,7 @@ use crate::base::{Error, Progress, Simd};
 use crate::count::PlanId;
 use crate::journal::{Callback, Ledger, Warning};
 
-/// How to run a call. None of it changes a result.
+/// How to run a call. No option changes a result.
 ///
 /// ```
 /// use queens::{Options, Simd};
@@ -37,17 +37,18 @@ pub struct Options {
 }
 
 impl Options {
-    /// The fastest vector path, on every CPU that this process may use, with nothing saved.
+    /// Returns the defaults: the fastest instruction set, every CPU that this process may use, no
+    /// GPU and no checkpoint.
     pub fn new() -> Self {
         Self::default()
     }
 
-    /// The vector path.
+    /// Chooses the instruction set.
     pub fn simd(self, simd: Simd) -> Self {
         Self { simd, ..self }
     }
 
-    /// The number of threads, from 1 to [`MAX_THREADS`](crate::limits::MAX_THREADS). No more than eight are
+    /// Sets the number of threads, from 1 to [`MAX_THREADS`](crate::limits::MAX_THREADS). No more than eight are
     /// started for each CPU.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
@@ -59,13 +60,14 @@ impl Options {
         Self { gpus: Some(gpus), ..self }
     }
 
-    /// Records each finished chunk, and skips those that are recorded. A path will do for a [`Checkpoint`].
-    /// Calls that compute no chunks of a count refuse one.
+    /// Records each finished chunk, and skips those that are recorded. A path converts
+    /// into a [`Checkpoint`]. Calls that compute no chunks of a count, such as
+    /// [`estimate`](crate::estimate()), refuse a checkpoint.
     pub fn checkpoint(self, checkpoint: impl Into<Checkpoint>) -> Self {
         Self { checkpoint: Some(checkpoint.into()), ..self }
     }
 
-    /// Whether to leave the host's name out of what is written.
+    /// Sets whether to leave the host's name out of the journals that are written.
     pub fn hide_host(self, hide: bool) -> Self {
         Self { hides_host: hide, ..self }
     }
@@ -80,18 +82,20 @@ impl Options {
         Self { cancel: token, ..self }
     }
 
-    /// Hears of progress on the calling thread: at the start, about ten times a second, and at the
-    /// end. It goes on, with every chunk done, while symmetric solutions are counted.
+    /// Reports progress to `callback` on the calling thread: at the start, about ten times a
+    /// second, and at the end. While symmetric solutions are being counted, the reports continue
+    /// and show every chunk as done.
     pub fn on_progress(self, callback: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         Self { on_progress: Callback::new(callback), ..self }
     }
 
-    /// Hears of what is wrong with the checkpoint or with a GPU, where the work goes on.
+    /// Reports to `callback` each problem with the checkpoint or a GPU that does not stop the work.
     pub fn on_warning(self, callback: impl Fn(&Warning) + Send + Sync + 'static) -> Self {
         Self { on_warning: Callback::new(callback), ..self }
     }
 
-    /// Opens the checkpoint for the count `id`, or else a ledger in memory. It also reads `others`.
+    /// Opens the checkpoint for the count `id`, or a ledger in memory if there is no checkpoint.
+    /// The journals in `others` are read too.
     pub(crate) fn open(&self, id: &PlanId, others: &[PathBuf]) -> Result<Ledger, Error> {
         let path = self.checkpoint.as_ref().map(|checkpoint| checkpoint.path.as_path());
         let also_read = self.checkpoint.iter().flat_map(|checkpoint| &checkpoint.others);
@@ -121,24 +125,26 @@ impl<Path: Into<PathBuf>> From<Path> for Checkpoint {
 }
 
 impl Checkpoint {
-    /// The journal or the folder at `path`.
+    /// Uses the journal or the folder at `path`.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         Self { path: path.into(), others: Vec::new(), again: false, accepts_damage: false }
     }
 
-    /// Journals and folders that are read with it, and never written. Their records and drops count as
-    /// its own do.
+    /// Also reads these journals and folders, but never writes to them. Their records and drops
+    /// count as the checkpoint's own do.
     pub fn also_read(self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
         Self { others: paths.into_iter().map(Into::into).collect(), ..self }
     }
 
-    /// Whether a count also computes each chunk that only one run has, or that only one other host or GPU has.
+    /// Sets whether to recount. A recount also computes each chunk that only one run has computed,
+    /// or that only one other host or GPU has computed.
     pub fn again(self, again: bool) -> Self {
         Self { again, ..self }
     }
 
-    /// Whether a count takes it on trust that damage has hidden no drop and no record that disagreed. It then
-    /// computes only the chunks that are missing, even if [`Damage::may_hide_anything`](crate::evidence::Damage::may_hide_anything).
+    /// Sets whether to assume that damage to a journal has destroyed no drop, and no record that
+    /// disagreed. A count then computes only the missing chunks, even if
+    /// [`Damage::may_hide_anything`](crate::evidence::Damage::may_hide_anything).
     pub fn accept_damage(self, accept: bool) -> Self {
         Self { accepts_damage: accept, ..self }
     }

@@ -1,24 +1,24 @@
 //! The one loop that computes a plan's chunks, whatever the plan.
 //!
-//! A call works in *rounds*, each under new runs, until a review of its records finds nothing more for it to do.
-//! One round is usual. Another follows if the call's own work needs a second run, or needs other hardware.
+//! A call works in *rounds* until its agenda is empty, and records each round under new runs. One
+//! round is usual. Another follows if the call's own work needs a second run, or other hardware.
 
 use std::hash::{BuildHasher, RandomState};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use super::agenda::{Assignment, Review};
-use super::dispatch::{Dispatcher, Processor, Sharing, Standing};
+use super::agenda::{Agenda, Assignment};
+use super::dispatch::{Agreement, Dispatcher, Processor, Sharing};
 use super::recorder::Recorder;
+use super::round_runs::RoundRuns;
 use super::schedule::{Queue, Sequence, poll_interval};
-use super::team::Team;
 use super::tracker::Tracker;
-use super::workers::{Computed, Workers};
+use super::workers::Workers;
 use super::{Executor, Options, machine, ready_gpus};
 use crate::base::{Ending, Error, Gpu, GpuProblem, Progress, Run, Work, thread_cpu_time};
 use crate::count::Plan;
 use crate::journal::{Ledger, Records, Warning};
 
-/// A plan, and what to compute it with.
+/// A plan, with the hardware and the options to compute it with.
 pub(crate) struct Runner<'a> {
     pub(crate) plan: &'a dyn Plan,
     pub(crate) executor: &'a Executor,
@@ -26,7 +26,8 @@ pub(crate) struct Runner<'a> {
 }
 
 impl<'a> Runner<'a> {
-    /// Computes all of `sequence` on the CPU, and keeps no journal. It gives each chunk with its value, and what they took.
+    /// Computes all of `sequence` on the CPU, without a journal. Returns each chunk's number and
+    /// value, and the time taken.
     pub(crate) fn values(
         &self,
         sequence: &Sequence,
@@ -38,12 +39,13 @@ impl<'a> Runner<'a> {
             ..Progress::default()
         };
         let mut tracker = Tracker::start(self, sequence, Work::Count, start);
-        let dispatcher =
-            Dispatcher::new(Queue::new(self.plan, sequence, workers.threads), Sharing::CPU_ALONE);
+        let queue = Queue::new(self.plan, sequence, workers.threads);
         let mut values = Vec::new();
-        workers.run(&dispatcher, |computed| {
-            values.extend(computed.map(|computed| (computed.job.chunk.0, computed.value)));
-            tracker.take(computed.as_ref());
+        workers.run(&Dispatcher::new(queue, Sharing::CPU_ALONE), |computed| {
+            if let Some(computed) = computed {
+                values.push((computed.job.chunk.0, computed.value));
+            }
+            tracker.update(computed.as_ref());
             Ok(())
         })?;
         let progress = tracker.report();
@@ -54,44 +56,47 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Computes into `ledger` what it lacks of `assignment`, and settles what disputes it can. It says how far that
-    /// has got when nothing is left to do or the call is stopped, and fails if the host is barred from the rest.
+    /// Computes what `ledger` lacks of `assignment`, records it there, and settles any disputes
+    /// that it can. Returns the progress when nothing is left to do or the call is stopped.
+    ///
+    /// Fails with [`Error::Distrusted`] if work is left that this host is not trusted to do.
     pub(crate) fn record(
         &self,
         assignment: &Assignment,
         ledger: &mut Ledger,
     ) -> Result<Progress, Error> {
-        let mut team = self.team(assignment, self.chosen_gpus(assignment));
-        let mut review = assignment.review(self.plan, &ledger.contents.records, &team);
+        let records = &ledger.contents.records;
+        let mut runs = self.new_runs(assignment, self.chosen_gpus(assignment));
+        let mut agenda = assignment.agenda(self.plan, records, &runs);
         let mut progress =
-            Progress { chunks_before: review.progress.chunks_done, ..review.progress };
-        // A call that is stopped at once still says which plan and which shard a new checkpoint is for.
-        let mut is_new =
-            ledger.has_files() && ledger.contents.records.described_runs().next().is_none();
-        let mut known_faults =
-            if review.gaps.is_empty() { ledger.contents.records.faults().len() } else { 0 };
-        let mut rounds = 0;
-        while review.jobs() > 0 && (!self.executor.must_stop() || std::mem::take(&mut is_new)) {
-            let workers = self.workers(assignment, &review, &ledger.contents.records)?;
-            team = self.team(
-                assignment,
-                workers.gpus.iter().map(|gpu| (gpu.device.gpu(), gpu.form.to_string())),
-            );
-            team.set_threads(workers.threads);
-            let round = Round { runner: self, assignment, team: &team, workers: &workers };
-            let is_idle;
-            (progress, is_idle) = round.run(ledger, progress, &mut known_faults)?;
-            (rounds, is_new) = (rounds + 1, false);
+            Progress { chunks_before: agenda.progress.chunks_done, ..agenda.progress };
+        // A call that has nothing to count does not warn again about old faults.
+        let mut faults_reported = if agenda.gaps.is_empty() { records.faults().len() } else { 0 };
+        // Even a call that is stopped at once begins a new checkpoint, to fix its plan and shard.
+        let is_new_checkpoint = ledger.has_files() && records.described_runs().next().is_none();
 
-            // Others may have added a drop, or a record that disagrees, since the last poll.
-            ledger.poll(true)?;
-            team = self
-                .team(assignment, workers.gpus.iter().map(|gpu| (gpu.device.gpu(), String::new())));
-            review = assignment.review(self.plan, &ledger.contents.records, &team);
-            if ledger.has_files() || review.progress.chunks_done != progress.chunks_done {
-                progress.set_done(&review.progress);
+        let mut rounds = 0;
+        while agenda.jobs() > 0
+            && (!self.executor.must_stop() || (is_new_checkpoint && rounds == 0))
+        {
+            let workers = self.workers(assignment, &agenda, &ledger.contents.records)?;
+            runs = self.new_runs(assignment, []);
+            runs.set_threads(workers.threads);
+            for gpu in &workers.gpus {
+                runs.add_gpu(gpu.device.gpu(), Some(gpu.variant.to_string()));
             }
-            if is_idle {
+            let round = Round { runner: self, assignment, runs: &runs, workers: &workers };
+            let had_jobs = round.run(ledger, &mut progress, &mut faults_reported)?;
+            rounds += 1;
+
+            // Other calls may have added a drop, or a record that disagrees, since the last poll.
+            ledger.poll(true)?;
+            runs = self.new_runs(assignment, workers.gpus.iter().map(|gpu| gpu.device.gpu()));
+            agenda = assignment.agenda(self.plan, &ledger.contents.records, &runs);
+            if ledger.has_files() || agenda.progress.chunks_done != progress.chunks_done {
+                progress.set_done(&agenda.progress);
+            }
+            if !had_jobs {
                 break;
             }
         }
@@ -102,62 +107,57 @@ impl<'a> Runner<'a> {
         let records = &ledger.contents.records;
         if assignment.work != Work::Audit
             && !progress.is_complete()
-            && team.is_barred(Processor::Cpu, records)
+            && runs.is_barred(Processor::Cpu, records)
         {
-            return Err(Error::Distrusted(team.barred_host(records)));
+            return Err(Error::Distrusted(runs.barred_host(records)));
         }
         Ok(progress)
     }
 
-    /// The GPUs that may count, before any is opened.
-    fn chosen_gpus(&self, assignment: &Assignment) -> impl Iterator<Item = (&Gpu, String)> {
-        let can_count = assignment.work != Work::Audit && self.plan.on_gpu().is_some();
-        self.executor
-            .devices
-            .iter()
-            .filter(move |_| can_count)
-            .map(|device| (device.gpu(), String::new()))
+    /// Returns the GPUs that could work on `assignment`, without opening any.
+    fn chosen_gpus(&self, assignment: &Assignment) -> Vec<&Gpu> {
+        if assignment.work == Work::Audit || self.plan.on_gpu().is_none() {
+            return Vec::new();
+        }
+        self.executor.devices.iter().map(|device| device.gpu()).collect()
     }
 
-    /// New runs for the CPU, and for each of the `gpus` with the form of its kernels.
-    fn team<'g>(
+    /// Creates runs with fresh ids for the CPU and for each of the `gpus`.
+    fn new_runs<'g>(
         &self,
         assignment: &Assignment,
-        gpus: impl Iterator<Item = (&'g Gpu, String)>,
-    ) -> Team {
+        gpus: impl IntoIterator<Item = &'g Gpu>,
+    ) -> RoundRuns {
         let main = Run {
             work: Some(assignment.work),
             shard: Some(assignment.shard),
             sample: assignment.sample,
-            ..machine::new_run(self.executor.path.simd().to_string())
+            ..machine::new_run(self.executor.instruction_set.simd().to_string())
         };
         #[cfg(test)]
-        let main = Run {
-            host: self.options.test_host.as_ref().map(|host| host.name.clone()).or(main.host),
-            ..main
-        };
-        let mut team = Team::new(main, self.options.hides_host);
-        gpus.for_each(|(gpu, form)| team.add_gpu(gpu, form));
-        team
+        let main = super::tests::on_test_host(self.options, main);
+        let mut runs = RoundRuns::new(main, self.options.hides_host);
+        for gpu in gpus {
+            runs.add_gpu(gpu, None);
+        }
+        runs
     }
 
-    /// The threads for the work in `review`, and the GPUs that qualify for it.
+    /// Chooses the threads for the work in `agenda`, and opens the GPUs that can share it.
     fn workers(
         &self,
         assignment: &Assignment,
-        review: &Review,
+        agenda: &Agenda,
         records: &Records,
     ) -> Result<Workers<'a>, Error> {
-        // What a recount needs depends on which GPUs it has, so it opens them even to settle a dispute.
+        // A recount's agenda depends on which GPUs it has, so it always opens them.
         let needs_gpus = assignment.work == Work::Again
-            || (assignment.work == Work::Count && !review.gaps.is_empty());
+            || (assignment.work == Work::Count && !agenda.gaps.is_empty());
         let plan = self.plan.on_gpu().filter(|_| needs_gpus);
-        let is_barred = |gpu: &Gpu| {
-            self.team(assignment, [(gpu, String::new())].into_iter())
-                .is_barred(Processor::Gpu(0), records)
-        };
+        let is_barred =
+            |gpu: &Gpu| self.new_runs(assignment, [gpu]).is_barred(Processor::Gpu(0), records);
         let gpus = ready_gpus(plan, self.executor, self.options, is_barred)?;
-        Workers::new(self.plan, self.executor, review.jobs(), gpus)
+        Workers::new(self.plan, self.executor, agenda.jobs(), gpus)
     }
 }
 
@@ -165,130 +165,143 @@ impl<'a> Runner<'a> {
 struct Round<'a> {
     runner: &'a Runner<'a>,
     assignment: &'a Assignment,
-    team: &'a Team,
+    runs: &'a RoundRuns,
     workers: &'a Workers<'a>,
 }
 
 impl Round<'_> {
-    /// Works until the round has nothing left to do. It says how far the call has then got from `before`, and
-    /// whether the round had no job at all. The first so many `known_faults` of the records need no warning.
+    /// Works until the round has nothing left to do, and advances `progress`. Returns whether the
+    /// round had any job, since other calls may have finished the work meanwhile.
     fn run(
         &self,
         ledger: &mut Ledger,
-        before: Progress,
-        known_faults: &mut usize,
-    ) -> Result<(Progress, bool), Error> {
-        let &Self { runner, assignment, team, workers } = self;
-        let mut recorder = Recorder::begin(ledger, team, assignment.symmetry)?;
+        progress: &mut Progress,
+        faults_reported: &mut usize,
+    ) -> Result<bool, Error> {
+        let &Self { runner, assignment, runs, workers } = self;
+        let mut recorder = Recorder::begin(ledger, runs, assignment.symmetry)?;
         // Of two calls that start together, at least the later one now sees the other.
         recorder.ledger.poll(false)?;
-        let review = self.review(recorder.ledger, known_faults);
-        let (planned, mut live_calls) = (review.wanted(), review.live_calls);
+        let initial = self.agenda(recorder.ledger, faults_reported);
 
-        let seed = RandomState::new().hash_one(0);
-        let sorted_for = if assignment.keeps_order { 0 } else { workers.threads };
-        let starts_at_random = recorder.ledger.has_files() && !assignment.keeps_order;
-        let queue = Queue::new(runner.plan, &assignment.sequence, sorted_for)
-            .seeded(seed, starts_at_random);
+        let seed = random_bits();
         let sharing = Sharing {
             gpus: workers.gpus.len(),
-            takes: &|chunk| workers.gpus[0].plan.takes(chunk),
+            gpus_take: &|chunk| workers.gpus[0].plan.takes(chunk),
             cpu_counts: self.lets_cpu_count(&recorder.ledger.contents.records),
-            code: team.main,
+            cpu_processor: runs.main,
             seed,
         };
-        let dispatcher = &Dispatcher::new(queue, sharing);
-        dispatcher.update(&review, &[]);
-        let mut start = Progress { threads: workers.threads, gpus: workers.gpus.len(), ..before };
-        start.set_done(&review.progress);
+        let dispatcher = &Dispatcher::new(self.queue(recorder.ledger, seed), sharing);
+        dispatcher.update(&initial, &[]);
+        let mut start =
+            Progress { threads: workers.threads, gpus: workers.gpus.len(), ..*progress };
+        start.set_done(&initial.progress);
         let mut tracker = Tracker::start(runner, &assignment.sequence, assignment.work, start);
 
-        let (mut next_poll, mut is_cut_short) = (Instant::now(), false);
+        let mut live_calls = initial.live_calls;
+        let mut next_poll = Instant::now();
+        let mut is_abandoned = false;
         let outcome = workers.run(dispatcher, |computed| {
             #[cfg(test)]
             let computed =
                 computed.map(|computed| super::tests::as_computed_by(runner.options, computed));
-            let is_contested =
-                computed.as_ref().map_or(Ok(false), |computed| recorder.add(computed))?;
-            let is_urgent = matches!(computed, Some(Computed { standing: Standing::Urgent, .. }));
-            tracker.take(computed.as_ref());
+            let mut affects_trust = false;
+            if let Some(computed) = &computed {
+                let is_contested = recorder.add(computed)?;
+                affects_trust = is_contested || computed.agreement == Agreement::Urgent;
+            }
+            tracker.update(computed.as_ref());
             recorder.tick()?;
-            let is_due = recorder.ledger.has_files() && Instant::now() >= next_poll;
-            let cpu_before = if is_due { thread_cpu_time() } else { Duration::ZERO };
-            let news = if is_due { recorder.ledger.poll(false)? } else { Default::default() };
-            if is_contested || is_urgent || news.has_changed {
+
+            let must_poll = recorder.ledger.has_files() && Instant::now() >= next_poll;
+            let cpu_before_poll = must_poll.then(thread_cpu_time);
+            let news = if must_poll { recorder.ledger.poll(false)? } else { Default::default() };
+            if affects_trust || news.has_changed {
                 if !news.has_changed {
                     recorder.ledger.contents.records.settle();
                 }
-                let review = self.review(recorder.ledger, known_faults);
-                let others =
+                let agenda = self.agenda(recorder.ledger, faults_reported);
+                let by_others =
                     news.chunks.iter().flat_map(|&chunk| assignment.sequence.positions(chunk));
-                dispatcher.update(&review, &others.collect::<Vec<u64>>());
-                tracker.set_done(&review.progress);
-                live_calls = review.live_calls;
-                if self.needs_other_workers(planned, &review, &recorder.ledger.contents.records) {
+                dispatcher.update(&agenda, &by_others.collect::<Vec<u64>>());
+                tracker.set_done(&agenda.progress);
+                live_calls = agenda.live_calls;
+                if self.needs_other_workers(&initial, &agenda, &recorder.ledger.contents.records) {
                     dispatcher.abandon();
-                    is_cut_short = true;
+                    is_abandoned = true;
                 }
             }
-            if is_due {
-                let (time_left, bits) =
-                    (tracker.time_left_at_pace(), RandomState::new().hash_one(0));
-                let cost = thread_cpu_time().saturating_sub(cpu_before);
-                next_poll = Instant::now() + poll_interval(time_left, live_calls + 1, cost, bits);
+            if let Some(cpu_before_poll) = cpu_before_poll {
+                let cost = thread_cpu_time().saturating_sub(cpu_before_poll);
+                let time_left = tracker.time_left_at_pace();
+                next_poll =
+                    Instant::now() + poll_interval(time_left, live_calls + 1, cost, random_bits());
             }
             Ok(())
         });
 
         if let Err(Error::Gpu { gpu: Some(wrong), problem: GpuProblem::Wrong(_) }) = &outcome
-            && let Some(position) = workers.gpus.iter().position(|gpu| gpu.device.gpu() == &**wrong)
+            && let Some(index) = workers.gpus.iter().position(|gpu| gpu.device.gpu() == &**wrong)
         {
-            recorder.doubt(position)?;
+            recorder.doubt_gpu(index)?;
         }
-        let is_finished = outcome.is_ok() && dispatcher.is_finished() && !is_cut_short;
+        let is_finished = outcome.is_ok() && dispatcher.is_finished() && !is_abandoned;
         let ended = recorder.end(if is_finished { Ending::Finished } else { Ending::Stopped });
-        outcome.and(ended).map(|()| (tracker.report(), review.jobs() == 0))
+        outcome.and(ended)?;
+        *progress = tracker.report();
+        Ok(initial.jobs() > 0)
     }
 
-    /// Reviews the records, and warns of each fault that is new.
-    fn review(&self, ledger: &Ledger, known_faults: &mut usize) -> Review {
+    /// Creates the queue of the assignment's chunks.
+    fn queue(&self, ledger: &Ledger, seed: u64) -> Queue<'_> {
+        let may_reorder = !self.assignment.keeps_order;
+        let threads_to_balance = if may_reorder { self.workers.threads } else { 0 };
+        Queue::new(self.runner.plan, &self.assignment.sequence, threads_to_balance)
+            .seeded(seed, may_reorder && ledger.has_files())
+    }
+
+    /// Works out the agenda, and warns of each fault after the first `faults_reported`.
+    fn agenda(&self, ledger: &Ledger, faults_reported: &mut usize) -> Agenda {
         let records = &ledger.contents.records;
-        for fault in records
-            .faults()
-            .iter()
-            .skip(*known_faults)
-            .filter(|_| self.assignment.work != Work::Audit)
-        {
-            if let Some(&(_, chunk)) = fault.chunks.first() {
-                self.runner
-                    .options
-                    .on_warning
-                    .call(&Warning::Outvoted(Box::new(fault.run.clone()), chunk.0));
+        if self.assignment.work != Work::Audit {
+            for fault in records.faults().iter().skip(*faults_reported) {
+                if let Some(&(_, chunk)) = fault.chunks.first() {
+                    let warning = Warning::Outvoted(Box::new(fault.run.clone()), chunk.0);
+                    self.runner.options.on_warning.call(&warning);
+                }
             }
         }
-        *known_faults = records.faults().len();
-        self.assignment.review(self.runner.plan, records, self.team)
+        *faults_reported = records.faults().len();
+        self.assignment.agenda(self.runner.plan, records, self.runs)
     }
 
-    /// Whether the CPU takes chunks that the GPUs could. What it has counted before, it leaves to them to confirm.
+    /// Returns whether the CPU takes chunks that the GPUs could compute. In a recount, a CPU that
+    /// did part of the count leaves them to the GPUs, which are the better check.
     fn lets_cpu_count(&self, records: &Records) -> bool {
         let gpus = self.workers.gpus.len();
-        let has_counted = || {
-            records
-                .described_runs()
-                .any(|run| run.is_count() && run.has_hardware_of(&self.team.cpu))
-        };
-        gpus == 0
-            || (self.runner.executor.spare_threads(gpus) > 0
-                && !(self.assignment.work == Work::Again && has_counted()))
+        if gpus == 0 {
+            return true;
+        }
+        let is_own_count = |run: &Run| run.is_count() && run.has_hardware_of(&self.runs.cpu);
+        let would_repeat_itself =
+            self.assignment.work == Work::Again && records.described_runs().any(is_own_count);
+        self.runner.executor.spare_threads(gpus) > 0 && !would_repeat_itself
     }
 
-    /// Whether a GPU has been barred, or more chunks are wanted than the `planned` ones that the threads were started for.
-    fn needs_other_workers(&self, planned: u64, review: &Review, records: &Records) -> bool {
-        let has_too_few =
-            planned < self.runner.executor.threads as u64 && review.wanted() > planned;
-        has_too_few
-            || (0..self.team.gpus.len())
-                .any(|gpu| self.team.is_barred(Processor::Gpu(gpu), records))
+    /// Returns whether the round must make way for one with other workers. That happens when one of
+    /// its GPUs is no longer trusted, or when the work has outgrown the few threads that were
+    /// started for the `initial` agenda.
+    fn needs_other_workers(&self, initial: &Agenda, now: &Agenda, records: &Records) -> bool {
+        let planned = initial.chunks_in_gaps();
+        let has_too_few_threads =
+            planned < self.runner.executor.threads as u64 && now.chunks_in_gaps() > planned;
+        let is_barred = |index| self.runs.is_barred(Processor::Gpu(index), records);
+        has_too_few_threads || (0..self.runs.gpus.len()).any(is_barred)
     }
+}
+
+/// Returns bits from the system's random source, with which the standard library keys its hashers.
+fn random_bits() -> u64 {
+    RandomState::new().hash_one(0)
 }

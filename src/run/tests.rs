@@ -10,13 +10,13 @@ use crate::count::{Build, Chunk, Device, GpuPlan, Halt, Hardware, Plan, PlanId, 
 use crate::gpu::{Form, Found};
 use crate::journal::{Ledger, Warning};
 
-/// A made-up host, which gets one chunk in each `period` wrong.
+/// A simulated host, which gets a chunk wrong if its number is `phase` modulo `period`.
 #[derive(Clone, Debug)]
 pub(crate) struct Host {
     pub(crate) name: String,
-    /// What it adds to those chunks in the optimised code, and in the reference code.
+    /// What it adds to those chunks in the optimised kernels, and in the reference implementation.
     pub(crate) errors: [u128; 2],
-    /// If it never repeats an error, how many it has made.
+    /// For a host that never makes the same error twice, how many errors it has made.
     pub(crate) errors_made: Option<Arc<AtomicU64>>,
     pub(crate) period: u64,
     pub(crate) phase: u64,
@@ -24,20 +24,26 @@ pub(crate) struct Host {
     pub(crate) time: Duration,
 }
 
-/// `computed`, with the error of the made-up host of `options`.
+/// Gives `run` the name of the simulated host in `options`, if there is one.
+pub(super) fn on_test_host(options: &Options, mut run: Run) -> Run {
+    if let Some(host) = &options.test_host {
+        run.host = Some(host.name.clone());
+    }
+    run
+}
+
+/// Gives `computed` the error and the time of the simulated host in `options`, if there is one.
 pub(super) fn as_computed_by(
     options: &Options,
     mut computed: workers::Computed,
 ) -> workers::Computed {
-    if let Some(host) =
-        options.test_host.as_ref().filter(|host| computed.job.chunk.0 % host.period == host.phase)
-    {
-        let error =
-            host.errors[usize::from(computed.job.processor == dispatch::Processor::Reference)];
+    let Some(host) = &options.test_host else { return computed };
+    if computed.job.chunk.0 % host.period == host.phase {
+        let is_reference = computed.job.processor == dispatch::Processor::Reference;
         let made = host.errors_made.as_ref().map_or(0, |made| made.fetch_add(1, Ordering::Relaxed));
-        computed.value += error * u128::from(made + 1);
+        computed.value += host.errors[usize::from(is_reference)] * u128::from(made + 1);
     }
-    computed.time = options.test_host.as_ref().map_or(computed.time, |host| host.time);
+    computed.time = host.time;
     computed
 }
 
@@ -50,10 +56,10 @@ struct Mock {
     chunks: u64,
     /// GPUs take the chunks from this one on.
     first_for_gpus: u64,
-    /// It is given the GPU's number.
+    /// What a GPU computes. The first argument is the GPU's number.
     on_gpu: Behaviour,
     on_cpu: Behaviour,
-    /// Why a GPU does not qualify, by its number.
+    /// The numbers of the GPUs that fail to qualify, each with its problem.
     unfit: Vec<(usize, GpuProblem)>,
 }
 
@@ -62,7 +68,7 @@ fn mock(chunks: u64) -> Mock {
     Mock { chunks, first_for_gpus: 0, on_gpu: honest(), on_cpu: honest(), unfit: Vec::new() }
 }
 
-/// Waits until `is_over`, or until the stop.
+/// Waits until `is_over` returns true or `stop` is raised.
 fn wait(stop: &Stop, is_over: impl Fn() -> bool) -> Result<(), Halt> {
     while !is_over() {
         stop.check()?;
@@ -125,12 +131,12 @@ struct Outcome {
 }
 
 impl Outcome {
-    /// Whether so many `chunks` are done, each with its number as its value.
+    /// Returns whether exactly this many `chunks` are done, each with its number as its value.
     fn has_right_values(&self, chunks: u128) -> bool {
         self.ledger.contents.records.chunks(None).map(|chunk| chunk.first().value).eq(0..chunks)
     }
 
-    /// How many records there are by the GPU with this number, or else by the CPU.
+    /// Counts the records of the GPU with this number, or with `None` those of the CPU.
     fn records_of(&self, gpu: Option<usize>) -> usize {
         let device = gpu.map(|number| crate::testing::gpu(number).id);
         let records = &self.ledger.contents.records;
@@ -173,7 +179,7 @@ fn resume(plan: &Mock, options: Options, gpus: usize, mut ledger: Ledger) -> Out
     Outcome { result, ledger, warnings }
 }
 
-/// A call that is stopped when its GPU has computed all of `plan`, and its CPU has checked nothing.
+/// Runs a call that is stopped when its GPU has computed all of `plan` and its CPU has checked nothing.
 fn stopped_before_the_check(plan: Mock) -> Outcome {
     let token = CancelToken::new();
     let options =
@@ -224,7 +230,7 @@ fn the_cpu_checks_the_first_chunk_of_each_gpu_and_a_hundredth_of_the_rest() {
     let (plan, sequence) = (&mock(50_000), &Sequence::listed((0..50_000).map(Chunk).collect()));
     let sharing = dispatch::Sharing {
         gpus: 2,
-        takes: &|_| true,
+        gpus_take: &|_| true,
         cpu_counts: false,
         seed: 1,
         ..dispatch::Sharing::CPU_ALONE
@@ -234,7 +240,7 @@ fn the_cpu_checks_the_first_chunk_of_each_gpu_and_a_hundredth_of_the_rest() {
     for number in 0..50_000 {
         dispatcher.finish(dispatcher.try_next(dispatch::Processor::Gpu(number % 2)).unwrap(), 0);
         if let Some(job) = dispatcher.try_next(dispatch::Processor::Cpu) {
-            assert_eq!(dispatcher.finish(job, 0), dispatch::Standing::Agrees);
+            assert_eq!(dispatcher.finish(job, 0), dispatch::Agreement::Agrees);
             checked.push(job.chunk.0);
         }
     }

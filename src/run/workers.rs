@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use super::dispatch::{Dispatcher, Job, Processor, Standing};
+use super::dispatch::{Agreement, Dispatcher, Job, Processor};
 use super::machine::Memory;
 use super::recorder::micros;
 use super::{Executor, ReadyGpu};
 use crate::base::Error;
 use crate::count::{Halt, Plan, Stop, cpu_timed};
 
-/// So many threads feed each GPU, so that one prepares a slab while the GPU computes the other's. They sleep
-/// for the rest of the time.
+/// This many threads feed each GPU, so that one prepares a slab while the GPU computes the other's.
+/// They sleep for most of the time.
 const FEEDERS: usize = 2;
 
 /// A chunk that has just been computed.
@@ -18,22 +18,22 @@ const FEEDERS: usize = 2;
 pub(super) struct Computed {
     pub(super) job: Job,
     pub(super) value: u128,
-    /// The time of the processor that computed it.
+    /// The CPU time or the GPU time that the chunk took.
     pub(super) time: Duration,
-    pub(super) standing: Standing,
+    pub(super) agreement: Agreement,
 }
 
 /// The hardware that one round of a call computes on.
 pub(super) struct Workers<'a> {
     plan: &'a dyn Plan,
     executor: &'a Executor,
-    /// The CPU's threads. There is at least one.
+    /// How many threads compute on the CPU. There is at least one.
     pub(super) threads: usize,
     pub(super) gpus: Vec<ReadyGpu<'a>>,
 }
 
 impl<'a> Workers<'a> {
-    /// The `gpus` and the threads for so many `jobs`, once those are known to fit in memory.
+    /// Chooses how many threads to start beside the `gpus`, and checks that they fit in memory.
     pub(super) fn new(
         plan: &'a dyn Plan,
         executor: &'a Executor,
@@ -42,26 +42,26 @@ impl<'a> Workers<'a> {
     ) -> Result<Self, Error> {
         let threads = executor.threads_for(jobs.min(executor.spare_threads(gpus.len()) as u64));
         if jobs > 0 && !executor.must_stop() {
-            Memory::available().check(threads, plan.memory_per_thread()).map_err(|mut error| {
-                // The advice is for `Options::threads`, which counts one for each GPU too.
-                if let Error::Memory { threads_that_fit: fitting @ 1.., .. } = &mut error {
-                    *fitting += gpus.len();
-                }
-                error
-            })?;
+            let mut fit = Memory::available().check(threads, plan.memory_per_thread());
+            // The advice is for `Options::threads`, which counts one for each GPU too.
+            if let Err(Error::Memory { threads_that_fit: fitting @ 1.., .. }) = &mut fit {
+                *fitting += gpus.len();
+            }
+            fit?;
         }
         Ok(Self { plan, executor, threads, gpus })
     }
 
-    /// Computes the jobs of `dispatcher` until it has finished or the call is stopped. `take` gets each on the
-    /// calling thread, and `None` when a while passes.
+    /// Computes the jobs of `dispatcher` until it has finished or the call is stopped. On the
+    /// calling thread, `on_result` gets each result, and `None` whenever there has been none for a while.
     pub(super) fn run(
         &self,
         dispatcher: &Dispatcher<'_>,
-        mut take: impl FnMut(Option<Computed>) -> Result<(), Error>,
+        mut on_result: impl FnMut(Option<Computed>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let hardware = self.executor.hardware(self.threads);
         let work = |number: usize, stop: &Stop, send: &dyn Fn((Job, u128, Duration))| {
+            // The first threads count on the CPU, and the rest feed the GPUs.
             let gpu = number.checked_sub(self.threads).map(|feeder| feeder / FEEDERS);
             let mut worker = None;
             let mut compute_next = || -> Result<(), Halt> {
@@ -72,10 +72,10 @@ impl<'a> Workers<'a> {
                         let worker = worker.get_or_insert_with(|| self.plan.worker(hardware));
                         cpu_timed(|| worker.value(job.chunk, stop))
                     }
-                    Processor::Gpu(position) => {
-                        let ReadyGpu { device, plan, .. } = self.gpus[position];
-                        plan.value(device, job.chunk, stop)
-                            .map(|(value, time)| (Ok(value), time))?
+                    Processor::Gpu(index) => {
+                        let ReadyGpu { device, plan, .. } = self.gpus[index];
+                        let (value, time) = plan.value(device, job.chunk, stop)?;
+                        (Ok(value), time)
                     }
                 };
                 send((job, value?, Duration::from_micros(micros(time))));
@@ -83,17 +83,17 @@ impl<'a> Workers<'a> {
             };
             loop {
                 if let Err(halt) = compute_next() {
-                    return halt.ending(gpu.map(|position| self.gpus[position].device.gpu()));
+                    return halt.ending(gpu.map(|index| self.gpus[index].device.gpu()));
                 }
             }
         };
         let listen = |finished: Option<(Job, u128, Duration)>, stop: &Stop| {
-            take(finished.map(|(job, value, time)| Computed {
-                job,
-                value,
-                time,
-                standing: dispatcher.finish(job, value),
-            }))?;
+            let mut computed = None;
+            if let Some((job, value, time)) = finished {
+                let agreement = dispatcher.finish(job, value);
+                computed = Some(Computed { job, value, time, agreement });
+            }
+            on_result(computed)?;
             if dispatcher.is_finished() {
                 stop.raise();
                 dispatcher.wake();

@@ -59,7 +59,7 @@ pub fn crosscheck(n: u32, part: PeerSum, options: &Options) -> Result<Crosscheck
         sum,
         published,
         check: Check::against(sum, published),
-        simd: executor.path.simd(),
+        simd: executor.instruction_set.simd(),
         elapsed,
         cpu_time,
     })

@@ -101,7 +101,7 @@ pub(super) fn checked_total(
         unique: None,
         check: Check::Unpublished,
         plan: id.version,
-        simd: executor.path.simd(),
+        simd: executor.instruction_set.simd(),
         threads: progress.threads.max(1),
         elapsed: if is_own_work { progress.elapsed } else { provenance.elapsed },
         cpu_time: progress.cpu_time,

@@ -3,27 +3,27 @@
 use std::fs;
 use std::path::Path;
 
-use super::cpus;
+use super::{cpus, number_in_variable};
 
-/// The least that a thread is taken to have: a core's share on a full server. Many Arm servers list no L3.
-const USUAL: usize = 3 << 20;
-/// The variable that overrides the system's word, in KiB. A virtual machine often reports the whole of
-/// a cache that it shares with others.
+/// A thread is assumed to have at least this much, which is a core's share on a fully loaded
+/// server. Many Arm servers list no L3 cache.
+const LEAST_BYTES: usize = 3 << 20;
+/// This variable overrides the system's figure, in KiB. A virtual machine often reports the whole
+/// of a cache that it shares with others.
 const OVERRIDE: &str = "QUEENS_CACHE_KIB";
 
-/// The bytes of cache for each of so many `threads`. CPUs that this process may not use are taken to
-/// be as busy as those that it may.
+/// Returns the bytes of cache that each of this many `threads` has. The CPUs that this process may
+/// not use are assumed to be as busy as those that it may.
 pub(crate) fn cache_per_thread(threads: usize) -> usize {
-    let asked =
-        std::env::var(OVERRIDE).ok().and_then(|kibibytes| kibibytes.trim().parse::<u32>().ok());
-    let found =
-        || share_in(Path::new("/sys/devices/system/cpu/cpu0/cache"), threads.min(cpus()), cpus());
-    asked
-        .map(|kibibytes| (kibibytes as usize) << 10)
-        .unwrap_or_else(|| found().unwrap_or(0).max(USUAL))
+    if let Some(kibibytes) = number_in_variable(OVERRIDE) {
+        return (kibibytes as usize) << 10;
+    }
+    let caches = Path::new("/sys/devices/system/cpu/cpu0/cache");
+    share_in(caches, threads.min(cpus()), cpus()).unwrap_or(0).max(LEAST_BYTES)
 }
 
-/// A thread's share of the caches that Linux lists in `folder`, when `busy` out of so many `cpus` are.
+/// Returns a thread's share of the caches that Linux lists in `folder`, when `busy` of the `cpus`
+/// are in use.
 fn share_in(folder: &Path, busy: usize, cpus: usize) -> Option<usize> {
     let share = |level: usize| {
         let read =
@@ -36,7 +36,7 @@ fn share_in(folder: &Path, busy: usize, cpus: usize) -> Option<usize> {
             .sum();
         Some((kibibytes << 10) / (sharers as usize * busy).div_ceil(cpus).max(1))
     };
-    // The first two are the halves of L1.
+    // Indices 0 and 1 are the L1 data and instruction caches.
     (2..).map_while(share).reduce(usize::saturating_add)
 }
 

@@ -5,10 +5,10 @@ use std::time::SystemTime;
 
 use crate::base::{Gpu, Run, RunId};
 
-/// Linux takes a while to list many CPUs.
+/// The name is cached, because Linux takes a while to list many CPUs.
 static CPU_NAME: LazyLock<String> = LazyLock::new(cpu_name);
 
-/// A run that starts now and computes on `simd`.
+/// Describes a run that starts now, on the instruction set `simd`.
 pub(crate) fn new_run(simd: String) -> Run {
     let now = SystemTime::now().max(SystemTime::UNIX_EPOCH);
     Run {
@@ -22,20 +22,20 @@ pub(crate) fn new_run(simd: String) -> Run {
     }
 }
 
-/// The run of a `gpu`, with kernels of this `form`, in the call whose run on the CPU is `beside` it.
-pub(crate) fn gpu_run(beside: &Run, gpu: &Gpu, form: String) -> Run {
+/// Describes the run of a `gpu` with this `variant` of the kernels. It works `beside` a CPU's run.
+pub(crate) fn gpu_run(beside: &Run, gpu: &Gpu, variant: Option<String>) -> Run {
     Run {
         id: RunId::random(),
         gpu: Some(gpu.model()),
         device: Some(gpu.id.clone()),
         beside: Some(beside.id),
-        simd: Some(form),
+        simd: variant,
         threads: None,
         ..beside.clone()
     }
 }
 
-/// This machine's name, as journals record it: `QUEENS_HOST`, or else the system's.
+/// Returns this machine's name as journals record it: `QUEENS_HOST`, or else the system's name.
 pub fn host_name() -> String {
     let chosen = std::env::var_os("QUEENS_HOST").filter(|name| !name.is_empty());
     chosen.unwrap_or_else(gethostname::gethostname).to_string_lossy().into_owned()
@@ -54,7 +54,7 @@ const ARM_CORES: [(&str, &str, &str); 9] = [
     ("0xc0", "0xac3", "AmpereOne"),
 ];
 
-/// The CPU's name, as journals record it. Where the system gives none, it is the architecture.
+/// Returns the CPU's name, as journals record it. Where the system gives none, it is the architecture.
 pub fn cpu_name() -> String {
     #[cfg(target_os = "macos")]
     if let Ok(output) = std::process::Command::new("/usr/sbin/sysctl")
@@ -66,7 +66,7 @@ pub fn cpu_name() -> String {
     name_in(&std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default())
 }
 
-/// The name of the first CPU in Linux's `info`.
+/// Finds the name of the first CPU in the text of `/proc/cpuinfo`.
 fn name_in(info: &str) -> String {
     let field = |name: &str| {
         let fields = info.lines().filter_map(|line| line.split_once(':'));

@@ -3,17 +3,18 @@
 use std::fs;
 use std::path::Path;
 
+use super::number_in_variable;
 use crate::base::Error;
 
 /// The address space that glibc's allocator reserves for each thread, however little it uses.
 const ARENA_BYTES: u64 = 64 << 20;
-/// And that of a thread's stack, with room to spare.
+/// The address space of a thread's stack, with room to spare.
 const STACK_BYTES: u64 = 8 << 20;
 
-/// The variable that overrides the system's word on the free memory, in MiB.
+/// This variable overrides the system's figure for the free memory, in MiB.
 const OVERRIDE: &str = "QUEENS_MEMORY_MIB";
 
-/// What this process could still use. Only Linux says.
+/// The memory that this process could still use. It is known only on Linux.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Memory {
     bytes: Option<u64>,
@@ -23,13 +24,14 @@ pub(crate) struct Memory {
 
 impl Memory {
     pub(crate) fn available() -> Self {
-        let found = Self::from_files(|path| fs::read_to_string(path).ok());
-        let asked =
-            std::env::var(OVERRIDE).ok().and_then(|mebibytes| mebibytes.trim().parse::<u32>().ok());
-        Self { bytes: asked.map(|mebibytes| u64::from(mebibytes) << 20).or(found.bytes), ..found }
+        let mut memory = Self::from_files(&|path| fs::read_to_string(path).ok());
+        if let Some(mebibytes) = number_in_variable(OVERRIDE) {
+            memory.bytes = Some(u64::from(mebibytes) << 20);
+        }
+        memory
     }
 
-    /// Fails if so many `threads` cannot each have `bytes_each`.
+    /// Fails if this many `threads` cannot each have `bytes_each`.
     pub(crate) fn check(&self, threads: usize, bytes_each: u64) -> Result<(), Error> {
         match self.tightest(bytes_each) {
             Some((available, each)) if available < each * threads as u64 => Err(Error::Memory {
@@ -41,12 +43,12 @@ impl Memory {
         }
     }
 
-    /// How many threads could.
+    /// Returns how many threads could each have `bytes_each`.
     pub(crate) fn threads_that_fit(&self, bytes_each: u64) -> u64 {
         self.tightest(bytes_each).map_or(u64::MAX, |(available, each)| available / each)
     }
 
-    /// The limit that allows the fewest threads, and what each takes of it.
+    /// Returns the limit that allows the fewest threads, and how much of it each thread takes.
     fn tightest(&self, bytes_each: u64) -> Option<(u64, u64)> {
         let reserved_each = bytes_each.max(ARENA_BYTES) + STACK_BYTES;
         let limits =
@@ -54,75 +56,89 @@ impl Memory {
         limits.into_iter().flatten().min_by_key(|(available, each)| available / each)
     }
 
-    fn from_files(read: impl Fn(&Path) -> Option<String>) -> Self {
-        let number_after = |path: &Path, label: &str| -> Option<u64> {
-            read(path)?
-                .lines()
-                .find_map(|line| line.strip_prefix(label))?
-                .split_whitespace()
-                .next()?
-                .parse()
-                .ok()
-        };
+    fn from_files(read: ReadFile<'_>) -> Self {
         let kibibytes = |path: &str, label: &str| {
-            number_after(Path::new(path), label).map(|number| number << 10)
+            number_after(read, Path::new(path), label).map(|number| number << 10)
         };
         let left_of = |limit: &str, used: &str| {
-            let used = kibibytes("/proc/self/status", used).unwrap_or(0);
-            number_after(Path::new("/proc/self/limits"), limit)
-                .map(|limit| limit.saturating_sub(used))
+            let limit = number_after(read, Path::new("/proc/self/limits"), limit)?;
+            Some(limit.saturating_sub(kibibytes("/proc/self/status", used).unwrap_or(0)))
         };
         let address_limits =
             [left_of("Max address space", "VmSize:"), left_of("Max data size", "VmData:")];
-
-        // ZFS gives back its cache down to a minimum, but Linux does not count that as available.
-        let zfs = |name: &str| -> Option<u64> {
-            let table = read(Path::new("/proc/spl/kstat/zfs/arcstats"))?;
-            let row = table.lines().find(|line| line.split(' ').next() == Some(name))?;
-            row.split_whitespace().next_back()?.parse().ok()
-        };
-        let in_zfs =
-            zfs("size").zip(zfs("c_min")).map_or(0, |(size, least)| size.saturating_sub(least));
-        let mut limits =
-            vec![kibibytes("/proc/meminfo", "MemAvailable:").map(|bytes| bytes + in_zfs)];
-        // Containers and Slurm set a limit on this process's control group or on one above it.
-        // Past `memory.high` a process is not killed, but is slowed almost to a halt.
-        for line in read(Path::new("/proc/self/cgroup")).unwrap_or_default().lines() {
-            let (root, files, usage, cached, group): (_, &[&str], _, _, _) = match line
-                .splitn(3, ':')
-                .collect::<Vec<_>>()[..]
-            {
-                [_, "", group] => {
-                    ("/sys/fs/cgroup", &["memory.max", "memory.high"], "memory.current", "", group)
-                }
-                [_, "memory", group] => (
-                    "/sys/fs/cgroup/memory",
-                    &["memory.limit_in_bytes"],
-                    "memory.usage_in_bytes",
-                    "total_",
-                    group,
-                ),
-                _ => continue,
-            };
-            for group in Path::new(group.trim_start_matches('/')).ancestors() {
-                let number = |file: &str, label: &str| {
-                    number_after(&Path::new(root).join(group).join(file), label)
-                };
-                // Cached files count as used, but are given up when room is needed.
-                let cache = ["active", "inactive"]
-                    .map(|list| number("memory.stat", &format!("{cached}{list}_file ")));
-                let used = number(usage, "")
-                    .unwrap_or(0)
-                    .saturating_sub(cache.into_iter().flatten().sum());
-                limits
-                    .extend(files.iter().map(|file| Some(number(file, "")?.saturating_sub(used))));
-            }
-        }
+        let in_system = kibibytes("/proc/meminfo", "MemAvailable:")
+            .map(|bytes| bytes + reclaimable_from_zfs(read).unwrap_or(0));
         Self {
-            bytes: limits.into_iter().flatten().min(),
+            bytes: left_in_control_groups(read).into_iter().chain(in_system).min(),
             address_space: address_limits.into_iter().flatten().min(),
         }
     }
+}
+
+/// Reads a system file. Tests substitute their own files.
+type ReadFile<'a> = &'a dyn Fn(&Path) -> Option<String>;
+
+/// Returns the number that follows `label` at the start of a line of the file at `path`.
+fn number_after(read: ReadFile<'_>, path: &Path, label: &str) -> Option<u64> {
+    let text = read(path)?;
+    let rest = text.lines().find_map(|line| line.strip_prefix(label))?;
+    rest.split_whitespace().next()?.parse().ok()
+}
+
+/// Returns how much of its cache ZFS would give up. Linux does not count that as available.
+fn reclaimable_from_zfs(read: ReadFile<'_>) -> Option<u64> {
+    let table = read(Path::new("/proc/spl/kstat/zfs/arcstats"))?;
+    let value = |name: &str| -> Option<u64> {
+        let row = table.lines().find(|line| line.split(' ').next() == Some(name))?;
+        row.split_whitespace().next_back()?.parse().ok()
+    };
+    Some(value("size")?.saturating_sub(value("c_min")?))
+}
+
+/// Where one version of Linux's control groups keeps its figures for memory.
+struct CgroupFiles {
+    root: &'static str,
+    limits: &'static [&'static str],
+    usage: &'static str,
+    /// The labels, in `memory.stat`, of the cached files. They count as used, but are reclaimable.
+    cached: [&'static str; 2],
+}
+
+const CGROUP_V1: CgroupFiles = CgroupFiles {
+    root: "/sys/fs/cgroup/memory",
+    limits: &["memory.limit_in_bytes"],
+    usage: "memory.usage_in_bytes",
+    cached: ["total_active_file ", "total_inactive_file "],
+};
+
+const CGROUP_V2: CgroupFiles = CgroupFiles {
+    root: "/sys/fs/cgroup",
+    // Past `memory.high` a process is not killed, but is slowed almost to a halt.
+    limits: &["memory.max", "memory.high"],
+    usage: "memory.current",
+    cached: ["active_file ", "inactive_file "],
+};
+
+/// Returns what is left under each limit that a container or Slurm has set, on this process's
+/// control group or on one above it.
+fn left_in_control_groups(read: ReadFile<'_>) -> Vec<u64> {
+    let mut left = Vec::new();
+    for line in read(Path::new("/proc/self/cgroup")).unwrap_or_default().lines() {
+        let (files, own_group) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
+            [_, "", group] => (CGROUP_V2, group),
+            [_, "memory", group] => (CGROUP_V1, group),
+            _ => continue,
+        };
+        for group in Path::new(own_group.trim_start_matches('/')).ancestors() {
+            let folder = Path::new(files.root).join(group);
+            let number = |file: &str, label: &str| number_after(read, &folder.join(file), label);
+            let cached = files.cached.iter().filter_map(|label| number("memory.stat", label));
+            let used = number(files.usage, "").unwrap_or(0).saturating_sub(cached.sum());
+            let limits = files.limits.iter().filter_map(|file| number(file, ""));
+            left.extend(limits.map(|limit| limit.saturating_sub(used)));
+        }
+    }
+    left
 }
 
 #[cfg(test)]
@@ -130,7 +146,7 @@ mod tests {
     use super::*;
 
     fn with(files: &[(&str, &str)]) -> Memory {
-        Memory::from_files(|path| {
+        Memory::from_files(&|path| {
             files.iter().find(|(name, _)| Path::new(name) == path).map(|(_, text)| text.to_string())
         })
     }

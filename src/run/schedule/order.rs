@@ -5,12 +5,14 @@ use std::ops::Range;
 
 use crate::count::{Chunk, Plan};
 
-/// A fixed shuffle of `0..len`. It steps by about `len` over the golden ratio, so that any run of
-/// positions is spread evenly over the whole.
+/// A fixed permutation of `0..len`, in which position p has the number p × step modulo `len`. The
+/// step is about `len` divided by the golden ratio, so any range of positions samples the numbers
+/// evenly.
 #[derive(Clone, Copy)]
 pub(crate) struct Scatter {
     len: u64,
     step: u64,
+    /// The inverse of `step` modulo `len`.
     inverse: u64,
 }
 
@@ -26,12 +28,12 @@ impl Scatter {
         }
     }
 
-    /// The number at `position`.
+    /// Returns the number at `position`.
     pub(crate) fn at(self, position: u64) -> u64 {
         self.times(position, self.step)
     }
 
-    /// The position of `number`.
+    /// Returns the position of `number`.
     pub(crate) fn position(self, number: u64) -> u64 {
         self.times(number, self.inverse)
     }
@@ -41,31 +43,36 @@ impl Scatter {
     }
 }
 
-/// The inverse of `value` modulo `modulus` if they are coprime, by Euclid's algorithm.
+/// Returns the inverse of `value` modulo `modulus` if they are coprime, by the extended Euclidean
+/// algorithm.
 fn inverse(value: u64, modulus: u64) -> Option<u64> {
-    let (mut old, mut new) = ((i128::from(modulus), 0), (i128::from(value), 1));
-    while new.0 != 0 {
-        let times = old.0 / new.0;
-        (old, new) = (new, (old.0 - times * new.0, old.1 - times * new.1));
+    // Each remainder equals its coefficient times `value`, modulo `modulus`.
+    let (mut remainder, mut next_remainder) = (i128::from(modulus), i128::from(value));
+    let (mut coefficient, mut next_coefficient) = (0, 1);
+    while next_remainder != 0 {
+        let quotient = remainder / next_remainder;
+        (remainder, next_remainder) = (next_remainder, remainder - quotient * next_remainder);
+        (coefficient, next_coefficient) =
+            (next_coefficient, coefficient - quotient * next_coefficient);
     }
-    (old.0 == 1).then(|| old.1.rem_euclid(i128::from(modulus)) as u64)
+    (remainder == 1).then(|| coefficient.rem_euclid(i128::from(modulus)) as u64)
 }
 
 /// Some of a plan's chunks, in the order in which they run.
 pub(crate) enum Sequence {
-    /// A range of the scattered order, which is never listed.
+    /// A range of positions in the scattered order. It may be too long to store as a list.
     Scattered(Scatter, Range<u64>),
-    /// The chunks in order, and the same sorted with their positions.
+    /// A list of chunks, and an index of it: each chunk with its position, sorted by chunk.
     Listed(Vec<Chunk>, Vec<(Chunk, u64)>),
 }
 
 impl Sequence {
-    /// Every chunk of `plan`.
+    /// Returns every chunk of `plan`, in scattered order.
     pub(crate) fn whole(plan: &dyn Plan) -> Self {
         Sequence::Scattered(Scatter::new(plan.chunks()), 0..plan.chunks())
     }
 
-    /// These chunks, of which any may come several times.
+    /// Returns these `chunks` in the given order. A chunk may occur several times.
     pub(crate) fn listed(chunks: Vec<Chunk>) -> Self {
         let mut sorted: Vec<(Chunk, u64)> = chunks.iter().copied().zip(0..).collect();
         sorted.sort_unstable();
@@ -79,7 +86,7 @@ impl Sequence {
         }
     }
 
-    /// All of them, the slowest first.
+    /// Lists all the chunks, the slowest first.
     pub(crate) fn slowest_first(&self, plan: &dyn Plan) -> Vec<Chunk> {
         let mut chunks: Vec<Chunk> =
             (0..self.len()).rev().map(|position| self.get(position)).collect();
@@ -94,7 +101,7 @@ impl Sequence {
         }
     }
 
-    /// Each position at which it has `chunk`.
+    /// Returns each position at which `chunk` occurs.
     pub(crate) fn positions(&self, chunk: Chunk) -> impl Iterator<Item = u64> {
         let (scattered, listed) = match self {
             Sequence::Scattered(scatter, range) => {
@@ -130,7 +137,7 @@ mod tests {
     }
 
     #[test]
-    fn any_run_of_positions_is_spread_evenly() {
+    fn any_range_of_positions_samples_the_numbers_evenly() {
         let scatter = Scatter::new(100_000);
         for start in [0, 777, 99_000] {
             let mut tenths = [0; 10];

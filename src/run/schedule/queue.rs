@@ -1,8 +1,9 @@
-//! How runs that share a folder come to take different chunks, with no word between them.
+//! How runs that share a folder come to take different chunks without communicating.
 //!
-//! The chunks that are not done form *gaps* in a sequence. A run starts at a random place in a large gap, and works
-//! forward until it meets another's records. Then it picks a new place. So runs collide only where two stretches
-//! meet, a fast run takes more stretches than a slow one, and what a dead run leaves is a gap like any other.
+//! The unfinished chunks form *gaps* in a sequence. A run starts at a random position in a large
+//! gap, and works forward through that *range* until it meets another run's records. Then it picks a
+//! new range. So runs duplicate work only where two ranges meet, a fast run takes more ranges than
+//! a slow one, and whatever a dead run leaves is a gap like any other.
 
 use std::cmp::Reverse;
 use std::ops::Range;
@@ -12,36 +13,38 @@ use super::order::Sequence;
 use crate::base::random;
 use crate::count::{Chunk, Plan};
 
-/// Chunks for each thread at the end of a lone run that go slowest first, so that all threads finish
-/// together. More shorten the idle tail, and make the last stretch less of a fair sample.
+/// A run that is alone takes its last chunks slowest first, this many for each thread, so that all
+/// threads finish together. More would shorten the idle tail, but bias the forecast near the end.
 const SORTED_PER_THREAD: u64 = 12;
-/// A run chooses among so many gaps that are drawn at random, which bounds the work of choosing.
+/// A run chooses among this many randomly drawn gaps, which bounds the cost of choosing.
 const GAPS_COMPARED: usize = 64;
 
-/// The files that all the runs of a folder look at in a second, at most.
+/// All the runs of a folder together poll at most this many files a second.
 const FILES_PER_SECOND: f64 = 5000.0;
-/// A run polls about so many times in the time that the count has left, so more and more often towards the end.
+/// A run polls about this many times in the count's remaining time, and so more often near the end.
 const POLLS_IN_TIME_LEFT: u32 = 100;
-/// It spends at most one part in this many of a core on polling.
-const POLLING_PART: u32 = 200;
-/// Within those limits, it waits no longer than this.
+/// A run waits at least this many times the CPU time of its last poll.
+const WAIT_PER_POLL_COST: u32 = 200;
+/// A run waits no longer than this, unless the limits on files and CPU time require it.
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
-/// How long a run waits before it reads again what the others have added. `cost` is the CPU time of its last poll.
-/// Some `random_bits` lengthen the wait, so that runs which started together do not all poll at once.
+/// Returns how long a run should wait before it next reads what the others have added. `cost` is
+/// the CPU time of its last poll. The `random_bits` lengthen the wait by up to a half, so that runs
+/// which started together do not all poll at once.
 pub(crate) fn poll_interval(
     time_left: Duration,
     live_runs: usize,
     cost: Duration,
     random_bits: u64,
 ) -> Duration {
-    let gentle = Duration::from_secs_f64((live_runs as f64).powi(2) / FILES_PER_SECOND);
-    let least =
-        (time_left / POLLS_IN_TIME_LEFT).min(LONGEST_WAIT).max(gentle).max(cost * POLLING_PART);
+    // Each run polls the file of every run.
+    let for_file_server = Duration::from_secs_f64((live_runs as f64).powi(2) / FILES_PER_SECOND);
+    let wanted = (time_left / POLLS_IN_TIME_LEFT).min(LONGEST_WAIT);
+    let least = wanted.max(for_file_server).max(cost * WAIT_PER_POLL_COST);
     least + least / 1024 * (random_bits % 512) as u32
 }
 
-/// The parts of `range` that are left without the `positions`, which must be in increasing order.
+/// Returns what is left of `range` after removing `positions`, which must be in increasing order.
 pub(crate) fn gaps_around(
     range: Range<u64>,
     positions: &[u64],
@@ -58,31 +61,33 @@ pub(crate) fn gaps_around(
 pub(crate) struct Queue<'a> {
     plan: &'a dyn Plan,
     sequence: &'a Sequence,
-    /// What is left of the present stretch, and the position at which that began.
-    stretch: Range<u64>,
-    stretch_start: u64,
-    /// The other gaps. A lone run takes the last next.
+    /// What is left of the current range.
+    range: Range<u64>,
+    /// The position at which the current range began.
+    range_start: u64,
+    /// The other gaps. A run that is alone takes them from the end of the list.
     gaps: Vec<Range<u64>>,
-    /// The last positions of a lone run, the slowest last.
+    /// The final positions of a run that is alone, sorted so that the slowest is popped first.
     tail: Vec<u64>,
     longest_tail: u64,
     left: u64,
     /// Whether other runs are at work on the same chunks.
     is_shared: bool,
-    /// Whether the next stretch begins at random even if the run is alone.
+    /// Whether the next range begins at random even if the run is alone.
     starts_at_random: bool,
     seed: u64,
     draws: u64,
 }
 
 impl<'a> Queue<'a> {
-    /// All of `sequence`, in order but for the last few chunks for each of so many `threads`.
+    /// Creates a queue of all of `sequence`. It keeps the order, except that it sorts the last few
+    /// chunks so that this many `threads` finish together.
     pub(crate) fn new(plan: &'a dyn Plan, sequence: &'a Sequence, threads: usize) -> Self {
         Self {
             plan,
             sequence,
-            stretch: 0..sequence.len(),
-            stretch_start: 0,
+            range: 0..sequence.len(),
+            range_start: 0,
             gaps: Vec::new(),
             tail: Vec::new(),
             longest_tail: SORTED_PER_THREAD * threads as u64,
@@ -94,19 +99,20 @@ impl<'a> Queue<'a> {
         }
     }
 
-    /// Makes it choose its places by `seed`. If it `starts_at_random`, runs that start together and cannot yet
-    /// see each other still take different chunks.
+    /// Sets the `seed` that chooses the ranges. If the queue `starts_at_random`, runs that start
+    /// together take different chunks even before they can see each other.
     pub(crate) fn seeded(self, seed: u64, starts_at_random: bool) -> Self {
         Self { seed, starts_at_random, ..self }
     }
 
-    /// Leaves it with these `gaps`, which are in order, but for the sorted positions that it has `under_way`.
-    /// `others` are the positions that other runs have finished since the last update.
+    /// Replaces the contents with `gaps`, less the positions that this run has `under_way`. Both
+    /// must be sorted. `by_others` has the positions that other runs have finished since the last
+    /// update.
     pub(crate) fn update(
         &mut self,
         gaps: &[Range<u64>],
         under_way: &[u64],
-        others: &[u64],
+        by_others: &[u64],
         is_shared: bool,
     ) {
         self.gaps = gaps.iter().flat_map(|gap| gaps_around(gap.clone(), under_way)).collect();
@@ -114,71 +120,76 @@ impl<'a> Queue<'a> {
         self.left = self.gaps.iter().map(|gap| gap.end - gap.start).sum();
         self.tail.clear();
         self.is_shared = is_shared;
-        // Two runs that go along one stretch at the same pace never find a record ahead of them, but only at their
-        // heels. One that is well ahead of the other stays.
-        let next = self.stretch.start;
-        let heels = self.stretch_start.max(next.saturating_sub(under_way.len() as u64 + 1))..next;
-        let has_met = others.iter().any(|at| heels.contains(at));
-        let goes_on = self.gaps.iter().position(|gap| gap.contains(&next));
-        match goes_on.filter(|_| !has_met && next > self.stretch_start) {
-            Some(at) => self.begin_stretch(at, next),
-            None => self.stretch = next..next,
+        // Two runs that move through one range at the same speed never find a record ahead of them,
+        // only just behind. A run that is well ahead of the other keeps its range.
+        let next = self.range.start;
+        let just_behind =
+            self.range_start.max(next.saturating_sub(under_way.len() as u64 + 1))..next;
+        let has_met_another = by_others.iter().any(|at| just_behind.contains(at));
+        let current_gap = self.gaps.iter().position(|gap| gap.contains(&next));
+        match current_gap.filter(|_| !has_met_another && next > self.range_start) {
+            Some(at) => self.begin_range(at, next),
+            None => self.range = next..next,
         }
     }
 
-    /// How many chunks it has left.
+    /// Counts the chunks that are left.
     pub(crate) fn len(&self) -> u64 {
         self.left
     }
 
-    /// The next chunk, with its position.
+    /// Takes the next chunk, and returns it with its position.
     pub(crate) fn next(&mut self) -> Option<(u64, Chunk)> {
         if self.left <= self.longest_tail && self.tail.is_empty() && !self.is_shared {
-            self.gaps.push(std::mem::take(&mut self.stretch));
+            self.gaps.push(std::mem::take(&mut self.range));
             self.tail = self.gaps.drain(..).flatten().collect();
             self.tail
                 .sort_by_cached_key(|&at| (self.plan.effort(self.sequence.get(at)), Reverse(at)));
         }
-        if self.stretch.is_empty() && !self.gaps.is_empty() {
-            self.pick_stretch();
+        if self.range.is_empty() && !self.gaps.is_empty() {
+            self.pick_range();
         }
-        let position = self.tail.pop().or_else(|| self.stretch.next())?;
+        let position = self.tail.pop().or_else(|| self.range.next())?;
         self.left -= 1;
         Some((position, self.sequence.get(position)))
     }
 
-    fn pick_stretch(&mut self) {
+    fn pick_range(&mut self) {
         let mut chosen = self.gaps.len() - 1;
         let mut start = self.gaps[chosen].start;
         if self.is_shared || std::mem::take(&mut self.starts_at_random) {
-            // If every run took the largest gap they would crowd into it, so the odds go by the square of the length.
-            let mut odds = 0.0;
+            // If every run took the largest gap, they would crowd into it. So this is a weighted
+            // reservoir sample, in which a gap's weight is the square of its length.
+            let mut total_weight = 0.0;
             for _ in 0..GAPS_COMPARED {
                 let drawn = self.draw(self.gaps.len() as u64) as usize;
-                let own = ((self.gaps[drawn].end - self.gaps[drawn].start) as f64).powi(2);
-                odds += own;
-                if self.draw(1 << 32) as f64 * odds < own * (1u64 << 32) as f64 {
+                let weight = ((self.gaps[drawn].end - self.gaps[drawn].start) as f64).powi(2);
+                total_weight += weight;
+                let uniform = self.draw(1 << 32) as f64 / (1u64 << 32) as f64;
+                if uniform * total_weight < weight {
                     chosen = drawn;
                 }
             }
-            // Another run may be further into the gap than its records show, and a short stretch is soon over.
+            // The start avoids both ends of the gap. Another run may be further into the front than
+            // its records show, and a range that starts near the end would soon be over.
             let Range { start: front, end } = self.gaps[chosen];
             let margin = (end - front) / 6;
             start = front + margin + self.draw(end - front - 2 * margin);
         }
-        self.begin_stretch(chosen, start);
-        self.stretch_start = start;
+        self.begin_range(chosen, start);
+        self.range_start = start;
     }
 
-    /// Makes the rest of the gap at that place, from the position `start`, the present stretch.
-    fn begin_stretch(&mut self, gap: usize, start: u64) {
-        self.stretch = start..std::mem::replace(&mut self.gaps[gap].end, start);
+    /// Splits the gap with index `gap` at `start`, and makes its second part the current range.
+    fn begin_range(&mut self, gap: usize, start: u64) {
+        self.range = start..self.gaps[gap].end;
+        self.gaps[gap].end = start;
         if self.gaps[gap].is_empty() {
             self.gaps.swap_remove(gap);
         }
     }
 
-    /// A random number below `end`.
+    /// Draws a random number below `end`.
     fn draw(&mut self, end: u64) -> u64 {
         self.draws += 1;
         random(self.seed, self.draws) % end
@@ -210,7 +221,7 @@ mod tests {
     }
 
     #[test]
-    fn a_run_keeps_to_its_stretch_until_another_has_a_record_in_it() {
+    fn a_run_keeps_to_its_range_until_another_has_a_record_in_it() {
         let plan = &*PlanId::whole_board(24, PlanVersion::Colour3).plan();
         let sequence = &Sequence::whole(plan);
         let mut queue = Queue::new(plan, sequence, 1).seeded(1, true);

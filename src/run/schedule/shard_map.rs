@@ -1,6 +1,7 @@
 //! Sharing a plan's chunks among machines.
 //!
-//! Shards that different releases run must fit together, so the dealing can never change.
+//! Shards that different releases run must fit together, so which chunks a shard has can
+//! never change.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -9,10 +10,10 @@ use super::order::{Scatter, Sequence};
 use crate::base::Shard;
 use crate::count::{Chunk, Plan};
 
-/// The most chunks that are dealt one by one. With more, chance alone makes shards even.
+/// Up to this many chunks are dealt to the shards one by one. With more, chance evens the shards out.
 const DEALT_CHUNKS: u64 = 1 << 16;
 
-/// Each chunk of one plan with its effort, the greatest first, once they are needed.
+/// A cache of every chunk of one plan with its effort, the greatest effort first.
 pub(crate) type Efforts = std::sync::OnceLock<Vec<(u64, Chunk)>>;
 
 /// Which of K shards each chunk of a plan is in.
@@ -21,48 +22,52 @@ pub(crate) struct ShardMap {
     /// Any shard of the split.
     split: Shard,
     scatter: Scatter,
-    /// For each chunk, its shard from 0. Without it, each shard is a range of the scattered order.
+    /// Each chunk's shard, counted from 0. If this is `None`, a shard is a range of the scattered order.
     owners: Option<Vec<u32>>,
     /// The effort of each shard, if there are `owners`.
     loads: Vec<u64>,
 }
 
 impl ShardMap {
-    /// The map of the split that `split` is a shard of. A small plan's chunks go slowest first, each
-    /// to the shard with the least effort so far.
+    /// Creates the map of the split that `split` is a shard of.
     pub(crate) fn new(plan: &dyn Plan, split: Shard) -> Self {
         Self::reusing(plan, split, &Efforts::new())
     }
 
-    /// One that takes the plan's `efforts` from an earlier map if it can, since they may need a second.
+    /// Creates a map, and caches the plan's `efforts`, which can take a second to work out.
     pub(crate) fn reusing(plan: &dyn Plan, split: Shard, efforts: &Efforts) -> Self {
-        let (chunks, scatter, shards) = (plan.chunks(), Scatter::new(plan.chunks()), split.total());
-        let mut loads = Vec::new();
-        let owners = (shards > 1 && chunks <= DEALT_CHUNKS).then(|| {
-            let efforts = efforts.get_or_init(|| {
+        let chunks = plan.chunks();
+        let scatter = Scatter::new(chunks);
+        let mut map = Self { chunks, split, scatter, owners: None, loads: Vec::new() };
+        if split.total() > 1 && chunks <= DEALT_CHUNKS {
+            map.deal(efforts.get_or_init(|| {
                 let scattered = (0..chunks).map(|position| Chunk(scatter.at(position)));
                 let mut efforts: Vec<_> =
                     scattered.map(|chunk| (plan.effort(chunk) + 1, chunk)).collect();
                 efforts.sort_by_key(|&(effort, _)| Reverse(effort));
                 efforts
-            });
-            let mut by_load: BinaryHeap<_> = (0..shards).map(|shard| Reverse((0, shard))).collect();
-            loads = vec![0; shards as usize];
-            let mut owners = vec![0; chunks as usize];
-            for &(effort, chunk) in efforts {
-                if let Some(mut lightest) = by_load.peek_mut() {
-                    let Reverse((load, shard)) = &mut *lightest;
-                    *load += effort;
-                    loads[*shard as usize] = *load;
-                    owners[chunk.0 as usize] = *shard;
-                }
-            }
-            owners
-        });
-        Self { chunks, split, scatter, owners, loads }
+            }));
+        }
+        map
     }
 
-    /// The shard that has `chunk`.
+    /// Gives each chunk in turn to the shard with the least effort so far.
+    fn deal(&mut self, efforts: &[(u64, Chunk)]) {
+        let shards = self.split.total();
+        let mut by_load: BinaryHeap<_> = (0..shards).map(|shard| Reverse((0, shard))).collect();
+        let mut owners = vec![0; efforts.len()];
+        self.loads = vec![0; shards as usize];
+        for &(effort, chunk) in efforts {
+            let mut lightest = by_load.peek_mut().expect("a split has shards");
+            let Reverse((load, shard)) = &mut *lightest;
+            *load += effort;
+            self.loads[*shard as usize] = *load;
+            owners[chunk.0 as usize] = *shard;
+        }
+        self.owners = Some(owners);
+    }
+
+    /// Returns the shard that has `chunk`.
     pub(crate) fn owner(&self, chunk: Chunk) -> Shard {
         let from_zero = match &self.owners {
             Some(owners) => owners[chunk.0 as usize],
@@ -74,7 +79,7 @@ impl ShardMap {
         self.split.sibling(from_zero)
     }
 
-    /// The chunks of `shard`.
+    /// Returns the chunks of `shard`.
     pub(crate) fn sequence(&self, shard: Shard) -> Sequence {
         if self.owners.is_none() {
             return Sequence::Scattered(
@@ -86,7 +91,7 @@ impl ShardMap {
         Sequence::listed(scattered.filter(|&chunk| self.owner(chunk) == shard).collect())
     }
 
-    /// The part of the whole count's work that `shard` is expected to be.
+    /// Returns the fraction of the whole count's work that `shard` is expected to have.
     pub(crate) fn fraction(&self, shard: Shard) -> f64 {
         match self.loads.get(shard.index() as usize - 1) {
             Some(&load) => load as f64 / self.loads.iter().map(|&load| load as f64).sum::<f64>(),
@@ -94,7 +99,7 @@ impl ShardMap {
         }
     }
 
-    /// How many chunks each shard has.
+    /// Counts the chunks of each shard.
     pub(crate) fn sizes(&self) -> Vec<u64> {
         let Some(owners) = &self.owners else {
             return (0..self.split.total())
@@ -102,11 +107,13 @@ impl ShardMap {
                 .collect();
         };
         let mut sizes = vec![0; self.split.total() as usize];
-        owners.iter().for_each(|&owner| sizes[owner as usize] += 1);
+        for &owner in owners {
+            sizes[owner as usize] += 1;
+        }
         sizes
     }
 
-    /// The position in the scattered order at which the first so many `shards` end.
+    /// Returns the position in the scattered order at which this many `shards` end.
     fn edge(&self, shards: u32) -> u64 {
         (u128::from(self.chunks) * u128::from(shards)).div_ceil(self.split.total().into()) as u64
     }
@@ -145,7 +152,7 @@ mod tests {
         }
     }
 
-    /// The times are those of a real count, and so no part of the model that deals.
+    /// The times were measured in a real count, so they are independent of the model of effort.
     #[test]
     fn shards_of_a_large_count_take_about_the_same_time() {
         let journal = include_str!("../../../tests/fixtures/colour-1-times.csv");

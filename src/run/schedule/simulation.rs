@@ -9,7 +9,7 @@ use super::{Queue, Sequence, ShardMap, poll_interval};
 use crate::base::{PlanVersion, Shard, random};
 use crate::count::{Chunk, Plan, PlanId};
 
-/// A plan, and what each of its chunks takes.
+/// A plan, with the time that each of its chunks takes.
 pub struct Simulation {
     plan: Box<dyn Plan>,
     times: Vec<Duration>,
@@ -20,13 +20,13 @@ pub struct Simulation {
 pub struct Machine {
     /// How many chunks it computes at once.
     pub threads: usize,
-    /// How many times as fast each thread is as the one that the times are of.
+    /// The speed of each thread, relative to the thread on which the times were measured.
     pub speed: f64,
     /// When it joins.
     pub start: Duration,
 }
 
-/// What it costs some runs to share a count.
+/// The outcome of several runs sharing a count.
 pub struct Sharing {
     /// When the last chunk is done.
     pub end: Duration,
@@ -54,14 +54,14 @@ struct Runner<'a> {
 }
 
 impl Simulation {
-    /// Gives the chunks of size `n` under that `plan` these `times`, by number and then over and over.
+    /// Gives the chunks of `plan` for size `n` these `times`, which are repeated if they are too few.
     pub fn new(n: u32, plan: PlanVersion, times: &[Duration]) -> Self {
         let plan = PlanId::whole_board(n, plan).plan();
         let times = times.iter().copied().cycle().take(plan.chunks() as usize).collect();
         Self { plan, times }
     }
 
-    /// The share of a lone run's time that would pass idle at the end of the count, on so many `threads`.
+    /// Returns the fraction of the time for which a single run's `threads` would be idle.
     pub fn idle_share(&self, threads: usize) -> f64 {
         let sequence = Sequence::whole(&*self.plan);
         let mut queue = Queue::new(&*self.plan, &sequence, threads);
@@ -73,8 +73,8 @@ impl Simulation {
         1.0 - self.times.iter().sum::<Duration>().div_duration_f64(end * threads as u32)
     }
 
-    /// How much more time the slowest shard of the `split` takes than the quickest, as a share.
-    pub fn shard_spread(&self, split: Shard) -> f64 {
+    /// Returns the fraction by which the slowest shard of `split` is slower than the quickest.
+    pub fn shard_imbalance(&self, split: Shard) -> f64 {
         let map = ShardMap::new(&*self.plan, split);
         let mut loads = vec![Duration::ZERO; split.total() as usize];
         for (chunk, &time) in (0..).zip(&self.times) {
@@ -86,7 +86,8 @@ impl Simulation {
 
     /// Has `machines` share the count through a folder, in which each sees a record at its next poll.
     pub fn share(&self, machines: &[Machine], seed: u64) -> Sharing {
-        let (plan, sequence) = (&*self.plan, &Sequence::whole(&*self.plan));
+        let plan = &*self.plan;
+        let sequence = &Sequence::whole(plan);
         let runner = |number: usize| {
             let queue = Queue::new(plan, sequence, 0).seeded(random(seed, number as u64), true);
             Runner { queue, under_way: BTreeSet::new(), read: 0 }
@@ -97,15 +98,18 @@ impl Simulation {
             .enumerate()
             .map(|(number, machine)| Reverse((machine.start, Event::Polls(number))));
         let mut events: BinaryHeap<_> = starts.collect();
-        // The folder has each record as its run and its position, and each gap as its end and its start.
-        let (mut records, mut gaps) =
-            (Vec::<(usize, u64)>::new(), BTreeMap::from([(sequence.len(), 0)]));
-        let (mut done, mut wasted) = (0, 0.0);
+        // Each record is a run's number and a position.
+        let mut records: Vec<(usize, u64)> = Vec::new();
+        // This maps the end of each gap to its start.
+        let mut gaps = BTreeMap::from([(sequence.len(), 0)]);
+        let mut done = 0;
+        let mut wasted = 0.0;
         let mut sharing = Sharing { end: Duration::ZERO, waste: 0.0, repeated: 0.0, polls: 0 };
 
         while let Some(Reverse((now, event))) = events.pop() {
             let (Event::Polls(number) | Event::Finishes(number, ..)) = event;
-            let (runner, machine) = (&mut runners[number], machines[number]);
+            let runner = &mut runners[number];
+            let machine = machines[number];
             match event {
                 Event::Polls(_) if gaps.is_empty() => continue,
                 Event::Finishes(_, _, began) if gaps.is_empty() => {
@@ -115,9 +119,10 @@ impl Simulation {
                 Event::Finishes(_, position, began) => {
                     runner.under_way.remove(&position);
                     records.push((number, position));
-                    match fill(&mut gaps, position) {
-                        true => done += 1,
-                        false => wasted += (now - began).as_secs_f64() * machine.speed,
+                    if fill(&mut gaps, position) {
+                        done += 1;
+                    } else {
+                        wasted += (now - began).as_secs_f64() * machine.speed;
                     }
                     sharing.end = now;
                 }
@@ -126,30 +131,18 @@ impl Simulation {
                     let others: Vec<u64> = news.map(|&(_, position)| position).collect();
                     let seen: Vec<Range<u64>> =
                         gaps.iter().map(|(&end, &start)| start..end).collect();
-                    runner.queue.update(
-                        &seen,
-                        &Vec::from_iter(runner.under_way.iter().copied()),
-                        &others,
-                        true,
-                    );
+                    let under_way: Vec<u64> = runner.under_way.iter().copied().collect();
+                    runner.queue.update(&seen, &under_way, &others, true);
                     runner.read = records.len();
-                    let time_left = now.mul_f64(if done == 0 {
-                        1.0
-                    } else {
-                        (sequence.len() - done) as f64 / done as f64
-                    });
+
+                    let left = (sequence.len() - done) as f64;
+                    let time_left = now.mul_f64(if done == 0 { 1.0 } else { left / done as f64 });
                     let live = machines.iter().filter(|machine| machine.start <= now).count();
+                    let random_bits = random(seed, !sharing.polls);
                     // A real run's threads wake it at least every 25 ms, and seldom sooner.
-                    let wait = poll_interval(
-                        time_left,
-                        live,
-                        Duration::ZERO,
-                        random(seed, !sharing.polls),
-                    );
-                    events.push(Reverse((
-                        now + wait.max(Duration::from_millis(25)),
-                        Event::Polls(number),
-                    )));
+                    let wait = poll_interval(time_left, live, Duration::ZERO, random_bits)
+                        .max(Duration::from_millis(25));
+                    events.push(Reverse((now + wait, Event::Polls(number))));
                     sharing.polls += 1;
                 }
             }
@@ -167,7 +160,7 @@ impl Simulation {
     }
 }
 
-/// Takes `position` out of the `gaps`, and says whether it was in one.
+/// Takes `position` out of the `gaps`, and returns whether it was in one.
 fn fill(gaps: &mut BTreeMap<u64, u64>, position: u64) -> bool {
     let Some((&end, &start)) =
         gaps.range(position + 1..).next().filter(|&(_, &start)| start <= position)

@@ -171,7 +171,7 @@ pub fn estimate(
     Ok(Estimate {
         n: id.n,
         plan: id.version,
-        simd: executor.path.simd(),
+        simd: executor.instruction_set.simd(),
         threads: executor.threads,
         cpu_seconds,
         gpu_seconds,
