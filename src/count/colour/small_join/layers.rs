@@ -1,182 +1,207 @@
-//! Laying out what a prefix leaves of a block, so that one AND tries a queen against all of it.
+//! Transposes the placements that survive a head into layers, so that one AND tests a queen against
+//! a whole vector of them.
 //!
-//! A *layer* has eight placements in each byte, one to a bit. A layout says how many layers a
-//! block takes, and which bytes each group has.
+//! Each byte of a layer holds up to eight placements, one in each bit. A layout says how many layers
+//! a block takes, and which bytes each group has.
 //!
 //! ```text
 //! find where each group ends, and choose a layout
-//! for each layer: transpose its masks into a vector for each diagonal
-//!     for each square that the prefix leaves: note the placements that hold neither of its diagonals
+//! for each layer:
+//!     transpose the masks of its placements into a vector for each diagonal
+//!     for each square that the head does not attack:
+//!         store the placements that are on neither of the square's diagonals
 //! ```
 #![allow(unsafe_code)]
 
-use super::batch::Prefix;
-use super::index::{List, PADDING_WORDS};
-use super::layout::{Borrowed, Groups, LANES, LAYOUTS, SLOTS};
-use super::probe::{Format, ProbeSquare};
-use super::sheaves::Sheaf;
-use super::side::Side;
-use super::sweep::{Ending, Sweep, Table};
-use super::transpose::{transpose_eight, transpose_four};
-use crate::simd::{Backend, CacheLine, Vector, vectorised};
+use super::batch::Head;
+use super::blocks::{GroupList, PADDING_LEN};
+use super::dense::{CountSink, LaneCounter, SquareTable};
+use super::encoding::{TailSquare, squares_per_tail};
+use super::layout::{ByteRanges, LAYOUTS, MAX_LANES, SLOTS, SpareBytes};
+use super::row_split::RowSplit;
+use super::sub_lattice::SubLattice;
+use super::transpose::{transpose_eight, transpose_four, zip_rows};
+use crate::simd::{Backend, CacheLine, Vector, vectorised, with_known};
 
-const _: () = assert!(SLOTS <= PADDING_WORDS);
+// A byte's placements are read `SLOTS` at a time, even at the end of a list.
+const _: () = assert!(SLOTS <= PADDING_LEN);
 
-/// The buffers for one block and one prefix.
+/// The layers of one head, and the buffers in which they are made.
 pub(super) struct Layers {
-    /// Room for a register for each diagonal: the placements that hold it.
+    /// Space for a vector for each diagonal, whose bits are the placements on that diagonal.
     by_diagonal: Box<[CacheLine; 64]>,
-    table: Box<Table>,
+    table: Box<SquareTable>,
     n: u32,
-    /// Queens in a suffix.
-    queens: usize,
-    /// How many of the layouts are used.
+    /// The number of queens in each tail.
+    tail_queens: usize,
+    /// The number of layouts that are used.
     layouts: usize,
 }
 
-/// What stays the same while a prefix is tried against one block.
+/// The inputs from which a head's layers are made.
 #[derive(Clone, Copy)]
 struct Source<'a> {
-    /// The placements, and at least [`SLOTS`] more words.
+    /// The placements that survive the head, followed by at least [`SLOTS`] other masks.
     masks: &'a [u64],
-    /// The squares that the prefix leaves.
-    squares: &'a [ProbeSquare],
+    /// The squares of the tail rows that the head does not attack.
+    squares: &'a [TailSquare],
 }
 
 impl Layers {
     pub(super) fn new(layouts: usize) -> Self {
         Self {
             by_diagonal: Box::new([CacheLine::ZERO; _]),
-            table: Table::new(),
+            table: SquareTable::new(),
             n: 0,
-            queens: 0,
+            tail_queens: 0,
             layouts,
         }
     }
 
-    /// Prepares for the suffixes of `sheaf`.
-    pub(super) fn select(&mut self, side: &Side, sheaf: &Sheaf) {
-        (self.n, self.queens) = (side.n, sheaf.suffix_queens());
+    /// Prepares for the heads and tails of `split`.
+    pub(super) fn prepare(&mut self, streamed: &SubLattice, split: &RowSplit) {
+        self.n = streamed.n;
+        self.tail_queens = split.tail_queens();
     }
 
-    /// Gives `ending` the peaceful pairs between `list`, whose lanes start at `first_lane`, and the
-    /// suffixes of `prefix`.
-    pub(super) fn sweep<B: Backend>(
+    /// Gives `sink` the counts of the compatible pairs between the tails of `head` and `survivors`,
+    /// which are from the block that starts at `first_lane`.
+    ///
+    /// # Safety
+    /// Every tail of `head` must be encoded with a row that the sink's matrix has.
+    pub(super) unsafe fn count_block<B: Backend>(
         &mut self,
         backend: B,
-        list: List<'_>,
-        prefix: &Prefix<'_>,
+        survivors: GroupList<'_>,
+        head: &Head<'_>,
         first_lane: usize,
-        ending: &mut impl Ending,
+        sink: &mut impl CountSink,
     ) {
-        let source = Source { masks: list.padded(), squares: prefix.squares };
-        let (mut groups, mut borrowed) = (Groups::default(), Borrowed::default());
-        vectorised!(backend, find_groups(backend, list, &mut groups));
+        let source = Source { masks: survivors.padded(), squares: head.squares };
+        let mut groups = ByteRanges::default();
+        let mut spare = SpareBytes::default();
+        vectorised!(backend, find_groups(backend, survivors, &mut groups));
         loop {
-            let quickest = vectorised!(backend, groups.quickest_layout(backend));
-            let quickest = quickest.filter(|&number| number < self.layouts);
-            // If no layout holds them all, the largest takes what it can, and the rest comes next.
-            let number = quickest.unwrap_or(self.layouts - 1);
+            let cheapest = vectorised!(backend, groups.cheapest_layout(backend));
+            let cheapest = cheapest.filter(|&number| number < self.layouts);
+            // If no layout holds every placement, the largest takes as many as it can, and the next
+            // iteration takes the rest.
+            let number = cheapest.unwrap_or(self.layouts - 1);
             let layout = LAYOUTS[number];
-            self.lay(backend, source, &groups, layout.own, 0);
+            self.fill(backend, source, &groups, layout.own, 0);
             if layout.spare > 0 {
-                vectorised!(backend, groups.borrow(backend, layout, &mut borrowed));
+                vectorised!(backend, groups.assign_spare_bytes(backend, layout, &mut spare));
                 let first_spare = layout.own.div_ceil(SLOTS);
-                self.lay(backend, source, &borrowed.groups, layout.spare, first_spare);
+                self.fill(backend, source, &spare.ranges, layout.spare, first_spare);
             }
-            let (table, format, shuffles) = (&*self.table, self.format(), &borrowed.shuffles);
-            let sweep = Sweep { table, format, layout: number, shuffles };
-            prefix.spans().for_each(|probes| sweep.run(backend, probes, first_lane, ending));
-            if quickest.is_some() {
+            let table = &*self.table;
+            let squares = self.squares_per_tail();
+            let shuffles = &spare.shuffles;
+            head.tails().for_each(|tails| {
+                with_known!(squares in [3 4] => with_known!(number in [0 1 2 3 4 5] => {
+                    let counter = LaneCounter { backend, table, squares, layout: number, shuffles };
+                    // SAFETY: These are tails of `head`, whose rows the caller guarantees.
+                    unsafe { sink.add(counter, tails, first_lane) }
+                }));
+            });
+            if cheapest.is_some() {
                 return;
             }
-            groups.advance::<B>(layout, &borrowed);
+            groups.advance::<B>(layout, &spare);
         }
     }
 
-    /// Fills as many layers as the first `len` of `masks` need, in order. `masks` must have
-    /// [`SLOTS`] words more.
-    pub(super) fn lay_packed<B: Backend>(
+    /// Fills as many layers as the first `len` of `masks` need, in order and without regard to
+    /// lanes. At least [`SLOTS`] other masks must follow those.
+    pub(super) fn fill_consecutively<B: Backend>(
         &mut self,
         backend: B,
         masks: &[u64],
         len: usize,
-        squares: &[ProbeSquare],
+        squares: &[TailSquare],
     ) {
-        let mut groups = Groups { starts: [0; _], ends: [len as u32; _] };
+        let mut ranges = ByteRanges { starts: [0; _], ends: [len as u32; _] };
         for (layer, first) in (0..len).step_by(SLOTS * B::BYTES).enumerate() {
             for byte in 0..B::BYTES {
-                groups.starts[byte] = (first + SLOTS * byte) as u32;
+                ranges.starts[byte] = (first + SLOTS * byte) as u32;
             }
-            self.lay(backend, Source { masks, squares }, &groups, SLOTS, layer);
+            self.fill(backend, Source { masks, squares }, &ranges, SLOTS, layer);
         }
     }
 
-    pub(super) fn table(&self) -> &Table {
+    pub(super) fn table(&self) -> &SquareTable {
         &self.table
     }
 
-    /// That of the sheaf's probes.
-    pub(super) fn format(&self) -> Format {
-        Format::new(self.queens)
+    /// Returns the number of squares in each encoded tail.
+    pub(super) fn squares_per_tail(&self) -> usize {
+        squares_per_tail(self.tail_queens)
     }
 
-    /// Fills the table from the layer `first_layer` on, with so many `slots` of each group.
+    /// Fills the layers from `first_layer` on with the first `slots` placements of each of `ranges`.
     #[inline(never)]
-    fn lay<B: Backend>(
+    fn fill<B: Backend>(
         &mut self,
         backend: B,
         Source { masks, squares }: Source<'_>,
-        groups: &Groups,
+        ranges: &ByteRanges,
         slots: usize,
         first_layer: usize,
     ) {
         vectorised!(backend, {
             for (layer, first) in (first_layer..).zip((0..slots).step_by(SLOTS)) {
-                let room = (slots - first).min(SLOTS) as u32;
-                let (mut starts, mut occupied, mut last) = ([0; LANES], [0u8; LANES], 0);
+                let per_byte = (slots - first).min(SLOTS) as u32;
+                let mut starts = [0; MAX_LANES];
+                let mut occupied = [0u8; MAX_LANES];
+                let mut last = 0;
                 for byte in 0..B::BYTES {
-                    let end = groups.ends[byte];
-                    starts[byte] = end.min(groups.starts[byte] + first as u32);
-                    occupied[byte] = ((1u32 << (end - starts[byte]).min(room)) - 1) as u8;
+                    let end = ranges.ends[byte];
+                    starts[byte] = end.min(ranges.starts[byte] + first as u32);
+                    occupied[byte] = ((1u32 << (end - starts[byte]).min(per_byte)) - 1) as u8;
                     last = starts[byte].max(last);
                 }
                 assert!(last as usize + SLOTS <= masks.len());
-                // SAFETY: that was just checked.
-                unsafe { self.transpose(backend, masks, &starts, room < SLOTS as u32) };
-                self.note_squares(backend, backend.load(&occupied), squares, layer);
+                // SAFETY: The assertion checked that `SLOTS` masks follow the largest of `starts`.
+                unsafe { self.transpose(backend, masks, &starts, per_byte < SLOTS as u32) };
+                self.store_squares(backend, backend.load(&occupied), squares, layer);
             }
         });
     }
 
-    /// The placements that hold each diagonal: for each byte of a mask, a register for each bit.
+    /// Views the buffer as a vector for each diagonal, indexed by the byte of a mask that has the
+    /// diagonal and then by the bit.
     #[inline(always)]
-    fn by_diagonal<B: Backend>(by_diagonal: &mut [CacheLine; 64]) -> &mut [[B::Vector; 8]; 8] {
+    fn as_vectors<B: Backend>(by_diagonal: &mut [CacheLine; 64]) -> &mut [[B::Vector; 8]; 8] {
         const { assert!(size_of::<B::Vector>() <= size_of::<CacheLine>()) };
-        // SAFETY: a register is no larger than a cache line, and any bits are one.
+        const { assert!(align_of::<B::Vector>() <= align_of::<CacheLine>()) };
+        // SAFETY: The assertions show that 64 vectors fit in the buffer and are aligned there, and
+        // any bits are a valid vector.
         unsafe { &mut *by_diagonal.as_mut_ptr().cast() }
     }
 
-    /// Fills `by_diagonal`.
+    /// Fills `by_diagonal` so that each byte has the [`SLOTS`] placements from its entry of `starts`
+    /// on. If `is_half`, only the low four bits of each byte are meaningful.
     ///
     /// # Safety
-    /// `masks` must have [`SLOTS`] words from each of `starts` on.
+    /// `masks` must have at least [`SLOTS`] elements from each of the first `B::BYTES` `starts` on.
     #[inline(always)]
     unsafe fn transpose<B: Backend>(
         &mut self,
         backend: B,
         masks: &[u64],
-        starts: &[u32; LANES],
-        half: bool,
+        starts: &[u32; MAX_LANES],
+        is_half: bool,
     ) {
-        let by_diagonal = Self::by_diagonal::<B>(&mut self.by_diagonal);
-        // First, row `slot` of entry `byte` gets that byte of that slot's mask, for every lane.
-        for slot in (0..if half { SLOTS / 2 } else { SLOTS }).step_by(2) {
+        let by_diagonal = Self::as_vectors::<B>(&mut self.by_diagonal);
+        // The bytes are transposed first, two slots at a time: `by_diagonal[byte][slot]` receives
+        // that byte of that slot's mask, for every lane.
+        for slot in (0..if is_half { SLOTS / 2 } else { SLOTS }).step_by(2) {
             let mut rows = [backend.splat(0); 16];
             for row in 0..16 {
                 let at = |lane128: usize| starts[16 * lane128 + row] as usize + slot;
-                debug_assert!((0..B::U64S / 2).all(|lane128| at(lane128) + 2 <= masks.len()));
-                // SAFETY: the caller vouches for the slots.
+                debug_assert!((0..B::LANES128).all(|lane128| at(lane128) + 2 <= masks.len()));
+                // SAFETY: Each read takes two masks, and `slot + 2` is at most `SLOTS`. The caller
+                // guarantees that many masks from each start on.
                 rows[row] =
                     unsafe { backend.gather_lanes128(|lane128| masks.as_ptr().add(at(lane128))) };
             }
@@ -186,8 +211,10 @@ impl Layers {
                 by_diagonal[byte][slot + row / 8] = rows[row];
             }
         }
+        // The bits are transposed next. A colour has at most n diagonals in each direction, so the
+        // bytes past those are skipped.
         for (byte, rows) in by_diagonal.iter_mut().enumerate() {
-            match (byte % 4 * 8 < self.n as usize, half) {
+            match (byte % 4 * 8 < self.n as usize, is_half) {
                 (false, _) => {}
                 (true, false) => transpose_eight(backend, rows),
                 (true, true) => transpose_four(backend, rows),
@@ -195,60 +222,56 @@ impl Layers {
         }
     }
 
-    /// Fills one layer of the table from `by_diagonal`.
+    /// Fills one layer of the table from `by_diagonal`. `occupied` has the bits that stand for a
+    /// placement.
     #[inline(always)]
-    fn note_squares<B: Backend>(
+    fn store_squares<B: Backend>(
         &mut self,
         backend: B,
         occupied: B::Vector,
-        squares: &[ProbeSquare],
+        squares: &[TailSquare],
         layer: usize,
     ) {
-        let (by_diagonal, table) = (self.by_diagonal.as_ptr().cast::<u64>(), &mut *self.table);
+        let by_diagonal = self.by_diagonal.as_ptr().cast::<u64>();
+        let buffer_bytes = size_of_val(&*self.by_diagonal);
+        let table = &mut *self.table;
         for square in squares {
-            let [rising, falling] = square.diagonals::<B>().map(
+            let [rising, falling] = square.diagonal_offsets::<B>().map(
                 #[inline(always)]
-                // SAFETY: there is a register for each diagonal.
-                |words| unsafe { backend.read(by_diagonal.add(words)) },
+                |offset| {
+                    debug_assert!(offset * size_of::<u64>() + B::BYTES <= buffer_bytes);
+                    // SAFETY: `diagonal_offsets` returns the start of one of 64 vectors, and the
+                    // buffer has space for 64 vectors.
+                    unsafe { backend.read(by_diagonal.add(offset)) }
+                },
             );
             table.set::<B>(layer, square.number, occupied.and_not(rising | falling));
         }
-        if self.queens == 0 {
+        // A tail of no queens is encoded with square 0, and is compatible with every placement.
+        if self.tail_queens == 0 {
             self.table.set::<B>(layer, 0, occupied);
         }
     }
 }
 
-/// Finds where each group of `list` starts and ends.
+/// Finds where each group of `list` starts and ends, from the positions of the zeros.
 #[inline(always)]
-fn find_groups<B: Backend>(backend: B, list: List<'_>, groups: &mut Groups) {
+fn find_groups<B: Backend>(backend: B, list: GroupList<'_>, groups: &mut ByteRanges) {
     // The first entry is −1, so that every group starts one past the entry before its own. The
-    // spare entries let a whole vector be stored.
-    let mut ends = [u32::MAX; 1 + LANES + LANES / 4];
-    let mut places = backend.load(&std::array::from_fn::<u32, 16, _>(|at| at as u32));
-    let (back, mut found) = (backend.splat((B::U32S as u32).wrapping_neg()), 1);
+    // extra entries at the end let a whole vector be stored.
+    let mut ends = [u32::MAX; 1 + MAX_LANES + MAX_LANES / 4];
+    let mut positions = backend.load(&std::array::from_fn::<u32, 16, _>(|at| at as u32));
+    let minus_step = backend.splat((B::U32S as u32).wrapping_neg());
+    let mut found = 1;
     for masks in list.padded()[..list.len().next_multiple_of(B::U32S)].chunks_exact(B::U32S) {
         let [low, high] = [backend.load(masks), backend.load(&masks[B::U64S..])];
         let zeros = low.zero_mask_u64() | high.zero_mask_u64() << B::U64S;
-        places.compress_u32(zeros).store(&mut ends[found..]);
+        positions.compress_u32(zeros).store(&mut ends[found..]);
         found += zeros.count_ones() as usize;
-        places = places.sub_u32(back);
+        positions = positions.sub_u32(minus_step);
     }
     assert_eq!(found, 1 + B::BYTES);
     for byte in 0..B::BYTES {
         (groups.starts[byte], groups.ends[byte]) = (ends[byte].wrapping_add(1), ends[byte + 1]);
     }
-}
-
-/// One of the four rounds that transpose the 16 × 16 bytes in each 128-bit lane.
-#[inline(always)]
-fn zip_rows<V: Vector>(rows: [V; 16]) -> [V; 16] {
-    // It is written out because the compiler kept a loop here, and copied the rows through memory.
-    macro_rules! zipped {
-        ($($row:literal: $low:ident $high:ident),*) => {{
-            $(let [$low, $high] = rows[$row].zip_bytes(rows[$row + 8]);)*
-            [$($low, $high),*]
-        }};
-    }
-    zipped!(0: a b, 1: c d, 2: e f, 3: g h, 4: i j, 5: k l, 6: m n, 7: o p)
 }

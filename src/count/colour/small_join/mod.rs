@@ -1,75 +1,99 @@
-//! The small-board join, for small boards, where the core join's lists are too short. It finds the peaceful
-//! pairs between every streamed group and every indexed one.
+//! The small-board join, for boards on which the core join's lists are too short to fill a vector.
 //!
-//! Each streamed placement is cut in two. Its *prefix* is all but a few of its queens, and attacks
-//! nearly every indexed placement. The few that it leaves are tried against all of its *suffixes*,
-//! a vector at a time. An indexed group has a *lane*, one byte of that vector's counts.
+//! A group is every placement of a sub-lattice on one row set and one column set. For each streamed
+//! group and each indexed group, the join counts the pairs of placements that share no diagonal. A
+//! placement is stored as a `u64` mask with a bit for each diagonal that its queens are on.
+//!
+//! The module uses five terms:
+//!
+//! - The **tail** of a streamed placement is its last few queens, usually three or four.
+//! - The **head** is the rest of the placement. Many placements share a head, and a head attacks
+//!   nearly every indexed placement.
+//! - A **lane** is the byte of a vector that holds the count of one indexed group.
+//! - A **block** is as many indexed groups as a vector has lanes.
+//! - A **layer** is a vector of bits, each of which stands for an indexed placement that survives a
+//!   head. Each square has its own copy, whose set bits are the placements that it does not attack.
 //!
 //! ```text
-//! for each sheaf of streamed row sets that share a prefix's rows:
-//!     for each batch of prefixes, with the suffixes that each leaves:
-//!         for each block of lanes, and each prefix:
-//!             keep the block's placements that the prefix does not attack
-//!             lay them out in layers, and note for each square which of them it leaves
-//!             for each suffix: AND its squares' notes, and count the bits of each lane
+//! for each batch of heads, each with the tails that complete it:
+//!     for each block, and each head:
+//!         keep the block's placements that the head does not attack
+//!         transpose those survivors into layers, for each square that a tail can use
+//!         for each tail: AND the layers of its squares, and count the bits of each lane
 //! ```
 //!
-//! Where few pairs are peaceful, the last two steps give way to the [`packed`] ending.
+//! Where few pairs are compatible, [`sparse`] replaces the last two steps.
+//!
+//! # Example
+//!
+//! On a 10 × 10 board, the indexed group on the rows {0, 4, 8} and the columns {0, 2, 8} has four
+//! placements. Their columns, row by row, are A = (0, 8, 2), B = (2, 0, 8), C = (2, 8, 0) and
+//! D = (8, 0, 2). Take the streamed group on the rows {1, 5, 9} and the columns {1, 7, 9}, and the
+//! head that is a single queen in row 5 and column 1. The head attacks B and D, so the lane needs
+//! only two bits, for A and C. The head has two tails:
+//!
+//! | Tail, as (row, column) | Not attacked by its first queen | By its second | AND |
+//! |---|---|---|---|
+//! | (1, 7) and (9, 9) | A | C | none |
+//! | (1, 9) and (9, 7) | C | A, C | C |
+//!
+//! So this head adds 1 to the ways of the two groups. The other lanes of the vector do the same for
+//! the other groups of the block.
 
 mod batch;
-mod family;
-mod index;
+mod blocks;
+mod dense;
+mod encoding;
+mod groups;
 mod layers;
 mod layout;
 mod limits;
 mod matrix;
-mod packed;
-mod probe;
-mod room;
-mod sheaves;
-mod side;
+mod moment_bound;
+mod row_split;
 mod solver;
-mod suffixes;
-mod sweep;
+mod sparse;
+mod sub_lattice;
+mod tails;
 #[cfg(test)]
 mod tests;
 mod transpose;
 
-use self::batch::{Batch, Lister, Prefix};
-use self::index::{Panel, Sieve};
+use self::batch::{Batch, BatchBuilder};
+use self::blocks::{BlockFilter, Blocks};
+use self::dense::{AddToMatrix, CountSink, DotProduct};
 use self::layers::Layers;
 pub(super) use self::limits::Limits;
 use self::matrix::Matrix;
-use self::packed::{Job, Packed};
-use self::room::Room;
-use self::sheaves::Sheaf;
-use self::side::Colour;
+use self::moment_bound::MomentBound;
+use self::row_split::RowSplit;
 pub(super) use self::solver::Solver;
-use self::sweep::{Ending, Fill, Sum};
+use self::sparse::{Job, SparseSum};
+use self::sub_lattice::Colour;
 use crate::count::{Halt, Stop};
 use crate::simd::Backend;
 
 /// The buffers of the small-board join.
 struct SmallJoin {
     limits: Limits,
-    panel: Panel,
-    lister: Lister,
+    blocks: Blocks,
+    batches: BatchBuilder,
     layers: Layers,
-    packed: Packed,
+    sparse: SparseSum,
 }
 
 impl SmallJoin {
     fn new(limits: Limits) -> Self {
         Self {
             limits,
-            panel: Panel::default(),
-            lister: Lister::default(),
+            blocks: Blocks::default(),
+            batches: BatchBuilder::default(),
             layers: Layers::new(limits.layouts),
-            packed: Packed::default(),
+            sparse: SparseSum::default(),
         }
     }
 
-    /// Makes `matrix` the ways of each cell of `colour`, or `u16::MAX` where they reach that.
+    /// Fills `matrix` with the ways of each cell of `colour`, saturating at `u16::MAX`.
     fn fill<B: Backend>(
         &mut self,
         backend: B,
@@ -80,11 +104,11 @@ impl SmallJoin {
         matrix.reshape(colour.streamed.groups(), colour.indexed.groups());
         matrix.clear();
         let weights = vec![1; colour.streamed.columns.len()];
-        self.join(backend, colour, &weights, &mut Fill(matrix), stop)
+        self.join(backend, colour, &weights, &mut AddToMatrix(matrix), stop)
     }
 
-    /// The sum over the cells of `colour` of ways × entry of `matrix` × weight of the streamed column
-    /// set. Every entry is below 2^15, and every weight zero or a power of two.
+    /// Returns the sum, over the cells of `colour`, of the cell's ways × its entry in `matrix` × the
+    /// weight of its streamed column set. Every entry must be below 2^15.
     fn sum<B: Backend>(
         &mut self,
         backend: B,
@@ -93,70 +117,86 @@ impl SmallJoin {
         weights: &[u32],
         stop: &Stop,
     ) -> Result<u128, Halt> {
-        assert_eq!(matrix.shape(), (colour.streamed.groups(), colour.indexed.groups()));
-        let mut sum = Sum::new(matrix, self.limits.summed);
-        self.join(backend, colour, weights, &mut sum, stop)?;
-        Ok(sum.total)
+        assert_eq!(matrix.rows(), colour.streamed.groups());
+        assert_eq!(matrix.lanes(), colour.indexed.groups());
+        let mut product = DotProduct::new(matrix, self.limits.tails_per_sum);
+        self.join(backend, colour, weights, &mut product, stop)?;
+        Ok(product.total)
     }
 
+    /// Gives `sink` the counts of every cell of `colour` whose streamed column set has a non-zero
+    /// entry in `weights`.
     fn join<B: Backend>(
         &mut self,
         backend: B,
         colour: &Colour,
         weights: &[u32],
-        ending: &mut impl Ending,
+        sink: &mut impl CountSink,
         stop: &Stop,
     ) -> Result<(), Halt> {
-        let (Self { limits, panel, lister, layers, packed }, Colour { indexed, streamed }) =
-            (self, colour);
-        assert!(streamed.groups() <= probe::ROWS);
-        let room = Room::new(colour);
-        let fitting =
-            |(number, &weight): (usize, &u32)| if room.fits_columns(number) { weight } else { 0 };
-        let weights: Vec<u32> = weights.iter().enumerate().map(fitting).collect();
+        let Self { limits, blocks, batches, layers, sparse } = self;
+        let Colour { indexed, streamed } = colour;
+        assert!(streamed.groups() <= encoding::MAX_MATRIX_ROWS);
+
+        let bound = MomentBound::new(colour);
+        let mut weights = weights.to_vec();
+        for (column_set, weight) in weights.iter_mut().enumerate() {
+            if !bound.allows_streamed_columns(column_set) {
+                *weight = 0;
+            }
+        }
         let column_sets = weights.iter().filter(|&&weight| weight > 0).count();
-        let sheaves = Sheaf::cover(streamed, &room, column_sets, limits);
-        lister.select(streamed, &weights);
-        let is_lopsided =
-            2 * (indexed.queens() + streamed.queens()) >= streamed.n + limits.packed_lead;
-        if sheaves.is_empty() {
+        let splits = RowSplit::cover(streamed, &bound, column_sets, limits);
+        if splits.is_empty() {
             return Ok(());
         }
-        panel.list(backend, indexed, &room, stop)?;
-        let mut sieves: Vec<Sieve> = panel.blocks().map(Sieve::new).collect();
-        for sheaf in &sheaves {
-            layers.select(streamed, sheaf);
-            let mut take = |batch: &Batch| {
-                let mut done = 0;
-                if let Some((matrix, total)) = ending.as_sum().filter(|_| is_lopsided) {
+
+        batches.set_column_weights(streamed, &weights);
+        blocks.build(backend, indexed, &bound, stop)?;
+        let mut filters: Vec<BlockFilter> = blocks.iter().map(BlockFilter::new).collect();
+        let queens = indexed.queens() + streamed.queens();
+        let is_lopsided = 2 * queens >= streamed.n + limits.sparse_lead;
+        for split in &splits {
+            layers.prepare(streamed, split);
+            let mut count_batch = |batch: &Batch| {
+                let mut heads_done = 0;
+                if is_lopsided && let Some((matrix, total)) = sink.as_dot_product() {
                     let job = Job { batch, matrix, pair_cost: limits.pair_cost, stop };
-                    done = packed.add_while_it_pays(backend, &job, &mut sieves, layers, total)?;
+                    heads_done =
+                        sparse.add_while_cheaper(backend, &job, &mut filters, layers, total)?;
                 }
-                for sieve in &mut sieves {
-                    sweep_block(backend, batch.prefixes().skip(done), sieve, layers, ending, stop)?;
-                }
-                Ok(())
+                count_dense(backend, batch, heads_done, &mut filters, layers, sink, stop)
             };
-            lister.for_each_batch(backend, streamed, sheaf, limits.batch, &mut take)?;
+            batches.for_each(backend, streamed, split, limits.batch_tails, &mut count_batch)?;
         }
         Ok(())
     }
 }
 
-/// Gives `ending` the counts of one block of lanes with each of `prefixes`.
-fn sweep_block<'a, B: Backend>(
+/// Gives `sink` the counts of every block with the heads of `batch`, from `first_head` on.
+///
+/// # Panics
+/// Panics if the batch's tails can name a row that the sink's matrix does not have.
+#[allow(unsafe_code)]
+fn count_dense<B: Backend>(
     backend: B,
-    prefixes: impl Iterator<Item = Prefix<'a>>,
-    sieve: &mut Sieve<'_>,
+    batch: &Batch,
+    first_head: usize,
+    filters: &mut [BlockFilter<'_>],
     layers: &mut Layers,
-    ending: &mut impl Ending,
+    sink: &mut impl CountSink,
     stop: &Stop,
 ) -> Result<(), Halt> {
-    let first_lane = sieve.first_lane();
-    for prefix in prefixes {
-        stop.check()?;
-        if let Some(left) = sieve.sift(backend, prefix.queens) {
-            layers.sweep(backend, left, &prefix, first_lane, ending);
+    assert!(batch.matrix_rows() <= sink.matrix().rows(), "the matrix has a row for every tail");
+    for filter in filters {
+        let first_lane = filter.first_lane();
+        for head in batch.heads().skip(first_head) {
+            stop.check()?;
+            if let Some(survivors) = filter.survivors(backend, head.queens) {
+                // SAFETY: Every tail of the batch names a row below `batch.matrix_rows()`, and the
+                // assertion above checked that the sink's matrix has that many rows.
+                unsafe { layers.count_block(backend, survivors, &head, first_lane, sink) };
+            }
         }
     }
     Ok(())
