@@ -1,4 +1,5 @@
-//! The counting methods, each of which turns a board size into a [`Plan`].
+//! The counting methods. Each method turns a problem into a [`Plan`], which divides the count into
+//! chunks and computes them.
 
 pub(crate) mod backtrack;
 pub(crate) mod colour;

@@ -1,4 +1,4 @@
-//! What a method gives the runner: numbered chunks whose values add up to the count.
+//! The interface between a method and the runner: numbered chunks whose values add up to the count.
 
 use std::fmt;
 use std::ops::Range;
@@ -9,7 +9,7 @@ use super::{Build, Device};
 use crate::base::{Error, Gpu, GpuProblem, thread_cpu_time};
 use crate::simd::InstructionSet;
 
-/// A chunk's number within its plan, from 0.
+/// A chunk's number within its plan, counting from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Chunk(pub(crate) u64);
 
@@ -19,132 +19,170 @@ impl fmt::Display for Chunk {
     }
 }
 
-/// One count, cut into chunks.
+/// A count that is divided into chunks.
 ///
-/// A chunk's value depends only on the [`PlanId`](super::PlanId) and the chunk's number: never on
-/// threads, vector path or machine. Each function here takes only chunks below [`Plan::chunks`].
+/// A chunk's value depends only on the [`PlanId`](super::PlanId) and the chunk's number, and never
+/// on the threads, the instruction set or the machine. Every `chunk` argument must be below
+/// [`Plan::chunks`].
 pub(crate) trait Plan: Send + Sync {
-    /// How many chunks there are.
+    /// Returns the number of chunks.
     fn chunks(&self) -> u64;
 
-    /// Ranges of alike chunks that together cover the plan, in order.
+    /// Returns ranges of similar chunks, which cover the plan in order.
     fn classes(&self) -> Vec<ChunkClass> {
         vec![ChunkClass { name: "all".to_owned(), chunks: 0..self.chunks() }]
     }
 
-    /// Roughly the CPU time of the slowest chunks on a server of 2021, for advice to users.
+    /// Returns roughly the CPU time of the slowest chunks on a server of 2021, for advice to users.
     fn longest_chunk(&self) -> Duration;
 
-    /// Roughly what a chunk costs, in any unit. Shards are dealt by it, so it must be the same on
-    /// every machine and in every release.
+    /// Returns roughly the cost of a chunk, in an arbitrary unit. Chunks are assigned to shards by
+    /// their effort, so it must be the same on every machine and in every release.
     fn effort(&self, _chunk: Chunk) -> u64 {
         1
     }
 
-    /// The most bytes that one worker needs.
+    /// Returns the most bytes of memory that one worker needs.
     fn memory_per_thread(&self) -> u64 {
         1 << 20
     }
 
-    /// The tuned code, for one thread.
+    /// Returns a worker that runs the optimised kernels on one thread.
     fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_>;
 
-    /// A chunk's value by plain scalar code that shares no search with the workers.
+    /// Computes a chunk's value with the reference implementation, which shares no search code with
+    /// the workers.
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt>;
 
-    /// How GPUs compute it, unless the CPU is the faster.
+    /// Returns the interface through which GPUs compute the plan, or `None` if it is only for CPUs.
     fn on_gpu(&self) -> Option<&dyn GpuPlan> {
         None
     }
 }
 
-/// The side of a plan that GPUs take.
+/// The operations with which a GPU computes the chunks of a plan.
 pub(crate) trait GpuPlan: Sync {
-    /// Whether a chunk is one for them.
+    /// Returns whether `chunk` is suitable for a GPU.
     fn takes(&self, chunk: Chunk) -> bool;
 
-    /// Opens `device`, and fails unless it gets some work of this size right whose values are known.
+    /// Opens `device`, and fails unless the device passes the known-answer tests for this board
+    /// size.
     fn qualify(&self, device: &Device, stop: &Stop) -> Result<Build, Halt>;
 
-    /// The exact value of a chunk that it takes, and the time that `device` spent on it.
+    /// Computes the value of a chunk that [`GpuPlan::takes`] accepts. Also returns the time that
+    /// `device` spent on the chunk.
     fn value(&self, device: &Device, chunk: Chunk, stop: &Stop) -> Result<(u128, Duration), Halt>;
 }
 
-/// What one thread has to compute with.
+/// The hardware that one thread computes with.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hardware {
     pub(crate) path: InstructionSet,
-    /// The bytes of cache that it has to itself.
+    /// The bytes of cache that the thread has to itself.
     pub(crate) cache: usize,
 }
 
 #[cfg(test)]
 impl Hardware {
-    /// A core of a full server, on `path`.
+    /// Returns the hardware of one core of a fully loaded server, with the given instruction set.
     pub(crate) fn on(path: InstructionSet) -> Self {
         Self { path, cache: 3 << 20 }
     }
 }
 
-/// Chunks that are alike.
+/// A range of similar chunks.
 pub(crate) struct ChunkClass {
-    /// For `colour`, the queens on each colour, as `13+12`.
+    /// The class's name. For the method `colour` it is the number of queens on each colour, such as
+    /// `13+12`.
     pub(crate) name: String,
     pub(crate) chunks: Range<u64>,
 }
 
-/// Computes chunks, keeping its buffers from one to the next.
+/// Computes chunks on one thread, and keeps its buffers from one chunk to the next.
 pub(crate) trait Worker {
-    /// The exact value of a chunk.
+    /// Computes the exact value of a chunk.
     fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt>;
 
-    /// Predicts a chunk from real work: all of it, or a share chosen by `seed` if that would be slow.
-    fn sample(&mut self, chunk: Chunk, seed: u64, stop: &Stop) -> Result<Prediction, Halt> {
-        let _ = seed;
+    /// Predicts a chunk's time and value by computing the chunk, or, if that would be slow, a part
+    /// of it that the seed chooses.
+    fn sample(&mut self, chunk: Chunk, _seed: u64, stop: &Stop) -> Result<Prediction, Halt> {
         self.sample_whole(chunk, stop)
     }
 
-    /// Times the whole of a chunk.
+    /// Computes a whole chunk, and returns its measured time and value as a prediction.
     fn sample_whole(&mut self, chunk: Chunk, stop: &Stop) -> Result<Prediction, Halt> {
         let (value, time) = cpu_timed(|| self.value(chunk, stop));
         Ok(Prediction { seconds: time.as_secs_f64(), value: value? as f64, whole: true })
     }
 }
 
-/// What a whole chunk is expected to take and give.
+/// The expected time and value of a whole chunk.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Prediction {
-    /// The time of the thread or of the GPU that made it.
+    /// The time on the thread or the GPU that made the prediction.
     pub(crate) seconds: f64,
     pub(crate) value: f64,
-    /// Whether the whole chunk was computed, so that these are measurements.
+    /// Whether the whole chunk was computed, so that the time and the value are measurements.
     pub(crate) whole: bool,
 }
 
-/// Tells workers to give up. They poll several times a second.
+/// A flag that tells workers to abandon their chunks. Workers poll it several times a second.
 #[derive(Default)]
 pub(crate) struct Stop {
     is_raised: AtomicBool,
+    /// The number of polls so far.
     #[cfg(test)]
     polls: std::sync::atomic::AtomicU64,
-    /// The poll that raises the stop. A test sets it to stop a chunk midway, with no race against a clock.
+    /// The number of the poll that raises the flag. A test sets it to stop a chunk midway without
+    /// depending on a clock.
     #[cfg(test)]
     raised_at_poll: Option<u64>,
 }
 
-/// Why a chunk has no value.
+impl Stop {
+    /// Tells every worker that polls this flag to stop.
+    pub(crate) fn raise(&self) {
+        self.is_raised.store(true, Ordering::Relaxed);
+    }
+
+    /// Polls the flag, and returns [`Halt::Stopped`] if it has been raised.
+    #[inline(always)]
+    pub(crate) fn check(&self) -> Result<(), Halt> {
+        #[cfg(test)]
+        if self.raised_at_poll == Some(self.polls.fetch_add(1, Ordering::Relaxed)) {
+            self.raise();
+        }
+        if self.is_raised.load(Ordering::Relaxed) { Err(Halt::Stopped) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+impl Stop {
+    /// Returns a flag that raises itself at poll number `poll`, counting from 0.
+    pub(super) fn at_poll(poll: u64) -> Self {
+        Self { raised_at_poll: Some(poll), ..Self::default() }
+    }
+
+    /// Returns the number of times that the flag was polled.
+    pub(super) fn polls(self) -> u64 {
+        self.polls.into_inner()
+    }
+}
+
+/// The reason why a chunk was not finished.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Halt {
-    /// The worker was told to give up.
+    /// The worker was told to stop.
     Stopped,
-    /// A check on the way failed, so the machine or the program is at fault.
+    /// An internal check failed, which means faulty hardware or a bug.
     Fault(&'static str),
-    /// The worker's device has failed.
+    /// The worker's GPU failed.
     Gpu(Box<GpuProblem>),
 }
 
 impl Halt {
-    /// How the work of the CPU, or of a `gpu`, ends after this. To be stopped is no error.
+    /// Converts the halt into the result of the work on `gpu`, or on the CPU if `gpu` is `None`.
+    /// Being stopped is not an error.
     pub(crate) fn ending(self, gpu: Option<&Gpu>) -> Result<(), Error> {
         match (self, gpu) {
             (Halt::Stopped, _) => Ok(()),
@@ -162,33 +200,7 @@ impl From<GpuProblem> for Halt {
     }
 }
 
-impl Stop {
-    pub(crate) fn raise(&self) {
-        self.is_raised.store(true, Ordering::Relaxed);
-    }
-
-    #[inline(always)]
-    pub(crate) fn check(&self) -> Result<(), Halt> {
-        #[cfg(test)]
-        if self.raised_at_poll == Some(self.polls.fetch_add(1, Ordering::Relaxed)) {
-            self.raise();
-        }
-        if self.is_raised.load(Ordering::Relaxed) { Err(Halt::Stopped) } else { Ok(()) }
-    }
-}
-
-#[cfg(test)]
-impl Stop {
-    pub(super) fn at_poll(poll: u64) -> Self {
-        Self { raised_at_poll: Some(poll), ..Self::default() }
-    }
-
-    pub(super) fn polls(self) -> u64 {
-        self.polls.into_inner()
-    }
-}
-
-/// Does `work`, and says how much CPU time this thread spent on it.
+/// Runs `work`, and returns its output and the CPU time that this thread spent on it.
 pub(crate) fn cpu_timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
     let start = thread_cpu_time();
     let output = work();

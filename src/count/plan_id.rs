@@ -1,4 +1,4 @@
-//! What is counted, and by which plan.
+//! The identity of a count: which solutions are counted, and by which plan.
 
 use std::fmt;
 
@@ -7,7 +7,8 @@ use super::{Plan, backtrack, colour};
 use crate::base::{Error, JournalProblem, MAX_COUNT_N, Method, PlanVersion, Square, Symmetry};
 use crate::board::Puzzle;
 
-/// The most blocked squares, which keeps the header of a journal within its longest line.
+/// The most blocked squares in a count. The limit keeps a journal's header within the longest line
+/// that the format allows.
 const MOST_BLOCKED: usize = 1_000_000;
 
 /// Everything that the values of a plan's chunks depend on.
@@ -15,26 +16,27 @@ const MOST_BLOCKED: usize = 1_000_000;
 pub(crate) struct PlanId {
     pub(crate) n: u32,
     pub(crate) version: PlanVersion,
-    /// Squares that hold a queen, in order and without repeats.
+    /// The squares that must hold a queen, sorted and without repeats.
     pub(crate) given: Vec<Square>,
-    /// Squares that hold no queen, in order and without repeats.
+    /// The squares that must not hold a queen, sorted and without repeats.
     pub(crate) blocked: Vec<Square>,
-    /// A rotation that leaves every counted solution unchanged.
+    /// The rotation, if any, that leaves every counted solution unchanged.
     pub(crate) symmetry: Option<Symmetry>,
 }
 
 impl PlanId {
-    /// Every solution of a board that can be counted.
+    /// Returns the id of the count of all solutions of size `n`, which must be at most 32.
     pub(crate) fn whole_board(n: u32, version: PlanVersion) -> Self {
         Self { n, version, given: Vec::new(), blocked: Vec::new(), symmetry: None }
     }
 
-    /// The solutions that `symmetry` leaves unchanged.
+    /// Returns the id of the count of the solutions that `symmetry` leaves unchanged.
     pub(crate) fn symmetric(n: u32, symmetry: Symmetry) -> Self {
         Self { symmetry: Some(symmetry), ..Self::whole_board(n, PlanVersion::Backtrack1) }
     }
 
-    /// Checks what was asked for, and puts the squares in order.
+    /// Checks that the count is supported, and returns the id with its squares sorted and without
+    /// repeats.
     pub(crate) fn checked(mut self) -> Result<Self, Error> {
         if self.given.is_empty() {
             Error::check_size(self.n, MAX_COUNT_N)?;
@@ -44,7 +46,8 @@ impl PlanId {
         if puzzle.blocked().len() > MOST_BLOCKED {
             return Err(Error::Unsupported("a count can have at most 1,000,000 blocked squares"));
         }
-        (self.given, self.blocked) = (puzzle.given().to_vec(), puzzle.blocked().to_vec());
+        self.given = puzzle.given().to_vec();
+        self.blocked = puzzle.blocked().to_vec();
         if self.symmetry.is_some() && self.has_squares() {
             return Err(Error::Unsupported(
                 "symmetric solutions cannot be counted with given queens or blocked squares",
@@ -58,50 +61,63 @@ impl PlanId {
         Ok(self)
     }
 
-    /// Fails if the count is to be `unique`, and cannot be.
+    /// Fails if `unique` requests the number of solutions up to symmetry, and this count has no
+    /// such number.
     pub(crate) fn check_unique(&self, unique: bool) -> Result<(), Error> {
-        let why = "solutions with given queens, blocked squares or a symmetry have no count up to symmetry";
-        if unique && self.is_constrained() { Err(Error::Unsupported(why)) } else { Ok(()) }
+        if unique && self.is_constrained() {
+            return Err(Error::Unsupported(
+                "unique solutions cannot be counted with given queens, blocked squares or a \
+                 symmetry",
+            ));
+        }
+        Ok(())
     }
 
-    /// The board.
+    /// Returns the board with its given queens and blocked squares. The id must have been checked.
     pub(crate) fn puzzle(&self) -> Puzzle {
         Puzzle::new(self.n, &self.given, &self.blocked).expect("the id has been checked")
     }
 
-    /// Whether any queen is given or any square blocked.
+    /// Returns whether any queen is given or any square is blocked.
     pub(crate) fn has_squares(&self) -> bool {
         !self.given.is_empty() || !self.blocked.is_empty()
     }
 
-    /// Whether only some of the board's solutions are counted.
+    /// Returns whether only some of the board's solutions are counted.
     pub(crate) fn is_constrained(&self) -> bool {
         self.has_squares() || self.symmetry.is_some()
     }
 
-    /// Whether `other` counts the same solutions, by whatever plan.
+    /// Returns whether `other` counts the same solutions, by any plan.
     pub(crate) fn has_board_of(&self, other: &PlanId) -> bool {
         *self == PlanId { version: self.version, ..other.clone() }
     }
 
-    /// Whether a journal of this count may hold the lines of `other`: it is the same, or a symmetric count of its board.
+    /// Returns whether a journal of this count may hold records of `other`. It may if the two are
+    /// equal, or if this counts a whole board and `other` counts the symmetric solutions of that
+    /// board.
     pub(crate) fn includes(&self, other: &PlanId) -> bool {
         self == other || (!self.is_constrained() && other.n == self.n && other.symmetry.is_some())
     }
 
-    /// The problem of finding a journal of this count where `expected` was wanted.
+    /// Returns the problem to report when a journal has this count in place of `expected`.
     pub(crate) fn is_not(&self, expected: &PlanId) -> JournalProblem {
         let plan = self.has_board_of(expected).then_some(self.version);
-        let only_version = plan.is_some_and(|plan| plan.method() == expected.version.method());
-        let words = |id: &PlanId| if only_version { format!("{id:#}") } else { id.to_string() };
-        JournalProblem::OtherCount { found: words(self), expected: words(expected), plan }
+        // If only the plans differ, naming the methods would describe both counts in the same
+        // words.
+        let only_plans_differ = plan.is_some_and(|plan| plan.method() == expected.version.method());
+        let describe =
+            |id: &PlanId| if only_plans_differ { format!("{id:#}") } else { id.to_string() };
+        JournalProblem::OtherCount { found: describe(self), expected: describe(expected), plan }
     }
 
-    /// Whether `backtrack/1` cuts it by the first two rows, and not by whole prefixes.
+    /// Returns whether `backtrack/1` divides this count by two-row prefixes. Boards with blocked
+    /// squares, boards larger than 32 and symmetric counts are divided in other ways.
     pub(crate) fn has_two_row_prefixes(&self) -> bool {
         self.n <= MAX_COUNT_N && self.blocked.is_empty() && self.symmetry.is_none()
     }
 
+    /// Builds the plan that this id names.
     pub(crate) fn plan(&self) -> Box<dyn Plan> {
         match (self.version, self.symmetry) {
             (PlanVersion::Backtrack1, Some(symmetry)) => {
@@ -116,7 +132,7 @@ impl PlanId {
     }
 }
 
-/// `{:#}` names the plan in place of the method.
+/// Describes the count in words. The alternate form, `{:#}`, names the plan in place of the method.
 impl fmt::Display for PlanId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let method = self.version.method();
@@ -129,6 +145,9 @@ impl fmt::Display for PlanId {
                 many => write!(f, " {name} {},… ({many} squares)", Square::join(&squares[..4]))?,
             }
         }
-        self.symmetry.iter().try_for_each(|symmetry| write!(f, " with {symmetry} symmetry"))
+        if let Some(symmetry) = self.symmetry {
+            write!(f, " with {symmetry} symmetry")?;
+        }
+        Ok(())
     }
 }

@@ -1,10 +1,11 @@
-//! What to count.
+//! The description of a count that a user of the library gives.
 
 use super::PlanId;
 use crate::base::{Error, Method, PlanVersion, Symmetry};
 use crate::board::Puzzle;
 
-/// What to count, and by which plan. A size or a [`Puzzle`] stands for all of its solutions, by the fastest.
+/// A description of which solutions to count, and by which method. A board size or a [`Puzzle`]
+/// converts into the problem of counting all of its solutions by the fastest method.
 ///
 /// ```
 /// use queens::board::{Puzzle, Square};
@@ -21,7 +22,7 @@ use crate::board::Puzzle;
 #[must_use]
 pub struct Problem {
     n: u32,
-    /// Its given queens and blocked squares, if it has any.
+    /// The given queens and blocked squares. It is the default puzzle if there are none.
     puzzle: Puzzle,
     symmetry: Option<Symmetry>,
     pub(crate) unique: bool,
@@ -35,8 +36,9 @@ impl From<u32> for Problem {
     }
 }
 
-/// The board may be as large as [`MAX_COMPLETION_N`](crate::limits::MAX_COMPLETION_N) if at most 32 of its rows are
-/// free, and may have a million blocked squares.
+/// Counts the solutions of a puzzle. The board may be as large as
+/// [`MAX_COMPLETION_N`](crate::limits::MAX_COMPLETION_N) if at most 32 of its rows have no given
+/// queen, and it may have up to a million blocked squares.
 impl From<Puzzle> for Problem {
     fn from(puzzle: Puzzle) -> Self {
         Self { n: puzzle.n(), puzzle, ..Self::default() }
@@ -44,7 +46,7 @@ impl From<Puzzle> for Problem {
 }
 
 impl Problem {
-    /// Every solution on a board of size `n`.
+    /// Returns the problem of counting every solution on a board of size `n`.
     pub fn new(n: u32) -> Self {
         Self { n, ..Self::default() }
     }
@@ -54,53 +56,55 @@ impl Problem {
         Self { symmetry: Some(symmetry), ..self }
     }
 
-    /// Whether to find [`Count::unique`](crate::Count::unique) too. It follows from the full count, so one
-    /// journal serves both.
+    /// Sets whether to find [`Count::unique`](crate::Count::unique) too. That number is derived
+    /// from the full count, so one journal serves for both.
     pub fn unique(self, unique: bool) -> Self {
         Self { unique, ..self }
     }
 
-    /// The counting method.
+    /// Sets the counting method.
     pub fn method(self, method: Method) -> Self {
         Self { method, ..self }
     }
 
-    /// The plan, which also settles the method. Without it, a journal that is resumed keeps its own, and a
-    /// new count gets the fastest.
+    /// Sets the plan, which also determines the method. By default, a resumed count keeps the plan
+    /// of its journal, and a new count gets the fastest plan.
     pub fn plan(self, plan: PlanVersion) -> Self {
         Self { plan: Some(plan), ..self }
     }
 
-    /// Fails as a count of it would before any work.
+    /// Checks that the problem can be counted, without counting anything.
     ///
     /// # Errors
-    /// [`Error::TooLarge`], [`Error::TooManyFreeRows`] and [`Error::Unsupported`].
+    /// Returns [`Error::TooLarge`], [`Error::TooManyFreeRows`] or [`Error::Unsupported`] if a count
+    /// of the problem would fail with that error.
     pub fn check(&self) -> Result<(), Error> {
         self.id().map(drop)
     }
 
-    /// What a new count of it is, if it can be counted.
+    /// Returns the id that a new count of this problem gets, or an error if it cannot be counted.
     pub(crate) fn id(&self) -> Result<PlanId, Error> {
-        let (given, blocked) = (self.puzzle.given().to_vec(), self.puzzle.blocked().to_vec());
         let mut id = PlanId {
             n: self.n,
             version: PlanVersion::Backtrack1,
-            given,
-            blocked,
+            given: self.puzzle.given().to_vec(),
+            blocked: self.puzzle.blocked().to_vec(),
             symmetry: self.symmetry,
         };
         id.check_unique(self.unique)?;
         id.version =
             self.plan.unwrap_or(PlanVersion::fastest(self.n, self.method, id.is_constrained()));
         if !self.allows(id.version) {
-            return Err(Error::Unsupported("the plan is of another method than the one asked for"));
+            return Err(Error::Unsupported(
+                "the requested plan does not belong to the requested method",
+            ));
         }
         id.checked()
     }
 
-    /// Whether the method and the plan that were asked for, if any were, allow `plan`.
+    /// Returns whether `plan` agrees with the method and the plan that were requested, if any were.
     pub(crate) fn allows(&self, plan: PlanVersion) -> bool {
         [Method::Auto, plan.method()].contains(&self.method)
-            && self.plan.is_none_or(|asked| asked == plan)
+            && self.plan.is_none_or(|requested| requested == plan)
     }
 }

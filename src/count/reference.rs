@@ -1,4 +1,5 @@
-//! A reference, safe counter: the oracle for the tuned code, and the baseline that it is timed against.
+//! The reference implementation of a whole count: short, safe, scalar backtracking. The optimised
+//! kernels are checked and timed against it.
 //!
 //! It runs on one thread, so keep `n` below about 18.
 //!
@@ -9,40 +10,49 @@
 
 use crate::base::{Error, MAX_COUNT_N};
 
-/// Rows below which the search no longer asks whether to stop, so that asking costs nothing.
-const UNBROKEN_ROWS: u32 = 14;
+/// A subtree with fewer rows than this is searched without polling for a stop, so that polling
+/// takes no measurable time.
+const UNPOLLED_ROWS: u32 = 14;
 
-/// Counts by scalar bitmask backtracking, with mirror symmetry on the first row.
+/// Counts the solutions of size `n` by bitmask backtracking, with mirror symmetry on the first row.
 ///
 /// # Errors
-/// [`Error::TooLarge`] past [`MAX_COUNT_N`].
+/// Returns [`Error::TooLarge`] if `n` is above [`MAX_COUNT_N`].
 pub fn count(n: u32) -> Result<u128, Error> {
     count_until(n, &|| false).map(Option::unwrap_or_default)
 }
 
-/// Counts as [`count`] does, but gives `None` once it is told to `stop`.
+/// Counts the solutions as [`count`] does, but polls `stop`, and returns `None` once it returns
+/// true.
 ///
 /// # Errors
-/// [`Error::TooLarge`] past [`MAX_COUNT_N`].
+/// Returns [`Error::TooLarge`] if `n` is above [`MAX_COUNT_N`].
 pub fn count_until(n: u32, stop: &dyn Fn() -> bool) -> Result<Option<u128>, Error> {
     Error::check_size(n, MAX_COUNT_N)?;
-    let start = Rows { free: ((1u64 << n) - 1) as u32, left: 0, right: 0 };
-    let from_column = |column: u32| {
-        let images = if 2 * column + 1 == n { 1 } else { 2 };
-        Some(images * start.with(1 << column).completions_until(stop)?)
+    if n == 0 {
+        return Ok(Some(1));
+    }
+    let empty = PartialBoard { free: u32::MAX >> (32 - n), left: 0, right: 0 };
+    let with_first_queen_in = |column: u32| {
+        // The mirror image of a solution is counted with it, unless both start in the middle
+        // column.
+        let weight = if 2 * column + 1 == n { 1 } else { 2 };
+        Some(weight * empty.with(1 << column).completions_until(stop)?)
     };
-    Ok(if n == 0 { Some(start.completions()) } else { (0..n.div_ceil(2)).map(from_column).sum() })
+    Ok((0..n.div_ceil(2)).map(with_first_queen_in).sum())
 }
 
-/// The rows that are left: the free columns, and those that each diagonal attacks in the next row.
+/// A board whose first rows have queens: its free columns, and the squares of its next row that are
+/// attacked along each diagonal.
 #[derive(Clone, Copy)]
-struct Rows {
+struct PartialBoard {
     free: u32,
     left: u32,
     right: u32,
 }
 
-impl Rows {
+impl PartialBoard {
+    /// Returns the board with a queen added in the next row. `queen` is the bit of its column.
     fn with(self, queen: u32) -> Self {
         Self {
             free: self.free ^ queen,
@@ -51,7 +61,7 @@ impl Rows {
         }
     }
 
-    /// What is left after each queen that the next row can take.
+    /// Returns the boards that result from each way to add a queen in the next row.
     fn children(self) -> impl Iterator<Item = Self> {
         let mut open = self.free & !(self.left | self.right);
         std::iter::from_fn(move || {
@@ -61,12 +71,14 @@ impl Rows {
         })
     }
 
+    /// Counts the ways to fill the remaining rows.
     fn completions(self) -> u128 {
         if self.free == 0 { 1 } else { self.children().map(Self::completions).sum() }
     }
 
+    /// Counts the ways to fill the remaining rows, or returns `None` once `stop` returns true.
     fn completions_until(self, stop: &dyn Fn() -> bool) -> Option<u128> {
-        if self.free.count_ones() < UNBROKEN_ROWS {
+        if self.free.count_ones() < UNPOLLED_ROWS {
             return (!stop()).then(|| self.completions());
         }
         self.children().map(|child| child.completions_until(stop)).sum()

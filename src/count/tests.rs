@@ -3,30 +3,32 @@ use crate::base::{Error, Method, PlanVersion, Symmetry};
 use crate::published;
 use crate::simd::InstructionSet;
 
-fn total(n: u32, version: PlanVersion, path: InstructionSet) -> u128 {
+/// Returns the sum of the values of every chunk of a plan.
+fn total(n: u32, version: PlanVersion, instruction_set: InstructionSet) -> u128 {
     let plan = PlanId::whole_board(n, version).plan();
-    let mut worker = plan.worker(Hardware::on(path));
+    let mut worker = plan.worker(Hardware::on(instruction_set));
     (0..plan.chunks()).map(|chunk| worker.value(Chunk(chunk), &Stop::default()).unwrap()).sum()
 }
 
+/// Checks that a plan gives the published count for each of `sizes` on each of `instruction_sets`.
 fn assert_published(
     version: PlanVersion,
     sizes: std::ops::RangeInclusive<u32>,
-    paths: Vec<InstructionSet>,
+    instruction_sets: Vec<InstructionSet>,
 ) {
-    for path in paths {
+    for instruction_set in instruction_sets {
         for n in sizes.clone() {
             assert_eq!(
-                total(n, version, path),
+                total(n, version, instruction_set),
                 published::get(n).unwrap().solutions,
-                "n = {n} on {path:?}"
+                "n = {n} on {instruction_set:?}"
             );
         }
     }
 }
 
 #[test]
-fn backtrack_matches_the_table_on_every_path() {
+fn backtrack_matches_the_table_on_every_instruction_set() {
     assert_published(PlanVersion::Backtrack1, 0..=13, InstructionSet::for_tests());
 }
 
@@ -38,7 +40,7 @@ fn backtrack_matches_the_table_on_large_boards() {
 
 #[test]
 #[ignore = "slow"]
-fn colour_matches_the_table_on_every_path() {
+fn colour_matches_the_table_on_every_instruction_set() {
     assert_published(PlanVersion::Colour1, 0..=14, InstructionSet::for_tests());
     assert_published(PlanVersion::Colour2, 0..=15, InstructionSet::for_tests());
     assert_published(PlanVersion::Colour3, 0..=16, InstructionSet::for_tests());
@@ -60,22 +62,22 @@ fn the_reference_matches_the_table() {
 }
 
 #[test]
-fn symmetric_counts_match_the_table_and_the_plain_search() {
-    for (symmetry, largest, rechecked) in
+fn symmetric_counts_match_the_table_and_the_reference() {
+    for (symmetry, largest, largest_rechecked) in
         [(Symmetry::HalfTurn, 19, 15), (Symmetry::QuarterTurn, 29, 21)]
     {
         for n in 0..=largest {
-            let (plan, stop) = (PlanId::symmetric(n, symmetry).plan(), &Stop::default());
-            let value = |chunk: Chunk| {
-                let value =
-                    plan.worker(Hardware::on(InstructionSet::Scalar)).value(chunk, stop).unwrap();
-                assert!(
-                    n > rechecked || plan.recheck(chunk, stop) == Ok(value),
-                    "n = {n}, {symmetry}"
-                );
-                value
-            };
-            let found: u128 = (0..plan.chunks()).map(Chunk).map(value).sum();
+            let plan = PlanId::symmetric(n, symmetry).plan();
+            let stop = &Stop::default();
+            let mut worker = plan.worker(Hardware::on(InstructionSet::Scalar));
+            let mut found = 0;
+            for chunk in (0..plan.chunks()).map(Chunk) {
+                let value = worker.value(chunk, stop).unwrap();
+                if n <= largest_rechecked {
+                    assert_eq!(plan.recheck(chunk, stop), Ok(value), "n = {n}, {symmetry}");
+                }
+                found += value;
+            }
             assert_eq!(Some(found), published::symmetric(n, symmetry), "n = {n}, {symmetry}");
         }
     }
@@ -85,30 +87,33 @@ fn symmetric_counts_match_the_table_and_the_plain_search() {
 }
 
 #[test]
-fn the_published_table_is_whole_and_passes_its_own_check() {
+fn the_published_table_is_complete_and_passes_the_check_modulo_8() {
     assert!(published::all().map(|row| row.n).eq(0..=29));
     for row in published::all().skip(2) {
         let [half, quarter] =
             Symmetry::ALL.map(|symmetry| published::symmetric(row.n, symmetry).unwrap());
         let eightfold = row.solutions + half + 2 * quarter;
-        assert_eq!((eightfold % 8, row.unique.unwrap_or(eightfold / 8)), (0, eightfold / 8));
+        assert_eq!(eightfold % 8, 0, "n = {}", row.n);
+        if let Some(unique) = row.unique {
+            assert_eq!(unique, eightfold / 8, "n = {}", row.n);
+        }
         assert_eq!(row.source.contains("self-published"), row.n > 27);
     }
 }
 
 #[test]
-fn a_worker_that_is_stopped_in_mid_chunk_gives_no_value_and_can_go_on_with_large_boards() {
+fn a_worker_that_is_stopped_midway_on_a_large_board_gives_no_value_and_can_be_reused() {
     for &version in PlanVersion::ALL {
-        let plan =
-            PlanId::whole_board(if version.method() == Method::Colour { 19 } else { 16 }, version)
-                .plan();
+        let n = if version.method() == Method::Colour { 19 } else { 16 };
+        let plan = PlanId::whole_board(n, version).plan();
         let chunk = (0..plan.chunks()).map(Chunk).max_by_key(|&chunk| plan.effort(chunk)).unwrap();
         let mut worker = plan.worker(Hardware::on(InstructionSet::available()[0]));
         let expected = worker.value(chunk, &Stop::default()).unwrap();
-        // The first chunk may also have built tables, so the polls are counted on a second.
-        let watched = Stop::default();
-        assert_eq!(worker.value(chunk, &watched), Ok(expected), "{version}");
-        let polls = watched.polls();
+        // The first computation may also have built tables, so the polls are counted on a second
+        // one.
+        let counting = Stop::default();
+        assert_eq!(worker.value(chunk, &counting), Ok(expected), "{version}");
+        let polls = counting.polls();
         assert!(polls > 3, "{version} polls for a stop only {polls} times");
         for poll in [0, polls / 3, polls / 2, polls - 1] {
             assert_eq!(worker.value(chunk, &Stop::at_poll(poll)), Err(Halt::Stopped), "{version}");

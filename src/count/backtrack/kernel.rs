@@ -1,71 +1,97 @@
-//! Backtracking on a vector of boards at a time, with no branch for any one board.
+//! The optimised backtracking kernel. It advances a vector of boards at a time, with no branch for
+//! any one board.
 //!
-//! Each row has a stack of the boards that wait for a queen there.
+//! Each row has a stack of the boards whose next queen goes in that row.
 //!
 //! ```text
-//! take a batch from the deepest stack that has one, and for each vector of it:
-//!     put a queen on the lowest untried square of each board
-//!     push the children whose next few rows all have a free square on the next row's stack
-//!     put back the boards that have squares left to try
+//! while any stack has boards:
+//!     take a batch from the deepest stack that has a whole one, or else from the first with any
+//!     for each vector of boards in the batch:
+//!         put a queen on the lowest untried square of each board
+//!         push each child that has a free square in each of its next few rows onto the next stack
+//!         put back the boards that still have untried squares
 //! ```
 #![allow(unsafe_code)]
 
 use crate::base::MAX_COUNT_N;
 use crate::count::{Halt, Stop};
-use crate::simd::{Backend, Kernel, Vector, vectorised};
+use crate::simd::{Backend, InstructionSet, Kernel, Vector, vectorised};
 
-/// Boards in a batch. More share the cost of choosing a stack; fewer keep the stacks in L1.
+/// The number of boards in a batch. More boards share the cost of choosing a stack, and fewer keep
+/// the stacks in the L1 cache.
 const BATCH: usize = 128;
-/// A stack is pushed to only while it has less than a batch, and a push writes a whole vector.
+/// The capacity of a stack. A step adds at most a batch to a stack that holds less than a batch,
+/// and it writes whole vectors of up to 16 boards.
 const CAPACITY: usize = 2 * BATCH + 16;
-/// Rows of a child that must have a free square. Each more costs every board, and drops fewer.
+/// The number of rows in which a child must have a free square to be kept. Each further row costs
+/// time for every board, and prunes fewer boards than the row before it.
 const LOOKAHEAD: usize = 3;
 
-/// The boards that wait for a queen in one row, a bit for each column.
+/// The index of the free columns in [`Stack::fields`].
+const FREE: usize = 0;
+/// The index of the untried squares in [`Stack::fields`].
+const UNTRIED: usize = 3;
+
+/// The boards whose next queen goes in one row. A board is four masks with a bit for each column.
 #[derive(Clone)]
 #[repr(C, align(64))]
 struct Stack {
-    /// Free columns, the squares attacked along each diagonal, and the untried squares.
+    /// An array for each mask: the free columns, the squares of the row that are attacked along
+    /// each of the two diagonals, and the squares of the row that have not been tried.
     fields: [[u32; CAPACITY]; 4],
     len: usize,
 }
 
-/// A stack for each row.
-pub(super) struct Stacks(Vec<Stack>);
+/// Runs the kernel on one instruction set, and keeps its stacks from one count to the next.
+pub(super) struct Counter {
+    instruction_set: InstructionSet,
+    stacks: Vec<Stack>,
+}
 
-impl Default for Stacks {
-    fn default() -> Self {
-        Self(vec![Stack { fields: [[0; CAPACITY]; 4], len: 0 }; MAX_COUNT_N as usize])
+impl Counter {
+    pub(super) fn new(instruction_set: InstructionSet) -> Self {
+        let empty = Stack { fields: [[0; CAPACITY]; 4], len: 0 };
+        Self { instruction_set, stacks: vec![empty; MAX_COUNT_N as usize] }
+    }
+
+    /// Counts the ways to put non-attacking queens on the `allowed` squares, one in each row.
+    /// `allowed` has a mask of columns for each row of the board.
+    pub(super) fn count(&mut self, allowed: &[u32], stop: &Stop) -> Result<u128, Halt> {
+        self.instruction_set.dispatch(Search { stacks: &mut self.stacks, allowed, stop })
     }
 }
 
-/// Counts the ways to put a peaceful queen on one of the `allowed` squares of each row.
-pub(super) struct Search<'a> {
-    pub(super) stacks: &'a mut Stacks,
-    pub(super) allowed: &'a [u32],
-    pub(super) stop: &'a Stop,
+/// The arguments of [`Counter::count`], as a kernel that is compiled for each instruction set.
+struct Search<'a> {
+    stacks: &'a mut Vec<Stack>,
+    allowed: &'a [u32],
+    stop: &'a Stop,
 }
 
 impl Kernel for Search<'_> {
     type Output = Result<u128, Halt>;
 
     fn run<B: Backend>(self, backend: B) -> Self::Output {
-        let Self { stacks: Stacks(stacks), allowed, stop } = self;
+        let Self { stacks, allowed, stop } = self;
         let n = allowed.len();
         if n < 2 {
             return Ok(allowed.first().map_or(1, |row| row.count_ones().into()));
         }
-        stacks.iter_mut().for_each(|stack| stack.len = 0);
-        for (field, value) in
-            stacks[0].fields.iter_mut().zip([u32::MAX >> (32 - n), 0, 0, allowed[0]])
-        {
+        for stack in stacks.iter_mut() {
+            stack.len = 0;
+        }
+        let empty_board = [u32::MAX >> (32 - n), 0, 0, allowed[0]];
+        for (field, value) in stacks[0].fields.iter_mut().zip(empty_board) {
             field[0] = value;
         }
         stacks[0].len = usize::from(allowed[0] != 0);
 
         vectorised!(backend, {
-            // The stacks above `first` are empty for good, so it cannot wait for a full batch.
-            let (mut first, mut row, mut total) = (0, 0, 0);
+            // The stacks before `first` are empty and stay empty, so the stack at `first` gets no
+            // more boards and must be taken even if it has less than a batch.
+            let mut first = 0;
+            let mut row = 0;
+            let mut total = 0;
             while first < n - 1 {
                 stop.check()?;
                 let Some([parents, children]) = stacks[row..].first_chunk_mut() else { break };
@@ -75,7 +101,7 @@ impl Kernel for Search<'_> {
                     _ => step::<B, LOOKAHEAD>(backend, parents, children, &allowed[row + 1..]),
                 }
                 if row == n - 2 {
-                    // A board with a free square in the last row is one solution.
+                    // A board with a free square in the last row has exactly one solution.
                     total += std::mem::take(&mut children.len) as u128;
                 }
                 row += 1;
@@ -92,7 +118,8 @@ impl Kernel for Search<'_> {
     }
 }
 
-/// Tries one square on each of the top batch of `parents`. `allowed` starts at the children's row.
+/// Tries one square on each board in the top batch of `parents`, and pushes the children that have
+/// a free square in each of their next `ROWS` rows. `allowed` starts at the children's row.
 #[inline(always)]
 fn step<B: Backend, const ROWS: usize>(
     backend: B,
@@ -100,10 +127,12 @@ fn step<B: Backend, const ROWS: usize>(
     children: &mut Stack,
     allowed: &[u32],
 ) {
-    let (start, end) = (parents.len.saturating_sub(BATCH), parents.len);
+    let start = parents.len.saturating_sub(BATCH);
+    let end = parents.len;
     assert!(end < 2 * BATCH && children.len < BATCH);
-    // The ints of a last, partial vector have no free column and nothing to try.
-    for field in [0, 3] {
+    // The last vector may reach past `end`. Its excess elements get no free column and no untried
+    // square, so they are neither pushed nor kept.
+    for field in [FREE, UNTRIED] {
         backend.splat(0).store(&mut parents.fields[field][end..]);
     }
     let mut masks = [backend.splat(0); ROWS];
@@ -111,14 +140,16 @@ fn step<B: Backend, const ROWS: usize>(
         *mask = backend.splat(row);
     }
     let one = backend.splat(1);
-    let (from, to) =
-        (parents.fields.as_mut_ptr().cast::<u32>(), children.fields.as_mut_ptr().cast::<u32>());
-    let (mut kept, mut pushed) = (start, children.len);
+    let from = parents.fields.as_mut_ptr().cast::<u32>();
+    let to = children.fields.as_mut_ptr().cast::<u32>();
+    let mut kept = start;
+    let mut pushed = children.len;
 
     for at in (start..end).step_by(B::U32S) {
-        debug_assert!(at.max(pushed).max(kept) + B::U32S <= CAPACITY);
-        // SAFETY: `at` is below `end`, which leaves a vector's room in each field.
-        let [free, left, right, untried] = unsafe { read(backend, from.add(at)) };
+        debug_assert!(at + B::U32S <= CAPACITY);
+        // SAFETY: `at` is below `end`, which the assertion above showed to be below two batches.
+        // Each field has space for a vector beyond that.
+        let [free, left, right, untried] = unsafe { read_boards(backend, from.add(at)) };
         let rest = untried & untried.sub_u32(one);
         let queen = untried ^ rest;
         let child = [free ^ queen, (left | queen).shl_u32(), (right | queen).shr_u32()];
@@ -129,39 +160,49 @@ fn step<B: Backend, const ROWS: usize>(
             (far_left, far_right) = (far_left.shl_u32(), far_right.shr_u32());
         }
         let alive = Vector::nonzero_mask_u32(open);
-        // SAFETY: `pushed` is below two batches, and `kept` is at most `at`.
+        debug_assert!(pushed + B::U32S <= CAPACITY && kept + B::U32S <= CAPACITY);
+        // SAFETY: `pushed` starts below a batch and grows by at most a batch in this loop, and
+        // `kept` is at most `at`. So both are below two batches.
         unsafe {
-            pushed += write(to.add(pushed), [child[0], child[1], child[2], open[0]], alive);
-            kept +=
-                write(from.add(kept), [free, left, right, rest], Vector::nonzero_mask_u32([rest]));
+            pushed += write_boards(to.add(pushed), [child[0], child[1], child[2], open[0]], alive);
+            kept += write_boards(
+                from.add(kept),
+                [free, left, right, rest],
+                Vector::nonzero_mask_u32([rest]),
+            );
         }
     }
-    (parents.len, children.len) = (kept, pushed);
+    parents.len = kept;
+    children.len = pushed;
 }
 
-/// A vector of each field.
+/// Reads a vector from each field of a stack.
 ///
 /// # Safety
-/// `first` must point into the first field of a [`Stack`], with room for a vector.
+/// `first` must be derived from a pointer to all the fields of a [`Stack`]. It must point into the
+/// first field, at least a vector before that field's end.
 #[inline(always)]
-unsafe fn read<B: Backend>(backend: B, first: *const u32) -> [B::Vector; 4] {
+unsafe fn read_boards<B: Backend>(backend: B, first: *const u32) -> [B::Vector; 4] {
     let mut fields = [backend.splat(0); 4];
     for (number, field) in fields.iter_mut().enumerate() {
-        // SAFETY: the fields are `CAPACITY` apart, so each has the same room.
+        // SAFETY: The fields are `CAPACITY` apart, so the space that the caller guarantees in the
+        // first field exists in every field.
         *field = unsafe { backend.read(first.add(number * CAPACITY)) };
     }
     fields
 }
 
-/// Writes the selected boards, and says how many they are.
+/// Writes the boards that `mask` selects to each field of a stack. Returns their number.
 ///
 /// # Safety
-/// As for [`read`].
+/// `first` must be derived from a mutable pointer to all the fields of a [`Stack`]. It must point
+/// into the first field, at least a vector before that field's end.
 #[inline(always)]
-unsafe fn write<V: Vector>(first: *mut u32, fields: [V; 4], selection: u32) -> usize {
+unsafe fn write_boards<V: Vector>(first: *mut u32, fields: [V; 4], mask: u32) -> usize {
     for (number, field) in fields.into_iter().enumerate() {
-        // SAFETY: the fields are `CAPACITY` apart, so each has the same room.
-        unsafe { field.compress_u32(selection).write(first.add(number * CAPACITY)) };
+        // SAFETY: The fields are `CAPACITY` apart, so the space that the caller guarantees in the
+        // first field exists in every field.
+        unsafe { field.compress_u32(mask).write(first.add(number * CAPACITY)) };
     }
-    selection.count_ones() as usize
+    mask.count_ones() as usize
 }

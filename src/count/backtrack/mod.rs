@@ -1,4 +1,5 @@
-//! Method `backtrack`: row-by-row search, split on the first two rows and halved by the mirror.
+//! The method `backtrack`, which places one queen in each row, from the top. The search is divided
+//! by the queens of the first rows, and mirror symmetry halves it.
 
 mod kernel;
 mod puzzle;
@@ -9,15 +10,20 @@ mod v1;
 
 use std::time::Duration;
 
-use self::kernel::{Search, Stacks};
+use self::kernel::Counter;
 pub(crate) use self::puzzle::PuzzlePlan;
 pub(crate) use self::v1::BacktrackPlan;
-use self::v1::{CUT, cut};
+use self::v1::{RADIX, apply_digits};
 use super::{Chunk, Halt, Hardware, Plan, Prediction, Stop, Worker, cpu_timed};
-use crate::simd::InstructionSet;
 
-/// A sample is a chunk cut further, by one row for each free row past this many.
+/// A sample of a chunk has one digit for each free row past this many. Where that is more digits
+/// than the chunk has, the sample is only a part of the chunk.
 const SAMPLED_ROWS: usize = 19;
+
+/// Returns roughly the CPU time of the slowest chunk of a board with this many free rows.
+fn longest_chunk(free_rows: usize) -> Duration {
+    Duration::from_secs(if free_rows < 22 { 3 } else { 60 })
+}
 
 impl Plan for BacktrackPlan {
     fn chunks(&self) -> u64 {
@@ -25,18 +31,19 @@ impl Plan for BacktrackPlan {
     }
 
     fn longest_chunk(&self) -> Duration {
-        Duration::from_secs(if self.open_rows.len() < 22 { 3 } else { 60 })
+        longest_chunk(self.free_rows.len())
     }
 
-    /// The boards that the chunk's own rows allow.
+    /// Returns the number of ways to fill the rows up to the chunk's last digit, or 1 if the chunk
+    /// has no digits.
     fn effort(&self, chunk: Chunk) -> u64 {
-        let rows = self.cut_rows().last().map_or(0, |row| row + 1);
+        let rows = self.digit_rows().last().map_or(0, |row| row + 1);
         reference::count(&self.squares(chunk).0[..rows], &Stop::default())
             .map_or(0, |boards| boards as u64)
     }
 
-    fn worker(&self, Hardware { path, .. }: Hardware) -> Box<dyn Worker + '_> {
-        Box::new(BacktrackWorker { plan: self, path, stacks: Stacks::default() })
+    fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_> {
+        Box::new(BacktrackWorker { plan: self, counter: Counter::new(hardware.path) })
     }
 
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
@@ -47,34 +54,29 @@ impl Plan for BacktrackPlan {
 
 struct BacktrackWorker<'a> {
     plan: &'a BacktrackPlan,
-    path: InstructionSet,
-    stacks: Stacks,
-}
-
-impl BacktrackWorker<'_> {
-    fn count(&mut self, allowed: &[u32], stop: &Stop) -> Result<u128, Halt> {
-        self.path.dispatch(Search { stacks: &mut self.stacks, allowed, stop })
-    }
+    counter: Counter,
 }
 
 impl Worker for BacktrackWorker<'_> {
     fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         let (allowed, weight) = self.plan.squares(chunk);
-        Ok(weight * self.count(&allowed, stop)?)
+        Ok(weight * self.counter.count(&allowed, stop)?)
     }
 
     fn sample(&mut self, chunk: Chunk, seed: u64, stop: &Stop) -> Result<Prediction, Halt> {
         let (mut allowed, weight) = self.plan.squares(chunk);
-        let (rows, cuts) = (&self.plan.open_rows, self.plan.cuts as usize);
-        let further =
-            rows.get(2 + cuts..2 + rows.len().saturating_sub(SAMPLED_ROWS)).unwrap_or_default();
-        cut(&mut allowed, further, seed);
-        let (count, time) = cpu_timed(|| self.count(&allowed, stop));
-        let scale = CUT.pow(further.len() as u32) as f64;
+        let free_rows = &self.plan.free_rows;
+        let chunk_digits = self.plan.digits as usize;
+        let sample_digits = free_rows.len().saturating_sub(SAMPLED_ROWS);
+        // The digits follow the two rows of the prefix.
+        let extra_rows = free_rows.get(2 + chunk_digits..2 + sample_digits).unwrap_or_default();
+        apply_digits(&mut allowed, extra_rows, seed);
+        let (count, time) = cpu_timed(|| self.counter.count(&allowed, stop));
+        let scale = RADIX.pow(extra_rows.len() as u32) as f64;
         Ok(Prediction {
             seconds: time.as_secs_f64() * scale,
             value: (weight * count?) as f64 * scale,
-            whole: further.is_empty(),
+            whole: extra_rows.is_empty(),
         })
     }
 }

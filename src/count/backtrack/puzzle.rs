@@ -1,24 +1,28 @@
-//! Counting a board that has blocked squares, or is larger than 32 with few free rows.
+//! Counts the solutions of a board that has blocked squares, or that is larger than 32 and has at
+//! most 32 free rows.
 
 use std::time::Duration;
 
-use super::kernel::{Search, Stacks};
+use super::kernel::Counter;
+use super::longest_chunk;
 use super::v1::prefixes;
 use crate::base::MAX_COUNT_N;
 use crate::board::compact::{CompactBoard, OpenSquares, may_be_filled};
 use crate::board::{Puzzle, Remainder, Square, allowed_squares};
 use crate::count::{Chunk, Halt, Hardware, Plan, Stop, Worker};
-use crate::simd::InstructionSet;
 
-/// The share of open squares from which the vector kernel is used, if the board is small enough.
-/// It is far quicker for each queen, but goes row by row, and so sees a dead end later.
+/// The least fraction of open squares at which the vector kernel is used, if the board is small
+/// enough for it. That kernel places queens far faster, but fills the rows in order, and so finds
+/// dead ends later.
 const VECTOR_DENSITY: f64 = 0.5;
 
-/// Plan `backtrack/1` on such a board.
+/// Plan `backtrack/1` for a board that has blocked squares or is larger than 32.
 pub(crate) struct PuzzlePlan {
-    /// The board and its chunks, unless the given queens clash. With none, there is one empty chunk.
-    chunks: Option<(CompactBoard, Vec<Vec<u8>>)>,
-    /// Each row's squares, if the vector kernel is to be used.
+    /// The free rows and columns, or `None` if the given queens conflict.
+    board: Option<CompactBoard>,
+    /// The prefix of each chunk. If there are none, the plan has one chunk, whose value is 0.
+    prefixes: Vec<Vec<u8>>,
+    /// The mask of the allowed squares of each row, if the vector kernel is to be used.
     allowed: Option<Vec<u32>>,
 }
 
@@ -32,53 +36,50 @@ impl PuzzlePlan {
         });
         let allowed =
             is_dense.then(|| allowed_squares(puzzle).into_iter().map(|row| row as u32).collect());
-        Self { chunks: board.map(|board| (board.clone(), prefixes(&board))), allowed }
+        let prefixes = board.as_ref().map(prefixes).unwrap_or_default();
+        Self { board, prefixes, allowed }
     }
 
-    /// The board and the queens of a chunk, unless it is the empty one.
+    /// Returns the board and the prefix of a chunk, or `None` if the plan has no prefixes.
     fn prefix(&self, chunk: Chunk) -> Option<(&CompactBoard, &[u8])> {
-        let (board, prefixes) = self.chunks.as_ref()?;
-        Some((board, prefixes.get(chunk.0 as usize)?))
+        Some((self.board.as_ref()?, self.prefixes.get(chunk.0 as usize)?))
     }
 }
 
+/// Returns the squares of a prefix's queens on the whole board.
 fn queens(board: &CompactBoard, prefix: &[u8]) -> Vec<Square> {
     prefix.iter().enumerate().map(|(row, &column)| board.square(row, column.into())).collect()
 }
 
 impl Plan for PuzzlePlan {
     fn chunks(&self) -> u64 {
-        self.chunks.as_ref().map_or(0, |(_, prefixes)| prefixes.len() as u64).max(1)
+        self.prefixes.len().max(1) as u64
     }
 
     fn longest_chunk(&self) -> Duration {
-        Duration::from_secs(if self.chunks.as_ref().is_some_and(|(board, _)| board.size() >= 22) {
-            60
-        } else {
-            3
-        })
+        longest_chunk(self.board.as_ref().map_or(0, CompactBoard::size))
     }
 
-    fn worker(&self, Hardware { path, .. }: Hardware) -> Box<dyn Worker + '_> {
-        Box::new(PuzzleWorker { plan: self, path, stacks: Stacks::default() })
+    fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_> {
+        Box::new(PuzzleWorker { plan: self, counter: Counter::new(hardware.path) })
     }
 
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
-        self.prefix(chunk).map_or(Ok(0), |(board, prefix)| {
-            plain_count(&board.remainder, &mut queens(board, prefix), stop)
-        })
+        let Some((board, prefix)) = self.prefix(chunk) else { return Ok(0) };
+        reference_count(&board.remainder, &mut queens(board, prefix), stop)
     }
 }
 
-/// The ways to go on from `queens`, row by row, comparing each new one with them all.
-fn plain_count(board: &Remainder, queens: &mut Vec<Square>, stop: &Stop) -> Result<u128, Halt> {
+/// The reference implementation, which counts the ways to complete `queens` row by row, by
+/// comparing each new queen with all the others.
+fn reference_count(board: &Remainder, queens: &mut Vec<Square>, stop: &Stop) -> Result<u128, Halt> {
     stop.check()?;
     let Some(&row) = board.rows.get(queens.len()) else { return Ok(1) };
     let mut total = 0;
     for square in board.columns.iter().map(|&column| Square::new(row, column)) {
         if board.is_open(square) && !queens.iter().any(|queen| queen.attacks(square)) {
             queens.push(square);
-            total += plain_count(board, queens, stop)?;
+            total += reference_count(board, queens, stop)?;
             queens.pop();
         }
     }
@@ -87,31 +88,26 @@ fn plain_count(board: &Remainder, queens: &mut Vec<Square>, stop: &Stop) -> Resu
 
 struct PuzzleWorker<'a> {
     plan: &'a PuzzlePlan,
-    path: InstructionSet,
-    stacks: Stacks,
+    counter: Counter,
 }
 
 impl Worker for PuzzleWorker<'_> {
     fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
         let Some((board, prefix)) = self.plan.prefix(chunk) else { return Ok(0) };
         let Some(mut allowed) = self.plan.allowed.clone() else {
-            return tightest_first(
-                board,
-                &board.after_prefix(prefix),
-                board.size() - prefix.len(),
-                stop,
-            );
+            let open = board.after_prefix(prefix);
+            return count_most_constrained_first(board, &open, board.size() - prefix.len(), stop);
         };
-        queens(board, prefix)
-            .into_iter()
-            .for_each(|queen| allowed[queen.row as usize] = 1 << queen.column);
-        self.path.dispatch(Search { stacks: &mut self.stacks, allowed: &allowed, stop })
+        for queen in queens(board, prefix) {
+            allowed[queen.row as usize] = 1 << queen.column;
+        }
+        self.counter.count(&allowed, stop)
     }
 }
 
-/// The ways to fill so many `unfilled` rows. A column with one open square goes first, and otherwise
-/// the row with the fewest.
-fn tightest_first(
+/// Counts the ways to fill the `unfilled` rows that remain. If a column has only one open square,
+/// the search takes that square next. Otherwise it takes the row with the fewest open squares.
+fn count_most_constrained_first(
     board: &CompactBoard,
     open: &OpenSquares,
     unfilled: usize,
@@ -123,21 +119,19 @@ fn tightest_first(
         return Ok(1);
     }
     stop.check()?;
+    // These are the columns that are open in at least one row, and in at least two.
     let (once, twice) =
         open.iter().fold((0, 0), |(once, twice), &row| (once | row, twice | once & row));
-    let lone = (once & !twice) & (once & !twice).wrapping_neg();
-    let squares = open.iter().map(|&row| if lone == 0 { row } else { row & lone }).enumerate();
-    // Taking one away makes a filled row, with no square, the last choice.
+    let forced_columns = once & !twice;
+    let forced = forced_columns & forced_columns.wrapping_neg();
+    let squares = open.iter().map(|&row| if forced == 0 { row } else { row & forced }).enumerate();
+    // The wrapping subtraction makes a filled row, which has no open square, the last choice.
     let (row, mut squares) =
         squares.min_by_key(|(_, squares)| squares.count_ones().wrapping_sub(1)).unwrap_or_default();
     let mut total = 0;
     while squares != 0 {
-        total += tightest_first(
-            board,
-            &board.after(open, row, squares.trailing_zeros()),
-            unfilled - 1,
-            stop,
-        )?;
+        let after = board.after(open, row, squares.trailing_zeros());
+        total += count_most_constrained_first(board, &after, unfilled - 1, stop)?;
         squares &= squares - 1;
     }
     Ok(total)

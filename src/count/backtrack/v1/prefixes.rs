@@ -1,12 +1,13 @@
-//! The chunks of `backtrack/1` on a board with blocked squares, or one larger than 32.
+//! The chunks of `backtrack/1` for a board that has blocked squares or is larger than 32.
 //!
-//! Few of such a board's squares may be open, so a fixed number of cuts could make billions of empty
-//! chunks. These are cut by the placements that there really are.
+//! Such a board may have few open squares, so a fixed number of digits could make billions of empty
+//! chunks. Its chunks are therefore the prefixes that actually exist.
 
 use crate::board::compact::CompactBoard;
 
-/// Every peaceful way to fill the first few free rows, in lexicographic order, as positions among
-/// the free columns. There are as few rows as give enough of them.
+/// Returns every way to put non-attacking queens in the first few free rows, in lexicographic
+/// order. A queen is given by its position among the free columns. The prefixes have the fewest
+/// rows that make enough chunks.
 pub(in crate::count::backtrack) fn prefixes(board: &CompactBoard) -> Vec<Vec<u8>> {
     let enough = 1 << board.size().saturating_sub(6).min(14);
     let mut prefixes = vec![Vec::new()];
@@ -14,13 +15,14 @@ pub(in crate::count::backtrack) fn prefixes(board: &CompactBoard) -> Vec<Vec<u8>
         if prefixes.len() >= enough {
             break;
         }
-        let longer = |prefix: &Vec<u8>| {
-            let (open, prefix) = (board.after_prefix(prefix)[row], prefix.clone());
-            (0..32)
-                .filter(move |column| open >> column & 1 == 1)
-                .map(move |column| [&prefix[..], &[column]].concat())
-        };
-        prefixes = prefixes.iter().flat_map(longer).collect();
+        let mut longer = Vec::new();
+        for prefix in &prefixes {
+            let open = board.after_prefix(prefix)[row];
+            for column in (0..32).filter(|column| open >> column & 1 == 1) {
+                longer.push([&prefix[..], &[column]].concat());
+            }
+        }
+        prefixes = longer;
     }
     prefixes
 }

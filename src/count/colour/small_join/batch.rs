@@ -122,7 +122,8 @@ pub(super) struct BatchBuilder {
     candidates: Vec<Candidate>,
     /// The diagonals of each queen of the head that has been placed so far.
     queens: Vec<u64>,
-    /// The completions of each column set that a head has had so far, each set's in order of weight.
+    /// The completions of each column set that a head has had so far, each set's in order of
+    /// weight.
     completions: Vec<Completion>,
     /// The ranges of `completions` that have one head column set and one weight.
     spans: Vec<Span>,
@@ -158,8 +159,8 @@ impl BatchBuilder {
         }
     }
 
-    /// Calls `consume` with each batch of the placements of `split`. A batch ends with the head that
-    /// brings it to at least `batch_tails` tails.
+    /// Calls `consume` with each batch of the placements of `split`. A batch ends with the head
+    /// that brings it to at least `batch_tails` tails.
     pub(super) fn for_each<B: Backend>(
         &mut self,
         backend: B,
@@ -219,8 +220,8 @@ impl BatchBuilder {
         Ok(())
     }
 
-    /// Adds the head `self.queens`, which occupies these columns and diagonals, to the batch. A head
-    /// with no tails is skipped.
+    /// Adds the head `self.queens`, which occupies these columns and diagonals, to the batch. A
+    /// head with no tails is skipped.
     #[inline(always)]
     fn push_head<B: Backend>(&mut self, backend: B, split: &RowSplit, columns: u32, head: u64) {
         let [first, past] = match self.spans_by_columns[columns as usize] {
@@ -259,7 +260,8 @@ impl BatchBuilder {
         }
     }
 
-    /// Lists the completions of a head on `columns`. Returns the start and the end of their `spans`.
+    /// Lists the completions of a head on `columns`. Returns the start and the end of their
+    /// `spans`.
     #[inline(never)]
     fn list_completions(&mut self, split: &RowSplit, columns: u32) -> [u32; 2] {
         let mut found = Vec::new();

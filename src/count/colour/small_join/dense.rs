@@ -149,7 +149,8 @@ impl BlockEntries {
     /// Locates the block that starts at `first_lane`.
     ///
     /// # Panics
-    /// Panics unless every row of `matrix` has a whole vector of entries for each half of the block.
+    /// Panics unless every row of `matrix` has a whole vector of entries for each half of the
+    /// block.
     #[inline(always)]
     fn new<B: Backend>(matrix: &Matrix, first_lane: usize) -> Self {
         let rows = matrix.rows();

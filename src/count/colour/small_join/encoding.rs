@@ -1,7 +1,7 @@
 //! Encodes a tail as one `u64`, in the form that the inner loops read fastest.
 //!
 //! ```text
-//! bits  0 to 31    a byte for each square: its row / 2 in the high four bits, its column in the low
+//! bits  0 to 31    a byte for each square, which is 16 × (row / 2) + column
 //! bits 32 to 37    zero
 //! bits 38 to 63    the matrix row of the streamed group
 //! ```

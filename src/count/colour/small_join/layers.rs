@@ -1,8 +1,8 @@
 //! Transposes the placements that survive a head into layers, so that one AND tests a queen against
 //! a whole vector of them.
 //!
-//! Each byte of a layer holds up to eight placements, one in each bit. A layout says how many layers
-//! a block takes, and which bytes each group has.
+//! Each byte of a layer holds up to eight placements, one in each bit. A layout says how many
+//! layers a block takes, and which bytes each group has.
 //!
 //! ```text
 //! find where each group ends, and choose a layout
@@ -138,7 +138,8 @@ impl Layers {
         squares_per_tail(self.tail_queens)
     }
 
-    /// Fills the layers from `first_layer` on with the first `slots` placements of each of `ranges`.
+    /// Fills the layers from `first_layer` on with the first `slots` placements of each of
+    /// `ranges`.
     #[inline(never)]
     fn fill<B: Backend>(
         &mut self,
@@ -179,8 +180,8 @@ impl Layers {
         unsafe { &mut *by_diagonal.as_mut_ptr().cast() }
     }
 
-    /// Fills `by_diagonal` so that each byte has the [`SLOTS`] placements from its entry of `starts`
-    /// on. If `is_half`, only the low four bits of each byte are meaningful.
+    /// Fills `by_diagonal` so that each byte has the [`SLOTS`] placements from its entry of
+    /// `starts` on. If `is_half`, only the low four bits of each byte are meaningful.
     ///
     /// # Safety
     /// `masks` must have at least [`SLOTS`] elements from each of the first `B::BYTES` `starts` on.

@@ -107,8 +107,8 @@ impl SmallJoin {
         self.join(backend, colour, &weights, &mut AddToMatrix(matrix), stop)
     }
 
-    /// Returns the sum, over the cells of `colour`, of the cell's ways × its entry in `matrix` × the
-    /// weight of its streamed column set. Every entry must be below 2^15.
+    /// Returns the sum, over the cells of `colour`, of the cell's ways × its entry in `matrix` ×
+    /// the weight of its streamed column set. Every entry must be below 2^15.
     fn sum<B: Backend>(
         &mut self,
         backend: B,

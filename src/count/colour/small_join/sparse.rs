@@ -9,7 +9,7 @@
 //! for each slice of a head's tails:
 //!     for each tail and layer: AND the vectors of the tail's squares, and flag each non-zero u64
 //!     queue the flagged u64s
-//!     for each queued u64: clear one bit, prefetch that pair's matrix entry, and requeue if non-zero
+//!     for each queued u64: clear one bit, prefetch that pair's entry, and requeue if non-zero
 //!     add up those entries during the next slice, by when they have arrived from memory
 //! ```
 #![expect(clippy::needless_range_loop, reason = "the compiler unrolls indexed loops over vectors")]
@@ -26,8 +26,8 @@ use crate::simd::{Backend, Length, Vector, WIDEST_U64S, prefetch, vectorised, wi
 
 /// The most layers that a tail is tested against at a time.
 const LAYERS_AT_ONCE: usize = 4;
-/// The number of `u64`s of results for one slice of tails. More mean fewer loop exits, but need more
-/// of the L1 cache.
+/// The number of `u64`s of results for one slice of tails. More mean fewer loop exits, but need
+/// more of the L1 cache.
 const RESULTS: usize = 1024;
 /// The most compatible pairs in one slice, which is one for each bit of the results.
 const MAX_PAIRS: usize = 64 * RESULTS;

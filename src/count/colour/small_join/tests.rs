@@ -8,8 +8,8 @@ use crate::count::colour::{reference, v1, v2, v3};
 use crate::published;
 use crate::simd::{InstructionSet, Kernel};
 
-/// Returns the reference implementation's sum of `tile`, after checking that the join finds the same
-/// sum on every instruction set and under each of `limits`.
+/// Returns the reference implementation's sum of `tile`, after checking that the join finds the
+/// same sum on every instruction set and under each of `limits`.
 fn checked_sum(tile: &Tile, limits: &[Limits]) -> u128 {
     let stop = &Stop::default();
     let expected = reference::sum(tile, stop).unwrap();
