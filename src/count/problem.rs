@@ -96,7 +96,7 @@ impl Problem {
             self.plan.unwrap_or(PlanVersion::fastest(self.n, self.method, id.is_constrained()));
         if !self.allows(id.version) {
             return Err(Error::Unsupported(
-                "the requested plan does not belong to the requested method",
+                "the plan belongs to another method than the one requested",
             ));
         }
         id.checked()

@@ -32,7 +32,7 @@ fn every_chunk_agrees_with_the_reference() {
 #[test]
 #[ignore = "slow"]
 fn parts_of_chunks_of_big_boards_agree_with_the_reference() {
-    let totals = [24, 25, 27, 31, 32].map(|n| {
+    for n in [24, 25, 27, 31, 32] {
         let plan = BacktrackPlan::new(n, &[]);
         let extra_rows = &plan.free_rows[2 + plan.digits as usize..n as usize - 12];
         let mut total = 0;
@@ -41,9 +41,8 @@ fn parts_of_chunks_of_big_boards_agree_with_the_reference() {
             apply_digits(&mut allowed, extra_rows, number >> 20);
             total += checked_count(&allowed);
         }
-        total
-    });
-    assert_eq!(totals, [0, 0, 0, 0, 0]);
+        assert_ne!(total, 0, "n = {n}: agreeing on parts with no solutions shows nothing");
+    }
 }
 
 #[test]

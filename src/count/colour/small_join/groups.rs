@@ -1,10 +1,10 @@
 //! Lists the placements of the indexed groups.
 //!
-//! The placements on the upper half of a row set are listed once, for all column sets, and so are
-//! those on its lower half. Each group with that row set is then assembled from the two lists:
+//! The placements on the upper rows of a row set are listed once, for all column sets, and so are
+//! those on its lower rows. Each group with that row set is then assembled from the two lists:
 //!
 //! ```text
-//! for each way to divide the group's columns between the halves:
+//! for each way to divide the group's columns between the upper and the lower rows:
 //!     for each upper placement, against a vector of lower placements:
 //!         keep the unions of the pairs that share no diagonal
 //! ```
@@ -38,16 +38,16 @@ impl Placements {
     }
 }
 
-/// Every placement on one half of a row set, grouped by column set.
+/// Every placement on the upper or the lower rows of a row set, grouped by column set.
 #[derive(Default)]
-struct Half {
+struct PartialPlacements {
     placements: Placements,
     /// For each [`packed`] column set, its range of `placements`.
     ranges: Vec<Range<u32>>,
     queens: u32,
 }
 
-impl Half {
+impl PartialPlacements {
     /// Lists the placements on `rows`, by adding a queen to those on one row fewer.
     fn build(&mut self, sub_lattice: &SubLattice, rows: &[u32]) {
         let width = sub_lattice.width();
@@ -94,8 +94,8 @@ impl Half {
 /// Lists the groups of one row set at a time, and keeps its buffers for the next row set.
 #[derive(Default)]
 pub(super) struct GroupBuilder {
-    upper: Half,
-    lower: Half,
+    upper: PartialPlacements,
+    lower: PartialPlacements,
     group: Placements,
 }
 
@@ -128,7 +128,8 @@ impl GroupBuilder {
         &self.group.masks[..self.group.len]
     }
 
-    /// Appends to the group every placement whose two halves have these packed column sets.
+    /// Appends to the group every placement whose upper and lower rows have these packed column
+    /// sets.
     #[inline(always)]
     fn combine<B: Backend>(&mut self, backend: B, upper_columns: u32, lower_columns: u32) {
         let uppers = self.upper.range(upper_columns);

@@ -62,15 +62,15 @@ fn no_limit_changes_a_chunk() {
 
 #[test]
 fn no_limit_changes_a_part_of_a_chunk_with_more_queens() {
-    let sums = [(17, 1), (20, 0), (21, 1)].map(|(n, class)| {
+    for (n, class) in [(17, 1), (20, 0), (21, 1)] {
         let classes = v3::classes(n);
         let mut tile = classes.tile(Chunk(classes.named(n)[class].chunks.end - 1));
         tile.x.truncate(2);
         tile.y.truncate(2);
         tile.u.drain(..tile.u.len() - 4);
-        checked_sum(&tile, &altered_limits())
-    });
-    assert_eq!(sums, [0, 0, 0]);
+        let sum = checked_sum(&tile, &altered_limits());
+        assert_ne!(sum, 0, "n = {n}: agreeing on a part with no solutions shows nothing");
+    }
 }
 
 #[test]
