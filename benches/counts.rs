@@ -1,4 +1,5 @@
-//! Whole counts on one thread, against the plain reference: `cargo bench --bench counts`.
+//! Whole counts on one thread, against the reference implementation:
+//! `cargo bench --features internals --bench counts`.
 #![allow(missing_docs)]
 
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};

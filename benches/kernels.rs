@@ -1,11 +1,11 @@
-//! Each kernel on each vector path: `cargo bench --features internals --bench kernels`.
+//! Each kernel on each instruction set: `cargo bench --features internals --bench kernels`.
 #![allow(missing_docs)]
 
 use criterion::{BenchmarkId, Criterion, criterion_group, criterion_main};
 use queens::board::{Puzzle, Square};
 use queens::{Options, Simd};
 
-/// The core join on parts of real chunks, which are also checked.
+/// Times the core join on parts of real chunks, and checks their values.
 fn colour(criterion: &mut Criterion) {
     for n in [25, 28] {
         let mut group = criterion.benchmark_group(format!("parts of n={n}"));
@@ -21,7 +21,7 @@ fn colour(criterion: &mut Criterion) {
     }
 }
 
-/// One two-row subtree.
+/// Times the backtracker on one subtree, below two given queens.
 fn backtrack(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("n=17 subtree");
     group.sample_size(10);

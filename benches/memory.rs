@@ -1,7 +1,7 @@
 //! The peak memory of one thread of each plan, beside the limit that `estimate` and `status` give.
 //!
-//! `cargo bench --bench memory -- [SECONDS]` counts each size for up to so long, 5 by default, in a
-//! process of its own. It needs Linux, and fails if a limit is passed.
+//! `cargo bench --bench memory -- [SECONDS]` counts each size for that long, 5 s by default, in a
+//! process of its own. It needs Linux, and fails if a limit is exceeded.
 
 use std::process::{Command, ExitCode};
 use std::time::Duration;
@@ -10,7 +10,7 @@ use std::{env, fs};
 use queens::parts::PlanVersion;
 use queens::{Error, Options, Problem};
 
-/// The largest size under each step of the limits, and the largest boards.
+/// The largest size that each memory limit applies to, and the largest boards.
 const SIZES: [u32; 9] = [16, 20, 22, 25, 28, 29, 30, 31, 32];
 
 fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
@@ -18,14 +18,13 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     if let [seconds, plan, n] = &args[..] {
         return measure(Duration::from_secs(seconds.parse()?), plan.parse()?, n.parse()?);
     }
-    let (seconds, mut status) = (args.first().map_or("5", String::as_str), ExitCode::SUCCESS);
+    let seconds = args.first().map_or("5", String::as_str);
+    let mut status = ExitCode::SUCCESS;
     for plan in [PlanVersion::Colour3, PlanVersion::Colour2, PlanVersion::Colour1] {
         for n in SIZES {
-            if !Command::new(env::current_exe()?)
-                .args([seconds, &plan.to_string(), &n.to_string()])
-                .status()?
-                .success()
-            {
+            let mut child = Command::new(env::current_exe()?);
+            child.args([seconds, &plan.to_string(), &n.to_string()]);
+            if !child.status()?.success() {
                 status = ExitCode::FAILURE;
             }
         }
@@ -38,8 +37,9 @@ fn measure(
     plan: PlanVersion,
     n: u32,
 ) -> Result<ExitCode, Box<dyn std::error::Error>> {
-    let (problem, options, before) =
-        (Problem::new(n).plan(plan), Options::new().threads(1), peak_bytes()?);
+    let problem = Problem::new(n).plan(plan);
+    let options = Options::new().threads(1);
+    let before = peak_bytes()?;
     match queens::count(problem.clone(), &options.clone().time_limit(time)) {
         Ok(_) | Err(Error::Unfinished(_)) => {}
         Err(error) => return Err(error.into()),

@@ -10,7 +10,7 @@ use queens::internals::{Machine, Simulation};
 use queens::parts::PlanVersion;
 use queens::{Journals, ReadOptions, Shard};
 
-/// The estimate of n = 30 in `results/`, over its chunks.
+/// The estimated CPU time of n = 30 in `results/`, divided by its number of chunks.
 const MEAN_SECONDS_OF_30: f64 = 16_000.0 * 3600.0 / 841_712.0;
 const RUNS: usize = 500;
 
@@ -23,15 +23,18 @@ fn main() -> Result<(), Box<dyn Error>> {
         "idle tail on 192 threads: {:.2}% (target: under 2%)",
         100.0 * simulation.idle_share(192)
     );
-    let spread = simulation.shard_imbalance(Shard::new(1, 64)?);
-    println!("slowest of 64 shards over the quickest: {:.1}% (target: under 10%)", 100.0 * spread);
+    let imbalance = simulation.shard_imbalance(Shard::new(1, 64)?);
+    println!(
+        "slowest of 64 shards over the quickest: {:.1}% (target: under 10%)",
+        100.0 * imbalance
+    );
     if named.is_none() {
         share_n_30()?;
     }
     Ok(())
 }
 
-/// No chunk times of n = 30 are kept, so it takes those of n = 26, scaled up.
+/// Simulates many runs sharing n = 30. The chunk times are those of n = 26, scaled up.
 fn share_n_30() -> Result<(), Box<dyn Error>> {
     let kept = times_in("results/journals/colour-3/n26.journal")?;
     let scale =
@@ -67,7 +70,7 @@ fn share_n_30() -> Result<(), Box<dyn Error>> {
     Ok(())
 }
 
-/// The CPU time of each chunk in the journal at `path`, by number.
+/// Reads the CPU time of each chunk in the journal at `path`, by number.
 fn times_in(path: &str) -> Result<Vec<Duration>, Box<dyn Error>> {
     let mut times = std::collections::BTreeMap::new();
     for line in std::fs::read_to_string(path)?.lines() {

@@ -21,15 +21,9 @@ fn a_count_can_be_sharded_merged_and_audited() -> Result<(), Error> {
     let corner =
         Problem::from(Puzzle::new(8, &[Square::new(0, 0)], &[])?).method(Method::Backtrack);
 
-    assert!(
-        queens::count_part(
-            corner.clone(),
-            &Part::Shard(Shard::new(1, 2)?),
-            &options.clone().checkpoint(&part)
-        )?
-        .progress
-        .is_complete()
-    );
+    let first_half = Part::Shard(Shard::new(1, 2)?);
+    let done = queens::count_part(corner.clone(), &first_half, &options.clone().checkpoint(&part))?;
+    assert!(done.progress.is_complete());
     let journals = Journals::read([&part], &ReadOptions::new())?;
     assert_eq!(
         (journals.puzzle().n(), journals.puzzle().given().len(), journals.gaps()[0].shard),
@@ -50,7 +44,7 @@ fn a_count_can_be_sharded_merged_and_audited() -> Result<(), Error> {
     Ok(())
 }
 
-/// What a program holds can go to other threads.
+/// This compiles only if the types that a program holds can be sent to other threads.
 const _: fn(Options, Journals, Error, CancelToken) =
     |a, b, c, d| drop(std::thread::spawn(move || drop((a, b, c, d))));
 

@@ -1,5 +1,6 @@
 //! The library's promises about threads, progress and cancellation.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -12,16 +13,13 @@ fn the_count_is_the_same_on_any_number_of_threads() {
     {
         for simd in Simd::available() {
             for threads in [1, 2, 7, 64] {
-                let count = count(
-                    Problem::new(n).method(method),
-                    &Options::new().simd(simd).threads(threads),
-                )
-                .unwrap();
+                let options = Options::new().simd(simd).threads(threads);
+                let count = count(Problem::new(n).method(method), &options).unwrap();
                 assert_eq!(
                     (count.solutions, count.plan.method(), count.simd),
                     (solutions, method, simd)
                 );
-                // No more start than there are chunks, or than eight for each CPU.
+                // Fewer threads start if there are few chunks, or more than eight for each CPU.
                 assert!((threads.min(7)..=threads).contains(&count.threads));
             }
         }
@@ -35,9 +33,9 @@ fn repeated_and_concurrent_calls_are_independent() {
     std::thread::scope(|scope| {
         for (n, solutions) in [(8, 92), (11, 2680), (14, 365_596), (15, 2_279_184)] {
             scope.spawn(move || {
-                (0..3).for_each(|_| {
-                    assert_eq!(count(n, &Options::new()).unwrap().solutions, solutions)
-                })
+                for _ in 0..3 {
+                    assert_eq!(count(n, &Options::new()).unwrap().solutions, solutions);
+                }
             });
         }
         assert!(matches!(
@@ -78,22 +76,21 @@ fn the_largest_count_starts_and_can_be_stopped() {
 fn bad_options_have_typed_errors() {
     assert!(matches!(count(33, &Options::new()), Err(Error::TooLarge { n: 33, max: 32, .. })));
     assert!(matches!(count(8, &Options::new().threads(0)), Err(Error::Threads(0))));
-    assert!(matches!(count(8, &Options::new().threads(usize::MAX)), Err(Error::Threads(_))));
-    assert!(matches!(
-        queens::estimate(8, Duration::ZERO, 0, &Options::new().checkpoint("unused")),
-        Err(Error::Unsupported(_))
-    ));
+    let too_many = count(8, &Options::new().threads(usize::MAX));
+    assert!(matches!(too_many, Err(Error::Threads(usize::MAX))));
+    let estimate = queens::estimate(8, Duration::ZERO, 0, &Options::new().checkpoint("unused"));
+    assert!(matches!(estimate, Err(Error::Unsupported("this call takes no checkpoint"))));
     assert_eq!(count(8, &Options::new().time_limit(Duration::MAX)).unwrap().solutions, 92);
 }
 
 #[test]
 fn a_panic_in_a_callback_ends_the_call() {
-    let options = Options::new()
-        .threads(1)
-        .on_progress(|progress| assert!(progress.elapsed < Duration::from_millis(50)));
-    assert!(
-        std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| count(23, &options))).is_err()
-    );
+    // The first report comes before any worker has started, so the panic waits for a later one.
+    let options = Options::new().threads(1).on_progress(|progress| {
+        assert!(progress.elapsed < Duration::from_millis(50), "the callback's own panic");
+    });
+    let panic = catch_unwind(AssertUnwindSafe(|| count(26, &options))).unwrap_err();
+    assert_eq!(panic.downcast_ref::<&str>(), Some(&"the callback's own panic"));
 }
 
 #[test]
