@@ -19,6 +19,8 @@
 
 mod central_moment;
 mod classes;
+#[cfg(test)]
+mod frozen_tests;
 mod join;
 mod known_answers;
 mod lattice;
