@@ -1,4 +1,4 @@
-//! What every plan of the method has in common: classes of chunks, numbered in turn.
+//! What the plans have in common: each is a list of classes, whose chunks are numbered in order.
 
 use std::ops::Range;
 
@@ -6,78 +6,89 @@ use super::lines::least_moment;
 use super::tile::Tile;
 use crate::count::{Chunk, ChunkClass};
 
-/// The cells whose colours have given numbers of queens.
+/// The cells in which each colour has a given number of queens, cut into chunks.
 pub(super) trait Class: Send + Sync {
-    /// The queens of the colour that its name has first.
+    /// Returns the number of queens of the colour that comes first in the class's name. That is
+    /// black in `colour/1`, and the heavy colour in the later plans.
     fn queens(&self) -> u32;
 
-    /// How many chunks it has.
+    /// Returns the number of chunks in the class.
     fn chunks(&self) -> u64;
 
-    /// The cells of its chunk number `chunk`.
+    /// Returns the tile of a chunk. Chunks are numbered from 0 within the class.
     fn tile(&self, chunk: u64) -> Tile;
 
-    /// Roughly what one of its tiles costs. Shards are dealt by it, so it can never change.
+    /// Estimates the cost of one of the class's tiles. Chunks are assigned to shards by this
+    /// estimate, so it can never change.
     fn effort(&self, tile: &Tile) -> u64;
 }
 
-/// The numbers of heavy queens that a board can have, by the moment bound.
-pub(super) fn heavy_queens(n: u32) -> impl Iterator<Item = u32> {
-    let has_room =
-        move |&heavy: &u32| 2 * (least_moment(heavy) + least_moment(n - heavy)) <= least_moment(n);
-    (n.div_ceil(2)..=n).filter(move |heavy| n % 2 == 1 || heavy % 2 == 0).filter(has_room)
+/// Returns whether the moment bound allows a solution that has this many `queens` on one colour.
+pub(super) fn passes_moment_bound(n: u32, queens: u32) -> bool {
+    2 * (least_moment(queens) + least_moment(n - queens)) <= least_moment(n)
 }
 
-/// The classes of one board, each with the numbers of its chunks.
-pub(super) struct Classes(Vec<(Box<dyn Class>, Range<u64>)>);
+/// The classes of one board in one plan.
+pub(super) struct Classes(Vec<NumberedClass>);
 
-impl FromIterator<Box<dyn Class>> for Classes {
-    fn from_iter<I: IntoIterator<Item = Box<dyn Class>>>(classes: I) -> Self {
-        let mut end = 0;
-        let numbered = |class: Box<dyn Class>| {
-            let start = end;
-            end += class.chunks();
-            (class, start..end)
-        };
-        Self(classes.into_iter().map(numbered).collect())
-    }
+/// A class, and the numbers that its chunks have in the whole plan.
+struct NumberedClass {
+    class: Box<dyn Class>,
+    chunks: Range<u64>,
 }
 
 impl Classes {
-    /// How many chunks there are.
-    pub(super) fn chunks(&self) -> u64 {
-        self.0.last().map_or(0, |(_, chunks)| chunks.end)
+    /// Numbers the chunks of `classes` consecutively.
+    pub(super) fn new(classes: impl Iterator<Item = Box<dyn Class>>) -> Self {
+        let mut numbered = Vec::new();
+        let mut start = 0;
+        for class in classes {
+            let end = start + class.chunks();
+            numbered.push(NumberedClass { class, chunks: start..end });
+            start = end;
+        }
+        Self(numbered)
     }
 
-    /// The chunks of each class of a board of size `n`, named by the queens of the two colours.
+    /// Makes a `class` for each number of heavy queens that a solution can have, the fewest first.
+    pub(super) fn by_heavy_queens(n: u32, class: impl Fn(u32) -> Box<dyn Class>) -> Self {
+        // On an even board, each colour has an even number of queens.
+        let is_possible =
+            |&heavy: &u32| (n % 2 == 1 || heavy % 2 == 0) && passes_moment_bound(n, heavy);
+        Self::new((n.div_ceil(2)..=n).filter(is_possible).map(class))
+    }
+
+    /// Returns the number of chunks in all classes.
+    pub(super) fn chunks(&self) -> u64 {
+        self.0.last().map_or(0, |last| last.chunks.end)
+    }
+
+    /// Returns each class's chunks and its name, such as `13+12`, on a board of size `n`.
     pub(super) fn named(&self, n: u32) -> Vec<ChunkClass> {
-        let named = |(class, chunks): &(Box<dyn Class>, Range<u64>)| ChunkClass {
+        let named = |NumberedClass { class, chunks }: &NumberedClass| ChunkClass {
             name: format!("{}+{}", class.queens(), n - class.queens()),
             chunks: chunks.clone(),
         };
         self.0.iter().map(named).collect()
     }
 
-    /// The queens that one colour has in a chunk.
+    /// Returns [`Class::queens`] for the class of `chunk`.
     pub(super) fn queens(&self, chunk: Chunk) -> u32 {
-        self.find(chunk).0.queens()
+        self.class_of(chunk).class.queens()
     }
 
-    /// The cells of a chunk.
+    /// Returns the tile of `chunk`.
     pub(super) fn tile(&self, chunk: Chunk) -> Tile {
-        let (class, chunk) = self.find(chunk);
-        class.tile(chunk)
+        let NumberedClass { class, chunks } = self.class_of(chunk);
+        class.tile(chunk.0 - chunks.start)
     }
 
-    /// Roughly what a chunk costs.
+    /// Estimates the cost of `chunk`.
     pub(super) fn effort(&self, chunk: Chunk) -> u64 {
-        let (class, chunk) = self.find(chunk);
-        class.effort(&class.tile(chunk))
+        self.class_of(chunk).class.effort(&self.tile(chunk))
     }
 
-    /// A chunk's class, and its number there.
-    fn find(&self, chunk: Chunk) -> (&dyn Class, u64) {
-        let (class, chunks) = &self.0[self.0.partition_point(|(_, chunks)| chunks.end <= chunk.0)];
-        (&**class, chunk.0 - chunks.start)
+    fn class_of(&self, chunk: Chunk) -> &NumberedClass {
+        &self.0[self.0.partition_point(|class| class.chunks.end <= chunk.0)]
     }
 }

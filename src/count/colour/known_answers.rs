@@ -1,5 +1,8 @@
-//! Parts of chunks of large boards, with the values that the plain code gives them. No whole count
-//! of that size can be a test, so these are what holds a build and a machine to it.
+//! Known-answer tests: parts of chunks of large boards, with the sums that the reference
+//! implementation gives them.
+//!
+//! A whole count of such a board takes too long to be a test, so these parts are what checks a
+//! build and a machine at those sizes.
 
 use std::time::Duration;
 
@@ -10,9 +13,9 @@ use super::tile::{Choice, Shifts, Tile};
 use super::torus::{GpuSolver, Solver};
 use super::{memory_per_thread, reference, v3};
 use crate::base::{Error, random};
-use crate::count::{Build, Chunk, Device, GpuPlan, Halt, Hardware, Plan, Stop, Worker};
+use crate::count::{Build, Chunk, ChunkClass, Device, GpuPlan, Halt, Hardware, Plan, Stop, Worker};
 
-/// For each size, the sum of each of its parts. An ignored test computes them by the plain code.
+/// For each board size, the sum of each of its tests. An ignored test recomputes them all.
 const KNOWN: &[(u32, &[u128])] = &[
     (22, &[2_709_320, 1_996_672, 7124]),
     (23, &[2_124_304, 73_520, 345_740]),
@@ -27,50 +30,71 @@ const KNOWN: &[(u32, &[u128])] = &[
     (32, &[10_747_653_992, 13_103_621_192, 1_157_920_264, 21_904_862]),
 ];
 
-/// About so many sets U are kept in a part. The tuned code counts all of them anyway.
+/// Roughly how many sets U a test keeps. Fewer only speed up the reference implementation, since the
+/// optimised kernels count every U anyway.
 const COLUMN_SETS: usize = 80;
 
-/// The parts of one board. Each is a chunk.
+/// The known-answer tests of one board size, as a plan in which each test is a chunk.
 pub(crate) struct KnownAnswers {
     tiles: Vec<Tile>,
-    /// Their values.
+    /// The right answer for each test.
     pub(crate) values: &'static [u128],
     lattices: Lattices,
 }
 
 impl KnownAnswers {
-    /// A part of each of the three largest classes of a board of size `n`.
+    /// Returns the tests for a board of size `n`: a part of one chunk from each of its first three
+    /// classes, which are the largest. Fails unless `n` is from 22 to 32.
     pub(crate) fn new(n: u32) -> Result<Self, Error> {
-        let known = KNOWN.iter().find(|&&(size, _)| size == n);
-        let &(_, values) = known.ok_or(Error::Unsupported("parts are known for n = 22 to 32"))?;
+        let Some(&(_, values)) = KNOWN.iter().find(|&&(size, _)| size == n) else {
+            return Err(Error::Unsupported("there are known-answer tests only for n = 22 to 32"));
+        };
         let classes = v3::classes(n);
-        // Late chunks have the most sets, and so the fullest stars.
-        let late = classes.named(n).into_iter().take(3).map(|class| class.chunks);
-        let late = late.map(|chunks| Chunk(chunks.start + (chunks.end - chunks.start) * 5 / 7));
-        let mut tiles: Vec<Tile> = late.map(|chunk| part_of(classes.tile(chunk))).collect();
-        tiles.extend((n == 32).then(past_sixteen_bits));
+        let mut tiles = Vec::new();
+        for ChunkClass { chunks, .. } in classes.named(n).into_iter().take(3) {
+            // A late chunk has the most sets, and therefore the fullest stars.
+            let late_chunk = Chunk(chunks.start + (chunks.end - chunks.start) * 5 / 7);
+            tiles.push(part_of(classes.tile(late_chunk)));
+        }
+        if n == 32 {
+            tiles.push(past_sixteen_bits());
+        }
         Ok(Self { tiles, values, lattices: Lattices::default() })
+    }
+
+    /// Returns the checked tile of one test.
+    fn tile(&self, chunk: Chunk) -> Result<&Tile, Halt> {
+        let tile = &self.tiles[chunk.0 as usize];
+        tile.check()?;
+        Ok(tile)
     }
 }
 
-/// Some of the cells of `tile`.
+/// Returns a part of `tile` that is small enough for the reference implementation.
 fn part_of(mut tile: Tile) -> Tile {
-    let (n, step) = (tile.n, (tile.u.len() / COLUMN_SETS).max(1) as u64);
-    // One join of n = 32 takes a second, so it gets fewer.
-    let fewer = u32::from(n == 32);
-    tile.x.drain(..tile.x.len().saturating_sub(20 >> fewer));
-    tile.y.truncate(2 >> fewer);
+    let n = tile.n;
+    // One join of n = 32 takes a second, so that size gets a smaller part.
+    let is_largest = n == 32;
+    let x_sets = if is_largest { 10 } else { 20 };
+    tile.x.drain(..tile.x.len().saturating_sub(x_sets));
+    tile.y.truncate(if is_largest { 1 } else { 2 });
     tile.v.truncate(1);
+
+    // A tile with shifts must keep or drop whole necklaces, so the choice goes by their least sets.
     let shifts = if tile.shifts.is_some() { n / 2 } else { 1 };
-    let necklace = |set: u32| (0..shifts).map(|by| shifted(n, set, 2 * by)).fold(set, u32::min);
-    tile.u.retain(|u| random(0, necklace(u.set.0).into()).is_multiple_of(step));
-    if let Some(Shifts { arc, columns }) = &mut tile.shifts {
-        (*arc, *columns) = (n / 2..n / 2 + 3 - fewer, 1..4 - 2 * fewer);
+    let least_shift = |set: u32| (0..shifts).map(|by| shifted(n, set, 2 * by)).fold(set, u32::min);
+    let one_in = (tile.u.len() / COLUMN_SETS).max(1) as u64;
+    tile.u.retain(|u| random(0, least_shift(u.set.0).into()).is_multiple_of(one_in));
+
+    if let Some(shifts) = &mut tile.shifts {
+        shifts.arc = n / 2..n / 2 + if is_largest { 2 } else { 3 };
+        shifts.columns = if is_largest { 1..2 } else { 1..4 };
     }
     tile
 }
 
-/// Cells of n = 32 in one of which the light colour has over 2^16 ways. Hill climbing found them.
+/// Returns a tile of n = 32 with a cell in which the light colour has more than 2^16 ways. The cell
+/// was found by hill climbing.
 pub(super) fn past_sixteen_bits() -> Tile {
     let rows = |set: u32| vec![Choice::new(RowSet(set), 1)];
     let u = [0x0a2a_0a20, 0x8a2a_0820].map(|set| (0..16).map(move |by| shifted(32, set, 2 * by)));
@@ -96,39 +120,45 @@ impl Plan for KnownAnswers {
     }
 
     fn memory_per_thread(&self) -> u64 {
-        // A part has few counts to keep.
+        // A test has far fewer counts to keep than a whole chunk.
         memory_per_thread(self.tiles[0].n).min(192 << 20)
     }
 
     fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_> {
         let limits = Limits::new(self.tiles[0].n, hardware.cache);
-        Box::new((self, Solver::new(hardware.path, limits, &self.lattices)))
+        let solver = Solver::new(hardware.path, limits, &self.lattices);
+        Box::new(KnownAnswerWorker { tests: self, solver })
     }
 
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
-        reference::sum(&self.tiles[chunk.0 as usize], stop)
+        reference::sum(self.tile(chunk)?, stop)
     }
 }
 
 impl GpuPlan for KnownAnswers {
-    /// The largest classes are never too lopsided.
+    /// Accepts every test, since the largest classes are never too lopsided for a GPU.
     fn takes(&self, _: Chunk) -> bool {
         true
     }
 
-    /// These parts are the test, so it only opens the device.
+    /// Only opens the device, since this plan is itself the test that qualifies a device.
     fn qualify(&self, device: &Device, stop: &Stop) -> Result<Build, Halt> {
         device.build(stop)
     }
 
     fn value(&self, device: &Device, chunk: Chunk, stop: &Stop) -> Result<(u128, Duration), Halt> {
-        GpuSolver { device, lattices: &self.lattices }.sum(&self.tiles[chunk.0 as usize], stop)
+        GpuSolver { device, lattices: &self.lattices }.sum(self.tile(chunk)?, stop)
     }
 }
 
-impl Worker for (&KnownAnswers, Solver<'_>) {
+struct KnownAnswerWorker<'a> {
+    tests: &'a KnownAnswers,
+    solver: Solver<'a>,
+}
+
+impl Worker for KnownAnswerWorker<'_> {
     fn value(&mut self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {
-        self.1.sum(&self.0.tiles[chunk.0 as usize], None, stop)
+        self.solver.sum(self.tests.tile(chunk)?, None, stop)
     }
 }
 
@@ -137,15 +167,14 @@ mod tests {
     use super::*;
 
     #[test]
-    #[ignore = "the plain code takes minutes"]
-    fn the_known_values_of_large_boards_come_from_the_plain_code() {
-        let plain = |n: u32| {
-            let parts = KnownAnswers::new(n).unwrap();
-            (0..parts.chunks())
-                .map(|part| parts.recheck(Chunk(part), &Stop::default()).unwrap())
-                .collect()
+    #[ignore = "the reference implementation takes minutes"]
+    fn the_known_values_of_large_boards_come_from_the_reference() {
+        let by_reference = |n: u32| {
+            let tests = KnownAnswers::new(n).unwrap();
+            let sum = |test| tests.recheck(Chunk(test), &Stop::default()).unwrap();
+            (0..tests.chunks()).map(sum).collect()
         };
-        let found: Vec<(u32, Vec<u128>)> = (22..=32).map(|n| (n, plain(n))).collect();
+        let found: Vec<(u32, Vec<u128>)> = (22..=32).map(|n| (n, by_reference(n))).collect();
         assert_eq!(format!("{found:?}"), format!("{KNOWN:?}"));
         assert!(found.iter().all(|(_, values)| !values.contains(&0)));
     }

@@ -1,21 +1,22 @@
-//! Method `colour`: count the two colours apart, and multiply.
+//! Method `colour`: count the queens on the two colours of square separately, and multiply.
 //!
-//! Queens on black squares and queens on white squares never share a diagonal. Once a *cell* fixes
-//! which rows and columns hold the black queens, the colours are independent, and the count is the
-//! sum over cells of black ways × white ways. The split is due to Peter Allen Webb and to Sergii
-//! Cherepanov (2026).
+//! A queen on a black square and a queen on a white square never share a diagonal. A *cell* fixes
+//! which rows and columns hold the black queens. Within a cell the colours are independent, so the
+//! count is the sum over all cells of black ways × white ways. The split is due to Peter Allen Webb
+//! and to Sergii Cherepanov (2026).
 //!
-//! Each colour is in turn two *sub-lattices*, which share no row or column, so its ways are the
-//! pairs of *placements*, one on each, with no diagonal in common. `docs/methods.md` tells it at
-//! more length.
+//! Each colour consists of two *sub-lattices*, which share no row or column. A colour's ways are
+//! therefore the pairs of *placements*, one on each sub-lattice, that have no diagonal in common.
+//! `docs/methods.md` explains the method, and `docs/plans.md` specifies its chunks.
 //!
-//! | Part | Job |
+//! | Module | Job |
 //! |---|---|
-//! | [`v1`], [`v2`], [`v3`] | What each plan means: the [`tile`]s of its chunks |
-//! | [`torus`] | The value of a tile, from the counts of the core [`join`] |
-//! | [`small_join`] | The value of a tile of a small board, by another join |
-//! | [`reference`] | The value of a tile by scalar search, for audits |
-//! | [`peers`] | Other programs' partial sums, by the core join |
+//! | [`v1`], [`v2`], [`v3`] | Define each plan, by giving the [`tile`] of each chunk |
+//! | [`torus`] | Computes a tile from the counts of the core [`join`] |
+//! | [`small_join`] | Computes a tile of a small board, by the small-board join |
+//! | [`mod@reference`] | Computes a tile by scalar search, for audits |
+//! | [`known_answers`] | Tests a build and a machine on parts of large chunks |
+//! | [`peers`] | Computes other programs' partial sums, by the core join |
 
 mod central_moment;
 mod classes;
@@ -30,6 +31,7 @@ mod pass;
 pub(crate) mod peers;
 mod plan;
 mod reference;
+mod segments;
 mod small_join;
 mod stars;
 mod survival;
@@ -45,8 +47,8 @@ pub(crate) use known_answers::KnownAnswers;
 pub(super) use plan::plan;
 pub(crate) use torus::{Build, Device};
 
-/// The most bytes that a worker needs. The limits on what it holds at once keep it
-/// within these, as `benches/memory.rs` measures.
+/// Returns the most bytes that one worker needs on a board of size `n`. The joins' limits keep a
+/// worker within this, as `benches/memory.rs` measures.
 fn memory_per_thread(n: u32) -> u64 {
     let mebibytes = match n {
         ..=16 => 16,

@@ -1,193 +1,261 @@
-//! The value of a tile by scalar search, for audits and tests.
+//! The reference implementation: the sum of a tile by scalar search, for audits and tests.
 //!
-//! It shares only the list of cells and their weights with the tuned code: it has its own listing
-//! and its own numbering of diagonals, uses no moment bound, and counts in 64 bits.
+//! It shares only the tile's cells and their weights with the optimised kernels. It lists
+//! placements and numbers diagonals in its own way, uses no moment bound, and counts in 64 bits.
 //!
 //! ```text
 //! for each colour, and each row set that goes with the odd columns:
-//!     list the placements on the even columns, for some row sets
-//!     place queens on the odd columns row by row, keeping the listed ones that they do not attack
-//!     count what is left at the last row
+//!     list the placements on the even columns, for several row sets at once
+//!     place queens on the odd columns row by row, dropping the listed placements that they attack
+//!     count the listed placements that are left after the last row
 //! ```
 
 use std::ops::Range;
 
-use super::lines::{ColumnSet, shifted};
+use super::lines::{ColumnSet, RowSet, shifted};
 use super::tile::{Choice, Tile};
 use crate::count::{Halt, Stop};
 
-/// Placements that are listed at a time, to bound memory.
+/// How many placements are listed before they are searched. It bounds the memory that is used.
 const BATCH: usize = 1 << 18;
-/// Row sets on each side of a *patch* of units. More share each search, and need more memory.
-const PATCH: usize = 8;
+/// How many sets X, and how many sets Y, are counted together. With more, more row pairs share each
+/// search, and more memory is needed.
+const ROW_SETS: usize = 8;
 
-/// The sum over the cells of `tile` and their shifts of weight × heavy ways × light ways.
+/// Returns the sum of weight × heavy ways × light ways, over the cells of `tile` and their shifts.
 pub(super) fn sum(tile: &Tile, stop: &Stop) -> Result<u128, Halt> {
-    let (n, [evens, odds]) = (tile.n, parities(tile.n));
+    tile.check()?;
+    let n = tile.n;
+    let [even_lines, odd_lines] = lines_by_parity(n);
     let mut total = 0;
-    // A turn by two lines only puts the sets U in another order, so it need only turn V.
+    // A column shift is an even shift followed by a shift of 0 or 1. The even shift only permutes
+    // the sets U, which are whole necklaces, so it is applied to V alone.
     for last_shift in 0..2 {
-        let shifts = tile.column_shifts().filter(|turn| turn % 2 == last_shift);
-        let shifted_by = |turn: u32| {
-            tile.v.iter().map(move |v| Choice {
-                set: ColumnSet(shifted(n, v.set.0, turn - last_shift)),
-                ..*v
-            })
-        };
-        let v: Vec<Choice<ColumnSet>> = shifts.flat_map(shifted_by).collect();
-        let colour = |flip_even: u32, flip_odd: u32| {
+        let mut v = Vec::new();
+        for shift in tile.column_shifts().filter(|shift| shift % 2 == last_shift) {
+            v.extend(
+                tile.v.iter().map(|v| Choice {
+                    set: ColumnSet(shifted(n, v.set.0, shift - last_shift)),
+                    ..*v
+                }),
+            );
+        }
+        if v.is_empty() {
+            continue;
+        }
+        let columns = |flip_even: u32, flip_odd: u32| {
             Columns::new(
                 v.iter().map(|v| shifted(n, v.set.0 ^ flip_even, last_shift)).collect(),
                 tile.u.iter().map(|u| shifted(n, u.set.0 ^ flip_odd, last_shift)).collect(),
             )
         };
-        if v.is_empty() {
-            continue;
-        }
-        let colours = [colour(0, 0), colour(evens, odds)];
-        for x in tile.x.chunks(PATCH) {
-            for y in tile.y.chunks(PATCH) {
-                let patch = Tile { x: x.to_vec(), y: y.to_vec(), v: v.clone(), ..tile.clone() };
-                total += patch_sum(&patch, &colours, stop)?;
+        let colours = [columns(0, 0), columns(even_lines, odd_lines)];
+        let weights: Vec<u32> =
+            tile.u.iter().flat_map(|u| v.iter().map(|v| u.weight_with(v))).collect();
+        for x in tile.x.chunks(ROW_SETS) {
+            for y in tile.y.chunks(ROW_SETS) {
+                total += sum_row_pairs(n, row_pairs(tile, x, y), &colours, &weights, stop)?;
             }
         }
     }
     Ok(total)
 }
 
-/// The cells with one X and one Y.
-struct Unit {
-    /// The positions of those two.
-    sets: [usize; 2],
+/// The cells that share one X and one Y.
+struct RowPair {
+    weight: u32,
+    /// The row shifts at which the cells are counted.
     shifts: Range<u32>,
-    /// For the heavy and the light colour, its rows slid to the top and its ways with them.
-    /// Sliding changes no ways, so these serve until a turn gives the rows another shape.
-    known: [(Option<u32>, Vec<u64>); 2],
+    /// The rows of the heavy colour and of the light colour.
+    colours: [ColourRows; 2],
 }
 
-/// The sum of a tile of few units, with the columns as `colours` have them.
-fn patch_sum(tile: &Tile, colours: &[Columns; 2], stop: &Stop) -> Result<u128, Halt> {
-    let (n, [evens, odds]) = (tile.n, parities(tile.n));
-    let [x_lines, y_lines] = if tile.x_parity as u32 == 0 { [evens, odds] } else { [odds, evens] };
-    let mut units = Vec::new();
-    for (x, rows) in tile.x.iter().enumerate() {
-        let shifts = tile.row_shifts(rows.set, &tile.y).enumerate();
-        units.extend(shifts.map(|(y, shifts)| Unit {
-            sets: [x, y],
-            shifts,
-            known: Default::default(),
-        }));
+/// One colour's rows in a [`RowPair`], and its ways at the shift that was counted last.
+struct ColourRows {
+    /// The unshifted rows that go with the odd columns.
+    with_odd: u32,
+    /// The unshifted rows that go with the even columns.
+    with_even: u32,
+    /// The shape of the rows for which `ways` were counted.
+    counted_shape: Option<u32>,
+    /// The colour's ways for each U, and within that for each V.
+    ways: Vec<u64>,
+}
+
+impl ColourRows {
+    fn new(with_odd: u32, with_even: u32) -> Self {
+        Self { with_odd, with_even, counted_shape: None, ways: Vec::new() }
     }
-    let mut total = 0;
-    for turn in 0..n.max(1) {
-        let mut units: Vec<&mut Unit> =
-            units.iter_mut().filter(|unit| unit.shifts.contains(&turn)).collect();
-        for (colour, columns) in colours.iter().enumerate() {
-            // The colour's rows that go with the odd columns, and with the even ones.
-            let rows = |unit: &Unit| {
-                let (x, y) = (tile.x[unit.sets[0]].set.0, tile.y[unit.sets[1]].set.0);
-                [[x, y], [y ^ y_lines, x ^ x_lines]][colour].map(|rows| shifted(n, rows, turn))
-            };
-            let shape = |[a, b]: [u32; 2]| Some((a | b).unbounded_shr((a | b).trailing_zeros()));
-            let mut stale: Vec<_> =
-                units.iter_mut().filter(|unit| unit.known[colour].0 != shape(rows(unit))).collect();
-            stale.sort_by_key(|unit| unit.sets[colour]);
-            for alike in stale.chunk_by_mut(|a, b| a.sets[colour] == b.sets[colour]) {
-                let with_even: Vec<u32> = alike.iter().map(|unit| rows(unit)[1]).collect();
-                let ways = columns.ways(&with_even, rows(alike[0])[0], stop)?;
-                for (at, unit) in alike.iter_mut().enumerate() {
-                    let own = ways.chunks(tile.v.len()).skip(at).step_by(with_even.len());
-                    unit.known[colour] = (shape(rows(unit)), own.flatten().copied().collect());
-                }
-            }
+
+    /// Returns the rows after a `shift`, translated so that the first is row 0. A translation does
+    /// not change the ways, so they stay valid until a shift gives the rows another shape.
+    fn shape(&self, n: u32, shift: u32) -> u32 {
+        let rows = shifted(n, self.with_odd | self.with_even, shift);
+        rows.unbounded_shr(rows.trailing_zeros())
+    }
+}
+
+/// Returns the row pairs of `tile` that combine one of `x_sets` with one of `y_sets`.
+fn row_pairs(tile: &Tile, x_sets: &[Choice<RowSet>], y_sets: &[Choice<RowSet>]) -> Vec<RowPair> {
+    let lines = lines_by_parity(tile.n);
+    let x_lines = lines[tile.x_parity as usize];
+    let y_lines = lines[1 - tile.x_parity as usize];
+    let mut pairs = Vec::new();
+    for x in x_sets {
+        for (y, shifts) in y_sets.iter().zip(tile.row_shifts(x.set, y_sets)) {
+            let heavy = ColourRows::new(x.set.0, y.set.0);
+            let light = ColourRows::new(y.set.0 ^ y_lines, x.set.0 ^ x_lines);
+            pairs.push(RowPair { weight: x.weight_with(y), shifts, colours: [heavy, light] });
         }
-        for Unit { sets: [x, y], known: [(_, heavy), (_, light)], .. } in units {
-            let columns = tile.u.iter().flat_map(|u| tile.v.iter().map(move |v| [u, v]));
-            for ([u, v], (&heavy, &light)) in columns.zip(heavy.iter().zip(&*light)) {
-                let weight = tile.x[*x].weight_with(&tile.y[*y]) * u.weight_with(v);
-                total += u128::from(weight) * (u128::from(heavy) * u128::from(light));
+    }
+    pairs
+}
+
+/// Returns the sum of weight × heavy ways × light ways over `pairs` and their row shifts.
+///
+/// `colours` has the columns of the heavy and the light colour. `column_weights` has a weight for
+/// each U, and within that for each V.
+fn sum_row_pairs(
+    n: u32,
+    mut pairs: Vec<RowPair>,
+    colours: &[Columns; 2],
+    column_weights: &[u32],
+    stop: &Stop,
+) -> Result<u128, Halt> {
+    let mut total = 0;
+    for shift in 0..n.max(1) {
+        let mut counted: Vec<&mut RowPair> =
+            pairs.iter_mut().filter(|pair| pair.shifts.contains(&shift)).collect();
+        for (colour, columns) in colours.iter().enumerate() {
+            let rows = counted.iter_mut().map(|pair| &mut pair.colours[colour]);
+            let stale = rows.filter(|rows| rows.counted_shape != Some(rows.shape(n, shift)));
+            recount(n, shift, stale.collect(), columns, stop)?;
+        }
+        for RowPair { weight, colours: [heavy, light], .. } in counted {
+            let ways = heavy.ways.iter().zip(&light.ways);
+            for (&column_weight, (&heavy, &light)) in column_weights.iter().zip(ways) {
+                let cell_ways = u128::from(heavy) * u128::from(light);
+                total += u128::from(*weight * column_weight) * cell_ways;
             }
         }
     }
     Ok(total)
 }
 
-/// The even and the odd lines of a board.
-fn parities(n: u32) -> [u32; 2] {
+/// Counts the ways of each of `stale` at a row `shift`. Entries that have the same rows on the odd
+/// columns share one search.
+fn recount(
+    n: u32,
+    shift: u32,
+    mut stale: Vec<&mut ColourRows>,
+    columns: &Columns,
+    stop: &Stop,
+) -> Result<(), Halt> {
+    stale.sort_by_key(|rows| rows.with_odd);
+    for sharing in stale.chunk_by_mut(|a, b| a.with_odd == b.with_odd) {
+        let with_odd = shifted(n, sharing[0].with_odd, shift);
+        let with_even: Vec<u32> =
+            sharing.iter().map(|rows| shifted(n, rows.with_even, shift)).collect();
+        let ways = columns.ways(&with_even, with_odd, stop)?;
+        for (index, rows) in sharing.iter_mut().enumerate() {
+            let for_each_u = ways.chunks(columns.even.len()).skip(index).step_by(with_even.len());
+            rows.ways = for_each_u.flatten().copied().collect();
+            rows.counted_shape = Some(rows.shape(n, shift));
+        }
+    }
+    Ok(())
+}
+
+/// Returns the even lines and the odd lines of a board.
+fn lines_by_parity(n: u32) -> [u32; 2] {
     [0x5555_5555, 0xaaaa_aaaa].map(|lines| lines & ((1u64 << n) - 1) as u32)
 }
 
-/// The column sets of one colour. A turn of the columns swaps the parities, which changes nothing here.
+/// The column sets of one colour.
+///
+/// After a shift by one, the "even" sets have odd lines and the "odd" sets have even lines. That
+/// makes no difference to the search.
 pub(super) struct Columns {
     even: Vec<u32>,
+    /// The number of odd sets.
     odd_sets: usize,
-    /// Indexed by [`slot`]. For one of the odd sets, its position among them. For a smaller set,
-    /// the columns that can be added to it on the way to one of them.
+    /// A table that is indexed by [`slot`]. For an odd set, it has the set's position in the list.
+    /// For a proper subset of an odd set, it has the columns that extend it towards some odd set.
     table: Vec<u32>,
 }
 
-/// A different number below 2^17 for each set of lines of one parity.
+/// Returns a number below 2^17 that is different for each set of lines of one parity.
 fn slot(lines: u32) -> usize {
     (lines ^ lines >> 15) as usize % (1 << 17)
 }
 
 /// A placement on the even columns.
 #[derive(Clone, Copy)]
-struct Listed {
+struct Placement {
     diagonals: u64,
-    /// The number of its pair of a row set and a column set.
+    /// The index of the placement's combination of a row set and a column set.
     group: usize,
 }
 
-/// Both diagonals of a square, among those of its colour.
+/// Returns a bit for each of the two diagonals through a square, among those of its colour.
 fn diagonals(row: u32, column: u32) -> u64 {
     1 << ((column + 31 - row) / 2) | 1 << (63 - (row + column) / 2)
 }
 
+/// Returns the members of `lines` in increasing order.
 fn lowest_first(lines: u32) -> impl Iterator<Item = u32> {
     let rests = std::iter::successors(Some(lines), |&rest| Some(rest & rest.wrapping_sub(1)));
     rests.take_while(|&rest| rest != 0).map(u32::trailing_zeros)
 }
 
 impl Columns {
-    /// The odd sets must be of one size.
+    /// Prepares to search these column sets. The `odd` sets must be distinct and of one size.
     pub(super) fn new(even: Vec<u32>, odd: Vec<u32>) -> Self {
-        let (mut table, odd_sets) = (vec![0; 1 << 17], odd.len());
-        (0..).zip(&odd).for_each(|(position, &set)| table[slot(set)] = position);
-        let mut sets = odd;
-        while let Some(set) = sets.pop() {
+        let odd_sets = odd.len();
+        let mut table = vec![0; 1 << 17];
+        for (position, &set) in (0..).zip(&odd) {
+            table[slot(set)] = position;
+        }
+        let mut pending = odd;
+        while let Some(set) = pending.pop() {
             for column in lowest_first(set) {
-                let extensions = &mut table[slot(set ^ 1 << column)];
-                sets.extend((*extensions == 0).then_some(set ^ 1 << column));
-                *extensions |= 1 << column;
+                let subset = set ^ 1 << column;
+                if table[slot(subset)] == 0 {
+                    pending.push(subset);
+                }
+                table[slot(subset)] |= 1 << column;
             }
         }
         Self { even, odd_sets, table }
     }
 
-    /// The ways for each odd column set, then each of the row sets `with_even`, and then each even
-    /// column set. The rows `with_odd` go with the odd columns.
+    /// Counts the ways of a colour that has the rows `with_odd` on the odd columns, and one of the
+    /// row sets `with_even` on the even columns.
+    ///
+    /// The result is ordered by odd column set, then by row set, and then by even column set.
     pub(super) fn ways(
         &self,
         with_even: &[u32],
         with_odd: u32,
         stop: &Stop,
     ) -> Result<Vec<u64>, Halt> {
+        // The middle rows come first, since a queen there attacks the most.
+        let mut search_rows: Vec<u32> = lowest_first(with_odd).collect();
+        let middle = search_rows.iter().sum::<u32>() / search_rows.len().max(1) as u32;
+        search_rows.sort_by_key(|row| row.abs_diff(middle));
+
         let groups = with_even.len() * self.even.len();
-        let mut search =
-            Search { table: &self.table, groups, ways: vec![0; self.odd_sets * groups], stop };
+        let ways = vec![0; self.odd_sets * groups];
+        let mut search = Search { table: &self.table, groups, ways, stop };
         let mut listed = Vec::new();
         for group in 0..groups {
             stop.check()?;
-            let (rows, columns) =
-                (with_even[group / self.even.len()], self.even[group % self.even.len()]);
-            list(rows, columns, Listed { diagonals: 0, group }, &mut listed);
+            let rows = with_even[group / self.even.len()];
+            let columns = self.even[group % self.even.len()];
+            list_placements(rows, columns, Placement { diagonals: 0, group }, &mut listed);
             if listed.len() >= BATCH || group + 1 == groups {
-                // The middle rows come first, since a queen there attacks the most.
-                let mut rows: Vec<u32> = lowest_first(with_odd).collect();
-                let middle = rows.iter().sum::<u32>() / rows.len().max(1) as u32;
-                rows.sort_by_key(|row| row.abs_diff(middle));
-                search.place(&rows, (0, 0), &listed, &mut vec![Vec::new(); rows.len()])?;
+                let mut buffers = vec![Vec::new(); search_rows.len()];
+                search.place(&search_rows, 0, 0, &listed, &mut buffers)?;
                 listed.clear();
             }
         }
@@ -195,65 +263,75 @@ impl Columns {
     }
 }
 
-/// Placing queens on the odd columns.
+/// The state of a search that places queens on the odd columns.
 struct Search<'a> {
+    /// The [`Columns::table`].
     table: &'a [u32],
     groups: usize,
+    /// The ways found so far for each odd column set, and within that for each group.
     ways: Vec<u64>,
     stop: &'a Stop,
 }
 
 impl Search<'_> {
-    /// Puts a queen in each of `rows`. The queens so far are on the columns `taken` and the
-    /// diagonals `held`, and `listed` has the placements that they do not attack. `spare` has a
-    /// buffer for each row.
+    /// Places a queen in each of `rows` in every way, and counts the placements that survive.
+    ///
+    /// The queens so far hold `taken_columns` and `taken_diagonals`, and `listed` has the placements
+    /// that they do not attack. `buffers` has a buffer for each row.
     fn place(
         &mut self,
         rows: &[u32],
-        (taken, held): (u32, u64),
-        listed: &[Listed],
-        spare: &mut [Vec<Listed>],
+        taken_columns: u32,
+        taken_diagonals: u64,
+        listed: &[Placement],
+        buffers: &mut [Vec<Placement>],
     ) -> Result<(), Halt> {
-        let (Some((&row, later_rows)), Some((left, spare))) =
-            (rows.split_first(), spare.split_first_mut())
-        else {
-            let ways = &mut self.ways[self.table[slot(taken)] as usize * self.groups..];
-            listed.iter().for_each(|placement| ways[placement.group] += 1);
+        let Some((&row, later_rows)) = rows.split_first() else {
+            let odd_set = self.table[slot(taken_columns)] as usize;
+            let ways = &mut self.ways[odd_set * self.groups..];
+            for placement in listed {
+                ways[placement.group] += 1;
+            }
             return Ok(());
         };
         self.stop.check()?;
-        if left.len() < listed.len() {
-            *left = listed.to_vec();
+        let (buffer, later_buffers) = buffers.split_first_mut().expect("each row has a buffer");
+        if buffer.len() < listed.len() {
+            *buffer = listed.to_vec();
         }
-        for column in lowest_first(self.table[slot(taken)]) {
+        for column in lowest_first(self.table[slot(taken_columns)]) {
             let queen = diagonals(row, column);
-            if queen & held != 0 {
+            if queen & taken_diagonals != 0 {
                 continue;
             }
-            let (left, mut len) = (&mut left[..listed.len()], 0);
+            // Every placement is written, and only a survivor is kept, so the loop has no branch.
+            let survivors = &mut buffer[..listed.len()];
+            let mut len = 0;
             for &placement in listed {
-                left[len] = placement;
+                survivors[len] = placement;
                 len += usize::from(placement.diagonals & queen == 0);
             }
             if len > 0 {
-                self.place(later_rows, (taken | 1 << column, held | queen), &left[..len], spare)?;
+                let columns = taken_columns | 1 << column;
+                let diagonals = taken_diagonals | queen;
+                self.place(later_rows, columns, diagonals, &survivors[..len], later_buffers)?;
             }
         }
         Ok(())
     }
 }
 
-/// Adds every way to finish `start` with a queen in each of `rows` and `columns`.
-fn list(rows: u32, columns: u32, start: Listed, listed: &mut Vec<Listed>) {
+/// Appends to `listed` every way to extend `partial` by a queen in each of `rows` and `columns`.
+fn list_placements(rows: u32, columns: u32, partial: Placement, listed: &mut Vec<Placement>) {
     if rows == 0 {
-        listed.push(start);
+        listed.push(partial);
         return;
     }
     for column in lowest_first(columns) {
         let queen = diagonals(rows.trailing_zeros(), column);
-        if queen & start.diagonals == 0 {
-            let longer = Listed { diagonals: start.diagonals | queen, ..start };
-            list(rows & (rows - 1), columns ^ 1 << column, longer, listed);
+        if queen & partial.diagonals == 0 {
+            let longer = Placement { diagonals: partial.diagonals | queen, ..partial };
+            list_placements(rows & (rows - 1), columns ^ 1 << column, longer, listed);
         }
     }
 }

@@ -1,70 +1,90 @@
-//! Covering row sets with *stars*: sets that share all but two of their lines.
+//! A greedy cover of row sets by stars. The sets of a star share all but two of their lines.
 //!
-//! Plan `colour/3` is defined by this cover, so what it gives can never change. Sets here are
-//! packed, with a bit for each line of one parity.
+//! Plan `colour/3` is defined by this cover, so its result can never change. Sets in this file are
+//! packed: they have one bit for each line of one parity.
 
 use super::lines::{members, moment};
 
-/// Some sets of one size, and the lines that they share.
+/// Sets of one size that share all but two of their lines.
 pub(super) struct Star {
-    /// All but two lines of each set. A set of under two lines is a star by itself, and this is that set.
+    /// The shared lines. A set of fewer than two lines is a star by itself, and is its own hub.
     pub(super) hub: u32,
     pub(super) sets: Vec<u32>,
 }
 
-/// Each way to take two of `lines`, in increasing order.
+/// Returns each subset of two of `lines`, in increasing order.
 fn pairs(lines: u32) -> impl Iterator<Item = u32> {
     members(lines).flat_map(move |high| {
         members(lines & ((1 << high) - 1)).map(move |low| 1 << high | 1 << low)
     })
 }
 
-/// Stars of at most `limit` sets that together have one set of each of `items`. An item is some sets,
-/// all of one size and out of `width` lines.
+/// Returns each hub that some set of `orbit` contains, once.
+fn hubs_in(orbit: &[u32]) -> Vec<u32> {
+    let mut hubs: Vec<u32> =
+        orbit.iter().flat_map(|&set| pairs(set).map(move |pair| set ^ pair)).collect();
+    if orbit.len() > 1 {
+        hubs.sort_unstable();
+        hubs.dedup();
+    }
+    hubs
+}
+
+/// Chooses one set from each of `orbits`, and groups the chosen sets into stars of at most `limit`.
 ///
-/// Each star has the hub that is in the most items still left. Of several it takes the most central,
-/// whose queens attack the most.
-pub(super) fn cover(width: u32, items: &[Vec<u32>], limit: usize) -> Vec<Star> {
-    if items[0][0].count_ones() < 2 {
-        return items.iter().map(|sets| Star { hub: sets[0], sets: vec![sets[0]] }).collect();
+/// An orbit lists sets that are equivalent under some symmetry, so that any of them will do. All
+/// sets have the same size, and are subsets of `width` lines.
+///
+/// ```text
+/// while some orbit is not covered:
+///     take the hub that is in the most uncovered orbits, and among those the most central hub
+///     make a star of the least set with that hub from each such orbit, up to the limit
+/// ```
+///
+/// Central hubs win ties because their queens attack the most squares.
+pub(super) fn cover(width: u32, orbits: &[Vec<u32>], limit: usize) -> Vec<Star> {
+    if orbits[0][0].count_ones() < 2 {
+        return orbits.iter().map(|orbit| Star { hub: orbit[0], sets: vec![orbit[0]] }).collect();
     }
-    let hubs_of = |sets: &[u32]| {
-        let mut hubs: Vec<u32> =
-            sets.iter().flat_map(|&set| pairs(set).map(move |own| set ^ own)).collect();
-        if sets.len() > 1 {
-            hubs.sort_unstable();
-            hubs.dedup();
+    // For each set, its orbit, until that is covered.
+    let mut uncovered_orbit = vec![None; 1 << width];
+    // For each hub, the number of uncovered orbits that it is in.
+    let mut coverage = vec![0u16; 1 << width];
+    for orbit in orbits {
+        for &set in orbit {
+            uncovered_orbit[set as usize] = Some(orbit);
         }
-        hubs
-    };
-    // Both are indexed by set: the item of a set that is still left, and how many items have a hub.
-    let (mut item_of, mut holders) = (vec![None; 1 << width], vec![0u16; 1 << width]);
-    for sets in items {
-        sets.iter().for_each(|&set| item_of[set as usize] = Some(sets));
-        hubs_of(sets).into_iter().for_each(|hub| holders[hub as usize] += 1);
+        for hub in hubs_in(orbit) {
+            coverage[hub as usize] += 1;
+        }
     }
-    let mut hubs: Vec<u32> = (0..1 << width).filter(|&hub| holders[hub as usize] > 0).collect();
+    let mut hubs: Vec<u32> = (0..1 << width).filter(|&hub| coverage[hub as usize] > 0).collect();
     hubs.sort_by_cached_key(|&hub| (moment(width, hub), hub));
 
+    // A hub's coverage only falls, so one sweep for each value finds the stars in greedy order.
     let mut stars = Vec::new();
-    // No hub gains holders, so one pass for each number of them finds the stars in order.
-    let most = hubs.iter().map(|&hub| holders[hub as usize]).max().unwrap_or(0);
-    for (wanted, &hub) in
-        (1..=most).rev().flat_map(|wanted| hubs.iter().map(move |hub| (wanted, hub)))
-    {
-        if holders[hub as usize] < wanted {
-            continue;
-        }
-        let mut star = Star { hub, sets: Vec::new() };
-        for set in pairs(!hub & ((1 << width) - 1)).map(|own| hub | own) {
-            let Some(sets) = item_of[set as usize].filter(|_| star.sets.len() < limit) else {
+    let greatest = hubs.iter().map(|&hub| coverage[hub as usize]).max().unwrap_or(0);
+    for wanted in (1..=greatest).rev() {
+        for &hub in &hubs {
+            if coverage[hub as usize] < wanted {
                 continue;
-            };
-            star.sets.push(set);
-            sets.iter().for_each(|&set| item_of[set as usize] = None);
-            hubs_of(sets).into_iter().for_each(|hub| holders[hub as usize] -= 1);
+            }
+            let mut sets = Vec::new();
+            for pair in pairs(!hub & ((1 << width) - 1)) {
+                if sets.len() == limit {
+                    break;
+                }
+                let Some(orbit) = uncovered_orbit[(hub | pair) as usize] else { continue };
+                sets.push(hub | pair);
+                for &set in orbit {
+                    uncovered_orbit[set as usize] = None;
+                }
+                for other_hub in hubs_in(orbit) {
+                    coverage[other_hub as usize] -= 1;
+                }
+            }
+            stars.push(Star { hub, sets });
         }
-        stars.push(star);
     }
     stars
 }

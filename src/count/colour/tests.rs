@@ -3,251 +3,223 @@ use std::collections::HashMap;
 use super::classes::Classes;
 use super::lattice::Lattices;
 use super::limits::Limits;
-use super::lines::{ColumnSet, Parity, mirror, shifted, subsets_of};
-use super::plan::{few_cells, value};
+use super::lines::{Parity, mirror, shifted, subsets_of};
+use super::plan::{sample_cells, value};
 use super::tile::{Choice, Tile};
 use super::torus::Solver;
 use super::{plan, v2, v3};
 use crate::base::PlanVersion;
-use crate::count::{Chunk, Halt, Hardware, Stop};
+use crate::count::{Chunk, ChunkClass, Halt, Hardware, Stop};
 use crate::simd::InstructionSet;
 
-fn choose(n: u32, k: u32) -> u128 {
+/// The limits of `colour/3` on a large even board.
+const LARGE_CHUNKS: v3::Sizes = v3::Sizes { x: 32, y: 16, v: 2 };
+
+fn binomial(n: u32, k: u32) -> u128 {
     (0..u128::from(k)).fold(1, |ways, i| ways * (u128::from(n) - i) / (i + 1))
 }
 
-/// The weights of a tile's cells, over all of their shifts.
-fn weight(tile: &Tile) -> u128 {
-    let columns = |choices: &[Choice<_>]| {
-        choices.iter().map(|choice| u128::from(choice.weight)).sum::<u128>()
-    };
-    let mut rows = 0;
-    // Where the arc is every row, only its weight and its key tell one Y from another.
+/// Returns the sum of the weights of a tile's cells, over all of their shifts.
+fn total_weight(tile: &Tile) -> u128 {
+    // If the arc is every row, a set Y does not affect the shifts. Sets of equal weight are then
+    // counted together, which keeps large boards quick.
+    let arc_is_whole = tile.shifts.as_ref().is_none_or(|shifts| shifts.arc == (0..tile.n));
+    let weight_key = |y: &Choice<_>| (y.weight, y.is_outranked);
     let mut y_sets = tile.y.clone();
-    y_sets.sort_by_key(|y| (y.weight, y.is_outranked));
-    let is_whole = tile.shifts.as_ref().is_none_or(|shifts| shifts.arc == (0..tile.n));
-    for alike in
-        y_sets.chunk_by(|a, b| is_whole && (a.weight, a.is_outranked) == (b.weight, b.is_outranked))
-    {
+    y_sets.sort_by_key(weight_key);
+    let mut rows = 0;
+    for alike in y_sets.chunk_by(|a, b| arc_is_whole && weight_key(a) == weight_key(b)) {
         for x in &tile.x {
             let shifts = tile.row_shifts(x.set, &alike[..1]).flatten().count();
             rows += x.weight_with(&alike[0]) as usize * alike.len() * shifts;
         }
     }
+    let columns = |list: &[Choice<_>]| list.iter().map(|set| u128::from(set.weight)).sum::<u128>();
     (rows * tile.column_shifts().len()) as u128 * columns(&tile.u) * columns(&tile.v)
 }
 
+/// Asserts that the weights in each class add up to the number of cells that the class stands for.
 fn assert_weights_add_up(n: u32, classes: &Classes) {
     for class in classes.named(n) {
         let first = classes.tile(Chunk(class.chunks.start));
-        let (u, v) = (first.u[0].set.0.count_ones(), first.v[0].set.0.count_ones());
+        let u = first.u[0].set.0.count_ones();
+        let v = first.v[0].set.0.count_ones();
         // An even board's heavy colour may be black or white.
         let colours = if n.is_multiple_of(2) && 4 * u > n { 2 } else { 1 };
-        let cells = colours * (choose(n / 2, u) * choose(n.div_ceil(2), v)).pow(2);
-        let found: u128 = class.chunks.map(|chunk| weight(&classes.tile(Chunk(chunk)))).sum();
+        let cells = colours * (binomial(n / 2, u) * binomial(n.div_ceil(2), v)).pow(2);
+        let found: u128 = class.chunks.map(|chunk| total_weight(&classes.tile(Chunk(chunk)))).sum();
         assert_eq!(found, cells * u128::from(first.divisor), "n = {n}, {u} + {v} heavy queens");
     }
 }
 
-/// The cutting changes no weight, so boards with many chunks are cut into few.
+/// The size of the chunks does not change the total weight, so large boards are cut into few chunks.
 #[test]
 #[ignore = "slow"]
 fn the_weights_of_each_class_of_small_and_large_boards_add_up_to_its_cells() {
     for n in 4..=32 {
-        if n <= 22 {
-            assert_weights_add_up(n, &v2::classes(n));
-        } else {
-            assert_weights_add_up(
-                n,
-                &v2::classes_with(n, |_| v2::Lengths {
-                    x: usize::MAX,
-                    y: usize::MAX,
-                    v_or_arc: 1024,
-                }),
-            );
-        }
-        if n <= 24 {
-            assert_weights_add_up(n, &v3::classes(n));
-        } else {
-            let v = if n % 2 == 1 { 1024 } else { 2 };
-            assert_weights_add_up(
-                n,
-                &v3::classes_with(n, |_| v3::Sizes { x: 1 << 20, y: 1 << 20, v }),
-            );
-        }
+        let lengths = v2::Lengths { x: usize::MAX, y: usize::MAX, v_or_arc: 1024 };
+        let colour_2 = if n <= 22 { v2::classes(n) } else { v2::classes_with(n, |_| lengths) };
+        assert_weights_add_up(n, &colour_2);
+
+        let sizes = v3::Sizes { x: 1 << 20, y: 1 << 20, v: if n % 2 == 1 { 1024 } else { 2 } };
+        let colour_3 = if n <= 24 { v3::classes(n) } else { v3::classes_with(n, |_| sizes) };
+        assert_weights_add_up(n, &colour_3);
     }
+}
+
+/// Returns the name of each class, and the sum of `value` over its chunks.
+fn subtotals(
+    classes: Vec<ChunkClass>,
+    mut value: impl FnMut(Chunk) -> u128,
+) -> Vec<(String, u128)> {
+    let subtotal = |class: ChunkClass| (class.name, class.chunks.map(Chunk).map(&mut value).sum());
+    classes.into_iter().map(subtotal).collect()
 }
 
 #[test]
 #[ignore = "slow"]
 fn each_class_has_the_same_subtotal_in_both_plans_on_large_boards() {
     let hardware = Hardware::on(InstructionSet::available()[0]);
+    let stop = &Stop::default();
     for n in 4..=17 {
-        let by_v2 = plan(n, PlanVersion::Colour2);
-        let mut worker = by_v2.worker(hardware);
-        let mut value = |chunk: u64| worker.value(Chunk(chunk), &Stop::default()).unwrap();
-        let expected: Vec<(String, u128)> = by_v2
-            .classes()
-            .into_iter()
-            .map(|class| (class.name, class.chunks.map(&mut value).sum()))
-            .collect();
-        // The rules of large boards are also tried where the plan has those of small ones.
+        let colour_2 = plan(n, PlanVersion::Colour2);
+        let mut worker = colour_2.worker(hardware);
+        let expected = subtotals(colour_2.classes(), |chunk| worker.value(chunk, stop).unwrap());
+        // The rules of large boards are also tried at the sizes where the plan has other rules.
         let lattices = &Lattices::default();
-        for classes in [v3::classes(n), v3::classes_with(n, |_| v3::Sizes { x: 32, y: 16, v: 2 })] {
+        for classes in [v3::classes(n), v3::classes_with(n, |_| LARGE_CHUNKS)] {
             let mut solver = Solver::new(hardware.path, Limits::default(), lattices);
-            let mut value = |chunk: u64| {
-                solver.sum(&classes.tile(Chunk(chunk)), None, &Stop::default()).unwrap()
-            };
-            let found = classes
-                .named(n)
-                .into_iter()
-                .map(|class| (class.name, class.chunks.map(&mut value).sum()));
-            assert_eq!(found.collect::<Vec<(String, u128)>>(), expected, "n = {n}");
+            let sum = |chunk| solver.sum(&classes.tile(chunk), None, stop).unwrap();
+            assert_eq!(subtotals(classes.named(n), sum), expected, "n = {n}");
         }
     }
 }
 
 #[test]
-fn a_remainder_is_a_fault() {
+fn a_sum_that_the_divisor_does_not_divide_is_an_error() {
     let tile = v2::classes(8).tile(Chunk(0));
-    assert_eq!(
-        [value(&tile, 6), value(&tile, 7)],
-        [Ok(3), Err(Halt::Fault("a sum that must be even is odd"))]
-    );
+    assert_eq!(value(&tile, 6), Ok(3));
+    assert_eq!(value(&tile, 7), Err(Halt::Fault("a sum that must be even is odd")));
 }
 
 #[test]
-fn a_few_cells_predict_a_tile_on_average() {
+fn sampled_cells_predict_a_tile_on_average() {
+    const SAMPLES: u64 = 2000;
     let lattices = &Lattices::default();
     let mut solver = Solver::new(InstructionSet::available()[0], Limits::default(), lattices);
+    let mut sum = |tile: &Tile| solver.sum(tile, None, &Stop::default()).unwrap() as f64;
     for n in [15, 16] {
-        let classes = v3::classes_with(n, |_| v3::Sizes { x: 32, y: 16, v: 2 });
+        let classes = v3::classes_with(n, |_| LARGE_CHUNKS);
         let tile = classes.tile(Chunk(classes.named(n)[0].chunks.end - 1));
-        let mut sum = |tile: &Tile| solver.sum(tile, None, &Stop::default()).unwrap() as f64;
-        let predicted =
-            (0..2000).map(|seed| few_cells(&tile, seed)).map(|(few, scale)| sum(&few) * scale);
-        let ratio = predicted.sum::<f64>() / 2000.0 / sum(&tile);
+        let mut predictions = 0.0;
+        for seed in 0..SAMPLES {
+            let (cells, scale) = sample_cells(&tile, seed);
+            predictions += sum(&cells) * scale;
+        }
+        let ratio = predictions / SAMPLES as f64 / sum(&tile);
         assert!((ratio - 1.0).abs() < 0.1, "n = {n}: {ratio}");
     }
 }
 
-/// Any function of a cell that the symmetries leave alone, and not only its ways, must add up.
-#[test]
-fn each_orbit_of_cells_gets_its_size_for_a_weight() {
-    let sizes = [8, 9, 10, 11, 12].into_iter();
-    for (n, chunks) in sizes.flat_map(|n| [(n, v2::classes(n)), (n, v3::classes(n))]) {
+/// A cell, given by the rows and columns that hold the queens of one colour.
+#[derive(Clone, Copy)]
+struct Cell {
+    rows: u32,
+    columns: u32,
+    /// 0 for black, and 1 for white.
+    colour: u32,
+}
+
+impl Cell {
+    /// Returns the cell's images under the board's symmetries, each described by both colours.
+    fn images(self, n: u32) -> Vec<Cell> {
         let all = (1 << n) - 1;
-        let orbit = |rows: u32, columns: u32, colour: u32| {
-            let mut images = vec![(rows, columns, colour), (rows ^ all, columns ^ all, 1 - colour)];
-            images.extend(
-                images.clone().into_iter().map(|(rows, columns, colour)| (columns, rows, colour)),
-            );
-            images.extend(
-                images.clone().into_iter().map(|(rows, columns, colour)| {
-                    (mirror(n, rows), columns, (colour + n + 1) % 2)
-                }),
-            );
-            images.extend(
-                images.clone().into_iter().map(|(rows, columns, colour)| {
-                    (rows, mirror(n, columns), (colour + n + 1) % 2)
-                }),
-            );
-            images
+        let by_other_colour = |Cell { rows, columns, colour }| Cell {
+            rows: rows ^ all,
+            columns: columns ^ all,
+            colour: 1 - colour,
         };
-        // For even n, a cell also stands for its shifts. A turn by one line swaps the colours.
-        let least_black_shifts = |(rows, columns, colour): (u32, u32, u32)| {
-            let least = |set: u32, parity: u32| {
-                (parity..if n.is_multiple_of(2) { n } else { 1 })
-                    .step_by(2)
-                    .map(|by| shifted(n, set, by))
-                    .min()
-            };
-            [0, 1].map(|parity| least(rows, parity).zip(least(columns, parity ^ colour)))
-        };
-        let key = |rows, columns, colour| {
-            orbit(rows, columns, colour)
-                .into_iter()
-                .flat_map(least_black_shifts)
-                .flatten()
-                .min()
-                .unwrap()
-        };
-        let mut weights = HashMap::<_, i64>::new();
-        for tile in (0..chunks.chunks()).map(|chunk| chunks.tile(Chunk(chunk))) {
-            for x in &tile.x {
-                for (y, shifts) in tile.y.iter().zip(tile.row_shifts(x.set, &tile.y)) {
-                    for (u, v) in tile.u.iter().flat_map(|u| tile.v.iter().map(move |v| (u, v))) {
-                        let weight = x.weight_with(y) * u.weight_with(v) * 2 / tile.divisor;
-                        let key =
-                            key(x.set.0 | y.set.0, u.set.0 | v.set.0, 1 - tile.x_parity as u32);
-                        *weights.entry(key).or_default() +=
-                            i64::from(weight) * (shifts.len() * tile.column_shifts().len()) as i64;
-                    }
-                }
+        let transpose = |cell: Cell| Cell { rows: cell.columns, columns: cell.rows, ..cell };
+        // On an even board, a mirror swaps the colours.
+        let mirrored = |colour: u32| (colour + n + 1) % 2;
+        let mirror_rows =
+            |cell: Cell| Cell { rows: mirror(n, cell.rows), colour: mirrored(cell.colour), ..cell };
+        let mirror_columns = |cell: Cell| transpose(mirror_rows(transpose(cell)));
+
+        let mut images = vec![self, by_other_colour(self)];
+        images.extend(images.clone().into_iter().map(transpose));
+        images.extend(images.clone().into_iter().map(mirror_rows));
+        images.extend(images.clone().into_iter().map(mirror_columns));
+        images
+    }
+
+    /// Returns the least black rows and columns in the cell's orbit. For even n, the orbit includes
+    /// the shifts, and a shift by one line swaps the colours.
+    fn canonical(self, n: u32) -> (u32, u32) {
+        let shifts = if n.is_multiple_of(2) { n } else { 1 };
+        let least_shift =
+            |set: u32, parity: u32| (parity..shifts).step_by(2).map(|by| shifted(n, set, by)).min();
+        let mut black_forms = Vec::new();
+        for Cell { rows, columns, colour } in self.images(n) {
+            for parity in 0..2 {
+                let least_rows = least_shift(rows, parity);
+                black_forms.extend(least_rows.zip(least_shift(columns, parity ^ colour)));
             }
         }
-        let sets = |odd: u32| -> Vec<u32> {
-            let evens: Vec<u32> = subsets_of(Parity::Even.lines(n), odd + n % 2).collect();
-            subsets_of(Parity::Odd.lines(n), odd)
-                .flat_map(|odd| evens.iter().map(move |even| odd | even))
-                .collect()
-        };
-        for sets in (0..=n / 2).map(sets) {
-            for (&rows, &columns) in
-                sets.iter().flat_map(|rows| sets.iter().map(move |columns| (rows, columns)))
-            {
-                weights.entry(key(rows, columns, 0)).and_modify(|weight| *weight -= 2);
-            }
-        }
-        assert!(weights.len() > 10 && weights.values().all(|&weight| weight == 0), "n = {n}");
+        black_forms.into_iter().min().unwrap()
     }
 }
 
-/// The kept journals pin every value up to n = 26. This pins the cells beyond, and what deals the shards.
-#[test]
-#[ignore = "slow"]
-fn chunks_never_change_their_cells_on_small_or_large_boards() {
-    let fingerprint = |classes: Classes| {
-        let mut hash = crc32fast::Hasher::new();
-        for chunk in (0..50).map(|i| Chunk(i * classes.chunks() / 50)) {
-            let mut tile = classes.tile(chunk);
-            // `colour/2` is specified by V's whole necklace, and by every row as the arc of an odd board.
-            let shifts = (0..tile.column_shifts().len().div_ceil(2) as u32).map(|by| 2 * by);
-            let shifted_by = |by| {
-                tile.v
-                    .iter()
-                    .map(move |v| Choice::new(ColumnSet(shifted(tile.n, v.set.0, by)), v.weight))
-            };
-            tile.v = shifts.flat_map(shifted_by).collect();
-            let arc = tile.shifts.as_ref().map_or(0..tile.n, |shifts| shifts.arc.clone());
-            let rows = tile
-                .x
-                .iter()
-                .chain(&tile.y)
-                .map(|choice| [choice.set.0, choice.weight, choice.is_outranked.into()]);
-            let columns =
-                tile.u.iter().chain(&tile.v).map(|choice| [choice.set.0, choice.weight, 0]);
-            let rest = [[arc.start, arc.end, tile.divisor], [classes.effort(chunk) as u32, 0, 0]];
-            rows.chain(columns)
-                .chain(rest)
-                .flatten()
-                .for_each(|number| hash.update(&number.to_le_bytes()));
+/// Returns twice the total weight that a plan gives to each orbit of cells, by canonical form. The
+/// doubling makes room for a tile's divisor.
+fn doubled_orbit_weights(n: u32, classes: &Classes) -> HashMap<(u32, u32), usize> {
+    let mut weights = HashMap::new();
+    for tile in (0..classes.chunks()).map(|chunk| classes.tile(Chunk(chunk))) {
+        let colour = 1 - tile.x_parity as u32;
+        for x in &tile.x {
+            for (y, row_shifts) in tile.y.iter().zip(tile.row_shifts(x.set, &tile.y)) {
+                let shifts = row_shifts.len() * tile.column_shifts().len();
+                for (u, v) in tile.u.iter().flat_map(|u| tile.v.iter().map(move |v| (u, v))) {
+                    let cell = Cell { rows: x.set.0 | y.set.0, columns: u.set.0 | v.set.0, colour };
+                    let weight = 2 * x.weight_with(y) * u.weight_with(v) / tile.divisor;
+                    *weights.entry(cell.canonical(n)).or_default() += weight as usize * shifts;
+                }
+            }
         }
-        hash.finalize()
-    };
-    let sizes = [20, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32];
-    assert_eq!(
-        sizes.map(|n| fingerprint(v2::classes(n))),
-        [
-            1613937878, 1566363359, 3392757493, 509188501, 1633124887, 2322294252, 1204041913,
-            2714326759, 991579869, 3251362434, 1331363345, 2002596410
-        ]
-    );
-    assert_eq!(
-        sizes.map(|n| fingerprint(v3::classes(n))),
-        [
-            972433230, 3559495728, 1598571038, 1846145689, 2744816937, 1807344764, 2138617170,
-            1019714633, 139227331, 3731099949, 3062769758, 3161428921
-        ]
-    );
+    }
+    weights
+}
+
+/// Returns the number of cells in each orbit, by canonical form.
+fn orbit_sizes(n: u32) -> HashMap<(u32, u32), usize> {
+    let mut sizes = HashMap::new();
+    for odd_queens in 0..=n / 2 {
+        let mut line_sets = Vec::new();
+        for odd in subsets_of(Parity::Odd.lines(n), odd_queens) {
+            let even_sets = subsets_of(Parity::Even.lines(n), odd_queens + n % 2);
+            line_sets.extend(even_sets.map(|even| odd | even));
+        }
+        for &rows in &line_sets {
+            for &columns in &line_sets {
+                *sizes.entry(Cell { rows, columns, colour: 0 }.canonical(n)).or_default() += 1;
+            }
+        }
+    }
+    sizes
+}
+
+/// This is stronger than a right total: any function of a cell that the symmetries preserve then
+/// adds up correctly, and not only its ways.
+#[test]
+fn the_weight_of_each_orbit_of_cells_is_its_size() {
+    for n in 8..=12 {
+        let sizes = orbit_sizes(n);
+        for classes in [v2::classes(n), v3::classes(n)] {
+            let weights = doubled_orbit_weights(n, &classes);
+            assert!(weights.len() > 10, "n = {n}");
+            for (orbit, weight) in weights {
+                assert_eq!(weight, 2 * sizes[&orbit], "n = {n}, orbit {orbit:x?}");
+            }
+        }
+    }
 }

@@ -4,26 +4,30 @@ use super::*;
 use crate::published;
 use crate::simd::InstructionSet;
 
-/// A part's sum, after holding each of its chunks to the plain code on every path.
-fn checked_sum(n: u32, part: PeerSum) -> u128 {
-    let (plan, stop) = (PeerPlan::new(n, part).unwrap(), &Stop::default());
-    let value = |chunk: Chunk| {
+/// Returns a partial sum, after checking each of its chunks against the reference implementation on
+/// every instruction set.
+fn checked_sum(n: u32, sum: PeerSum) -> u128 {
+    let plan = PeerPlan::new(n, sum).unwrap();
+    let stop = &Stop::default();
+    let mut total = 0;
+    for chunk in (0..plan.chunks()).map(Chunk) {
         let expected = plan.recheck(chunk, stop).unwrap();
-        for path in InstructionSet::for_tests() {
+        for simd in InstructionSet::for_tests() {
             for short_bits in [1, Limits::default().short_bits] {
-                let solver =
-                    Solver::new(path, Limits { short_bits, ..Limits::default() }, &plan.lattices);
+                let limits = Limits { short_bits, ..Limits::default() };
+                let solver = Solver::new(simd, limits, &plan.lattices);
                 let found = PeerWorker { plan: &plan, solver }.value(chunk, stop);
-                assert_eq!(found, Ok(expected), "n = {n}, {part:?} on {path:?}");
+                assert_eq!(found, Ok(expected), "n = {n}, {sum:?} on {simd:?}");
             }
         }
-        expected
-    };
-    (0..plan.chunks()).map(Chunk).map(value).sum()
+        total += expected;
+    }
+    total
 }
 
-fn tuned_sum(n: u32, part: PeerSum) -> u128 {
-    let plan = PeerPlan::new(n, part).unwrap();
+/// Returns a partial sum, as the optimised kernels compute it.
+fn optimised_sum(n: u32, sum: PeerSum) -> u128 {
+    let plan = PeerPlan::new(n, sum).unwrap();
     let mut worker = plan.worker(Hardware::on(InstructionSet::available()[0]));
     (0..plan.chunks()).map(|chunk| worker.value(Chunk(chunk), &Stop::default()).unwrap()).sum()
 }
@@ -47,18 +51,16 @@ fn each_row_set_has_the_solutions_that_a_listing_finds() {
 }
 
 #[test]
-fn chunks_of_colorsplit_agree_with_the_plain_search() {
-    for n in [15, 16] {
-        let sums = [204, 877, 1365].map(|chunk| checked_sum(n, PeerSum::ColorSplitChunk(chunk)));
-        assert!(sums.iter().filter(|&&sum| sum > 0).count() >= 2, "{sums:?}");
-    }
+fn chunks_of_colorsplit_agree_with_the_reference() {
+    let sums = |n| [204, 877, 1365].map(|chunk| checked_sum(n, PeerSum::ColorSplitChunk(chunk)));
+    assert_eq!([sums(15), sums(16)], [[976, 424, 0], [11984, 15500, 0]]);
 }
 
 #[test]
 fn chunks_of_colorsplit_add_up_to_the_count_on_large_boards() {
     for n in 12..=14 {
         let total: u128 =
-            (0..4096).map(|chunk| tuned_sum(n, PeerSum::ColorSplitChunk(chunk))).sum();
+            (0..4096).map(|chunk| optimised_sum(n, PeerSum::ColorSplitChunk(chunk))).sum();
         assert_eq!(total, published::get(n).unwrap().solutions);
     }
 }
@@ -68,7 +70,7 @@ fn chunks_of_colorsplit_add_up_to_the_count_on_large_boards() {
 fn sums_that_colorsplit_published_for_large_boards_are_reproduced() {
     for (n, chunk) in [(25, 4086), (26, 2046), (27, 4087), (28, 2047)] {
         assert_eq!(
-            Some(tuned_sum(n, PeerSum::ColorSplitChunk(chunk))),
+            Some(optimised_sum(n, PeerSum::ColorSplitChunk(chunk))),
             published::colorsplit_chunk(n, chunk),
             "n = {n}"
         );

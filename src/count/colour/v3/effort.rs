@@ -1,57 +1,72 @@
-//! What a tile of `colour/3` is expected to cost. The figures are a fit to the times of n = 24.
+//! The estimated cost of a tile of `colour/3`. The constants were fitted to the times of n = 24.
 
 use crate::count::colour::lines::{Parity, RowSet, moment, packed};
 use crate::count::colour::stars::cover;
 use crate::count::colour::tile::{Choice, Tile};
 
-/// Sets X in a star of an odd board, on average. It has too many of them to cover for each chunk.
-const USUAL_STAR: u64 = 14;
+/// The average number of sets X in a star of an odd board. A tile of such a board has too many sets
+/// X to cover them for each estimate.
+const AVERAGE_STAR: u64 = 14;
 
-/// Roughly what `tile` costs: for each colour, its joins times their stars and lanes.
+/// Estimates the cost of `tile`: for each colour, its joins times their stars and lanes.
 pub(super) fn effort(tile: &Tile) -> u64 {
-    let (n, heavy, y_parity) = (tile.n, tile.heavy(), tile.x_parity.moved(1));
-    let (lead, x, y) = (u64::from(2 * heavy - n), tile.x.len() as u64, tile.y.len() as u64);
-    let stars = |parity: Parity, rows: &[Choice<RowSet>], flip: u32| {
-        let items: Vec<Vec<u32>> =
-            rows.iter().map(|rows| vec![packed(rows.set.0 ^ flip)]).collect();
-        cover(parity.width(n), &items, usize::MAX).len() as u64
-    };
-    let x_stars = if tile.shifts.is_some() {
-        stars(tile.x_parity, &tile.x, 0)
-    } else {
-        x.div_ceil(USUAL_STAR)
-    };
-    let shifts =
-        tile.x.iter().map(|x| tile.row_shifts(x.set, &tile.y[..1]).flatten().count() as u64);
-    let (x_shifts, most_shifts) = (shifts.clone().sum::<u64>(), shifts.max().unwrap_or(0));
-    // The column sets of a colour's joins, in n-ths of those of one cut.
-    let column_sets = |even: u32| {
-        let ends = tile.column_shifts().skip(1).filter(|turn| even >> (turn - 1) & 1 == 1).count();
-        let stretches = tile.column_shifts().len().min(1) + ends;
-        let liftings = tile.shifts.as_ref().map_or(0, |shifts| shifts.columns.len());
-        (stretches * n as usize + liftings * even.count_ones() as usize) as u64
-    };
-    let v = tile.v[0].set.0;
-    let mut heavy_cost = column_sets(v) * y * ((16 + 2 * lead) * x_stars * most_shifts + x_shifts);
-    let light_stars = stars(y_parity, &tile.y, y_parity.lines(n));
-    let mut light_cost = column_sets(v ^ Parity::Even.lines(n)) * x_shifts * (14 * light_stars + y);
+    let n = tile.n;
+    let y_parity = tile.x_parity.moved(1);
+    let y_sets = tile.y.len() as u64;
+    // The lead is how many more queens the heavy colour has than the light one.
+    let lead = u64::from(2 * tile.heavy() - n);
 
-    // The torus evens out how far the heavy lines are spread. Without it, that counts for more the more they lead.
-    let mean = |sets: Vec<u32>| {
-        sets.iter().map(|&set| u64::from(moment(n, set))).sum::<u64>() / sets.len() as u64
+    let x_stars = if tile.shifts.is_some() {
+        count_stars(tile.x_parity.width(n), &tile.x, 0)
+    } else {
+        (tile.x.len() as u64).div_ceil(AVERAGE_STAR)
     };
-    let spread = [&tile.x, &tile.y]
-        .map(|rows| mean(rows.iter().map(|rows| rows.set.0).collect()))
-        .iter()
-        .sum::<u64>()
-        + mean(tile.v.iter().map(|v| v.set.0).collect());
-    let usual = u64::from(heavy * (n * n - 1) / 3);
-    (heavy_cost, light_cost) = (heavy_cost << 8, light_cost << 8);
+    let light_stars = count_stars(y_parity.width(n), &tile.y, y_parity.lines(n));
+    let shifts_of_each_x =
+        tile.x.iter().map(|x| tile.row_shifts(x.set, &tile.y[..1]).flatten().count() as u64);
+    let total_shifts: u64 = shifts_of_each_x.clone().sum();
+    let most_shifts = shifts_of_each_x.max().unwrap_or(0);
+
+    let heavy_columns = column_cost(tile, tile.v[0].set.0);
+    let light_columns = column_cost(tile, tile.v[0].set.0 ^ Parity::Even.lines(n));
+    let heavy_rows = y_sets * ((16 + 2 * lead) * x_stars * most_shifts + total_shifts);
+    let light_rows = total_shifts * (14 * light_stars + y_sets);
+    // The factor of 256 keeps precision through the divisions below.
+    let mut heavy_cost = 256 * heavy_columns * heavy_rows;
+    let mut light_cost = 256 * light_columns * light_rows;
+
+    let heavy_moment = mean_moment(n, tile.x.iter().map(|x| x.set.0))
+        + mean_moment(n, tile.y.iter().map(|y| y.set.0))
+        + mean_moment(n, tile.v.iter().map(|v| v.set.0));
+    let average_moment = u64::from(tile.heavy() * (n * n - 1) / 3);
     for _ in 0..lead {
         light_cost = light_cost * 4 / 5;
+        // Shifts even out the moments of the heavy lines, so those matter only on an odd board.
         if tile.shifts.is_none() {
-            heavy_cost = heavy_cost * (2 * spread + usual) / (4 * usual);
+            heavy_cost = heavy_cost * (2 * heavy_moment + average_moment) / (4 * average_moment);
         }
     }
     (heavy_cost + light_cost) * tile.v.len() as u64
+}
+
+/// Counts the stars that cover the sets of `rows`, after the lines `flip` are toggled in each.
+fn count_stars(width: u32, rows: &[Choice<RowSet>], flip: u32) -> u64 {
+    let singletons: Vec<Vec<u32>> =
+        rows.iter().map(|rows| vec![packed(rows.set.0 ^ flip)]).collect();
+    cover(width, &singletons, usize::MAX).len() as u64
+}
+
+/// Estimates how many column sets the joins of a colour with these `even_columns` go through. The
+/// sets of a single cut count as n.
+fn column_cost(tile: &Tile, even_columns: u32) -> u64 {
+    let starts_stretch = |shift: &u32| even_columns >> (shift - 1) & 1 == 1;
+    let later_stretches = tile.column_shifts().skip(1).filter(starts_stretch).count();
+    let stretches = tile.column_shifts().len().min(1) + later_stretches;
+    let cuts = tile.shifts.as_ref().map_or(0, |shifts| shifts.columns.len());
+    (stretches * tile.n as usize + cuts * even_columns.count_ones() as usize) as u64
+}
+
+fn mean_moment(n: u32, sets: impl ExactSizeIterator<Item = u32>) -> u64 {
+    let count = sets.len() as u64;
+    sets.map(|set| u64::from(moment(n, set))).sum::<u64>() / count
 }

@@ -1,111 +1,109 @@
-//! A class of an odd board, up to the eight symmetries.
+//! A class of an odd board, reduced by the board's eight symmetries as in `colour/2`.
 //!
-//! The two mirrors let the even rows and the even columns each be one of a set and its image. The
-//! transposition swaps those two, so the rows come no later in their common list than the columns.
-//! That list follows the stars, so the full ones go with many sets V and the thin ones with few.
-//!
-//! A chunk has every X, so that its stars can share their lower levels.
+//! The list of even sets follows the stars, so the full stars go with many sets V and the thin ones
+//! with few. A chunk has every X, so that its stars can share their first levels.
 
 use std::ops::Range;
 
 use super::effort::effort;
-use super::{Sizes, light_stars};
+use super::{Sizes, light_stars, stars};
 use crate::count::colour::classes::Class;
-use crate::count::colour::lines::{ColumnSet, Parity, RowSet, mirror, subsets, subsets_of};
-use crate::count::colour::stars::cover;
-use crate::count::colour::tile::{Choice, Tile};
-use crate::count::colour::v2::Segments;
+use crate::count::colour::lines::{Parity, mirror, subsets};
+use crate::count::colour::segments::Segments;
+use crate::count::colour::tile::Tile;
+use crate::count::colour::v2::OddLists;
 
+/// The cells of an odd board that have a given number of heavy queens.
 pub(super) struct OddClass {
-    n: u32,
-    heavy: u32,
-    /// Of the rows X. An odd number of heavy queens are black, so those on odd columns are on odd rows.
-    x_parity: Parity,
-    /// The even sets, one of each mirror pair, and the odd ones.
-    lists: [Vec<u32>; 2],
-    /// Whole stars of the list that Y is from.
-    bundles: Vec<Range<usize>>,
-    /// Each segment of the even sets that V is from, and where its chunks end.
-    segments: Vec<(Range<usize>, u64)>,
+    lists: OddLists,
+    /// The length of the list that X comes from.
+    x_sets: usize,
+    /// Ranges of the list that Y comes from, each of which consists of whole stars.
+    y_bins: Vec<Range<usize>>,
+    blocks: Vec<Block>,
+}
+
+/// The chunks that share one segment of the sets V. There is a chunk for each bin of Y that has a
+/// set to go with them.
+struct Block {
+    chunks: Range<u64>,
+    v: Range<usize>,
+}
+
+/// Packs whole `stars` in order into bins of at most `limit` sets. Returns each bin's positions in
+/// the concatenation of the stars.
+fn next_fit_bins(stars: &[Vec<u32>], limit: usize) -> Vec<Range<usize>> {
+    let mut bins = Vec::<Range<usize>>::new();
+    let mut position = 0;
+    for star in stars {
+        match bins.last_mut() {
+            Some(bin) if bin.len() + star.len() <= limit => bin.end += star.len(),
+            _ => bins.push(position..position + star.len()),
+        }
+        position += star.len();
+    }
+    bins
 }
 
 impl OddClass {
     pub(super) fn new(n: u32, heavy: u32, sizes: Sizes) -> Self {
-        let (x_parity, mut bundles) = (Parity::Even.moved(heavy), Vec::<Range<usize>>::new());
-        let lists = Parity::BOTH.map(|parity| -> Vec<u32> {
-            let width = parity.width(n);
-            let items: Vec<Vec<u32>> = match parity {
-                Parity::Even => subsets(width, heavy.div_ceil(2))
-                    .filter(|&set| set <= mirror(width, set))
-                    .map(|set| vec![set, mirror(width, set)])
-                    .collect(),
-                Parity::Odd => subsets(width, heavy / 2).map(|set| vec![set]).collect(),
-            };
-            let stars = match parity {
-                Parity::Odd if parity == x_parity => items,
-                _ if parity == x_parity => {
-                    cover(width, &items, usize::MAX).into_iter().map(|star| star.sets).collect()
-                }
-                _ => light_stars(width, items, sizes.y),
-            };
-            for star in stars.iter().filter(|_| parity != x_parity) {
-                let end = bundles.last().map_or(0, |last| last.end);
-                match bundles.last_mut().filter(|last| last.len() + star.len() <= sizes.y) {
-                    Some(last) => last.end += star.len(),
-                    None => bundles.push(end..end + star.len()),
-                }
-            }
-            stars.into_iter().flatten().map(|set| parity.unpack(set)).collect()
-        });
-        let mut chunks = 0;
-        let numbered = |segment: Range<usize>| {
-            let has_rows =
-                |bundle: &Range<usize>| x_parity == Parity::Even || bundle.start < segment.end;
-            chunks += bundles.partition_point(has_rows) as u64;
-            (segment, chunks)
+        let [even_width, odd_width] = Parity::BOTH.map(|parity| parity.width(n));
+        let mirror_pairs: Vec<Vec<u32>> = subsets(even_width, heavy.div_ceil(2))
+            .filter(|&set| set <= mirror(even_width, set))
+            .map(|set| vec![set, mirror(even_width, set)])
+            .collect();
+        let singletons: Vec<Vec<u32>> =
+            subsets(odd_width, heavy / 2).map(|set| vec![set]).collect();
+
+        let x_parity = OddLists::x_parity(heavy);
+        let (x_stars, y_stars) = match x_parity {
+            Parity::Even => (
+                stars(even_width, &mirror_pairs, usize::MAX),
+                light_stars(odd_width, &singletons, sizes.y),
+            ),
+            // Every chunk has all of the odd sets X, so their order does not matter.
+            Parity::Odd => (singletons, light_stars(even_width, &mirror_pairs, sizes.y)),
         };
-        let segments = Segments::new(lists[0].len(), sizes.v).all().map(numbered).collect();
-        Self { n, heavy, x_parity, lists, bundles, segments }
+        let unpacked = |parity: Parity, stars: &[Vec<u32>]| -> Vec<u32> {
+            stars.iter().flatten().map(|&set| parity.unpack(set)).collect()
+        };
+        let x_list = unpacked(x_parity, &x_stars);
+        let y_list = unpacked(x_parity.moved(1), &y_stars);
+        let x_sets = x_list.len();
+        let lists = match x_parity {
+            Parity::Even => OddLists { n, heavy, even: x_list, odd: y_list },
+            Parity::Odd => OddLists { n, heavy, even: y_list, odd: x_list },
+        };
+
+        let y_bins = next_fit_bins(&y_stars, sizes.y);
+        let mut blocks = Vec::new();
+        let mut first_chunk = 0;
+        for v in Segments::new(lists.even.len(), sizes.v).iter() {
+            let bins = match x_parity {
+                Parity::Even => y_bins.len(),
+                // Y has even rows, and those stop where the sets V do.
+                Parity::Odd => y_bins.partition_point(|bin| bin.start < v.end),
+            };
+            blocks.push(Block { chunks: first_chunk..first_chunk + bins as u64, v });
+            first_chunk += bins as u64;
+        }
+        Self { lists, x_sets, y_bins, blocks }
     }
 }
 
 impl Class for OddClass {
     fn queens(&self) -> u32 {
-        self.heavy
+        self.lists.heavy
     }
 
     fn chunks(&self) -> u64 {
-        self.segments.last().map_or(0, |&(_, end)| end)
+        self.blocks.last().map_or(0, |block| block.chunks.end)
     }
 
     fn tile(&self, chunk: u64) -> Tile {
-        let (&Self { n, x_parity, .. }, [even, odd]) = (self, &self.lists);
-        let number = self.segments.partition_point(|&(_, end)| end <= chunk);
-        let (v, first) =
-            (&self.segments[number].0, self.segments[..number].last().map_or(0, |&(_, end)| end));
-        let images = |set: u32| 1 + u32::from(set != mirror(n, set));
-        let rows = |parity: Parity, places: Range<usize>| match parity {
-            Parity::Even => (places.start..places.end.min(v.end))
-                .map(|at| {
-                    Choice::new(RowSet(even[at]), images(even[at]) << u32::from(at < v.start))
-                })
-                .collect(),
-            Parity::Odd => odd[places].iter().map(|&set| Choice::new(RowSet(set), 1)).collect(),
-        };
-        let u = subsets_of(Parity::Odd.lines(n), self.heavy / 2);
-        Tile {
-            n,
-            x_parity,
-            x: rows(x_parity, 0..self.lists[x_parity as usize].len()),
-            y: rows(x_parity.moved(1), self.bundles[(chunk - first) as usize].clone()),
-            u: u.map(|set| Choice::new(ColumnSet(set), 1)).collect(),
-            v: even[v.clone()]
-                .iter()
-                .map(|&set| Choice::new(ColumnSet(set), images(set)))
-                .collect(),
-            shifts: None,
-            divisor: 1,
-        }
+        let block = &self.blocks[self.blocks.partition_point(|block| block.chunks.end <= chunk)];
+        let y_bin = &self.y_bins[(chunk - block.chunks.start) as usize];
+        self.lists.tile(0..self.x_sets, y_bin.clone(), block.v.clone())
     }
 
     fn effort(&self, tile: &Tile) -> u64 {
