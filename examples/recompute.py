@@ -190,8 +190,12 @@ def images(n: int, lines: Lines) -> int:
     return 1 if lines == mirror(n, lines) else 2
 
 
+def moment(n: int, lines: Lines) -> int:
+    return sum((2 * x + 1 - n) ** 2 for x in lines)
+
+
 def by_moment(n: int, sets: Iterable[Lines]) -> list[Lines]:
-    return sorted(sets, key=lambda lines: (sum((2 * x + 1 - n) ** 2 for x in lines), bits(lines)))
+    return sorted(sets, key=lambda lines: (moment(n, lines), bits(lines)))
 
 
 def passes_moment_bound(n: int, k: int) -> bool:
@@ -631,6 +635,8 @@ def main() -> None:
         sys.exit(__doc__)
     header, records = read(sys.argv[1])
     chunks = [int(chunk) for chunk in sys.argv[2:]] or sorted(records)
+    if any(chunk >= int(header["chunks"]) for chunk in chunks):
+        sys.exit(f"the chunks of this journal are numbered from 0 to {int(header['chunks']) - 1}")
     all_agree = True
     for chunk in chunks:
         value = recompute(header, chunk)
