@@ -3,7 +3,7 @@
 
     recompute.py JOURNAL [CHUNK...]
 
-It is written to be read beside those pages, and it is slow: all the chunks of n = 14 take about a minute.
+It is written to be read beside those pages, and it is slow: one chunk of n = 17 can take twenty seconds.
 """
 
 import os
