@@ -1,4 +1,4 @@
-//! Buffers that start on a cache line, so that no vector at a multiple of its size spans two.
+//! Buffers that start on a cache line, so that an aligned vector never spans two cache lines.
 
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -6,7 +6,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::backend::{Integer, WIDEST};
 
-/// Room for any register.
+/// One aligned cache line, which is large enough for a register of any back end.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 pub(crate) struct CacheLine([u8; WIDEST]);
@@ -15,12 +15,12 @@ impl CacheLine {
     pub(crate) const ZERO: Self = Self([0; WIDEST]);
 }
 
-/// Integers that start on a cache line. It grows and never shrinks.
+/// A buffer of integers that starts on a cache line. The buffer can grow, but never shrinks.
 #[derive(Default)]
 pub(crate) struct Aligned<T>(Vec<CacheLine>, PhantomData<T>);
 
 impl<T: Integer> Aligned<T> {
-    /// Makes it at least `len` long. New elements are zero.
+    /// Grows the buffer to at least `len` elements. New elements are zero.
     #[inline(always)]
     pub(crate) fn grow_to(&mut self, len: usize) {
         if self.len() < len {
@@ -30,10 +30,10 @@ impl<T: Integer> Aligned<T> {
 
     #[cold]
     fn grow(&mut self, lines: usize) {
-        // Doubling would hold up to twice the memory that a thread is said to need.
+        // A `Vec` doubles its capacity, which could take twice a thread's documented memory.
         if lines > self.0.capacity() {
             let mut larger = Vec::with_capacity(lines + lines / 8);
-            ask_for_huge_pages(larger.spare_capacity_mut());
+            advise_huge_pages(larger.spare_capacity_mut());
             larger.extend_from_slice(&self.0);
             self.0 = larger;
         }
@@ -41,8 +41,9 @@ impl<T: Integer> Aligned<T> {
     }
 }
 
-/// Spares the CPU looking up a page for each list that it reads, where Linux needs asking. It may refuse.
-fn ask_for_huge_pages(room: &mut [MaybeUninit<CacheLine>]) {
+/// Advises Linux to back `memory` with huge pages, which saves a TLB miss for each list that a join
+/// reads. The advice may be ignored, and other systems are not given it.
+fn advise_huge_pages(memory: &mut [MaybeUninit<CacheLine>]) {
     #[cfg(target_os = "linux")]
     {
         use nix::sys::mman::{MmapAdvise, madvise};
@@ -50,17 +51,17 @@ fn ask_for_huge_pages(room: &mut [MaybeUninit<CacheLine>]) {
         struct HugePage {
             _bytes: [MaybeUninit<u8>; 0x20_0000],
         }
-        // SAFETY: any bytes are a `HugePage`, and the advice changes none of them.
-        unsafe {
-            let pages = room.align_to_mut::<HugePage>().1;
-            let (len, first) = (size_of_val(pages), std::ptr::NonNull::from(pages).cast());
-            if len > 0 {
-                madvise(first, len, MmapAdvise::MADV_HUGEPAGE).ok();
-            }
+        // SAFETY: Any bytes, initialised or not, are a valid `HugePage`.
+        let (_, pages, _) = unsafe { memory.align_to_mut::<HugePage>() };
+        let len = size_of_val(pages);
+        if len > 0 {
+            let first = std::ptr::NonNull::from(pages).cast();
+            // SAFETY: The range is exactly `pages`, and this advice changes none of its bytes.
+            unsafe { madvise(first, len, MmapAdvise::MADV_HUGEPAGE) }.ok();
         }
     }
     #[cfg(not(target_os = "linux"))]
-    let _ = room;
+    let _ = memory;
 }
 
 impl<T: Integer> Deref for Aligned<T> {
@@ -69,7 +70,9 @@ impl<T: Integer> Deref for Aligned<T> {
     #[inline(always)]
     fn deref(&self) -> &[T] {
         let len = self.0.len() * (WIDEST / size_of::<T>());
-        // SAFETY: a cache line is whole integers, aligned for any, and any bits are one.
+        debug_assert_eq!(len * size_of::<T>(), size_of_val(&self.0[..]));
+        // SAFETY: The `len` integers cover exactly the cache lines, which are initialised and are
+        // aligned for any integer. Any bits are a valid integer.
         unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast(), len) }
     }
 }
@@ -77,7 +80,10 @@ impl<T: Integer> Deref for Aligned<T> {
 impl<T: Integer> DerefMut for Aligned<T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        // SAFETY: a cache line is whole integers, aligned for any, and any bits are one.
-        unsafe { std::slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), self.len()) }
+        let len = self.len();
+        debug_assert_eq!(len * size_of::<T>(), size_of_val(&self.0[..]));
+        // SAFETY: The `len` integers cover exactly the cache lines, which are initialised and are
+        // aligned for any integer. Any bits are a valid integer, and a valid cache line.
+        unsafe { std::slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), len) }
     }
 }

@@ -1,19 +1,19 @@
-//! What the back ends that are made of intrinsics share.
+//! Macros and tables that are shared by the back ends that use intrinsics.
 
-/// For each number below 16, its bits that are set, in every 128-bit lane. A shuffle of it stands in for a
-/// vector popcount.
+/// The popcount of each number below 16, repeated for each 128-bit lane. A byte shuffle of this
+/// table replaces a vector popcount on CPUs that have none.
 #[cfg(target_arch = "x86_64")]
 pub(super) const BITS_IN_NIBBLE: [[u8; 16]; 4] =
     [[0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4]; 4];
 
-/// Defines functions of a back end or of its register, each as an expression of intrinsics.
+/// Defines safe methods of a back end or of its register type, each as an expression of intrinsics.
 macro_rules! intrinsics {
     ($(fn $name:ident $([$($generics:tt)*])? ($($parameters:tt)*) -> $output:ty = $body:expr;)*) => {$(
         #[inline(always)]
         #[allow(unused_unsafe)]
         fn $name $(<$($generics)*>)? ($($parameters)*) -> $output {
-            // SAFETY: holding a back end or its register proves that the CPU has its instructions.
-            // Each load or cast is of plain integers, and covers no more than its source.
+            // SAFETY: A back end or a register exists only on a CPU that has its instructions. Each
+            // load or cast is from a fixed-size array of integers that is at least as large.
             unsafe { $body }
         }
     )*};
@@ -37,23 +37,25 @@ macro_rules! bit_operators {
 }
 pub(super) use bit_operators;
 
-/// For each selection, the shuffle that moves the selected elements to the front, where one is `size`
-/// of the shuffle's `WIDTH` units. It stands in for a compress instruction.
-pub(super) const fn keep_shuffles<const SELECTIONS: usize, const WIDTH: usize>(
-    size: usize,
-) -> [[u8; WIDTH]; SELECTIONS] {
-    let mut table = [[0; WIDTH]; SELECTIONS];
-    let mut selection = 0;
-    while selection < SELECTIONS {
+/// Returns, for each mask, the shuffle that moves the mask's elements to the front of a register.
+/// These shuffles replace a compress instruction on CPUs that have none.
+///
+/// A shuffle has `WIDTH` indices, and an element takes `element_size` of them.
+pub(super) const fn compress_shuffles<const MASKS: usize, const WIDTH: usize>(
+    element_size: usize,
+) -> [[u8; WIDTH]; MASKS] {
+    let mut table = [[0; WIDTH]; MASKS];
+    let mut mask = 0;
+    while mask < MASKS {
         let (mut from, mut to) = (0, 0);
         while from < WIDTH {
-            if selection >> (from / size) & 1 == 1 {
-                table[selection][to] = from as u8;
+            if mask >> (from / element_size) & 1 == 1 {
+                table[mask][to] = from as u8;
                 to += 1;
             }
             from += 1;
         }
-        selection += 1;
+        mask += 1;
     }
     table
 }

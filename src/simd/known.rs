@@ -1,14 +1,13 @@
-//! Loop lengths that the compiler knows, so that it can unroll a kernel once for each.
+//! Loop lengths that the compiler knows, so that it can unroll a kernel for each length.
 
-/// A small number that is either a [`Known`] constant or a plain `usize`.
+/// The length of a loop: either a [`Known`] constant, or a `usize` that is known only at run time.
 pub(crate) trait Length: Copy {
-    /// The number.
+    /// Returns the length.
     fn get(self) -> usize;
 }
 
-/// A number that is part of the type.
+/// A length that is known at compile time.
 #[derive(Clone, Copy)]
-#[cfg_attr(debug_assertions, allow(dead_code, reason = "see `with_known`"))]
 pub(crate) struct Known<const N: usize>;
 
 impl<const N: usize> Length for Known<N> {
@@ -25,25 +24,26 @@ impl Length for usize {
     }
 }
 
-/// Evaluates `$body` with the `usize` called `$name`, which must be one of the listed values, as a
-/// [`Length`]. A release build compiles the body once for each value. A test build compiles it once
-/// in all, which takes minutes off the build, so CI also audits the release build.
+/// Evaluates `$body` with the `usize` variable `$name` as a [`Length`]. It panics unless the
+/// variable has one of the listed values.
+///
+/// Release builds compile the body once for each value, which unrolls its loops. The unit tests do
+/// the same, so they run the kernels that ship with debug assertions and overflow checks. Other
+/// debug builds compile the body only once, which keeps them quick to build.
 macro_rules! with_known {
-    ($name:ident in [$($value:literal)*] => $body:expr) => {{
-        #[cfg(debug_assertions)]
-        let result = {
+    ($name:ident in [$($value:literal)*] => $body:expr) => {
+        if cfg!(any(test, not(debug_assertions))) {
+            match $name {
+                $($value => {
+                    let $name = $crate::simd::Known::<$value>;
+                    $body
+                })*
+                _ => unreachable!("the list has every length"),
+            }
+        } else {
             assert!([$($value),*].contains(&$name));
             $body
-        };
-        #[cfg(not(debug_assertions))]
-        let result = match $name {
-            $($value => {
-                let $name = $crate::simd::Known::<$value>;
-                $body
-            })*
-            _ => unreachable!("the list has every length"),
-        };
-        result
-    }};
+        }
+    };
 }
 pub(crate) use with_known;

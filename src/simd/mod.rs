@@ -1,7 +1,7 @@
 //! CPU detection and vector operations.
 //!
-//! A kernel is generic over a [`Backend`], and [`InstructionSet::dispatch`] picks one at run time, so one
-//! binary runs at full speed on any CPU of its architecture.
+//! A kernel is generic over a [`Backend`], and [`InstructionSet::dispatch`] picks a back end at run
+//! time, so one binary runs at full speed on any CPU of its architecture.
 #![allow(unsafe_code)]
 
 mod aligned;
@@ -24,33 +24,32 @@ mod tests;
 
 pub(crate) use aligned::{Aligned, CacheLine};
 pub(crate) use backend::{Backend, LANE128_BYTES, NO_BYTE, Vector, WIDEST, WIDEST_U64S};
-#[cfg(not(debug_assertions))]
-pub(crate) use known::Known;
-pub(crate) use known::{Length, with_known};
+pub(crate) use known::{Known, Length, with_known};
 pub(crate) use stage::{Features, vectorised};
 
 use crate::base::{Error, Simd};
 
 impl Simd {
-    /// The paths that this CPU can run, fastest first. It always ends with [`Simd::Portable`].
+    /// Returns the instruction sets that this CPU can run, fastest first. The list always ends with
+    /// [`Simd::Portable`].
     pub fn available() -> Vec<Simd> {
-        let mut paths: Vec<Simd> =
+        let mut names: Vec<Simd> =
             InstructionSet::available().into_iter().map(InstructionSet::simd).collect();
-        paths.dedup();
-        paths
+        names.dedup();
+        names
     }
 }
 
-/// Work that is written once for every back end.
+/// A computation that is written once, and compiled for every back end.
 pub(crate) trait Kernel {
-    /// What the work gives.
+    /// The result of the computation.
     type Output;
 
-    /// Does the work.
+    /// Runs the computation on `backend`.
     fn run<B: Backend>(self, backend: B) -> Self::Output;
 }
 
-/// A vector path that this CPU is known to have.
+/// An instruction set that this CPU is known to have.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum InstructionSet {
     #[cfg(target_arch = "x86_64")]
@@ -64,16 +63,16 @@ pub(crate) enum InstructionSet {
     #[cfg(target_arch = "x86_64")]
     Ssse3(ssse3::Ssse3),
     Scalar,
-    /// A model of `Avx512Popcount`.
+    /// A scalar model of `Avx512Popcount`, which runs on any CPU.
     #[cfg(test)]
-    WideBytes,
-    /// A model of `Avx512`.
+    Avx512PopcountModel,
+    /// A scalar model of `Avx512`, which runs on any CPU.
     #[cfg(test)]
-    WideNibbles,
+    Avx512Model,
 }
 
 impl InstructionSet {
-    /// Every path of this CPU, fastest first.
+    /// Returns every instruction set of this CPU, fastest first.
     pub(crate) fn available() -> Vec<InstructionSet> {
         let detected = [
             #[cfg(target_arch = "x86_64")]
@@ -91,22 +90,23 @@ impl InstructionSet {
         detected.into_iter().flatten().collect()
     }
 
-    /// Every path of this CPU, and models of the widest.
+    /// Returns every instruction set of this CPU, followed by the scalar models of AVX-512.
     #[cfg(test)]
     pub(crate) fn for_tests() -> Vec<InstructionSet> {
-        [InstructionSet::available(), vec![InstructionSet::WideBytes, InstructionSet::WideNibbles]]
-            .concat()
+        let mut all = InstructionSet::available();
+        all.extend([InstructionSet::Avx512PopcountModel, InstructionSet::Avx512Model]);
+        all
     }
 
-    /// The path that was asked for, if this CPU has it.
+    /// Returns the fastest instruction set of this CPU that matches `wanted`.
     pub(crate) fn select(wanted: Simd) -> Result<InstructionSet, Error> {
         InstructionSet::available()
             .into_iter()
-            .find(|path| wanted == Simd::Auto || path.simd() == wanted)
+            .find(|candidate| wanted == Simd::Auto || candidate.simd() == wanted)
             .ok_or(Error::SimdUnavailable(wanted))
     }
 
-    /// The public name of this path.
+    /// Returns the name by which users know this instruction set.
     pub(crate) fn simd(self) -> Simd {
         match self {
             #[cfg(target_arch = "x86_64")]
@@ -119,7 +119,7 @@ impl InstructionSet {
         }
     }
 
-    /// Runs `kernel` on this path.
+    /// Runs `kernel` on this instruction set.
     pub(crate) fn dispatch<K: Kernel>(self, kernel: K) -> K::Output {
         match self {
             #[cfg(target_arch = "x86_64")]
@@ -134,24 +134,25 @@ impl InstructionSet {
             InstructionSet::Ssse3(backend) => kernel.run(backend),
             InstructionSet::Scalar => kernel.run(scalar::Scalar::<16, 8>),
             #[cfg(test)]
-            InstructionSet::WideBytes => kernel.run(scalar::Scalar::<64, 8>),
+            InstructionSet::Avx512PopcountModel => kernel.run(scalar::Scalar::<64, 8>),
             #[cfg(test)]
-            InstructionSet::WideNibbles => kernel.run(scalar::Scalar::<64, 4>),
+            InstructionSet::Avx512Model => kernel.run(scalar::Scalar::<64, 4>),
         }
     }
 }
 
-/// Starts to bring `address` into the cache. Any address is harmless.
+/// Hints that the CPU should load `address` into the cache. The address need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 has the instruction, and it cannot fault at any address.
+    // SAFETY: Every x86-64 CPU has this instruction, and no address makes it fault.
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
         _mm_prefetch::<_MM_HINT_T0>(address.cast());
     }
     #[cfg(target_arch = "aarch64")]
-    // SAFETY: likewise on every 64-bit Arm. Rust has no stable intrinsic for it.
+    // SAFETY: Every 64-bit Arm CPU has this instruction, and no address makes it fault. It is
+    // written in assembly because Rust has no stable intrinsic for it.
     unsafe {
         std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(readonly, nostack, preserves_flags));
     }

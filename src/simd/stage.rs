@@ -1,9 +1,9 @@
 //! Compiling one stage of a kernel for an instruction set.
 
-/// The instructions that a back end's kernels are compiled with.
+/// The CPU features that a back end's kernels are compiled with.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Features {
-    /// Those that every CPU of the architecture has.
+    /// Only the features that every CPU of the architecture has.
     Baseline,
     #[cfg(target_arch = "x86_64")]
     Ssse3,
@@ -15,12 +15,13 @@ pub(crate) enum Features {
     Avx512Popcount,
 }
 
-/// Evaluates `$body` in a function that is compiled for the instruction set of `$backend`, and is
-/// named after the function that it stands in. So each stage has its own line in a profile.
+/// Evaluates `$body` in a function that is compiled for the instruction set of `$backend`. That
+/// function is named after the caller, so each stage of a kernel has its own line in a profile.
 ///
-/// Whatever the body calls with vectors must be `#[inline(always)]`: code that is left out of line
-/// is still right, but makes a call for each vector operation. After `move` it takes what it uses by value,
-/// which keeps those in registers.
+/// Every function that the body calls with vectors must be `#[inline(always)]`. A function that is
+/// not inlined is still correct, but makes a call for each vector operation.
+///
+/// With `move`, the body captures its variables by value, which lets them stay in registers.
 macro_rules! vectorised {
     ($backend:expr, move $body:expr) => {
         $crate::simd::vectorised!(@ $backend, #[inline(always)] move || $body)
@@ -51,7 +52,7 @@ macro_rules! vectorised {
                     fn $name<R>(body: impl FnOnce() -> R) -> R {
                         body()
                     }
-                    // SAFETY: holding a back end proves that the CPU has its features.
+                    // SAFETY: A back end's value exists only on a CPU that has its features.
                     return unsafe { $name(body) };
                 }
             )*

@@ -1,69 +1,89 @@
-//! How the lanes of a pass lie in vectors.
+//! The layout of a pass's lanes in vectors.
+//!
+//! A lane is one row set of a star, and takes two bytes of a vector: one for each of its two rows
+//! outside the hub. The 16-byte divisions of a register are always called 128-bit lanes.
 
 use crate::count::colour::pass::{Lane, Pass};
 use crate::simd::{Backend, LANE128_BYTES, WIDEST};
 
-/// Lanes in a 128-bit lane of a vector. Each has a byte for each of its two rows.
+/// The number of row sets that fit in 128 bits of a vector.
 pub(in crate::count::colour) const LANES_PER_128_BITS: usize = LANE128_BYTES / 2;
 
-/// A pass, with its lanes laid out in the vectors of one path.
+/// A pass whose lanes are laid out in the vectors of one back end.
 pub(in crate::count::colour) struct PackedPass<'a> {
-    /// [`Pass::hub`].
+    /// The rows that the lanes share, in the order in which they get their queens.
     pub(in crate::count::colour) hub: &'a [u8],
     pub(in crate::count::colour) blocks: Vec<Block>,
 }
 
 impl<'a> PackedPass<'a> {
+    /// Divides the lanes of `pass` into blocks.
     pub(in crate::count::colour) fn new<B: Backend>(pass: &'a Pass) -> Self {
-        Self { hub: &pass.hub, blocks: Block::all::<B>(&mut pass.lanes.clone()) }
+        let mut lanes = pass.lanes.clone();
+        let mut remaining = &mut lanes[..];
+        let mut blocks = Vec::new();
+        while !remaining.is_empty() {
+            let len = move_block_to_front::<B>(remaining);
+            let (block, rest) = remaining.split_at_mut(len);
+            blocks.push(Block::new::<B>(block));
+            remaining = rest;
+        }
+        Self { hub: &pass.hub, blocks }
     }
 }
 
-/// The lanes of one vector. If they need only a half or a quarter of its 128-bit lanes, they have two or
-/// four *copies*, which take different cores. Piece p has copy p % copies of the eight lanes from
-/// p / copies × 8.
+/// Moves the first of `lanes` and as many others as can share its vector to the front, and returns
+/// their number. `lanes` must be sorted by their rows, and both parts stay sorted.
+fn move_block_to_front<B: Backend>(lanes: &mut [Lane]) -> usize {
+    let first_row = lanes[0].rows[0];
+    let mut len = 0;
+    for at in 0..lanes.len() {
+        // A byte shuffle reaches only 16 rows of one parity, but a byte permute reaches them all.
+        let is_in_reach =
+            B::HAS_BYTE_PERMUTE || usize::from(lanes[at].rows[1] - first_row) < 2 * LANE128_BYTES;
+        if is_in_reach && len < B::LANES128 * LANES_PER_128_BITS {
+            lanes[len..=at].rotate_right(1);
+            len += 1;
+        }
+    }
+    len
+}
+
+/// The lanes that share one vector.
+///
+/// If the lanes fill only a half or a quarter of the vector, it holds two or four *copies* of them,
+/// and each copy counts different cores. The vector's 128-bit lane `p` holds copy `p % copies` of the
+/// eight lanes that start at number `p / copies * 8`.
 pub(in crate::count::colour) struct Block {
     /// The slot of each lane.
     pub(in crate::count::colour) slots: Vec<u32>,
+    /// The number of copies of the lanes: 1, 2 or 4.
     pub(in crate::count::colour) copies: usize,
-    /// The first of the lanes' own rows. Unless the back end picks bytes, the rest are among the next 15 of
-    /// that parity.
+    /// The topmost row that any of the lanes has outside the hub. Unless the back end has a byte
+    /// permute, their other rows are among the next 15 rows of the same parity.
     pub(super) first_row: u8,
-    /// For each byte of the vector, its row among those.
-    pub(super) places: [u8; WIDEST],
+    /// For each byte of the vector, the row that it stands for, as `(row - first_row) / 2`.
+    pub(super) row_offsets: [u8; WIDEST],
 }
 
 impl Block {
-    /// Cuts `lanes`, which are in order of their rows, into blocks.
-    fn all<B: Backend>(lanes: &mut [Lane]) -> Vec<Block> {
-        let (mut blocks, mut left) = (Vec::new(), lanes);
-        while let Some(&Lane { rows: [first_row, _], .. }) = left.first() {
-            let mut taken = 0;
-            for at in 0..left.len() {
-                let is_near = B::HAS_BYTE_PERMUTE
-                    || usize::from(left[at].rows[1] - first_row) < 2 * LANE128_BYTES;
-                if is_near && taken < B::LANES128 * LANES_PER_128_BITS {
-                    left[taken..=at].rotate_right(1);
-                    taken += 1;
-                }
+    /// Lays out `lanes`, which must be sorted by their rows and fit in one vector.
+    fn new<B: Backend>(lanes: &[Lane]) -> Self {
+        let first_row = lanes[0].rows[0];
+        let copies = B::LANES128 / lanes.len().div_ceil(LANES_PER_128_BITS).next_power_of_two();
+        let mut row_offsets = [0; WIDEST];
+        for (lane128, bytes) in row_offsets[..B::BYTES].chunks_mut(LANE128_BYTES).enumerate() {
+            let lanes = lanes.iter().skip(lane128 / copies * LANES_PER_128_BITS);
+            for (offsets, lane) in bytes.as_chunks_mut().0.iter_mut().zip(lanes) {
+                *offsets = lane.rows.map(|row| (row - first_row) / 2);
             }
-            let lanes;
-            (lanes, left) = left.split_at_mut(taken);
-            let copies = B::LANES128 / taken.div_ceil(LANES_PER_128_BITS).next_power_of_two();
-            let mut places = [0; WIDEST];
-            for (lane128, places) in places[..B::BYTES].chunks_mut(LANE128_BYTES).enumerate() {
-                let lanes = lanes.iter().skip(lane128 / copies * LANES_PER_128_BITS);
-                for (places, lane) in places.as_chunks_mut().0.iter_mut().zip(lanes) {
-                    *places = lane.rows.map(|row| (row - first_row) / 2);
-                }
-            }
-            blocks.push(Block {
-                slots: lanes.iter().map(|lane| lane.slot).collect(),
-                copies,
-                first_row,
-                places,
-            });
         }
-        blocks
+        Self { slots: lanes.iter().map(|lane| lane.slot).collect(), copies, first_row, row_offsets }
+    }
+
+    /// Returns the index of the `u16` element of a matrix line that holds copy `copy` of `lane`.
+    pub(in crate::count::colour) fn element(&self, lane: usize, copy: usize) -> usize {
+        let lane128 = lane / LANES_PER_128_BITS * self.copies + copy;
+        lane128 * LANES_PER_128_BITS + lane % LANES_PER_128_BITS
     }
 }

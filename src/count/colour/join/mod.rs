@@ -1,77 +1,94 @@
-//! The core join: a colour's ways for one indexed group, each row set of some stars, and every set
-//! of streamed columns.
+//! The core join, which counts one colour's placements for one indexed group, for each row set of
+//! some stars, and for every set of streamed columns.
 //!
-//! A *core* is a peaceful placement of the indexed queens and of those on the rows that a star shares.
-//! Only its diagonals and its set of columns matter, so all orders of those columns share one list.
+//! A core is a non-attacking placement of the indexed queens and of the queens on a star's hub. Only
+//! its diagonals and its set of columns matter to later queens, so all orders of those columns share
+//! one list.
 //!
 //! ```text
-//! list[{}] = the group
-//! for each shared row: make the list of each set of one more column      (level.rs)
-//! for each list of cores, as soon as it is made: add the last two queens (pairs.rs)
+//! list[{}] = the indexed group
+//! for each row of the hub:
+//!     make the list of each set that has one more column       (level.rs, strides.rs, filter.rs)
+//! for each list of cores, as soon as it is made:
+//!     transpose it, and add the last two queens                (bit_slices.rs, pairs.rs)
 //! ```
 //!
-//! Stars whose first shared rows are the same share those levels. `docs/methods.md` works an example.
+//! The result is one *matrix* of counts for each [`Block`] of lanes. A matrix has a line for each
+//! complete set of streamed columns, and a line is one vector with a `u16` for each lane.
+//!
+//! Stars whose hubs start with the same rows share the levels of those rows. `docs/methods.md` works
+//! through an example.
+#![allow(unsafe_code)]
 
+mod bit_slices;
 mod branching;
 mod filter;
 mod lanes;
 mod level;
 mod pairs;
 mod strides;
-mod words;
 
 use std::ops::Range;
 
+use self::bit_slices::{BitSlices, core_alignment};
 use self::branching::Branching;
 pub(super) use self::lanes::{Block, LANES_PER_128_BITS, PackedPass};
-use self::level::{Growth, Level, queens_of_row};
-use self::pairs::{Batch, Prepared};
+use self::level::{Level, NextRow, queens_of_row};
+use self::pairs::{Batch, BlockTables};
 use self::strides::stride;
-use self::words::{Words, word_grain};
 use super::lattice::{Lattice, Lattices};
 use super::limits::Limits;
 use super::lines::members;
 use crate::count::{Halt, Stop};
 use crate::simd::{Aligned, Backend};
 
-/// What a join streams past its group.
+/// The streamed side of a join: the rows and columns that are combined with the indexed group.
 #[derive(Clone, Copy)]
 pub(super) struct Stream<'a> {
     pub(super) n: u32,
+    /// The sets of streamed columns.
     pub(super) lattice: &'a Lattice,
-    /// The column of the board that the lattice starts at. It has every second one from there.
+    /// The position on the board of the lattice's column 0. Its column c is at `first_column + 2c`.
     pub(super) first_column: u32,
-    /// In order of their hubs.
+    /// The streamed rows, as passes that are sorted by their hubs.
     pub(super) passes: &'a [&'a PackedPass<'a>],
     pub(super) stop: &'a Stop,
 }
 
 impl Stream<'_> {
-    /// Shorts in the matrix of one block.
+    /// Returns the number of `u16` elements in the matrix of one block, including its waste line.
     fn matrix_len<B: Backend>(&self) -> usize {
         (self.lattice.lines + 1) * B::U16S
     }
 
-    /// Bytes that the matrices of `pass` take.
+    /// Returns the size in bytes of the matrices of all the blocks of `pass`.
     pub(super) fn matrix_bytes<B: Backend>(&self, pass: &PackedPass<'_>) -> usize {
-        2 * pass.blocks.len() * self.matrix_len::<B>()
+        size_of::<u16>() * pass.blocks.len() * self.matrix_len::<B>()
+    }
+
+    /// Returns the number of blocks in all the passes.
+    fn block_count(&self) -> usize {
+        self.passes.iter().map(|pass| pass.blocks.len()).sum()
     }
 }
 
-/// The buffers of the join, kept from one to the next.
+/// The state of the core join. Its buffers are reused from one join to the next.
 #[derive(Default)]
 pub(super) struct Join {
     limits: Limits,
-    /// The indexed group, and room to make it in.
+    /// The indexed group, followed by a scratch level that is used while the group is made.
     group: [Level; 2],
-    queens: u32,
-    /// By their number of streamed queens. The last holds a batch of cores.
+    /// The number of queens in each placement of the indexed group.
+    indexed_queens: u32,
+    /// The level for each number of streamed queens. The last level holds only one batch of cores.
     levels: Vec<Level>,
-    /// For each level, the sets that the present branch has.
+    /// For each level, the numbers of the column sets that are in the current branch.
     branch: Vec<Vec<u16>>,
-    words: Words,
-    /// One for each block of the stream, as are the matrices.
-    prepared: Vec<Prepared>,
+    /// The current batch of cores, transposed.
+    slices: BitSlices,
+    /// The lookup tables of each block of the stream.
+    tables: Vec<BlockTables>,
+    /// The matrix of each block of the stream, one after another.
     matrices: Aligned<u16>,
 }
 
@@ -80,13 +97,14 @@ impl Join {
         Self { limits, ..Self::default() }
     }
 
-    /// Roughly the bytes that it holds.
+    /// Returns the approximate size of the buffers in bytes.
     pub(super) fn footprint(&self) -> usize {
-        let levels = self.levels.iter().map(|level| 2 * size_of_val(&*level.held[0]));
+        let levels = self.levels.iter().map(|level| 2 * size_of_val(&*level.diagonals[0]));
         levels.sum::<usize>() + size_of_val(&*self.matrices)
     }
 
-    /// Lists the group of placements on `rows` and `columns`, and says how many it has.
+    /// Makes the indexed group, which is every non-attacking placement on `rows` and `columns`, and
+    /// returns its number of placements.
     pub(super) fn index<B: Backend>(
         &mut self,
         backend: B,
@@ -94,62 +112,72 @@ impl Join {
         rows: u64,
         columns: u64,
     ) -> usize {
-        self.queens = rows.count_ones();
-        let lattice = lattices.full(self.queens);
-        self.select(lattice, 0, 1..lattice.depth() + 1);
-        self.group[0].start::<B>();
+        self.indexed_queens = rows.count_ones();
+        let lattice = lattices.full(self.indexed_queens);
+        self.select_branch(lattice, 0, 1..lattice.depth() + 1);
+        self.group[0].set_to_empty_board::<B>();
         for (size, row) in (1..).zip(members(rows)) {
-            let ([from, to], queens) = (&mut self.group, &queens_of_row(row, members(columns)));
-            let growth = Growth {
+            let [from, to] = &mut self.group;
+            let next_row = NextRow {
                 from,
-                rank: &lattice.by_size[size],
-                queens,
+                sets: &lattice.by_size[size],
+                queens: &queens_of_row(row, members(columns)),
                 root: 0,
-                grain: stride::<B>(),
-                batch: self.limits.batch,
+                alignment: stride::<B>(),
+                batch_strides: self.limits.batch_strides,
             };
-            to.grow(backend, &growth, &self.branch[size]);
+            // SAFETY: The previous iteration made `from` with the list of every set of `size - 1`
+            // columns, aligned to strides. Before the first, `from` has the list of the empty set.
+            unsafe { to.grow(backend, &next_row, &self.branch[size]) };
             self.group.swap(0, 1);
         }
         self.group[0].spans[0].len as usize
     }
 
-    /// Counts the ways with `part` of the group. It gives a matrix for each block of `stream` in turn,
-    /// with a vector of saturated counts for each line of the lattice.
-    pub(super) fn fill<B: Backend>(
+    /// Counts the ways to extend the placements `part` of the indexed group over `stream`.
+    ///
+    /// Returns the matrix of each block of the stream, in order and without its waste line. The
+    /// counts saturate at `u16::MAX`.
+    pub(super) fn count<B: Backend>(
         &mut self,
         backend: B,
         stream: Stream<'_>,
         part: Range<usize>,
     ) -> Result<impl Iterator<Item = &[u16]> + Clone, Halt> {
         let Stream { n, lattice, passes, .. } = stream;
+        let block_count = stream.block_count();
+        self.tables.resize(self.tables.len().max(block_count), BlockTables::default());
         let blocks = passes.iter().flat_map(|pass| &pass.blocks);
-        let (count, len) = (blocks.clone().count(), stream.matrix_len::<B>());
-        self.prepared.resize(self.prepared.len().max(count), Prepared::default());
-        for (prepared, block) in self.prepared.iter_mut().zip(blocks) {
-            prepared.select(backend, block, stream.first_column, lattice.columns);
+        for (tables, block) in self.tables.iter_mut().zip(blocks) {
+            tables.prepare(backend, block, stream.first_column, lattice.columns);
         }
-        self.matrices.grow_to(count * len);
-        self.matrices[..count * len].fill(0);
+        let matrix_len = stream.matrix_len::<B>();
+        self.matrices.grow_to(block_count * matrix_len);
+        self.matrices[..block_count * matrix_len].fill(0);
         self.levels.resize_with(self.levels.len().max(lattice.depth() + 1), Level::default);
 
-        let Branching { depth, parts } =
-            Branching::new(n, lattice, part.len(), self.queens, self.limits.level_bytes);
-        self.select(lattice, 0, 0..depth + 1);
-        for at in 0..parts {
-            let [start, end] = [at, at + 1].map(|at| part.start + at * part.len() / parts);
-            self.levels[0].copy::<B>(&self.group[0], start..end);
-            self.descend(backend, stream, Place { size: 0, root: Root::At(depth), block: 0 })?;
+        let Branching { root_size, parts } =
+            Branching::new(n, lattice, part.len(), self.indexed_queens, self.limits.level_bytes);
+        self.select_branch(lattice, 0, 0..root_size + 1);
+        let boundary = |number: usize| part.start + number * part.len() / parts;
+        for number in 0..parts {
+            let placements = boundary(number)..boundary(number + 1);
+            self.levels[0].set_to_part_of::<B>(&self.group[0], placements);
+            let start = Position { size: 0, root: Root::ChosenAt(root_size), first_block: 0 };
+            // SAFETY: Level 0 has just been given the list of its only set, the empty set, and the
+            // branch has every set up to the size of the root.
+            unsafe { self.descend(backend, stream, start) }?;
         }
-        let matrices = self.matrices[..count * len].chunks(len);
-        Ok(matrices.map(move |matrix| &matrix[..len - B::U16S]))
+        let matrices = self.matrices[..block_count * matrix_len].chunks(matrix_len);
+        Ok(matrices.map(move |matrix| &matrix[..matrix_len - B::U16S]))
     }
 
-    /// Makes the branch have the sets with the columns `root`, at each of `sizes`.
-    fn select(&mut self, lattice: &Lattice, root: u32, sizes: Range<usize>) {
+    /// At each of `sizes`, makes the branch consist of the sets that contain all columns of `root`.
+    fn select_branch(&mut self, lattice: &Lattice, root: u32, sizes: Range<usize>) {
         self.branch.resize(self.branch.len().max(sizes.end), Vec::new());
         for size in sizes {
-            let (sets, chosen) = (&lattice.by_size[size].sets, &mut self.branch[size]);
+            let sets = &lattice.by_size[size].sets;
+            let chosen = &mut self.branch[size];
             chosen.clear();
             chosen.extend(0..sets.len() as u16);
             if root != 0 {
@@ -158,79 +186,113 @@ impl Join {
         }
     }
 
-    /// Goes on from the level at `place`, which all the passes of `stream` share.
-    fn descend<B: Backend>(
+    /// Makes all the levels after level `position.size`, which every pass of `stream` shares, and
+    /// adds the resulting counts to the matrices of those passes.
+    ///
+    /// # Safety
+    /// Level `position.size` must have been made on this back end, aligned to strides, with the list
+    /// of every set that the branch has at that size. The branch must have every set up to the size
+    /// of the root and, once the root is chosen, exactly the larger sets that contain the root.
+    unsafe fn descend<B: Backend>(
         &mut self,
         backend: B,
         stream: Stream<'_>,
-        mut place: Place,
+        position: Position,
     ) -> Result<(), Halt> {
-        let (lattice, size) = (stream.lattice, place.size);
-        let root = match place.root {
-            Root::At(depth) if depth == size => {
+        let lattice = stream.lattice;
+        let size = position.size;
+        let root = match position.root {
+            Root::ChosenAt(root_size) if root_size == size => {
                 for &root in &lattice.by_size[size].sets {
-                    self.select(lattice, root, size + 1..lattice.depth() + 1);
-                    self.descend(backend, stream, Place { root: Root::Columns(root), ..place })?;
+                    self.select_branch(lattice, root, size + 1..lattice.depth() + 1);
+                    let position = Position { root: Root::Columns(root), ..position };
+                    // SAFETY: The level is unchanged, and the branch has been selected for `root`.
+                    unsafe { self.descend(backend, stream, position) }?;
                 }
                 return Ok(());
             }
-            Root::At(_) => 0,
+            Root::ChosenAt(_) => 0,
             Root::Columns(root) => root,
         };
         if lattice.depth() == 0 {
-            self.finish(backend, stream, 0..1, place.block);
+            // SAFETY: Level 0 is the last, and has the list of its only set. It is aligned to
+            // strides, which are multiples of the alignment of cores.
+            unsafe { self.count_cores(backend, stream, 0..1, position.first_block) };
             return Ok(());
         }
-        place.size += 1;
+
+        let mut next = Position { size: size + 1, ..position };
+        let is_last = next.size == lattice.depth();
+        let alignment = if is_last { core_alignment::<B>() } else { stride::<B>() };
         for passes in stream.passes.chunk_by(|a, b| a.hub[size] == b.hub[size]) {
-            let (stream, is_last) = (Stream { passes, ..stream }, place.size == lattice.depth());
+            let stream = Stream { passes, ..stream };
             let columns = (0..lattice.columns).map(|at| stream.first_column + 2 * at);
             let queens = &queens_of_row(passes[0].hub[size].into(), columns);
-            let grain = if is_last { word_grain::<B>() } else { stride::<B>() };
-            let mut made = 0;
-            // The cores are used a batch at a time, while they are in the cache.
-            while made < self.branch[place.size].len() {
+            // An inner level is made whole, in one iteration. The last level is made and counted a
+            // batch at a time, so that its cores are still in the cache when they are counted.
+            let mut done = 0;
+            while done < self.branch[next.size].len() {
                 stream.stop.check()?;
-                let (earlier, later) = self.levels.split_at_mut(place.size);
-                let (from, rank) = (&earlier[size], &lattice.by_size[place.size]);
-                let growth = Growth { from, rank, queens, root, grain, batch: self.limits.batch };
-                let (first, sets) = (made, &self.branch[place.size][made..]);
+                let (earlier, later) = self.levels.split_at_mut(next.size);
+                let next_row = NextRow {
+                    from: &earlier[size],
+                    sets: &lattice.by_size[next.size],
+                    queens,
+                    root,
+                    alignment,
+                    batch_strides: self.limits.batch_strides,
+                };
+                let numbers = &self.branch[next.size][done..];
                 if !is_last {
-                    later[0].grow(backend, &growth, sets);
-                    self.descend(backend, stream, place)?;
+                    // SAFETY: Removing a column outside the root from a set of the branch gives
+                    // another set of the branch, whose list the caller guarantees in `from`.
+                    unsafe { later[0].grow(backend, &next_row, numbers) };
+                    // SAFETY: The next level now has every set of the branch, aligned to strides.
+                    unsafe { self.descend(backend, stream, next) }?;
                     break;
                 }
                 later[0].clear();
-                made += later[0].add_batch(backend, &growth, sets);
-                self.finish(backend, stream, first..made, place.block);
+                // SAFETY: Removing a column outside the root from a set of the branch gives another
+                // set of the branch, whose list the caller guarantees in `from`.
+                let made = unsafe { later[0].add_batch(backend, &next_row, numbers) };
+                // SAFETY: The last level now has the lists of these sets, aligned for cores.
+                unsafe { self.count_cores(backend, stream, done..done + made, next.first_block) };
+                done += made;
             }
-            place.block += passes.iter().map(|pass| pass.blocks.len()).sum::<usize>();
+            next.first_block += stream.block_count();
         }
         Ok(())
     }
 
-    /// Adds the last level, which has these `sets` of the branch, to the matrices from `first_block` on.
-    fn finish<B: Backend>(
+    /// Completes the cores of the last level, and adds their counts to the matrices of the blocks of
+    /// `stream`, which are numbered from `first_block`. `sets` is a range of the branch's last sets.
+    ///
+    /// # Safety
+    /// The last level must have been made on this back end with the list of each of `sets`, aligned
+    /// to a multiple of [`core_alignment`].
+    unsafe fn count_cores<B: Backend>(
         &mut self,
         backend: B,
         stream: Stream<'_>,
         sets: Range<usize>,
         first_block: usize,
     ) {
-        let (lattice, len) = (stream.lattice, stream.matrix_len::<B>());
-        let (cores, sets) = (&self.levels[lattice.depth()], &self.branch[lattice.depth()][sets]);
-        let blocks = first_block
-            ..first_block + stream.passes.iter().map(|pass| pass.blocks.len()).sum::<usize>();
-        self.words.transpose(backend, cores);
+        let lattice = stream.lattice;
+        let cores = &self.levels[lattice.depth()];
+        let sets = &self.branch[lattice.depth()][sets];
+        self.slices.transpose(backend, cores);
         let batch =
-            Batch { lattice, sets, cores, words: &self.words, vectors: self.limits.vectors };
-        for block in blocks {
-            let matrix = &mut self.matrices[block * len..][..len];
+            Batch { lattice, sets, cores, slices: &self.slices, vectors: self.limits.vectors };
+        let matrix_len = stream.matrix_len::<B>();
+        for block in first_block..first_block + stream.block_count() {
+            let matrix = &mut self.matrices[block * matrix_len..][..matrix_len];
             if lattice.has_pairs() {
-                batch.add_pairs(backend, &self.prepared[block], matrix);
+                // SAFETY: The caller guarantees the lists, and they have just been transposed.
+                unsafe { batch.add_pairs(backend, &self.tables[block], matrix) };
                 continue;
             }
-            // With under two queens the cores are whole, and the block has one lane.
+            // With fewer than two streamed queens, a core is already a complete placement, and the
+            // block has only one lane.
             for set in sets.iter().copied().map(usize::from) {
                 let ways = u16::try_from(cores.spans[set].len).unwrap_or(u16::MAX);
                 matrix[set * B::U16S] = matrix[set * B::U16S].saturating_add(ways);
@@ -239,20 +301,21 @@ impl Join {
     }
 }
 
-/// How far a join has got.
+/// A position in the recursion of [`Join::descend`].
 #[derive(Clone, Copy)]
-struct Place {
-    /// The streamed queens of the last level made.
+struct Position {
+    /// The number of streamed queens in the latest level.
     size: usize,
     root: Root,
-    /// The number of the first block of the passes at hand.
-    block: usize,
+    /// The number, within the whole join, of the first block of the current passes.
+    first_block: usize,
 }
 
-/// The root of the present branch.
+/// The root of the current branch, as [`branching`] defines it.
 #[derive(Clone, Copy)]
 enum Root {
-    /// It is still to be chosen, at the level of this size.
-    At(usize),
+    /// The root has yet to be chosen, among the sets of this size.
+    ChosenAt(usize),
+    /// The root is this set of columns.
     Columns(u32),
 }

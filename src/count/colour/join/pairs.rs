@@ -1,81 +1,97 @@
-//! The last two queens.
+//! The kernel that adds the last two queens to each core, and counts the results.
 //!
-//! For the list of one column set, as [words](super::words), and one block of lanes:
+//! For the list of one column set, as [bit slices](super::bit_slices), and one block of lanes:
 //!
 //! ```text
 //! for each column a outside the set:
 //!     open[a] = for each lane and each of its two rows, the cores that leave that square free
 //!     for each earlier column b:
-//!         matrix[set + a + b] += the bits of open[a] & (open[b] with each lane's rows swapped),
-//!                                but not in lanes whose rows are a − b apart
+//!         matrix[set + a + b] += popcount(open[a] & (open[b] with each lane's rows swapped)),
+//!                                except in the lanes whose two rows are a − b apart
 //! ```
+//!
+//! The exception is for the two new queens themselves, which would share a diagonal.
 #![allow(unsafe_code)]
 
 use std::array::from_fn;
 use std::mem::MaybeUninit;
 use std::ops::Range;
 
+use super::bit_slices::{BitSlices, SLICE_CORES, SlicePointers, slice_pitch};
 use super::lanes::Block;
 use super::level::{Level, diagonals};
-use super::words::{WORD_CORES, Words, word_bytes};
 use crate::count::colour::lattice::{Lattice, Pair};
 use crate::simd::{Backend, LANE128_BYTES, Length, Vector, WIDEST, vectorised, with_known};
 
-/// The most vectors of words that are counted at once. Each adds at most 8 to a byte.
+/// The most vectors of cores that are counted at once. Each adds at most 8 to a byte of the sum, so
+/// the sum cannot overflow.
 const MOST_VECTORS: usize = 24;
-/// The most columns of a lattice.
+/// An upper bound on the number of columns in a lattice.
 const MOST_COLUMNS: usize = 32;
 
-/// A block as the kernel needs it for one join.
+/// The kernel's lookup tables for one block of lanes in one join.
 #[derive(Clone)]
 #[repr(C, align(64))]
-pub(super) struct Prepared {
-    /// [`Block::places`], and the same with each lane's two rows swapped.
-    places: [[u8; WIDEST]; 2],
-    /// For each distance between two columns, 0 in the lanes whose rows are as far apart, or else 1.
-    peaceful: [[u8; WIDEST]; MOST_COLUMNS],
-    /// If the back end picks bytes: for each column, where each byte finds its two diagonals in some words.
-    picks: [[[u8; WIDEST]; 2]; MOST_COLUMNS],
-    /// The diagonals of the block's first row in the lattice's first column.
+pub(super) struct BlockTables {
+    /// [`Block::row_offsets`], followed by a copy in which the two rows of each lane are swapped.
+    row_offsets: [[u8; WIDEST]; 2],
+    /// For each distance between two columns, a vector with 0 in the lanes whose two rows are the
+    /// same distance apart, and 1 in the other lanes.
+    non_attacking: [[u8; WIDEST]; MOST_COLUMNS],
+    /// For each column and each direction, the byte permute that takes each row's diagonal from the
+    /// bit slices. It is filled in only if the back end has a byte permute.
+    permutes: [[[u8; WIDEST]; 2]; MOST_COLUMNS],
+    /// The two diagonals of the square in the block's first row and the lattice's first column.
     diagonals: [u32; 2],
+    /// The number of copies of the block's lanes in a vector.
     copies: usize,
 }
 
-impl Default for Prepared {
+impl Default for BlockTables {
     fn default() -> Self {
-        let (places, peaceful) = ([[0; WIDEST]; 2], [[1; WIDEST]; MOST_COLUMNS]);
-        Self { places, peaceful, picks: [places; MOST_COLUMNS], diagonals: [0; 2], copies: 1 }
+        Self {
+            row_offsets: [[0; WIDEST]; 2],
+            non_attacking: [[1; WIDEST]; MOST_COLUMNS],
+            permutes: [[[0; WIDEST]; 2]; MOST_COLUMNS],
+            diagonals: [0; 2],
+            copies: 1,
+        }
     }
 }
 
-impl Prepared {
-    /// Shifts to `block`, in a lattice of so many `columns` from `first_column`.
-    pub(super) fn select<B: Backend>(
+impl BlockTables {
+    /// Fills in the tables for `block`, and for a lattice of `columns` columns that starts at the
+    /// board's column `first_column`.
+    pub(super) fn prepare<B: Backend>(
         &mut self,
         backend: B,
         block: &Block,
         first_column: u32,
         columns: u32,
     ) {
-        (self.diagonals, self.copies) =
-            (diagonals(block.first_row.into(), first_column), block.copies);
+        self.diagonals = diagonals(block.first_row.into(), first_column);
+        self.copies = block.copies;
         vectorised!(backend, {
-            self.places = [block.places, from_fn(|at| block.places[at ^ 1])];
-            let apart: [u8; WIDEST] = from_fn(|at| self.places[0][at].abs_diff(self.places[1][at]));
-            for (distance, peaceful) in (0..16).zip(&mut self.peaceful) {
-                for (peaceful, apart) in peaceful[..B::BYTES].iter_mut().zip(apart) {
-                    *peaceful = u8::from(apart != distance);
+            self.row_offsets = [block.row_offsets, from_fn(|at| block.row_offsets[at ^ 1])];
+            let apart: [u8; WIDEST] =
+                from_fn(|at| self.row_offsets[0][at].abs_diff(self.row_offsets[1][at]));
+            // The two rows of a lane are always fewer than 16 rows of their parity apart.
+            for (distance, factors) in (0..16).zip(&mut self.non_attacking) {
+                for (factor, apart) in factors[..B::BYTES].iter_mut().zip(apart) {
+                    *factor = u8::from(apart != distance);
                 }
             }
             if B::HAS_BYTE_PERMUTE {
-                // Each copy of the lanes takes a word of its own.
-                let words: [u8; WIDEST] =
+                // Each copy of the lanes reads a different bit slice.
+                let slice_starts: [u8; WIDEST] =
                     from_fn(|at| (at / LANE128_BYTES * 32) as u8 & (32 * block.copies - 1) as u8);
+                // Adding 32 changes nothing modulo 32, and keeps the subtraction from underflowing.
                 let [rising, falling] = self.diagonals.map(|diagonal| diagonal as u8 + 32);
-                for (column, picks) in (0..columns as u8).zip(&mut self.picks) {
-                    for (picks, first) in picks.iter_mut().zip([rising + column, falling - column])
-                    {
-                        *picks = from_fn(|at| (block.places[at] + first) % 32 + words[at]);
+                for (column, permutes) in (0..columns as u8).zip(&mut self.permutes) {
+                    let first_diagonals = [rising + column, falling - column];
+                    for (indices, first) in permutes.iter_mut().zip(first_diagonals) {
+                        *indices =
+                            from_fn(|at| (block.row_offsets[at] + first) % 32 + slice_starts[at]);
                     }
                 }
             }
@@ -83,39 +99,57 @@ impl Prepared {
     }
 }
 
-/// Some lists of cores, and their words.
+/// A batch of lists of cores, together with their bit slices.
 pub(super) struct Batch<'a> {
     pub(super) lattice: &'a Lattice,
+    /// The numbers of the column sets whose lists are in the batch.
     pub(super) sets: &'a [u16],
     pub(super) cores: &'a Level,
-    pub(super) words: &'a Words,
-    /// How many vectors to count at once, an even number, if the registers allow.
+    pub(super) slices: &'a BitSlices,
+    /// The most vectors to count at once, as [`Limits`](crate::count::colour::limits::Limits) has it.
     pub(super) vectors: usize,
 }
 
 impl Batch<'_> {
-    /// Adds the ways to complete each core to `matrix`, which has a vector for each line of the lattice
-    /// and one to waste. Its shorts saturate.
-    pub(super) fn add_pairs<B: Backend>(&self, backend: B, block: &Prepared, matrix: &mut [u16]) {
-        assert!(matrix.len() >= (self.lattice.lines + 1) * B::U16S);
-
-        match block.copies {
-            4 if const { B::LANES128 >= 4 } => self.with_copies::<B, 4>(backend, block, matrix),
-            2 if const { B::LANES128 >= 2 } => self.with_copies::<B, 2>(backend, block, matrix),
-            _ => self.with_copies::<B, 1>(backend, block, matrix),
+    /// Adds the number of ways to complete each core to `matrix`, with saturation. The matrix has a
+    /// vector for each line of the lattice, including the waste line.
+    ///
+    /// # Safety
+    /// For each of `self.sets`, `self.cores` must have a list that is not stale. The lists must be
+    /// aligned and padded to a multiple of this back end's
+    /// [`core_alignment`](super::bit_slices::core_alignment).
+    pub(super) unsafe fn add_pairs<B: Backend>(
+        &self,
+        backend: B,
+        tables: &BlockTables,
+        matrix: &mut [u16],
+    ) {
+        // SAFETY: The caller guarantees the lists, and the guards keep `COPIES` within `LANES128`.
+        unsafe {
+            match tables.copies {
+                4 if const { B::LANES128 >= 4 } => self.add_lists::<B, 4>(backend, tables, matrix),
+                2 if const { B::LANES128 >= 2 } => self.add_lists::<B, 2>(backend, tables, matrix),
+                _ => self.add_lists::<B, 1>(backend, tables, matrix),
+            }
         }
     }
 
-    fn with_copies<B: Backend, const COPIES: usize>(
+    /// Implements [`Self::add_pairs`] for a block that has `COPIES` copies of its lanes.
+    ///
+    /// # Safety
+    /// The conditions of [`Self::add_pairs`] must hold, and `COPIES` must be at most `B::LANES128`.
+    unsafe fn add_lists<B: Backend, const COPIES: usize>(
         &self,
         backend: B,
-        block: &Prepared,
+        tables: &BlockTables,
         matrix: &mut [u16],
     ) {
+        let &Self { lattice, sets, cores, slices, .. } = self;
+        assert!(matrix.len() >= (lattice.lines + 1) * B::U16S);
         let most = self.vectors.min(if B::REGISTERS < 32 { 12 } else { MOST_VECTORS });
-        let matrix = matrix.as_mut_ptr();
-        let &Self { lattice, sets, cores, words, .. } = self;
-        let (spans, all_words) = (&cores.spans[..], words.first::<B>(cores.end));
+        let matrix = std::ptr::from_mut(matrix);
+        let spans = &cores.spans[..];
+        let all_slices = slices.pointers::<B>(cores.end);
         vectorised!(backend, move {
             let per_vector = COPIES * B::POPCOUNT_BITS;
             for &set in sets {
@@ -124,17 +158,22 @@ impl Batch<'_> {
                 let mut left = (span.len as usize).div_ceil(per_vector);
                 while left > 0 {
                     let vectors = left.min(most);
-                    debug_assert!(core.is_multiple_of(WORD_CORES) && core + vectors * per_vector <= cores.end);
-                    let words = all_words.map(|first| first.wrapping_add(core / WORD_CORES * word_bytes::<B>()));
-                    let list = List { words, free, pairs, block, matrix };
-                    // SAFETY: a list is padded to whole vectors of words, and the lengths have been checked.
+                    debug_assert!(core.is_multiple_of(SLICE_CORES));
+                    debug_assert!(core + vectors * per_vector <= cores.end);
+                    let offset = core / SLICE_CORES * slice_pitch::<B>();
+                    let starts = all_slices.starts.map(|first| first.wrapping_add(offset));
+                    let slices = SlicePointers { starts, ..all_slices };
+                    let part = ListPart { slices, free, pairs, tables, matrix };
+                    // SAFETY: The list is padded to whole vectors of cores and ends by `cores.end`,
+                    // up to which `pointers` has checked that there are slices. `free` and `pairs`
+                    // come from the lattice, and the matrix has been checked to have all its lines.
                     unsafe {
                         if B::REGISTERS < 32 || vectors <= 12 {
                             with_known!(vectors in [1 2 3 4 5 6 7 8 9 10 11 12] =>
-                                list.add::<B, COPIES>(backend, vectors));
+                                part.add::<B, COPIES>(backend, vectors));
                         } else {
                             with_known!(vectors in [13 14 15 16 17 18 19 20 21 22 23 24] =>
-                                list.add::<B, COPIES>(backend, vectors));
+                                part.add::<B, COPIES>(backend, vectors));
                         }
                     }
                     (core, left) = (core + vectors * per_vector, left - vectors);
@@ -144,89 +183,112 @@ impl Batch<'_> {
     }
 }
 
-/// Some words of one list, and where their counts go.
-struct List<'a> {
-    /// Of the rising diagonals, and of the falling ones.
-    words: [*const u8; 2],
+/// As many cores of one list as are counted at once, and the matrix that their counts go to.
+struct ListPart<'a> {
+    /// The starts of the first bit slices of these cores.
+    slices: SlicePointers,
+    /// The columns that can be added to the list's set.
     free: &'a [u8],
+    /// Each of the `free` columns paired with each earlier one.
     pairs: &'a [Pair],
-    block: &'a Prepared,
-    matrix: *mut u16,
+    tables: &'a BlockTables,
+    matrix: *mut [u16],
 }
 
-impl List<'_> {
+impl ListPart<'_> {
+    /// Runs the module's pseudocode on `vectors` vectors of cores.
+    ///
     /// # Safety
-    /// There must be `COPIES` words for each of `vectors`, and a vector of the matrix for each line
-    /// that `pairs` names. `free` and `pairs` must be an ending of a lattice.
+    /// - `vectors` must be from 1 to [`MOST_VECTORS`].
+    /// - `slices` must start the bit slices of at least `vectors * COPIES * B::POPCOUNT_BITS` cores.
+    /// - `free` and `pairs` must be the result of one call of [`Lattice::ending`].
+    /// - `matrix` must be writable, and have a vector for each line that `pairs` refers to.
     #[inline(always)]
     unsafe fn add<B: Backend, const COPIES: usize>(&self, backend: B, vectors: impl Length) {
-        let (&Self { words, free, block, matrix, .. }, vectors) = (self, vectors.get());
-        debug_assert!(free.len() <= MOST_COLUMNS && vectors <= MOST_VECTORS);
+        let (&Self { slices, free, tables, matrix, .. }, vectors) = (self, vectors.get());
+        debug_assert!((1..=MOST_VECTORS).contains(&vectors));
         debug_assert_eq!(2 * self.pairs.len(), free.len() * free.len().saturating_sub(1));
+        // For each earlier column, this holds its `open` vectors with each lane's rows swapped.
         let mut swapped =
             [const { MaybeUninit::<B::Vector>::uninit() }; MOST_COLUMNS * MOST_VECTORS];
         let first = swapped.as_mut_ptr().cast::<B::Vector>();
         let (mut end, mut pair) = (first, self.pairs.as_ptr());
         let mut open = [backend.splat(0); MOST_VECTORS];
         for &column in free {
-            let rising = (block.diagonals[0] as usize + usize::from(column)) % 32;
-            let falling = (block.diagonals[1] as usize).wrapping_sub(column.into()) % 32;
-            // SAFETY: the caller vouches for the words, the pairs and their lines. `swapped` has room
-            // for each column, and only what earlier columns wrote is read.
+            let rising = (tables.diagonals[0] as usize + usize::from(column)) % 32;
+            let falling = (tables.diagonals[1] as usize).wrapping_sub(column.into()) % 32;
+            debug_assert!(end.wrapping_add(vectors) <= first.wrapping_add(MOST_COLUMNS * MOST_VECTORS));
+            // SAFETY: A lattice has fewer than `MOST_COLUMNS` columns, so each column and each
+            // distance is within its table, and `swapped` has room for `vectors` vectors for each
+            // column. Only the vectors that earlier columns wrote to `swapped` are read. The inner
+            // loop reads one pair for each earlier column, which is how the lattice lists them. The
+            // caller guarantees the bit slices and the lines of the matrix.
             unsafe {
-                let (whole_words, places) = (words, &block.places);
-                let words = [words[0].add(rising), words[1].add(falling)];
-                let places = [backend.load(&places[0]), backend.load(&places[1])];
+                debug_assert!(slices.can_read(0, 32));
+                let starts = [slices.starts[0].add(rising), slices.starts[1].add(falling)];
+                let first_square = SlicePointers { starts, ..slices };
+                let row_offsets =
+                    [backend.load(&tables.row_offsets[0]), backend.load(&tables.row_offsets[1])];
                 if B::HAS_BYTE_PERMUTE {
-                    let picks = block.picks.get_unchecked(usize::from(column));
-                    let picks = [backend.load(&picks[0]), backend.load(&picks[1])];
+                    debug_assert!(usize::from(column) < tables.permutes.len());
+                    let permutes = tables.permutes.get_unchecked(usize::from(column));
+                    let permutes = [backend.load(&permutes[0]), backend.load(&permutes[1])];
                     let swap = backend
                         .load(&from_fn::<u8, WIDEST, _>(|at| (at % LANE128_BYTES) as u8 ^ 1));
-                    // The compiler unrolls a loop of twelve, and only then keeps `open` in registers.
+                    // `open` stays in registers only if the loop is unrolled, and the compiler
+                    // unrolls twelve iterations but not 24. So the vectors are made in two loops.
                     let half = vectors.min(MOST_VECTORS / 2);
-                    let open_some = Opening { words: whole_words, picks, swap, swapped: end };
-                    open_some.open::<B, COPIES>(backend, &mut open, 0..half);
-                    open_some.open::<B, COPIES>(backend, &mut open, half..vectors);
-                } else if COPIES * B::POPCOUNT_BITS < WORD_CORES {
-                    // One word makes two vectors. Only one side of an AND need be cut to four bits.
-                    let low_bits = backend.splat(0x0f0f_0f0f);
+                    let squares = OpenSquares { slices, permutes, swap, swapped: end };
+                    squares.find::<B, COPIES>(backend, &mut open, 0..half);
+                    squares.find::<B, COPIES>(backend, &mut open, half..vectors);
+                } else if COPIES * B::POPCOUNT_BITS < SLICE_CORES {
+                    // The popcount takes four cores, so one slice makes two vectors. Only one operand
+                    // of the later AND needs its high nibbles cleared.
+                    let low_nibbles = backend.splat(0x0f0f_0f0f);
                     for at in (0..vectors).step_by(2) {
-                        let rows = open_rows::<B, 1, 1>(backend, words, at / 2);
+                        let rows = open_rows::<B, 1, 1>(backend, first_square, at / 2);
                         let (own, other) =
-                            (rows.shuffle_bytes(places[0]), rows.shuffle_bytes(places[1]));
-                        open[at] = own & low_bits;
+                            (rows.shuffle_bytes(row_offsets[0]), rows.shuffle_bytes(row_offsets[1]));
+                        open[at] = own & low_nibbles;
                         end.add(at).write(other);
                         if at + 1 < vectors {
-                            open[at + 1] = own.shr_u64(4) & low_bits;
+                            open[at + 1] = own.shr_u64(4) & low_nibbles;
                             end.add(at + 1).write(other.shr_u64(4));
                         }
                     }
                 } else {
+                    // Each copy of the lanes takes a whole slice, or one nibble of a slice.
                     for (at, open) in open[..vectors].iter_mut().enumerate() {
-                        let rows =
-                            match (B::POPCOUNT_BITS, COPIES) {
-                                (8, _) => open_rows::<B, COPIES, 1>(backend, words, at),
-                                (_, 2) => backend
-                                    .alternate_nibbles(open_rows::<B, 1, 1>(backend, words, at)),
-                                _ => backend
-                                    .alternate_nibbles(open_rows::<B, 2, 2>(backend, words, at)),
-                            };
-                        *open = rows.shuffle_bytes(places[0]);
-                        end.add(at).write(rows.shuffle_bytes(places[1]));
+                        let rows = match (B::POPCOUNT_BITS, COPIES) {
+                            (8, _) => open_rows::<B, COPIES, 1>(backend, first_square, at),
+                            (_, 2) => {
+                                let rows = open_rows::<B, 1, 1>(backend, first_square, at);
+                                backend.alternate_nibbles(rows)
+                            }
+                            _ => {
+                                let rows = open_rows::<B, 2, 2>(backend, first_square, at);
+                                backend.alternate_nibbles(rows)
+                            }
+                        };
+                        *open = rows.shuffle_bytes(row_offsets[0]);
+                        end.add(at).write(rows.shuffle_bytes(row_offsets[1]));
                     }
                 }
                 let mut earlier = first;
                 while earlier != end {
-                    let mut sum = count::<B>(open[0] & earlier.read());
+                    debug_assert!(earlier.wrapping_add(vectors) <= end);
+                    let mut sum = popcount::<B>(open[0] & earlier.read());
                     for (at, &open) in open[..vectors].iter().enumerate().skip(1) {
-                        sum = sum.add_bytes(count::<B>(open & earlier.add(at).read()));
+                        sum = sum.add_bytes(popcount::<B>(open & earlier.add(at).read()));
                     }
+                    debug_assert!(self.pairs.as_ptr_range().contains(&pair));
                     let Pair { line, distance } = pair.read();
-                    debug_assert!(usize::from(distance) < MOST_COLUMNS * WIDEST / 8);
-                    let peaceful =
-                        backend.read(block.peaceful.as_ptr().cast::<u64>().add(distance.into()));
-                    let line = matrix.add(usize::from(line) * B::U16S);
-                    backend.read(line).add_u16(sum.dot_bytes(peaceful)).write(line);
+                    let table = &tables.non_attacking;
+                    debug_assert!(usize::from(distance) * 8 + B::BYTES <= size_of_val(table));
+                    let factors = backend.read(table.as_ptr().cast::<u64>().add(distance.into()));
+                    debug_assert!((usize::from(line) + 1) * B::U16S <= matrix.len());
+                    let line = matrix.cast::<u16>().add(usize::from(line) * B::U16S);
+                    backend.read(line).add_u16(sum.dot_bytes(factors)).write(line);
                     (earlier, pair) = (earlier.add(vectors), pair.add(1));
                 }
                 end = end.add(vectors);
@@ -235,76 +297,87 @@ impl List<'_> {
     }
 }
 
-/// How many cores each byte of a word has.
+/// Counts the cores in each byte of `cores`, which uses only the low `B::POPCOUNT_BITS` bits of each.
 #[inline(always)]
-fn count<B: Backend>(cores: B::Vector) -> B::Vector {
+fn popcount<B: Backend>(cores: B::Vector) -> B::Vector {
     if B::POPCOUNT_BITS == 8 { cores.popcount_bytes() } else { cores.popcount_nibbles() }
 }
 
-/// For 16 rows of one column, the cores that leave each square free. `diagonals` points to the rising and the
-/// falling diagonal of the first square in a list's first word. This takes `U64S` words, after so many
-/// `earlier` takings. Each fills `LANES128` 128-bit lanes of the vector in turn.
+/// Returns, for 16 rows of one column, the cores that leave each square free. This is for back ends
+/// without a byte permute.
+///
+/// `first_square` points to the two diagonals of the top square, in the first bit slices of the
+/// cores. The result is made from the `SLICES` slices that start at number `index * SLICES`. Each of
+/// them fills `REPEATS` consecutive 128-bit lanes, and that pattern repeats across the vector.
 ///
 /// # Safety
-/// The list must have those words.
+/// The cores must have at least `(index + 1) * SLICES` bit slices in each direction.
 #[inline(always)]
-unsafe fn open_rows<B: Backend, const U64S: usize, const LANES128: usize>(
+unsafe fn open_rows<B: Backend, const SLICES: usize, const REPEATS: usize>(
     backend: B,
-    diagonals: [*const u8; 2],
-    earlier: usize,
+    first_square: SlicePointers,
+    index: usize,
 ) -> B::Vector {
-    // SAFETY: the caller vouches for the words.
+    let pitch = slice_pitch::<B>();
+    debug_assert!(first_square.can_read(((index + 1) * SLICES - 1) * pitch, LANE128_BYTES));
+    // SAFETY: The caller guarantees that the slices exist. Each has 48 bytes, so 16 bytes can be read
+    // from any of its 32 diagonals.
     unsafe {
-        let word = word_bytes::<B>();
+        let [rising, falling] = first_square.starts;
         let [rising, falling] =
-            [diagonals[0].add(earlier * U64S * word), diagonals[1].add(earlier * U64S * word)];
-        if U64S == 1 {
+            [rising.add(index * SLICES * pitch), falling.add(index * SLICES * pitch)];
+        if SLICES == 1 {
             return backend.splat_lane128(rising) & backend.splat_lane128(falling);
         }
-        let offset = |lane128: usize| lane128 / LANES128 % U64S * word;
+        let offset = |lane128: usize| lane128 / REPEATS % SLICES * pitch;
         backend.gather_lanes128(|lane128| rising.add(offset(lane128)))
             & backend.gather_lanes128(|lane128| falling.add(offset(lane128)))
     }
 }
 
-/// Finds the open squares of one column, by picking bytes.
-struct Opening<V> {
-    /// A list's first rising word, and its first falling one.
-    words: [*const u8; 2],
-    /// Where each byte finds its diagonal in those.
-    picks: [V; 2],
-    /// The shuffle that swaps each lane's rows.
+/// The inputs for finding the open squares of one column, on back ends with a byte permute.
+struct OpenSquares<V> {
+    /// The starts of the first bit slices of the cores.
+    slices: SlicePointers,
+    /// For each direction, the byte permute that takes each row's diagonal from the bit slices.
+    permutes: [V; 2],
+    /// The shuffle that swaps the two rows of each lane.
     swap: V,
-    /// Where the vectors go with their rows swapped.
+    /// The buffer that receives each vector with its rows swapped.
     swapped: *mut V,
 }
 
-impl<V: Vector> Opening<V> {
-    /// Makes these `vectors` of `open`, from `U64S` words each.
+impl<V: Vector> OpenSquares<V> {
+    /// Computes the range `vectors` of `open`, and writes each vector to the same index of
+    /// `self.swapped` with its rows swapped. Each vector is made from `SLICES` bit slices.
     ///
     /// # Safety
-    /// The list must have those words, and `swapped` room for them.
+    /// `SLICES` must be 1, 2 or 4. The cores must have at least `vectors.end * SLICES` bit slices in
+    /// each direction, and `self.swapped` must have room for `vectors.end` vectors.
     #[inline(always)]
-    unsafe fn open<B: Backend<Vector = V>, const U64S: usize>(
+    unsafe fn find<B: Backend<Vector = V>, const SLICES: usize>(
         &self,
         backend: B,
         open: &mut [V],
         vectors: Range<usize>,
     ) {
+        let bytes_per_vector = SLICES * slice_pitch::<B>();
         for at in vectors {
-            let mut held = backend.splat(0);
-            // SAFETY: the caller vouches for the words and the room.
+            let mut occupied = backend.splat(0);
+            debug_assert!(self.slices.can_read(at * bytes_per_vector, bytes_per_vector));
+            // SAFETY: Each permute reads the `SLICES` slices of vector `at`. The caller guarantees
+            // those slices, and room for vector `at` in `swapped`.
             unsafe {
-                for (first, places) in self.words.into_iter().zip(self.picks) {
-                    let words = first.add(at * U64S * word_bytes::<B>());
-                    held = held
-                        | match U64S {
-                            1 => backend.permute_bytes::<32>(words, places),
-                            2 => backend.permute_bytes::<64>(words, places),
-                            _ => backend.permute_bytes::<128>(words, places),
+                for (first, indices) in self.slices.starts.into_iter().zip(self.permutes) {
+                    let slices = first.add(at * bytes_per_vector);
+                    occupied = occupied
+                        | match SLICES {
+                            1 => backend.permute_bytes::<32>(slices, indices),
+                            2 => backend.permute_bytes::<64>(slices, indices),
+                            _ => backend.permute_bytes::<128>(slices, indices),
                         };
                 }
-                open[at] = backend.splat(u32::MAX).and_not(held);
+                open[at] = backend.splat(u32::MAX).and_not(occupied);
                 self.swapped.add(at).write(open[at].shuffle_bytes(self.swap));
             }
         }
