@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use super::Features;
 use super::backend::{Backend, Integer, Vector};
-use super::intrinsics::{BITS_IN_NIBBLE, bit_operators, intrinsics, compress_shuffles};
+use super::intrinsics::{BITS_IN_NIBBLE, bit_operators, compress_shuffles, intrinsics};
 
 /// Proof that the CPU has AVX2, BMI1, BMI2 and POPCNT.
 #[derive(Clone, Copy, Debug)]

@@ -73,9 +73,11 @@ unsafe impl<const POPCOUNT: bool> Backend for Avx512<POPCOUNT> {
                     _mm512_broadcast_i64x4(_mm256_loadu_si256(from.cast())),
                 ),
                 64 => _mm512_permutexvar_epi8(indices.0, self.read(from).0),
-                _ => {
-                    _mm512_permutex2var_epi8(self.read(from).0, indices.0, self.read(from.add(64)).0)
-                }
+                _ => _mm512_permutex2var_epi8(
+                    self.read(from).0,
+                    indices.0,
+                    self.read(from.add(64)).0,
+                ),
             }
         })
     }
@@ -121,7 +123,8 @@ unsafe impl<const POPCOUNT: bool> Backend for Avx512<POPCOUNT> {
             let all = transmute::<[u8; 32], __m256i>(from_fn(|at| at as u8));
             let indices = _mm256_mask_compress_epi8(all, free, all);
             let count = free.count_ones() as usize;
-            for (half, indices) in transmute::<__m256i, [__m128i; 2]>(indices).into_iter().enumerate()
+            for (half, indices) in
+                transmute::<__m256i, [__m128i; 2]>(indices).into_iter().enumerate()
             {
                 let indices = _mm512_cvtepu8_epi32(indices);
                 for list in 0..2 {

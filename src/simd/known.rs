@@ -27,12 +27,12 @@ impl Length for usize {
 /// Evaluates `$body` with the `usize` variable `$name` as a [`Length`]. It panics unless the
 /// variable has one of the listed values.
 ///
-/// Release builds compile the body once for each value, which unrolls its loops. The unit tests do
-/// the same, so they run the kernels that ship with debug assertions and overflow checks. Other
-/// debug builds compile the body only once, which keeps them quick to build.
+/// A release build compiles the body once for each value, which unrolls its loops. A debug build
+/// compiles it only once, which is much quicker to build, unless it has the feature `unrolled`. That
+/// feature lets the tests run the kernels that ship with debug assertions and overflow checks.
 macro_rules! with_known {
     ($name:ident in [$($value:literal)*] => $body:expr) => {
-        if cfg!(any(test, not(debug_assertions))) {
+        if cfg!(any(feature = "unrolled", not(debug_assertions))) {
             match $name {
                 $($value => {
                     let $name = $crate::simd::Known::<$value>;

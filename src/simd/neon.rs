@@ -4,7 +4,7 @@ use std::arch::aarch64::*;
 
 use super::Features;
 use super::backend::{Backend, Vector};
-use super::intrinsics::{bit_operators, intrinsics, compress_shuffles};
+use super::intrinsics::{bit_operators, compress_shuffles, intrinsics};
 
 /// Proof that the CPU has NEON.
 #[derive(Clone, Copy, Debug)]

@@ -6,7 +6,7 @@ use std::mem::transmute;
 
 use super::Features;
 use super::backend::{Backend, Vector};
-use super::intrinsics::{BITS_IN_NIBBLE, bit_operators, intrinsics, compress_shuffles};
+use super::intrinsics::{BITS_IN_NIBBLE, bit_operators, compress_shuffles, intrinsics};
 
 /// Proof that the CPU has SSSE3, SSE4.1 and POPCNT.
 #[derive(Clone, Copy, Debug)]

@@ -1,24 +1,27 @@
-//! The sizes at which the join and the torus cut their work. No count depends on them, and tests
-//! lower them so that small boards take the branches of large ones.
+//! The sizes at which the core join and the torus divide their work. No count depends on them, and
+//! tests lower them so that small boards take the branches of large ones.
 
-/// Every such size.
+/// The tuning limits of the CPU's solver.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Limits {
-    /// Bytes for two neighbouring levels. More make longer lists, which pays while they stay in the cache.
+    /// The bytes for two consecutive levels. More make the lists longer, which is faster as long as
+    /// the levels stay in the cache.
     pub(super) level_bytes: usize,
-    /// Strides that are filtered before their cores are used. More share the cost of a batch, and crowd L1.
-    pub(super) batch: usize,
-    /// Vectors of cores that are counted at once, if the registers allow.
+    /// The number of strides that are filtered before their cores are counted. More share the fixed
+    /// cost of a batch, but crowd the L1 cache.
+    pub(super) batch_strides: usize,
+    /// The most vectors of cores that are counted at once, if there are enough registers. A lower
+    /// limit than the registers' must be even.
     pub(super) vectors: usize,
-    /// Bytes for the matrices of passes that share levels.
+    /// The bytes for the matrices of one join. More let more passes share their levels.
     pub(super) matrix_bytes: usize,
-    /// Bytes for one colour's counts at one cut. More let more stars share levels.
+    /// The bytes for one colour's counts at one column cut. More let more stars share their levels.
     pub(super) slab_bytes: usize,
-    /// Bytes for one colour's counts. A stretch that needs more is joined in parts.
+    /// The bytes for one colour's counts over a cut range. More let one join serve more cuts.
     pub(super) count_bytes: usize,
-    /// Bits of a count that are kept in a short, at most 15. The rest is its *spill*.
+    /// The number of bits in the low part of a count, at most 15. Higher bits are stored apart.
     pub(super) short_bits: u32,
-    /// A matrix entry from this up may have saturated, so its group is joined again in halves.
+    /// The least count in a matrix that may have saturated. The group is then joined again in halves.
     pub(super) saturated: u16,
 }
 
@@ -26,15 +29,15 @@ pub(super) struct Limits {
 const MOST_LEVEL_BYTES: usize = 16 << 20;
 
 impl Limits {
-    /// The limits for a board of size `n`, on a thread that has so many bytes of `cache` to itself.
+    /// Returns the limits for a board of size `n`, on a thread that has `cache` bytes of cache to itself.
     pub(super) fn new(n: u32, cache: usize) -> Self {
         Self {
             level_bytes: (cache / 2).min(MOST_LEVEL_BYTES),
-            batch: 400,
+            batch_strides: 400,
             vectors: usize::MAX,
             matrix_bytes: (cache / 4).min(MOST_LEVEL_BYTES),
             slab_bytes: 64 << 20,
-            // From n = 31 most counts may spill, which doubles their room.
+            // From n = 31 most counts may have a high part, which doubles their size.
             count_bytes: if n < 31 { 320 << 20 } else { 160 << 20 },
             short_bits: 15,
             saturated: u16::MAX,

@@ -1,20 +1,21 @@
-//! The row sets that one join counts together.
+//! Passes: the row sets that a join counts together, because they share their cores.
 
-/// One row set of a star.
+/// One row set of a pass.
 #[derive(Clone, Copy)]
 pub(super) struct Lane {
-    /// The two rows that it does not share, the upper first.
+    /// The set's two rows outside the hub, in increasing order. A set of fewer than two rows has
+    /// none outside the hub, and both are then 0.
     pub(super) rows: [u8; 2],
-    /// Where its counts are kept.
+    /// The number of the slot that stores the set's counts.
     pub(super) slot: u32,
 }
 
-/// A star, with its rows where one cut of the torus puts them.
+/// A star, with its rows at the positions that a cut of the torus gives them.
 pub(super) struct Pass {
-    /// The rows that its lanes share, in the order that they get their queens.
+    /// The rows that the lanes share, in the order in which they get their queens.
     pub(super) hub: Vec<u8>,
-    /// In order of their rows.
+    /// The lanes, sorted by their rows.
     pub(super) lanes: Vec<Lane>,
-    /// The widest central_moment of the colour's rows in any of its lanes.
+    /// The largest central moment that all the colour's rows have in any one lane.
     pub(super) central_moment: u32,
 }

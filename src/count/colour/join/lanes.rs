@@ -12,13 +12,13 @@ pub(in crate::count::colour) const LANES_PER_128_BITS: usize = LANE128_BYTES / 2
 /// A pass whose lanes are laid out in the vectors of one back end.
 pub(in crate::count::colour) struct PackedPass<'a> {
     /// The rows that the lanes share, in the order in which they get their queens.
-    pub(in crate::count::colour) hub: &'a [u8],
-    pub(in crate::count::colour) blocks: Vec<Block>,
+    pub hub: &'a [u8],
+    pub blocks: Vec<Block>,
 }
 
 impl<'a> PackedPass<'a> {
     /// Divides the lanes of `pass` into blocks.
-    pub(in crate::count::colour) fn new<B: Backend>(pass: &'a Pass) -> Self {
+    pub fn new<B: Backend>(pass: &'a Pass) -> Self {
         let mut lanes = pass.lanes.clone();
         let mut remaining = &mut lanes[..];
         let mut blocks = Vec::new();
@@ -56,9 +56,9 @@ fn move_block_to_front<B: Backend>(lanes: &mut [Lane]) -> usize {
 /// eight lanes that start at number `p / copies * 8`.
 pub(in crate::count::colour) struct Block {
     /// The slot of each lane.
-    pub(in crate::count::colour) slots: Vec<u32>,
+    pub slots: Vec<u32>,
     /// The number of copies of the lanes: 1, 2 or 4.
-    pub(in crate::count::colour) copies: usize,
+    pub copies: usize,
     /// The topmost row that any of the lanes has outside the hub. Unless the back end has a byte
     /// permute, their other rows are among the next 15 rows of the same parity.
     pub(super) first_row: u8,
@@ -82,7 +82,7 @@ impl Block {
     }
 
     /// Returns the index of the `u16` element of a matrix line that holds copy `copy` of `lane`.
-    pub(in crate::count::colour) fn element(&self, lane: usize, copy: usize) -> usize {
+    pub fn element(&self, lane: usize, copy: usize) -> usize {
         let lane128 = lane / LANES_PER_128_BITS * self.copies + copy;
         lane128 * LANES_PER_128_BITS + lane % LANES_PER_128_BITS
     }

@@ -217,7 +217,9 @@ impl ListPart<'_> {
         for &column in free {
             let rising = (tables.diagonals[0] as usize + usize::from(column)) % 32;
             let falling = (tables.diagonals[1] as usize).wrapping_sub(column.into()) % 32;
-            debug_assert!(end.wrapping_add(vectors) <= first.wrapping_add(MOST_COLUMNS * MOST_VECTORS));
+            debug_assert!(
+                end.wrapping_add(vectors) <= first.wrapping_add(MOST_COLUMNS * MOST_VECTORS)
+            );
             // SAFETY: A lattice has fewer than `MOST_COLUMNS` columns, so each column and each
             // distance is within its table, and `swapped` has room for `vectors` vectors for each
             // column. Only the vectors that earlier columns wrote to `swapped` are read. The inner
@@ -247,8 +249,10 @@ impl ListPart<'_> {
                     let low_nibbles = backend.splat(0x0f0f_0f0f);
                     for at in (0..vectors).step_by(2) {
                         let rows = open_rows::<B, 1, 1>(backend, first_square, at / 2);
-                        let (own, other) =
-                            (rows.shuffle_bytes(row_offsets[0]), rows.shuffle_bytes(row_offsets[1]));
+                        let (own, other) = (
+                            rows.shuffle_bytes(row_offsets[0]),
+                            rows.shuffle_bytes(row_offsets[1]),
+                        );
                         open[at] = own & low_nibbles;
                         end.add(at).write(other);
                         if at + 1 < vectors {

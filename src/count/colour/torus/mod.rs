@@ -1,12 +1,12 @@
-//! The tuned value of a tile.
+//! The optimised computation of a tile's sum, which shares counts between shifts on the torus.
 //!
-//! A colour's ways depend only on the shape of its rows and columns. When the top row of an even
-//! board goes round to the bottom, the colour that does not own it only slides up, and keeps its
-//! count. So the n² shifts of a cell need k² counts of a colour with k queens. A tile that does not
-//! turn has one cut each way, and the same code serves.
+//! The number of a colour's placements depends only on the shape of its rows and columns. When the
+//! top row of an even board moves to the bottom, the colour that does not own that row only slides
+//! up, and keeps its count. So the n² shifts of a cell need only k² counts of a colour with k queens.
+//! The same code serves a tile without shifts, which has one row cut and one column cut.
 //!
-//! A tile is first shifted into a [`schedule`], which is plain data. An [`Executor`] then carries that
-//! out, on the [`cpu`]'s vector kernels or on a [`gpu`].
+//! A tile is first converted into a [`schedule`], which is plain data. An [`Executor`] then carries
+//! that out, on the [`cpu`]'s vector kernels or on a [`gpu`].
 
 mod cpu;
 mod gpu;
@@ -20,23 +20,25 @@ use super::lattice::Lattices;
 use super::tile::Tile;
 use crate::count::{Halt, Stop};
 
-/// What carries out a tile's schedule. It also says how the tile is best cut, and no sum depends on that.
+/// A processor that carries out a tile's schedule. It also advises on how to divide the tile, and no
+/// sum depends on that advice.
 trait Executor {
-    /// Roughly what a star of so many sets costs it, in any unit, if some sizes of star suit it better than others.
+    /// Returns a function that estimates the cost of a star from its number of sets, in any unit.
+    /// Returns `None` if no size of star suits this executor better than another.
     fn star_cost(&self) -> Option<fn(usize) -> f32>;
 
-    /// How many of the sets X of `tile` it takes at once.
+    /// Returns how many of the sets X of `tile` a slab should have.
     fn slab_size(&self, tile: &Tile) -> SlabSize;
 
-    /// The widest gap that it has room for in the lattice of a colour with so many `slots`, and so many
-    /// streamed `queens`. A stretch that would need a wider one is cut short.
+    /// Returns the widest lattice gap at which a colour's counts fit in memory, if the colour has
+    /// `slots` slots and `queens` streamed queens. A cut range that needs a wider gap is split.
     fn widest_gap(&self, tile: &Tile, slots: usize, queens: u32) -> u32;
 
-    /// Takes the steps of `slab`, and gives the sum over its cells of weight × ways.
+    /// Carries out the steps of `slab`, and returns the sum over its cells of weight × ways.
     fn execute(&mut self, slab: &Slab<'_>, stop: &Stop) -> Result<u128, Halt>;
 }
 
-/// The sum over the cells of `tile` and their shifts of weight × ways.
+/// Returns the sum of weight × ways over the cells of `tile` and their shifts.
 fn sum(
     tile: &Tile,
     lattices: &Lattices,

@@ -1,23 +1,23 @@
-//! What the parts of a tile's work have in common.
+//! The state that the steps of a slab share, and the sampling of those steps for an estimate.
 
 use std::time::Duration;
 
-use super::counts::Strip;
 use crate::count::colour::join::Join;
 use crate::count::colour::lattice::Lattices;
 use crate::count::colour::limits::Limits;
 use crate::count::{Halt, Stop, cpu_timed};
 
-/// Every so many joins and multiplications of a tile.
+/// A systematic sample of a tile's joins and multiplications, from which its time is estimated.
 pub(in crate::count::colour) struct Sample {
-    pub(in crate::count::colour) step: u64,
-    /// How many have come up, done or not.
-    pub(in crate::count::colour) seen: u64,
-    /// The CPU time of those that were done.
-    pub(in crate::count::colour) time: Duration,
+    /// One join or multiplication in every `step` is run, and the others are skipped.
+    pub step: u64,
+    /// The number of joins and multiplications so far, including the skipped ones.
+    pub seen: u64,
+    /// The CPU time of the joins and multiplications that were run.
+    pub time: Duration,
 }
 
-/// What every part of a tile's work needs.
+/// The state that every step of a slab needs.
 pub(super) struct Context<'a> {
     pub(super) n: u32,
     pub(super) limits: Limits,
@@ -28,8 +28,8 @@ pub(super) struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// Does `work`, unless a sample passes over it.
-    pub(super) fn unless_passed_over(
+    /// Runs `work`, unless a sample is being taken and skips it.
+    pub(super) fn run_if_sampled(
         &mut self,
         work: impl FnOnce(&mut Self) -> Result<(), Halt>,
     ) -> Result<(), Halt> {
@@ -39,11 +39,10 @@ impl Context<'_> {
         if !sample.seen.is_multiple_of(sample.step) {
             return Ok(());
         }
-        let (done, time) = cpu_timed(|| work(self));
-        self.sample.iter_mut().for_each(|sample| sample.time += time);
-        done
+        let (outcome, time) = cpu_timed(|| work(self));
+        if let Some(sample) = self.sample {
+            sample.time += time;
+        }
+        outcome
     }
 }
-
-/// Adds up two strips in place of their product. It is given the numbers of their X, Y and V.
-pub(in crate::count::colour) type Product<'a> = &'a dyn Fn([usize; 3], [Strip<'_>; 2]) -> u128;

@@ -1,123 +1,137 @@
-//! One colour's counts for a stretch of column cuts: a *strip* for each slot and each lifting of the
-//! odd columns, with an entry for each set U.
+//! One colour's counts for a cut range. There is a *strip* for each slot and each lifting of the odd
+//! columns, and a strip has an entry for each set U.
 //!
-//! An entry is a count times a weight. Its low bits are a short, and the rest is its *spill*. Only the
-//! largest boards have any, so spills are kept apart, for the strips that need them.
+//! An entry is a count times a weight. It is stored as a low part and a high part, each of at most 15
+//! bits, which vector code can multiply. Only the largest boards have non-zero high parts, so those
+//! are stored only for the slots that need them.
 
 use std::array::from_fn;
 use std::collections::HashMap;
 
 use crate::count::Halt;
 use crate::count::colour::join::{Block, LANES_PER_128_BITS};
-use crate::simd::{Aligned, Backend, Vector, WIDEST, vectorised};
+use crate::count::colour::torus::schedule::Stretch;
+use crate::simd::{Aligned, Backend, LANE128_BYTES, Vector, WIDEST, vectorised};
 
-/// Where one entry of a slot comes from.
-#[derive(Clone, Copy)]
-pub(super) struct Source {
-    /// A line of a matrix.
-    pub(super) line: u32,
-    /// The weight, in both shorts. It is 0 in the entries that pad a strip.
-    pub(super) weights: u32,
+/// The origin of one entry of a slot. The entries that pad a strip have the default, of weight 0.
+#[derive(Clone, Copy, Default)]
+struct Source {
+    /// The line of the matrix that has the count.
+    line: u32,
+    /// The weight, repeated in both 16-bit halves so that it can be broadcast to a vector.
+    weights: u32,
 }
 
 /// The entries of every slot.
 #[derive(Default)]
 pub(super) struct Counts {
-    /// One for each entry of a slot: those of each lifting in turn.
+    /// The source of each entry of a slot, one strip after another.
     sources: Vec<Source>,
-    /// Entries in a strip, a whole number of vectors.
+    /// The number of entries in a strip, which is padded to whole vectors.
     width: usize,
+    /// The number of bits in a low part.
     short_bits: u32,
-    shorts: Aligned<u16>,
-    /// The spills of a whole slot, by its number.
-    spills: HashMap<u32, Vec<u16>>,
+    /// The low parts of the entries, one slot after another.
+    low: Aligned<u16>,
+    /// The high parts of the entries of each slot that has any.
+    high: HashMap<u32, Vec<u16>>,
 }
 
 /// The entries of one slot at one lifting.
 #[derive(Clone, Copy)]
 pub(in crate::count::colour) struct Strip<'a> {
-    pub(super) shorts: &'a [u16],
-    pub(super) spills: Option<&'a [u16]>,
+    pub(super) low: &'a [u16],
+    /// The high parts, or `None` if they are all zero.
+    pub(super) high: Option<&'a [u16]>,
+    /// The number of bits in a low part.
     pub(super) short_bits: u32,
 }
 
 impl Strip<'_> {
-    /// The entry of set number `u`.
-    pub(in crate::count::colour) fn get(&self, u: usize) -> u64 {
-        u64::from(self.shorts[u])
-            | self.spills.map_or(0, |spills| u64::from(spills[u]) << self.short_bits)
+    /// Returns the entry of the set U with the index `u`.
+    pub fn get(&self, u: usize) -> u64 {
+        u64::from(self.low[u]) | self.high.map_or(0, |high| u64::from(high[u]) << self.short_bits)
     }
 }
 
 impl Counts {
-    /// Starts on so many `slots`, whose entries are unspecified until they are written or cleared.
-    pub(super) fn reset(
-        &mut self,
-        slots: usize,
-        sources: Vec<Source>,
-        width: usize,
-        short_bits: u32,
-    ) {
-        if self.shorts.len() < slots * sources.len() {
-            // The old entries go first, so that both are never held at once.
-            self.shorts = Aligned::default();
-            self.shorts.grow_to(slots * sources.len() / 8 * 9 + 8);
+    /// Makes room for `slots` slots with the columns of `range`. The entries of a slot are
+    /// unspecified until they are written or cleared.
+    pub(super) fn reset<B: Backend>(&mut self, slots: usize, range: &Stretch, short_bits: u32) {
+        self.short_bits = short_bits;
+        self.width = range.column_sets.next_multiple_of(B::U16S);
+        self.sources.clear();
+        for entries in range.entries.chunks(range.column_sets) {
+            self.sources.extend(entries.iter().map(|entry| Source {
+                line: entry.line.into(),
+                weights: u32::from(entry.weight) << 16 | u32::from(entry.weight),
+            }));
+            self.sources.resize(self.sources.len().next_multiple_of(self.width), Source::default());
         }
-        self.spills.clear();
-        (self.sources, self.width, self.short_bits) = (sources, width, short_bits);
+        let len = slots * self.sources.len();
+        if self.low.len() < len {
+            // The old buffer is freed first, so that the two are never held at once. The new one has
+            // an eighth to spare, so that a slightly larger slab does not replace it again.
+            self.low = Aligned::default();
+            self.low.grow_to(len / 8 * 9 + 8);
+        }
+        self.high.clear();
     }
 
-    /// The bytes that it keeps from one stretch to the next.
+    /// Returns the size in bytes of the buffer that is reused from one cut range to the next.
     pub(super) fn footprint(&self) -> usize {
-        size_of_val(&*self.shorts)
+        size_of_val(&*self.low)
     }
 
+    /// Returns the entries of `slot` at one `lifting`, and panics if the slot is out of bounds.
     #[inline(always)]
     pub(super) fn strip(&self, slot: u32, lifting: usize) -> Strip<'_> {
         let entries = lifting * self.width..(lifting + 1) * self.width;
-        let spills = if self.spills.is_empty() { None } else { self.spills.get(&slot) };
+        let high = if self.high.is_empty() { None } else { self.high.get(&slot) };
         Strip {
-            shorts: &self.shorts[slot as usize * self.sources.len()..][entries.clone()],
-            spills: spills.map(|spills| &spills[entries]),
+            low: &self.low[slot as usize * self.sources.len()..][entries.clone()],
+            high: high.map(|high| &high[entries]),
             short_bits: self.short_bits,
         }
     }
 
-    /// Sets the entries of the lanes of `block` to zero.
-    pub(super) fn clear(&mut self, block: &Block) {
-        for &slot in &block.slots {
-            self.shorts[slot as usize * self.sources.len()..][..self.sources.len()].fill(0);
+    /// Sets the entries of the lanes of `blocks` to zero. They must have no high parts yet.
+    pub(super) fn clear<'a>(&mut self, blocks: impl IntoIterator<Item = &'a Block>) {
+        for &slot in blocks.into_iter().flat_map(|block| &block.slots) {
+            self.low[slot as usize * self.sources.len()..][..self.sources.len()].fill(0);
         }
     }
 
-    /// Adds `matrix` to the entries of the lanes of `block`, whatever its counts are.
+    /// Adds `matrix` to the entries of the lanes of `block`, and carries into their high parts.
     pub(super) fn add<B: Backend>(&mut self, block: &Block, matrix: &[u16]) -> Result<(), Halt> {
-        let (len, bits) = (self.sources.len(), self.short_bits);
+        let len = self.sources.len();
         for (lane, &slot) in block.slots.iter().enumerate() {
-            let first = lane / LANES_PER_128_BITS * block.copies * LANES_PER_128_BITS
-                + lane % LANES_PER_128_BITS;
-            let mut spills = self.spills.remove(&slot);
+            let mut high_parts = self.high.remove(&slot);
             for (at, source) in self.sources.iter().enumerate() {
-                let line = &matrix[source.line as usize * B::U16S + first..];
+                let line = &matrix[source.line as usize * B::U16S..];
                 let count: u32 =
-                    (0..block.copies).map(|copy| u32::from(line[copy * LANES_PER_128_BITS])).sum();
-                let short = &mut self.shorts[slot as usize * len + at];
-                let sum = u32::from(*short) + count * (source.weights >> 16);
-                *short = (sum & ((1 << bits) - 1)) as u16;
-                if sum >> bits != 0 {
-                    let spill = &mut spills.get_or_insert_with(|| vec![0; len])[at];
-                    let sum = i16::try_from(u32::from(*spill) + (sum >> bits));
-                    *spill = sum
-                        .map_err(|_| Halt::Fault("a colour has too many ways in one cell"))?
-                        as u16;
+                    (0..block.copies).map(|copy| u32::from(line[block.element(lane, copy)])).sum();
+                let low = &mut self.low[slot as usize * len + at];
+                let sum = u32::from(*low) + count * (source.weights >> 16);
+                *low = (sum & ((1 << self.short_bits) - 1)) as u16;
+                let carry = sum >> self.short_bits;
+                if carry != 0 {
+                    let high = &mut high_parts.get_or_insert_with(|| vec![0; len])[at];
+                    let sum = u32::from(*high) + carry;
+                    if sum >= 1 << 15 {
+                        return Err(Halt::Fault("a colour has too many ways in one cell"));
+                    }
+                    *high = sum as u16;
                 }
             }
-            self.spills.extend(spills.map(|spills| (slot, spills)));
+            if let Some(high_parts) = high_parts {
+                self.high.insert(slot, high_parts);
+            }
         }
         Ok(())
     }
 
-    /// Sets the entries of the lanes of `block` from `matrix`. None of them may spill.
+    /// Sets the entries of the lanes of `block` from `matrix`. Each must fit in its low part.
     pub(super) fn write<B: Backend>(&mut self, backend: B, block: &Block, matrix: &[u16]) {
         match block.copies {
             4 if const { B::LANES128 >= 4 } => self.write_copies::<B, 4>(backend, block, matrix),
@@ -126,14 +140,22 @@ impl Counts {
         }
     }
 
-    /// Transposes eight lines at a time, which gives eight entries of each lane.
+    /// Implements [`Self::write`] for a block that has `COPIES` copies of its lanes.
+    ///
+    /// ```text
+    /// for each eight entries of a slot:
+    ///     load their eight lines of the matrix, and multiply each by its weight
+    ///     transpose the 8 × 8 counts in each 128-bit lane, by three rounds of interleaving
+    ///     for each lane: add up its copies, and store the eight entries in its slot
+    /// ```
     fn write_copies<B: Backend, const COPIES: usize>(
         &mut self,
         backend: B,
         block: &Block,
         matrix: &[u16],
     ) {
-        let (len, shorts) = (self.sources.len(), &mut *self.shorts);
+        let len = self.sources.len();
+        let low = &mut *self.low;
         vectorised!(backend, {
             for (at, sources) in self.sources.as_chunks::<LANES_PER_128_BITS>().0.iter().enumerate()
             {
@@ -149,7 +171,8 @@ impl Counts {
                             before[pair].zip_u16(before[pair + 4]);
                     }
                 }
-                let mut lanes128 = [[[0u16; LANES_PER_128_BITS]; WIDEST / 16]; LANES_PER_128_BITS];
+                let mut lanes128 =
+                    [[[0u16; LANES_PER_128_BITS]; WIDEST / LANE128_BYTES]; LANES_PER_128_BITS];
                 for (lanes128, line) in lanes128.iter_mut().zip(lines) {
                     line.store(lanes128.as_flattened_mut());
                 }
@@ -158,7 +181,7 @@ impl Counts {
                         [lane / LANES_PER_128_BITS * COPIES..][..COPIES];
                     let entries: [u16; LANES_PER_128_BITS] =
                         from_fn(|u| copies.iter().map(|copy| copy[u]).sum());
-                    shorts[slot as usize * len + at * LANES_PER_128_BITS..][..LANES_PER_128_BITS]
+                    low[slot as usize * len + at * LANES_PER_128_BITS..][..LANES_PER_128_BITS]
                         .copy_from_slice(&entries);
                 }
             }

@@ -1,20 +1,20 @@
-//! Carrying out a schedule on the CPU's vector kernels.
+//! The executor that carries out a schedule on the CPU's vector kernels.
 
 mod context;
 mod counts;
+mod fill;
 mod multiply;
 mod star_cost;
-mod stretch;
 #[cfg(test)]
 mod tests;
 
+use self::context::Context;
 pub(in crate::count::colour) use self::context::Sample;
-use self::context::{Context, Product};
 use self::counts::Counts;
 pub(in crate::count::colour) use self::counts::Strip;
-use self::multiply::multiply;
+use self::fill::PackedShapes;
+use self::multiply::{Product, multiply};
 use self::star_cost::star_cost;
-use self::stretch::PackedShapes;
 use super::Executor;
 use super::schedule::{Slab, SlabSize, Step};
 use crate::count::colour::join::Join;
@@ -24,26 +24,22 @@ use crate::count::colour::tile::Tile;
 use crate::count::{Halt, Stop};
 use crate::simd::{Backend, InstructionSet, Kernel};
 
-/// The buffers for a tile, kept from one to the next.
+/// Computes the sums of tiles on one thread. Its buffers are reused from one tile to the next.
 pub(in crate::count::colour) struct Solver<'a> {
-    path: InstructionSet,
+    instruction_set: InstructionSet,
     limits: Limits,
     lattices: &'a Lattices,
     join: Join,
-    /// Of the heavy colour, and of the light one.
+    /// The heavy colour's counts, and then the light colour's.
     counts: [Counts; 2],
-    /// With one, only a share of the work is done, and sums mean nothing.
-    pub(in crate::count::colour) sample: Option<Sample>,
+    /// While this is set, only a sample of the work is run and timed, so the sums are meaningless.
+    pub sample: Option<Sample>,
 }
 
 impl<'a> Solver<'a> {
-    pub(in crate::count::colour) fn new(
-        path: InstructionSet,
-        limits: Limits,
-        lattices: &'a Lattices,
-    ) -> Self {
+    pub fn new(instruction_set: InstructionSet, limits: Limits, lattices: &'a Lattices) -> Self {
         Self {
-            path,
+            instruction_set,
             limits,
             lattices,
             join: Join::new(limits),
@@ -52,25 +48,26 @@ impl<'a> Solver<'a> {
         }
     }
 
-    /// Roughly the bytes that it has had to find room for so far.
-    pub(in crate::count::colour) fn footprint(&self) -> usize {
+    /// Returns the approximate size in bytes of the buffers and lattices that have been made so far.
+    pub fn footprint(&self) -> usize {
         self.join.footprint()
             + self.lattices.footprint()
             + self.counts.iter().map(Counts::footprint).sum::<usize>()
     }
 
-    /// The sum over the cells of `tile` and their shifts of weight × ways, or else of weight × `product`.
-    pub(in crate::count::colour) fn sum(
+    /// Returns the sum of weight × ways over the cells of `tile` and their shifts. If there is a
+    /// `product`, it replaces the dot product of the two colours' counts over U.
+    pub fn sum(
         &mut self,
         tile: &Tile,
         product: Option<Product<'_>>,
         stop: &Stop,
     ) -> Result<u128, Halt> {
-        self.path.dispatch(Solve { solver: self, tile, product, stop })
+        self.instruction_set.dispatch(Solve { solver: self, tile, product, stop })
     }
 }
 
-/// A call of [`Solver::sum`], before its vector path is known to the compiler.
+/// A call of [`Solver::sum`], as a kernel that can be dispatched to a back end.
 struct Solve<'a, 'plan> {
     solver: &'a mut Solver<'plan>,
     tile: &'a Tile,
@@ -87,7 +84,7 @@ impl Kernel for Solve<'_, '_> {
     }
 }
 
-/// A solver on one vector path.
+/// A solver, together with the back end that it runs on.
 struct VectorExecutor<'a, 'plan, B> {
     backend: B,
     solver: &'a mut Solver<'plan>,
@@ -100,6 +97,7 @@ impl<B: Backend> Executor for VectorExecutor<'_, '_, B> {
     }
 
     fn slab_size(&self, tile: &Tile) -> SlabSize {
+        // About half of the arc's rows are heavy, and each of those starts a new shape.
         let shapes = tile.shifts.as_ref().map_or(1, |shifts| shifts.arc.len().div_ceil(2));
         let bytes_per_set = size_of::<u16>() * shapes * tile.y.len() * tile.u.len();
         SlabSize { usual: self.solver.limits.slab_bytes / bytes_per_set, most: usize::MAX }
@@ -112,7 +110,7 @@ impl<B: Backend> Executor for VectorExecutor<'_, '_, B> {
     }
 
     fn execute(&mut self, slab: &Slab<'_>, stop: &Stop) -> Result<u128, Halt> {
-        let (backend, product) = (self.backend, self.product);
+        let &mut Self { backend, product, .. } = self;
         let Solver { limits, lattices, join, counts, sample, .. } = self.solver;
         let context =
             &mut Context { n: slab.tile.n, limits: *limits, lattices, stop, join, sample };
@@ -120,10 +118,10 @@ impl<B: Backend> Executor for VectorExecutor<'_, '_, B> {
         let mut total = 0;
         for step in &slab.steps {
             match *step {
-                Step::Join(colour, ref stretch) => {
-                    shapes[colour].count(backend, context, stretch, &mut counts[colour])?;
+                Step::Join(colour, ref range) => {
+                    shapes[colour].count(backend, context, range, &mut counts[colour])?;
                 }
-                Step::Multiply(ref cut) => context.unless_passed_over(|_| {
+                Step::Multiply(ref cut) => context.run_if_sampled(|_| {
                     total += multiply(backend, slab, counts, cut, product);
                     Ok(())
                 })?,

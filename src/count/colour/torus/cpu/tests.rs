@@ -12,18 +12,19 @@ use crate::count::colour::{reference, v1, v2, v3};
 use crate::published;
 use crate::testing::seeded;
 
-fn tuned(tile: &Tile, limits: Limits, path: InstructionSet) -> Result<u128, Halt> {
-    Solver::new(path, limits, &Lattices::default()).sum(tile, None, &Stop::default())
-}
-
-/// Holds the tuned code, on every path and under each of `limits`, to the plain sum of each of
-/// `tiles`, and adds up their values. Each solver keeps its buffers from one tile to the next.
+/// Checks the sum of each of `tiles` against the reference implementation, on every instruction set
+/// and under each of `limits`. Returns the total of the tiles' values. Each solver keeps its buffers
+/// from one tile to the next.
 fn agreed_total(tiles: impl Iterator<Item = Tile>, limits: &[Limits]) -> u128 {
-    let (lattices, stop, mut total) = (&Lattices::default(), &Stop::default(), 0);
-    let on_each_path = |&limits| {
-        InstructionSet::for_tests().into_iter().map(move |path| Solver::new(path, limits, lattices))
-    };
-    let mut solvers: Vec<Solver<'_>> = limits.iter().flat_map(on_each_path).collect();
+    let lattices = &Lattices::default();
+    let stop = &Stop::default();
+    let mut solvers = Vec::new();
+    for &limits in limits {
+        for instruction_set in InstructionSet::for_tests() {
+            solvers.push(Solver::new(instruction_set, limits, lattices));
+        }
+    }
+    let mut total = 0;
     for tile in tiles {
         let expected = reference::sum(&tile, stop).unwrap();
         for solver in &mut solvers {
@@ -31,7 +32,7 @@ fn agreed_total(tiles: impl Iterator<Item = Tile>, limits: &[Limits]) -> u128 {
                 solver.sum(&tile, None, stop),
                 Ok(expected),
                 "{:?}, {:?}, {tile:?}",
-                solver.path,
+                solver.instruction_set,
                 solver.limits
             );
         }
@@ -44,20 +45,21 @@ fn tiles(classes: &Classes) -> impl Iterator<Item = Tile> {
     (0..classes.chunks()).map(|chunk| classes.tile(Chunk(chunk)))
 }
 
-/// Each limit lowered alone, so that a small board takes the branches of a large one, and then all.
+/// Returns limits under which a small board takes the branches of a large one. They lower one or two
+/// limits at a time, and then all together.
 fn lowered() -> Vec<Limits> {
     let usual = Limits::default();
     vec![
         Limits { level_bytes: 2000, ..usual },
         Limits { level_bytes: 30, ..usual },
-        Limits { batch: 1, vectors: 2, ..usual },
+        Limits { batch_strides: 1, vectors: 2, ..usual },
         Limits { matrix_bytes: 1, slab_bytes: 1, ..usual },
         Limits { count_bytes: 1, ..usual },
         Limits { short_bits: 1, ..usual },
         Limits { saturated: 3, ..usual },
         Limits {
             level_bytes: 100,
-            batch: 1,
+            batch_strides: 1,
             vectors: 2,
             matrix_bytes: 1,
             slab_bytes: 1,
@@ -69,7 +71,7 @@ fn lowered() -> Vec<Limits> {
 }
 
 #[test]
-fn every_chunk_of_each_plan_agrees_with_the_plain_search() {
+fn every_chunk_of_each_plan_agrees_with_the_reference() {
     for n in 0..=12 {
         let mut plans = vec![v1::classes(n)];
         plans.extend((n >= 4).then(|| [v2::classes(n), v3::classes(n)]).into_iter().flatten());
@@ -92,7 +94,8 @@ fn no_limit_changes_a_chunk() {
     }
 }
 
-/// The cells with so many `sets` X, the last of their size, and one Y and one V. U is whole.
+/// Returns a tile with one Y and one V. Its X are the last `sets` sets of `size` odd rows, and its U
+/// are all the sets of `size` odd columns.
 fn tile_with_stars(
     n: u32,
     size: u32,
@@ -113,7 +116,7 @@ fn tile_with_stars(
     }
 }
 
-/// These have enough queens for roots of several rows, and for lists of several vectors.
+/// These tiles have enough queens for roots of several columns, and for lists of several vectors.
 #[test]
 fn no_limit_changes_a_tile_with_more_queens() {
     let shifts = Shifts { arc: 3..7, columns: 2..7 };
@@ -126,24 +129,28 @@ fn no_limit_changes_a_tile_with_more_queens() {
         for set in [&mut tile.y[0].set.0, &mut tile.v[0].set.0] {
             *set = subsets_of(Parity::Even.lines(tile.n), size).find(|found| found >= set).unwrap();
         }
-        assert!(agreed_total([tile].into_iter(), &lowered()) > 0);
+        assert_ne!(agreed_total([tile].into_iter(), &lowered()), 0, "the comparison is vacuous");
     }
 }
 
-/// A star that fills the widest vector, on lines so far apart that its lists take all the registers.
+/// The star fills the widest vector, and its lines are so far apart that its lists take all the
+/// registers.
 #[test]
-fn a_full_star_with_long_lists_agrees_with_the_plain_search() {
+fn a_full_star_with_long_lists_agrees_with_the_reference() {
     let mut tile = tile_with_stars(24, 6, 28, [0x54_0015, 0x54_0015], None);
     // This takes the hub to both edges.
     tile.x.iter_mut().for_each(|x| x.set.0 = shifted(24, x.set.0, 20));
     tile.u = tile.u.into_iter().step_by(50).collect();
-    assert!(agreed_total([tile].into_iter(), &[Limits::default()]) > 0);
+    let total = agreed_total([tile].into_iter(), &[Limits::default()]);
+    assert_ne!(total, 0, "the comparison is vacuous");
 }
 
-/// Stars of every size, as far as two vectors of the widest path, with rows that lie over 16 apart.
+/// The stars have up to two of the widest vectors of lanes, and rows that are more than 16 apart.
 #[test]
-fn wide_stars_agree_with_the_plain_search_on_large_boards() {
-    let (n, stop, lattices) = (32, &Stop::default(), &Lattices::default());
+fn wide_stars_agree_with_the_reference_on_large_boards() {
+    let n = 32;
+    let stop = &Stop::default();
+    let lattices = &Lattices::default();
     for sets in [1, 7, 9, 17, 25, 40, 70] {
         // Only the heavy colour's counts are compared, so it can have few queens.
         let mut tile = tile_with_stars(
@@ -164,30 +171,34 @@ fn wide_stars_agree_with_the_plain_search_on_large_boards() {
         };
         let odd: Vec<u32> = tile.u.iter().map(|u| u.set.0).collect();
         let columns = reference::Columns::new(vec![tile.v[0].set.0], odd.clone());
-        let ways = |x: &u32, turn: u32| {
-            columns.ways(&[shifted(n, rows.indexed[0], turn)], shifted(n, *x, turn), stop).unwrap()
+        let ways = |x: &u32, shift: u32| {
+            columns
+                .ways(&[shifted(n, rows.indexed[0], shift)], shifted(n, *x, shift), stop)
+                .unwrap()
         };
         let expected: Vec<Vec<u64>> =
-            rows.streamed.iter().flat_map(|x| (0..n).map(|turn| ways(x, turn))).collect();
-        for path in InstructionSet::for_tests() {
+            rows.streamed.iter().flat_map(|x| (0..n).map(|shift| ways(x, shift))).collect();
+        for instruction_set in InstructionSet::for_tests() {
             let columns =
                 Columns { even: tile.v[0].set.0, odd: odd.iter().map(|&set| (set, 1)).collect() };
             assert!(
-                path.dispatch(OneColour(&rows, columns, lattices)) == expected,
-                "{sets} sets on {path:?}"
+                instruction_set.dispatch(OneColour(&rows, columns, lattices)) == expected,
+                "{sets} sets on {instruction_set:?}"
             );
         }
     }
 }
 
-/// The counts of one indexed set with each streamed one at each turn, and the columns as they stand.
+/// Counts one colour with unshifted columns. The result has the counts over U for the only indexed
+/// set, with each streamed set at each row shift. The kernel chooses its own stars.
 struct OneColour<'a>(&'a Rows<'a>, Columns, &'a Lattices);
 
 impl Kernel for OneColour<'_> {
     type Output = Vec<Vec<u64>>;
 
     fn run<B: Backend>(self, backend: B) -> Self::Output {
-        let (Self(rows, columns, lattices), limits) = (self, Limits::default());
+        let Self(rows, columns, lattices) = self;
+        let limits = Limits::default();
         let parity = Parity::Even.moved(rows.streamed[0].trailing_zeros());
         let stars =
             &stars(rows.n, parity, &rows.streamed, Some(|sets| star_cost(sets, B::LANES128)));
@@ -197,17 +208,19 @@ impl Kernel for OneColour<'_> {
             stars,
             ..*rows
         });
-        let (join, stop, mut all) = (&mut Join::new(limits), &Stop::default(), Counts::default());
+        let join = &mut Join::new(limits);
+        let stop = &Stop::default();
+        let mut all = Counts::default();
         let context = &mut Context { n: rows.n, limits, lattices, stop, join, sample: &mut None };
-        let stretch = Stretch::new(rows.n, &columns, 0..1, 0, lattices);
-        PackedShapes::new::<B>(&shapes).count(backend, context, &stretch, &mut all).unwrap();
+        let range = Stretch::new(rows.n, &columns, 0..1, 0, lattices);
+        PackedShapes::new::<B>(&shapes).count(backend, context, &range, &mut all).unwrap();
         let counts =
             |&slot: &u32| (0..columns.odd.len()).map(|u| all.strip(slot, 0).get(u)).collect();
         (0..rows.streamed.len()).flat_map(|set| shapes.slots_of(0, set)).map(counts).collect()
     }
 }
 
-/// The tuned ways of one cell of one colour, after holding them to the plain ones.
+/// Returns one colour's ways in one cell, after checking them against the reference implementation.
 fn agreed_ways(n: u32, [indexed, streamed, even, odd]: [u32; 4], lattices: &Lattices) -> u64 {
     let expected = reference::Columns::new(vec![even], vec![odd])
         .ways(&[indexed], streamed, &Stop::default())
@@ -227,9 +240,9 @@ fn agreed_ways(n: u32, [indexed, streamed, even, odd]: [u32; 4], lattices: &Latt
 }
 
 /// In a lopsided class nearly every product is zero, so each colour is compared by itself, on
-/// lines that leave it much room.
+/// lines that are far from the centre and so have many placements.
 #[test]
-fn a_colour_of_any_size_agrees_with_the_plain_search_on_large_boards() {
+fn a_colour_of_any_size_agrees_with_the_reference_on_large_boards() {
     let lattices = &Lattices::default();
     for (n, most) in [(26, 10), (29, 10), (32, 8)] {
         let mut with_ways = 0;
@@ -252,7 +265,8 @@ fn a_colour_of_any_size_agrees_with_the_plain_search_on_large_boards() {
 #[test]
 #[ignore = "slow"]
 fn counts_past_sixteen_bits_are_exact_on_large_boards() {
-    let (tile, [even, odd]) = (past_sixteen_bits(), Parity::BOTH.map(|parity| parity.lines(32)));
+    let tile = past_sixteen_bits();
+    let [even, odd] = Parity::BOTH.map(|parity| parity.lines(32));
     let light = [
         tile.x[0].set.0 ^ odd,
         tile.y[0].set.0 ^ even,
@@ -264,11 +278,13 @@ fn counts_past_sixteen_bits_are_exact_on_large_boards() {
 
 #[test]
 #[ignore = "slow"]
-fn a_count_that_no_spill_can_hold_is_a_fault_on_large_boards() {
+fn a_count_that_overflows_its_high_part_is_a_fault_on_large_boards() {
     let mut tile = past_sixteen_bits();
     tile.shifts = None;
-    let found =
-        tuned(&tile, Limits { short_bits: 1, ..Limits::default() }, InstructionSet::available()[0]);
+    let limits = Limits { short_bits: 1, ..Limits::default() };
+    let lattices = &Lattices::default();
+    let mut solver = Solver::new(InstructionSet::available()[0], limits, lattices);
+    let found = solver.sum(&tile, None, &Stop::default());
     assert_eq!(found, Err(Halt::Fault("a colour has too many ways in one cell")));
 }
 
@@ -276,7 +292,7 @@ proptest! {
     #![proptest_config(seeded(12))]
 
     #[test]
-    fn any_cutting_into_chunks_gives_the_count(n in 4..=14u32, x in 1..9usize, y in 1..9usize, v_or_arc in 1..=9usize) {
+    fn any_division_into_chunks_gives_the_count(n in 4..=14u32, x in 1..9usize, y in 1..9usize, v_or_arc in 1..=9usize) {
         let plans = [
             v2::classes_with(n, |_| v2::Lengths { x, y, v_or_arc }),
             v3::classes_with(n, |_| v3::Sizes { x, y, v: v_or_arc }),

@@ -1,77 +1,80 @@
-//! Covering a tile's row sets with stars, and dealing those to slabs.
+//! Covers a tile's row sets with stars, and distributes the stars among slabs.
 
 use super::stars::{Star, stars};
 use crate::count::colour::lines::{members, moment};
 use crate::count::colour::tile::Tile;
 use crate::count::colour::torus::Executor;
 
-/// How many sets X a slab has.
+/// The number of sets X that a slab should have.
 #[derive(Clone, Copy)]
 pub(in crate::count::colour::torus) struct SlabSize {
-    /// About so many. A slab may have more, so that a star stays whole.
-    pub(in crate::count::colour::torus) usual: usize,
-    /// Never more than so many, or than one. A larger star is cut.
-    pub(in crate::count::colour::torus) most: usize,
+    /// The preferred number. A slab may have more, so that a star stays whole.
+    pub usual: usize,
+    /// The strict limit, at which a larger star is split. A limit of 0 counts as 1.
+    pub most: usize,
 }
 
-/// The stars of one slab.
+/// The heavy colour's stars in one slab.
+#[derive(Default)]
 pub(in crate::count::colour::torus) struct SlabStars {
-    /// The numbers of its sets X in the tile.
+    /// The index in the tile of each of the slab's sets X.
     pub(super) x: Vec<usize>,
-    /// They have the positions of their sets in `x`.
+    /// The stars, which refer to their sets by indices into `x`.
     pub(super) stars: Vec<Star>,
 }
 
-/// The stars of a tile.
+/// All the stars of a tile.
 pub(in crate::count::colour::torus) struct Cover {
-    /// The heavy colour's, whose streamed rows are the sets X.
-    pub(in crate::count::colour::torus) slabs: Vec<SlabStars>,
-    /// The light colour's, which every slab has all of.
-    pub(in crate::count::colour::torus) light_stars: Vec<Star>,
+    /// The stars of the heavy colour, whose streamed rows are the sets X, divided into slabs.
+    pub slabs: Vec<SlabStars>,
+    /// The stars of the light colour. Every slab uses all of them.
+    pub light_stars: Vec<Star>,
 }
 
 impl Cover {
-    /// The cover of `tile` that suits `executor`.
-    pub(in crate::count::colour::torus) fn new(tile: &Tile, executor: &dyn Executor) -> Self {
+    /// Returns a cover of `tile` that suits `executor`.
+    pub fn new(tile: &Tile, executor: &dyn Executor) -> Self {
         let cost = executor.star_cost();
         let x: Vec<u32> = tile.x.iter().map(|x| x.set.0).collect();
         let heavy_stars = stars(tile.n, tile.x_parity, &x, cost);
         Self {
-            slabs: deal(tile.n, heavy_stars, executor.slab_size(tile)),
+            slabs: distribute(tile.n, heavy_stars, executor.slab_size(tile)),
             light_stars: stars(tile.n, tile.x_parity.moved(1), &light_streamed_rows(tile), cost),
         }
     }
 }
 
-/// For each set Y, the other rows of its parity.
+/// Returns the light colour's streamed row sets: for each set Y, the other rows of its parity.
 pub(super) fn light_streamed_rows(tile: &Tile) -> Vec<u32> {
     let lines = tile.x_parity.moved(1).lines(tile.n);
     tile.y.iter().map(|y| y.set.0 ^ lines).collect()
 }
 
-/// Deals `stars` to slabs of even size, keeping those whose hubs begin alike together.
-fn deal(n: u32, mut stars: Vec<Star>, size: SlabSize) -> Vec<SlabStars> {
+/// Distributes `stars` among slabs of about equal size. Stars whose hubs have the same central rows
+/// stay together, because they can share the levels of those rows.
+fn distribute(n: u32, mut stars: Vec<Star>, size: SlabSize) -> Vec<SlabStars> {
     stars.sort_by_cached_key(|star| {
         let mut rows: Vec<(u32, u32)> =
             members(star.hub).map(|row| (moment(n, 1 << row), row)).collect();
         rows.sort_unstable();
         rows
     });
-    let all: usize = stars.iter().map(|star| star.sets.len()).sum();
-    let usual = all.div_ceil(all.div_ceil(size.usual.max(1)));
+    let set_count: usize = stars.iter().map(|star| star.sets.len()).sum();
+    let slab_count = set_count.div_ceil(size.usual.max(1));
+    let equal_share = set_count.div_ceil(slab_count);
     let mut slabs = Vec::<SlabStars>::new();
     for star in &stars {
-        for numbers in star.sets.chunks(size.most.max(1)) {
+        for sets in star.sets.chunks(size.most.max(1)) {
             let is_full = |slab: &SlabStars| {
-                slab.x.len() + numbers.len() / 2 > usual || slab.x.len() + numbers.len() > size.most
+                slab.x.len() + sets.len() / 2 > equal_share || slab.x.len() + sets.len() > size.most
             };
             if slabs.last().is_none_or(is_full) {
-                slabs.push(SlabStars { x: Vec::new(), stars: Vec::new() });
+                slabs.push(SlabStars::default());
             }
             let last = slabs.len() - 1;
             let SlabStars { x, stars } = &mut slabs[last];
-            stars.push(Star { hub: star.hub, sets: (x.len()..x.len() + numbers.len()).collect() });
-            x.extend(numbers);
+            stars.push(Star { hub: star.hub, sets: (x.len()..x.len() + sets.len()).collect() });
+            x.extend(sets);
         }
     }
     slabs

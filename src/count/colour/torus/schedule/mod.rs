@@ -1,13 +1,13 @@
-//! A tile's schedule: all that is decided before any queen is placed. It is the same kind of plain data
-//! for every executor.
+//! A tile's schedule: everything that is decided before any queen is placed. It is plain data, in
+//! the same format for every executor.
 //!
 //! ```text
-//! cover the row sets with stars, and deal the stars of X to slabs        (stars.rs, cover.rs)
+//! cover the row sets with stars, and distribute the stars of X among slabs    (stars.rs, cover.rs)
 //! for each slab:
-//!     list the shapes that each colour's rows take                       (shapes.rs)
-//!     for each set V, and each cut of the columns:                       (steps.rs)
-//!         where a colour's stretch has ended: join it for the next one
-//!         multiply the counts over U, for each X, Y and turn of the rows
+//!     list the shapes that each colour's rows take                            (shapes.rs)
+//!     for each set V, and each cut of the columns:                            (steps.rs)
+//!         if a colour's cut range has ended: join the colour for its next cut range
+//!         for each X, Y and shift of the rows: add up heavy count × light count over U
 //! ```
 
 mod cover;
@@ -30,21 +30,22 @@ use super::Executor;
 use crate::count::colour::lattice::Lattices;
 use crate::count::colour::tile::Tile;
 
-/// The part of a tile whose counts are in memory at once: some of its sets X, with all of its other sets.
+/// The part of a tile whose counts are in memory at once: some of its sets X, with all its other sets.
 ///
-/// Wherever there are two of something, the first is the heavy colour's and the second the light one's.
+/// In each array of two, the heavy colour comes first and the light colour second. The methods take
+/// `x` as an index into the slab's sets X, and `y` as an index into the tile's sets Y.
 pub(super) struct Slab<'a> {
     pub(super) tile: &'a Tile,
-    /// The numbers of its sets X in the tile.
+    /// The index in the tile of each of the slab's sets X.
     pub(super) x: &'a [usize],
-    /// For each of those sets and each Y in turn, the shifts of the rows that count.
+    /// For each of the slab's sets X and each Y, the row shifts at which they are counted.
     shifts: Vec<Range<u32>>,
     pub(super) shapes: [Shapes; 2],
     pub(super) steps: Vec<Step>,
 }
 
 impl<'a> Slab<'a> {
-    /// The slab of `tile` that has the sets of some `stars`.
+    /// Schedules the slab of `tile` whose sets X are those of `stars`.
     pub(super) fn new(
         tile: &'a Tile,
         stars: &'a SlabStars,
@@ -78,19 +79,20 @@ impl<'a> Slab<'a> {
         Self { tile, x: &stars.x, shifts, shapes, steps }
     }
 
-    /// The shifts of the rows that count, for the slab's set number `x` and the tile's set number `y`.
+    /// Returns the row shifts at which the sets `x` and `y` are counted.
     #[inline(always)]
     pub(super) fn shifts_of(&self, x: usize, y: usize) -> Range<u32> {
         self.shifts[x * self.tile.y.len() + y].clone()
     }
 
-    /// For those two sets, each colour's slot at each turn. Only those of the shifts that count mean anything.
+    /// Returns each colour's slot for the sets `x` and `y` at each row shift. The slot of a shift
+    /// outside [`Self::shifts_of`] may be out of bounds.
     #[inline(always)]
     pub(super) fn slots_of(&self, x: usize, y: usize) -> [&[u32]; 2] {
         [self.shapes[0].slots_of(y, x), self.shapes[1].slots_of(x, y)]
     }
 
-    /// The weight of the rows of the slab's set number `x` and the tile's set number `y`.
+    /// Returns the joint weight of the sets `x` and `y`.
     #[inline(always)]
     pub(super) fn weight_of(&self, x: usize, y: usize) -> u32 {
         self.tile.x[self.x[x]].weight_with(&self.tile.y[y])

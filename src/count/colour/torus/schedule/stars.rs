@@ -1,4 +1,4 @@
-//! The stars that a tile's row sets are joined in. No count depends on them.
+//! Chooses the stars in which a tile's row sets are joined. No count depends on the choice.
 
 use std::collections::HashMap;
 
@@ -6,66 +6,82 @@ use crate::base::random;
 use crate::count::colour::lines::{Parity, packed};
 use crate::count::colour::stars::cover;
 
-/// Moves that are tried for each set. More leave fewer lanes empty, and take longer.
-const MOVES: usize = 50;
-/// The most that a move may add to the cost at first. It falls to nothing by the last.
-const HEAT: f32 = 0.15;
+/// The moves that annealing tries for each set. More leave fewer lanes empty, but take longer.
+const MOVES_PER_SET: usize = 50;
+/// The most that the first move may add to the cost. The allowance falls linearly to zero.
+const INITIAL_TEMPERATURE: f32 = 0.15;
 
-/// Row sets that share all but two rows.
+/// Row sets that share all but two of their rows.
 pub(in crate::count::colour::torus) struct Star {
-    /// Those rows.
-    pub(in crate::count::colour::torus) hub: u32,
-    /// The positions of the sets in their list.
-    pub(in crate::count::colour::torus) sets: Vec<usize>,
+    /// The shared rows.
+    pub hub: u32,
+    /// The indices of the sets in the list that was covered.
+    pub sets: Vec<usize>,
 }
 
-/// Covers `sets` of rows with stars: greedily, and then so as to lower their `cost`, if they have one.
+/// Covers the distinct row sets `sets` with stars. The cover is greedy, and is then annealed if
+/// there is a `cost` for each size of star.
 pub(in crate::count::colour::torus) fn stars(
     n: u32,
     parity: Parity,
     sets: &[u32],
     cost: Option<fn(usize) -> f32>,
 ) -> Vec<Star> {
-    let items: Vec<Vec<u32>> = sets.iter().map(|&set| vec![packed(set)]).collect();
-    let greedy = cover(parity.width(n), &items, usize::MAX);
-    let numbers: HashMap<u32, usize> = items.iter().map(|item| item[0]).zip(0..).collect();
-    let mut homes = vec![0; sets.len()];
-    for (home, star) in greedy.iter().enumerate() {
-        star.sets.iter().for_each(|set| homes[numbers[set]] = home);
+    let orbits: Vec<Vec<u32>> = sets.iter().map(|&set| vec![packed(set)]).collect();
+    let index_of: HashMap<u32, usize> = orbits.iter().map(|orbit| orbit[0]).zip(0..).collect();
+    let mut star_of = vec![0; sets.len()];
+    let mut stars = Vec::new();
+    for greedy in cover(parity.width(n), &orbits, usize::MAX) {
+        for set in &greedy.sets {
+            star_of[index_of[set]] = stars.len();
+        }
+        stars.push(Star { hub: parity.unpack(greedy.hub), sets: Vec::new() });
     }
-    let mut stars: Vec<Star> =
-        greedy.iter().map(|star| Star { hub: parity.unpack(star.hub), sets: Vec::new() }).collect();
     if let Some(cost) = cost {
-        anneal(sets, &stars, &mut homes, cost);
+        anneal(sets, &stars, &mut star_of, cost);
     }
-    homes.iter().enumerate().for_each(|(set, &home)| stars[home].sets.push(set));
+    for (set, &star) in star_of.iter().enumerate() {
+        stars[star].sets.push(set);
+    }
     stars.retain(|star| !star.sets.is_empty());
     stars
 }
 
-/// Changes the `homes` of `sets`, which are numbers of `stars`, where a star of so many sets has the given `cost`.
+/// Reassigns `sets` among the hubs of `stars` so as to lower the total `cost`. `star_of` has the
+/// index of each set's star.
 ///
-/// A greedy cover ends in many thin stars. But most sets fit several of its hubs, so annealing can
-/// move them about until the thinnest stars are gone and the others have the sizes that cost least.
-fn anneal(sets: &[u32], stars: &[Star], homes: &mut [usize], cost: fn(usize) -> f32) {
+/// A greedy cover ends in many small stars. But most sets contain several of its hubs, so simulated
+/// annealing can empty the smallest stars, and bring the others to the sizes that cost least.
+fn anneal(sets: &[u32], stars: &[Star], star_of: &mut [usize], cost: fn(usize) -> f32) {
     let mut sizes = vec![0; stars.len()];
-    homes.iter().for_each(|&home| sizes[home] += 1);
-    let hubs_in = |set: u32| (0..stars.len()).filter(|&at| stars[at].hub & !set == 0).collect();
-    let choices = sets.iter().map(|&set| hubs_in(set)).enumerate();
-    let movable: Vec<(usize, Vec<usize>)> =
-        choices.filter(|(_, homes): &(_, Vec<_>)| homes.len() > 1).collect();
+    for &star in star_of.iter() {
+        sizes[star] += 1;
+    }
+    let mut movable = Vec::new();
+    for (index, &set) in sets.iter().enumerate() {
+        let choices: Vec<usize> =
+            (0..stars.len()).filter(|&star| stars[star].hub & !set == 0).collect();
+        if choices.len() > 1 {
+            movable.push((index, choices));
+        }
+    }
 
+    // A star has at most one set for each pair out of 16 rows, which makes fewer than 128.
     let costs: Vec<f32> = (0..=sets.len().min(128) + 1).map(cost).collect();
-    let moves = MOVES * movable.len();
+    let moves = MOVES_PER_SET * movable.len();
     for done in 0..moves {
-        let [first, second, chance, _] =
-            [0, 16, 32, 48].map(|shift| (random(0, done as u64) >> shift) as u16 as usize);
-        let (set, choices) = &movable[(first * movable.len()) >> 16];
-        let (from, to) = (homes[*set], choices[(second * choices.len()) >> 16]);
+        // Each of these is a random fraction of 2^16.
+        let [which_set, which_star, chance] =
+            [0, 16, 32].map(|bits| (random(0, done as u64) >> bits) as u16 as usize);
+        let (set, choices) = &movable[(which_set * movable.len()) >> 16];
+        let from = star_of[*set];
+        let to = choices[(which_star * choices.len()) >> 16];
         let rise =
             costs[sizes[from] - 1] - costs[sizes[from]] + costs[sizes[to] + 1] - costs[sizes[to]];
-        if rise < HEAT * (chance as f32 / 65536.0) * (1.0 - done as f32 / moves as f32) {
-            (homes[*set], sizes[from]) = (to, sizes[from] - 1);
+        let cooling = 1.0 - done as f32 / moves as f32;
+        if rise < INITIAL_TEMPERATURE * (chance as f32 / 65536.0) * cooling {
+            star_of[*set] = to;
+            sizes[from] -= 1;
             sizes[to] += 1;
         }
     }

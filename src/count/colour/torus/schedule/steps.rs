@@ -1,7 +1,9 @@
-//! Going round the columns: when each colour is joined, and when the two are multiplied.
+//! The steps of a slab as the columns shift round the torus: when each colour is joined, and when the
+//! two colours' counts are multiplied.
 //!
-//! A *stretch* is the column cuts between two of a colour's even columns. They share their indexed groups,
-//! so one join serves all of them.
+//! A *cut range* is a range of column cuts between two of a colour's even columns. Its cuts have the
+//! same indexed groups, so one join serves them all. They differ only in their *lifting*, which is
+//! how many of the board's odd columns are before the cut.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -13,61 +15,60 @@ use crate::count::colour::tile::{Choice, Tile};
 
 /// One step of a slab.
 pub(in crate::count::colour::torus) enum Step {
-    /// Count every shape of the colour with this number, in place of its last counts.
+    /// Replaces the counts of a colour (0 for heavy, 1 for light) with those of a cut range.
     Join(usize, Stretch),
-    /// Add up the products of the two colours' latest counts.
+    /// Adds up the products of the two colours' latest counts.
     Multiply(Cut),
 }
 
 /// One cut of the columns, for one set V.
 pub(in crate::count::colour::torus) struct Cut {
-    /// The number of V in the tile.
-    pub(in crate::count::colour::torus) v: usize,
-    /// For each colour, which of its stretch's liftings the cut has.
-    pub(in crate::count::colour::torus) liftings: [usize; 2],
+    /// The index of V in the tile.
+    pub v: usize,
+    /// For each colour, the index of this cut's lifting among those of the latest cut range.
+    pub liftings: [usize; 2],
 }
 
-/// The columns of one join.
+/// A cut range of one colour, with the columns of the join that serves it.
 pub(in crate::count::colour::torus) struct Stretch {
     /// The indexed columns, lifted.
-    pub(in crate::count::colour::torus) even_columns: u64,
+    pub even_columns: u64,
     /// The sets of streamed columns.
-    pub(in crate::count::colour::torus) lattice: Arc<Lattice>,
-    /// The column of the board that the lattice starts at. It has every second one from there.
-    pub(in crate::count::colour::torus) first_column: u32,
-    /// A pass with less central_moment than this leaves no room for the queens, so all of its counts are 0.
-    pub(in crate::count::colour::torus) least_row_moment: u32,
-    /// How many sets U there are.
-    pub(in crate::count::colour::torus) column_sets: usize,
-    /// For each lifting of the odd columns in turn, an entry for each set U.
-    pub(in crate::count::colour::torus) entries: Vec<Entry>,
-    /// The cuts that it serves.
+    pub lattice: Arc<Lattice>,
+    /// The position on the board of the lattice's column 0. Its column c is at `first_column + 2c`.
+    pub first_column: u32,
+    /// A pass with a smaller central moment fails the moment bound, so all of its counts are 0.
+    pub least_row_moment: u32,
+    /// The number of sets U.
+    pub column_sets: usize,
+    /// An entry for each set U at the first lifting, then for each at the second, and so on.
+    pub entries: Vec<Entry>,
     cuts: Range<u32>,
 }
 
-/// Where a join leaves the count of one set of odd columns.
+/// The location of the count of one set of odd columns in a join's matrices, and its weight.
 #[derive(Clone, Copy)]
 pub(in crate::count::colour::torus) struct Entry {
-    /// The number of the set in the lattice.
-    pub(in crate::count::colour::torus) line: u16,
-    /// What the count is to be multiplied by.
-    pub(in crate::count::colour::torus) weight: u16,
+    /// The line of the matrices, which is the number of the set in the lattice.
+    pub line: u16,
+    /// The factor by which the count is multiplied.
+    pub weight: u16,
 }
 
 /// The columns of one colour of a tile, for one set V.
 pub(in crate::count::colour::torus) struct Columns {
-    pub(in crate::count::colour::torus) even: u32,
-    /// Each set of odd columns, and what its counts are multiplied by.
-    pub(in crate::count::colour::torus) odd: Vec<(u32, u16)>,
+    pub even: u32,
+    /// Each set of odd columns, with the factor by which its counts are multiplied.
+    pub odd: Vec<(u32, u16)>,
 }
 
-/// The steps for `tile`, where each colour's lattices have at most the given gap.
+/// Returns the steps for `tile`. The gap of each colour's lattices is at most its `widest_gaps`.
 pub(super) fn steps(tile: &Tile, widest_gaps: [u32; 2], lattices: &Lattices) -> Vec<Step> {
     let [even, odd] = Parity::BOTH.map(|parity| parity.lines(tile.n));
     let cuts = tile.column_shifts();
     let mut steps = Vec::new();
-    for (number, v) in tile.v.iter().enumerate() {
-        // The weights of U go with the heavy counts, which are the smaller. V's own is applied last.
+    for (v_index, v) in tile.v.iter().enumerate() {
+        // The weights of U go with the heavy counts, which are smaller. V's weight is applied last.
         let unweighted = Choice { weight: 1, ..*v };
         let heavy = tile.u.iter().map(|u| (u.set.0, u.weight_with(&unweighted) as u16));
         let light = tile.u.iter().map(|u| (u.set.0 ^ odd, 1));
@@ -75,31 +76,28 @@ pub(super) fn steps(tile: &Tile, widest_gaps: [u32; 2], lattices: &Lattices) -> 
             Columns { even: v.set.0, odd: heavy.collect() },
             Columns { even: v.set.0 ^ even, odd: light.collect() },
         ];
+        // These are the cuts that each colour's latest join serves.
         let mut served = [0..0, 0..0];
         for cut in cuts.clone() {
             for colour in 0..2 {
                 if !served[colour].contains(&cut) {
-                    let stretch = Stretch::new(
-                        tile.n,
-                        &columns[colour],
-                        cut..cuts.end,
-                        widest_gaps[colour],
-                        lattices,
-                    );
-                    served[colour] = stretch.cuts.clone();
-                    steps.push(Step::Join(colour, stretch));
+                    let gap = widest_gaps[colour];
+                    let range =
+                        Stretch::new(tile.n, &columns[colour], cut..cuts.end, gap, lattices);
+                    served[colour] = range.cuts.clone();
+                    steps.push(Step::Join(colour, range));
                 }
             }
             let liftings = served.each_ref().map(|cuts| (cut / 2 - cuts.start / 2) as usize);
-            steps.push(Step::Multiply(Cut { v: number, liftings }));
+            steps.push(Step::Multiply(Cut { v: v_index, liftings }));
         }
     }
     steps
 }
 
 impl Stretch {
-    /// The stretch with the first of `cuts`, and as many more as share its groups and fit in `widest_gap`.
-    pub(in crate::count::colour::torus) fn new(
+    /// Returns the longest cut range at the start of `cuts` whose lattice fits in `widest_gap`.
+    pub fn new(
         n: u32,
         columns: &Columns,
         cuts: Range<u32>,
@@ -109,31 +107,35 @@ impl Stretch {
         let span = n / 2;
         let start = cuts.start % n.max(1);
         let even_columns = lifted(n, columns.even, start);
-        let to_even = (even_columns >> start).trailing_zeros() + 1;
-        let most_liftings = widest_gap.min(MOST_GAP as u32) + 1;
-        let len = (cuts.len() as u32).min(to_even).min(2 * most_liftings - start % 2);
+        let cuts_with_same_groups = (even_columns >> start).trailing_zeros() + 1;
+        // Two consecutive cuts have each lifting, and each lifting after the first widens the gap.
+        let cuts_that_fit = 2 * (widest_gap.min(MOST_GAP as u32) + 1) - start % 2;
+        let len = (cuts.len() as u32).min(cuts_with_same_groups).min(cuts_that_fit);
 
-        let (first, last) = (start / 2, (start + len - 1) / 2);
+        let first_lifting = start / 2;
+        let gap = (start + len - 1) / 2 - first_lifting;
         let queens = columns.odd[0].0.count_ones();
-        let lattice = lattices.get(span, last - first, queens);
-        let even_moments = Moments::of(even_columns >> (2 * first));
+        let lattice = lattices.get(span, gap, queens);
+        let even_moments = Moments::of(even_columns >> (2 * first_lifting));
         let mut entries = Vec::new();
-        let mut column_moment = 0;
-        for lifting in first..=last {
+        let mut largest_column_moment = 0;
+        for offset in 0..=gap {
+            let lifting = first_lifting + offset;
             for &(odd, weight) in &columns.odd {
-                let set = shifted(span, packed(odd), lifting % span.max(1)) << (lifting - first);
+                let set = shifted(span, packed(odd), lifting % span.max(1)) << offset;
                 entries.push(Entry { line: lattice.number(set), weight });
-                let odd =
-                    u64::from(shifted(n, odd, 2 * lifting % n.max(1))) << (2 * (lifting - first));
-                column_moment = column_moment.max((even_moments + Moments::of(odd)).central());
+                let odd_columns =
+                    u64::from(shifted(n, odd, 2 * lifting % n.max(1))) << (2 * offset);
+                let column_moment = (even_moments + Moments::of(odd_columns)).central();
+                largest_column_moment = largest_column_moment.max(column_moment);
             }
         }
-        let all_queens = queens + even_columns.count_ones();
+        let least_moment = least_central_moment(queens + even_columns.count_ones());
         Self {
             even_columns,
             lattice: Arc::clone(lattice),
-            first_column: 2 * first + 1,
-            least_row_moment: least_central_moment(all_queens).saturating_sub(column_moment),
+            first_column: 2 * first_lifting + 1,
+            least_row_moment: least_moment.saturating_sub(largest_column_moment),
             column_sets: columns.odd.len(),
             entries,
             cuts: cuts.start..cuts.start + len,
