@@ -81,11 +81,11 @@ impl<const BYTES: usize> Register<BYTES> {
     }
 }
 
-/// Defines functions that are each one expression. Release builds and unit tests always inline
-/// them. Other debug builds do not, which keeps them quick to build.
+/// Defines functions that are each one expression. A release build always inlines them. A debug
+/// build need not, which makes it quicker to compile.
 macro_rules! inlined {
     ($(fn $name:ident $([$($generics:tt)*])? ($($parameters:tt)*) -> $output:ty = $body:expr;)*) => {$(
-        #[cfg_attr(any(test, not(debug_assertions)), inline(always))]
+        #[cfg_attr(not(debug_assertions), inline(always))]
         fn $name $(<$($generics)*>)? ($($parameters)*) -> $output {
             $body
         }
