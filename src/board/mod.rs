@@ -17,11 +17,9 @@
 mod board;
 pub(crate) mod compact;
 mod construct;
-mod input;
 mod list;
 mod notation;
 mod puzzle;
-mod puzzle_file;
 mod read;
 mod remainder;
 mod solve;
@@ -33,11 +31,10 @@ mod verdict;
 
 pub use board::Board;
 pub use construct::{Construction, construct};
-pub use input::{Checks, MAX_CHECK_N, ReadError, Reading, check, read_words};
 pub use list::{MAX_LIST_N, Solutions, unique_solutions};
 pub use notation::Notation;
 pub use puzzle::Puzzle;
-pub use puzzle_file::{Marks, PuzzleFile};
+pub use read::{Checks, MAX_CHECK_N, Marks, PuzzleFile, ReadError, Reading, check, read_words};
 pub(crate) use remainder::{Remainder, allowed_squares};
 pub(crate) use solve::solve;
 pub use svg::Picture;

@@ -1,238 +1,263 @@
-//! Cutting input into lists. A list ends at a bracket, or at a line's end outside brackets.
+//! Cutting text into lists, and lists into tokens. A list is the text up to the next bracket, or up
+//! to the end of the line outside brackets.
 
 use std::io::{BufRead, ErrorKind};
 
-use super::{Outcome, unreadable};
-
-/// The bytes after which a line or a list is handed on in pieces, and the most in a word.
-const PIECE: usize = 1 << 18;
-/// The most bytes between two words.
+/// The length in bytes at which a line or a list is cut into fragments, and the limit for a token.
+const FRAGMENT: usize = 1 << 18;
+/// The most bytes between two tokens.
 const LONGEST_GAP: usize = 1 << 24;
+/// The value that any larger number is read as.
+pub(super) const LARGEST_NUMBER: u32 = u32::MAX - 1;
 
-/// Words that belong together.
-#[derive(Default)]
-pub(in crate::board) struct List {
-    pub(in crate::board) line: u64,
-    pub(in crate::board) text: String,
-    /// If it is in brackets, the word just before them, which may be empty.
-    pub(in crate::board) name: Option<String>,
-    /// A bracket or a line feed, a blank if the list goes on, or a zero at the end of the input.
-    pub(in crate::board) end: char,
+/// Input that is not a board, or cannot be read at all.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("line {line}: {reason}")]
+#[non_exhaustive]
+pub struct ReadError {
+    /// The number of the line that has the error, from 1.
+    pub line: u64,
+    /// An explanation for the user.
+    pub reason: String,
 }
 
-/// The words of a list.
-pub(in crate::board) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_ascii() && is_separator(c as u8) || c == '\u{a0}')
-        .filter(|word| !word.is_empty())
+pub(super) type Outcome<T> = Result<T, ReadError>;
+
+/// The text between two brackets or line ends, which may have no token.
+pub(super) struct List {
+    /// The line where the list starts.
+    pub(super) line: u64,
+    pub(super) text: String,
+    /// The number of brackets around the list.
+    pub(super) depth: usize,
+    /// The identifier that touches the opening bracket, in lower case: `queen` in `queen(1,2)`.
+    pub(super) name: String,
+    pub(super) end: End,
 }
 
-fn is_separator(byte: u8) -> bool {
+/// What ends a list.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum End {
+    Open,
+    Close(u8),
+    Line,
+    Input,
+    /// The list is long, and continues in the next [`List`].
+    Fragment,
+}
+
+impl List {
+    /// Returns the line of one of the list's tokens, and the token as a message quotes it.
+    pub(super) fn quote(&self, token: &str) -> (u64, String) {
+        let offset = self.text.lines().position(|line| tokens(line).any(|other| other == token));
+        (self.line + offset.unwrap_or(0) as u64, format!("{:?}", format!("{token:.40}")))
+    }
+}
+
+pub(super) fn is_separator(byte: u8) -> bool {
     matches!(byte, b' ' | b',' | b';' | b'\t' | b'|' | b'"' | b'\'' | b'`' | b'\n')
 }
 
-/// The words of a list as numbers, if they all are.
-pub(super) fn numbers(text: &str) -> Option<Vec<u32>> {
-    let (mut numbers, mut digits) = (Vec::with_capacity(text.len().min(64) / 2 + 1), None::<u32>);
-    for &byte in text.as_bytes() {
-        match byte {
-            b'0'..=b'9' => {
-                digits = Some(
-                    digits.unwrap_or(0).saturating_mul(10).saturating_add((byte - b'0').into()),
-                )
-            }
-            _ if is_separator(byte) => {
-                digits.take().into_iter().for_each(|number| numbers.push(number))
-            }
-            _ => return words(text).map(number).collect(),
-        }
-    }
-    numbers.extend(digits);
-    Some(numbers)
+pub(super) fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_ascii() && is_separator(c as u8) || c == '\u{a0}')
+        .filter(|token| !token.is_empty())
 }
 
-pub(super) fn has_digit(text: &str) -> bool {
-    text.bytes().any(|byte| byte.is_ascii_digit())
+/// Splits `text` as a row of a spreadsheet or a table. Unlike tokens, cells may be empty.
+pub(super) fn cells(text: &str) -> impl Iterator<Item = &str> {
+    let text = text.trim_matches(' ');
+    let text = text.strip_prefix('|').and_then(|inner| inner.strip_suffix('|')).unwrap_or(text);
+    let separator = [',', ';', '|'].into_iter().find(|&c| text.contains(c)).unwrap_or('\t');
+    text.split(separator).map(|cell| cell.trim_matches([' ', '\t', '\n', '"', '\'']))
 }
 
-/// The value of a whole number, at most `u32::MAX`. Programs may write 12 as `12.0` or `1.2e+01`.
-pub(in crate::board) fn number(word: &str) -> Option<u32> {
-    let decimal = || word.parse().ok().filter(|value: &f64| value.fract() == 0.0).map(|v| v as u32);
+/// Returns the value of a whole number. Programs may write 12 as `12.0` or `1.2e+01`.
+pub(super) fn number(token: &str) -> Option<u32> {
+    let value: f64 = token.parse().ok()?;
     // Solvers write a zero that was reached from below as `-0.0`.
-    let is_zero = word.starts_with("-0") && word.parse() == Ok(0.0);
-    (is_zero || word.starts_with(|c: char| c.is_ascii_digit()))
-        .then(|| word.parse().ok().or_else(decimal))?
+    let is_unsigned = token.starts_with(|c: char| c.is_ascii_digit());
+    let is_whole = is_unsigned && value.fract() == 0.0 || token.starts_with("-0") && value == 0.0;
+    is_whole.then_some(LARGEST_NUMBER.min(value as u32))
 }
 
-#[derive(Default)]
-pub(in crate::board) struct Lexer {
-    /// Lines that have ended.
-    pub(in crate::board) lines: u64,
-    /// Bytes that have been read.
-    pub(in crate::board) bytes: u64,
-    /// A line or a piece of one, and how much of it has been used.
-    piece: String,
-    used: usize,
-    /// Whether that needed no cleaning, and has no bracket.
-    is_bare: bool,
-    after_return: bool,
-    /// The line of each bracket that is open, and the word before it.
-    brackets: Vec<(u64, String)>,
-    gap: usize,
-}
-
-impl Lexer {
-    /// The next list, which may have no word.
-    pub(in crate::board) fn next_list(&mut self, input: &mut impl BufRead) -> Outcome<List> {
-        let name = self.brackets.last().map(|(_, name)| name.clone());
-        let mut list = List { line: self.lines + 1, name, ..List::default() };
-        loop {
-            if self.used == self.piece.len() && !self.read_piece(input)? {
-                return match self.brackets.first() {
-                    Some(&(line, _)) => unreadable(line, "a bracket is never closed"),
-                    None => Ok(List { end: '\0', ..list }),
-                };
-            }
-            let rest = &self.piece[self.used..];
-            let len = if self.is_bare {
-                rest.strip_suffix('\n').unwrap_or(rest).len()
-            } else {
-                rest.bytes().position(|byte| b"[({])}\n".contains(&byte)).unwrap_or(rest.len())
-            };
-            (list.text, list.end) =
-                (list.text + &rest[..len], rest[len..].chars().next().unwrap_or(' '));
-            self.used = self.piece.len().min(self.used + len + 1);
-            self.lines += u64::from(list.end == '\n');
-            match list.end {
-                '[' | '(' | '{' if self.brackets.len() < 64 => {
-                    let name = list
-                        .text
-                        .rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-                        .next()
-                        .unwrap_or_default();
-                    self.brackets.push((self.lines + 1, name.to_lowercase()));
-                }
-                '[' | '(' | '{' => return unreadable(list.line, "brackets are nested too deep"),
-                ']' | ')' | '}' if self.brackets.pop().is_some() => {}
-                // A bracket that prose leaves open would swallow the boards after it.
-                '\n' if self.brackets.is_empty() || is_prose(&list.text) => self.brackets.clear(),
-                ' ' | '\n' if list.text.len() >= PIECE => list.end = ' ',
-                end => {
-                    // One that closes nothing ends a label, as in `3) 2 4 1 3`.
-                    list.text += if end > ' ' { ": " } else { " " };
-                    continue;
-                }
-            }
-            return Ok(list);
-        }
-    }
-
-    /// Reads a line, or a piece of a long one that ends between words. False at the end.
-    fn read_piece(&mut self, input: &mut impl BufRead) -> Outcome<bool> {
-        let (mut piece, line) = (std::mem::take(&mut self.piece).into_bytes(), self.lines + 1);
-        piece.clear();
-        while piece.len() < 2 * PIECE {
-            let bytes = match input.fill_buf() {
-                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-                bytes => bytes.or_else(|error| unreadable(line, error.to_string()))?,
-            };
-            let start = usize::from(self.after_return && bytes.starts_with(b"\n"));
-            let (is_over, bytes) = (bytes.is_empty(), &bytes[start..bytes.len().min(PIECE / 4)]);
-            let end = match piece.len() {
-                ..PIECE => memchr::memchr2(b'\r', b'\n', bytes),
-                _ => bytes.iter().position(|byte| b"\r\n ,;\t".contains(byte)),
-            };
-            let len = end.map_or(bytes.len(), |at| at + 1);
-            piece.extend_from_slice(&bytes[..len]);
-            input.consume(start + len);
-            self.after_return = piece.ends_with(b"\r");
-            if is_over || end.is_some() {
-                self.gap =
-                    if piece.iter().any(u8::is_ascii_graphic) { 0 } else { self.gap + piece.len() };
-                if self.gap > LONGEST_GAP {
-                    return unreadable(
-                        line,
-                        format!("there is no word within the limit of {} MiB", LONGEST_GAP >> 20),
-                    );
-                }
-                let is_bare = |byte: u8| {
-                    (b'*'..=b'z').contains(&byte) & !b"/[]".contains(&byte)
-                        | (byte == b' ')
-                        | (byte == b'\n')
-                };
-                // With no early exit, this is a few vector instructions.
-                self.is_bare = piece.iter().fold(true, |all, &byte| all & is_bare(byte));
-                (self.bytes, self.used) = (self.bytes + piece.len() as u64, 0);
-                let is_more = !piece.is_empty();
-                self.piece = if self.is_bare {
-                    String::from_utf8(piece).expect("it is ASCII")
-                } else {
-                    cleaned(text_of(&piece, line)?)
-                };
-                return Ok(is_more);
-            }
-        }
-        unreadable(line, format!("a word is longer than the limit of {PIECE} bytes"))
-    }
-}
-
-/// `bytes` as text, where they start at `line`.
-pub(in crate::board) fn text_of(bytes: &[u8], line: u64) -> Outcome<&str> {
+/// Decodes `bytes`, which start at `line`. Invisible characters are removed, and the variants of
+/// spaces, bars and line ends become ASCII. A no-break space stays, since it may group digits.
+pub(super) fn decode(bytes: &[u8], line: u64) -> Outcome<String> {
     let text = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let text = text.split('\0').next().unwrap_or_default();
-    if text.len() == bytes.len() {
-        return Ok(text);
+    if text.len() < bytes.len() {
+        let line = line + text.matches('\n').count() as u64;
+        bail!(
+            line,
+            "this is not text in UTF-8, or in UTF-16 with a byte-order mark: save it in one of those encodings"
+        );
     }
-    let why = "this is not text in UTF-8, or in UTF-16 with a byte-order mark: save it in one of those encodings";
-    unreadable(line + text.matches('\n').count() as u64, why)
-}
-
-/// The plain character that stands for `c`. Invisible ones have none.
-pub(in crate::board) fn plain_character(c: char) -> Option<char> {
-    match c {
+    let replacement = |c: char| match c {
         '\r' => Some('\n'),
         '│' | '┃' | '║' => Some('|'),
-        // The pieces of tall brackets.
+        // Tall brackets are drawn with these characters.
         '⎛'..='⎭' => Some(' '),
         '\u{feff}' | '\u{fe0e}' | '\u{fe0f}' | '\u{200b}' | '\u{1a}' => None,
         _ => Some(if c > '\n' && c != '\u{a0}' && c.is_whitespace() { ' ' } else { c }),
+    };
+    Ok(text.replace("\r\n", "\n").chars().filter_map(replacement).collect())
+}
+
+/// A bracket that has not been closed yet.
+struct Bracket {
+    line: u64,
+    name: String,
+    closer: u8,
+}
+
+/// A stream of lists, which holds a bounded part of its input in memory.
+pub(super) struct Lexer<R> {
+    input: R,
+    /// Removes comments and decoration from a line. A lexer with a filter expects prose in its
+    /// input, and so also tolerates brackets that do not match.
+    filter: Option<fn(String) -> String>,
+    /// The number of lines that have ended.
+    pub(super) lines: u64,
+    /// The number of bytes that have been read.
+    pub(super) bytes: u64,
+    /// The current line, or a fragment of a long line.
+    fragment: String,
+    /// The number of bytes of `fragment` that are already in lists.
+    used: usize,
+    /// Whether `fragment` has no bracket, and nothing to decode or filter.
+    is_simple: bool,
+    after_carriage_return: bool,
+    brackets: Vec<Bracket>,
+    /// The number of bytes since the last fragment that had a visible character.
+    gap: usize,
+}
+
+impl<R: BufRead> Lexer<R> {
+    pub(super) fn new(input: R, filter: Option<fn(String) -> String>) -> Self {
+        Self {
+            input,
+            filter,
+            lines: 0,
+            bytes: 0,
+            fragment: String::new(),
+            used: 0,
+            is_simple: false,
+            after_carriage_return: false,
+            brackets: Vec::new(),
+            gap: 0,
+        }
+    }
+
+    pub(super) fn next_list(&mut self) -> Outcome<List> {
+        let line = self.lines + 1;
+        let depth = self.brackets.len();
+        let name = self.brackets.last().map(|bracket| bracket.name.clone()).unwrap_or_default();
+        let mut text = String::new();
+        loop {
+            if let Some(end) = self.extend_list(&mut text)? {
+                return Ok(List { line, text, depth, name, end });
+            }
+        }
+    }
+
+    /// Appends the input up to the next bracket or line end to `text`. Returns the end of the list,
+    /// if it has been reached.
+    fn extend_list(&mut self, text: &mut String) -> Outcome<Option<End>> {
+        if self.used == self.fragment.len() && !self.read_fragment()? {
+            let Some(bracket) = self.brackets.first() else { return Ok(Some(End::Input)) };
+            bail!(bracket.line, "a bracket is never closed");
+        }
+        let rest = &self.fragment[self.used..];
+        let len = if self.is_simple {
+            rest.strip_suffix('\n').unwrap_or(rest).len()
+        } else {
+            rest.bytes().position(|byte| b"[({])}\n".contains(&byte)).unwrap_or(rest.len())
+        };
+        text.push_str(&rest[..len]);
+        self.used = self.fragment.len().min(self.used + len + 1);
+        let line = self.lines + 1;
+        let is_lenient = self.filter.is_some();
+        match rest.as_bytes().get(len) {
+            Some(b'\n') => {
+                self.lines += 1;
+                // A bracket that prose leaves open would swallow the boards after it.
+                if self.brackets.is_empty() || is_lenient && is_prose(&rest[..len]) {
+                    self.brackets.clear();
+                    return Ok(Some(End::Line));
+                }
+                text.push('\n');
+            }
+            Some(&closer @ (b']' | b')' | b'}')) => match self.brackets.pop() {
+                Some(open) if is_lenient || open.closer == closer => {
+                    return Ok(Some(End::Close(closer)));
+                }
+                // A bracket that closes nothing ends a label, as in `3) 2 4 1 3`.
+                None if is_lenient => text.push_str(": "),
+                _ => bail!(line, "this `{}` has no matching bracket", char::from(closer)),
+            },
+            Some(_) if self.brackets.len() == 64 => bail!(line, "brackets are nested too deep"),
+            Some(&opener) => {
+                let name = text.rsplit(|c: char| !c.is_ascii_alphanumeric() && c != '_').next();
+                let name = name.unwrap_or_default().to_lowercase();
+                // In ASCII, `]` and `}` come two places after `[` and `{`.
+                let closer = if opener == b'(' { b')' } else { opener + 2 };
+                self.brackets.push(Bracket { line, name, closer });
+                return Ok(Some(End::Open));
+            }
+            None => {}
+        }
+        Ok((text.len() >= FRAGMENT).then_some(End::Fragment))
+    }
+
+    /// Reads a line, or a fragment of a long line that ends between tokens. Returns false at the end
+    /// of the input.
+    fn read_fragment(&mut self) -> Outcome<bool> {
+        let line = self.lines + 1;
+        let mut bytes = std::mem::take(&mut self.fragment).into_bytes();
+        bytes.clear();
+        self.used = 0;
+        loop {
+            let buffer = match self.input.fill_buf() {
+                Ok([]) => break,
+                Ok(buffer) => buffer,
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                Err(error) => bail!(line, "{error}"),
+            };
+            let start = usize::from(self.after_carriage_return && buffer[0] == b'\n');
+            let buffer = &buffer[start..buffer.len().min(FRAGMENT / 4)];
+            let end = match bytes.len() {
+                ..FRAGMENT => memchr::memchr2(b'\r', b'\n', buffer),
+                _ => buffer.iter().position(|byte| b"\r\n ,;\t".contains(byte)),
+            };
+            let len = end.map_or(buffer.len(), |at| at + 1);
+            bytes.extend_from_slice(&buffer[..len]);
+            self.input.consume(start + len);
+            self.after_carriage_return = bytes.ends_with(b"\r");
+            if end.is_some() {
+                break;
+            } else if bytes.len() >= 2 * FRAGMENT {
+                bail!(line, "a token is longer than the limit of {FRAGMENT} bytes");
+            }
+        }
+        self.bytes += bytes.len() as u64;
+        self.gap = if bytes.iter().any(u8::is_ascii_graphic) { 0 } else { self.gap + bytes.len() };
+        if self.gap > LONGEST_GAP {
+            bail!(line, "there is no token within the limit of {} MiB", LONGEST_GAP >> 20);
+        }
+        // With no early exit, this test compiles to a few vector instructions.
+        let is_simple = |byte| matches!(byte, b'*'..=b'z' | b' ' | b'\n') & !b"/[]".contains(&byte);
+        self.is_simple = bytes.iter().fold(true, |all, &byte| all & is_simple(byte));
+        let has_read = !bytes.is_empty();
+        self.fragment = match self.filter {
+            _ if self.is_simple => String::from_utf8(bytes).expect("the bytes are ASCII"),
+            Some(filter) => filter(decode(&bytes, line)?),
+            None => decode(&bytes, line)?,
+        };
+        Ok(has_read)
     }
 }
 
-/// A line in plain characters, without its comment, with `[Q]` and `[ ]` as squares, and with its index as a label.
-fn cleaned(line: &str) -> String {
-    let mut line: String = line.chars().filter_map(plain_character).collect();
-    if line.contains('\u{1b}') {
-        line = regex!(r"\x1b\[[\d;]*m").replace_all(&line, "").into_owned();
-    }
-    // `#`, `%` and `$` may be squares too. A comment has a word or a number after them.
-    if line.contains(['#', '%', '$', '/']) {
-        let comment =
-            regex!(r"(^\s*[#%$]+|\s[#%$]\s)(.*[a-pr-wyz][a-z(]|\s*\d+\W+\d).*|(^|\s)//.*");
-        line = comment.replace(&line.replace("#const", ""), "").into_owned();
-    }
-    if line.as_bytes().windows(3).any(|cell| cell[0] == b'[' && cell[2] == b']') {
-        line =
-            regex!(r"\[([^\[\]])\]").replace_all(&line.replace("[ ]", "[.]"), " $1 ").into_owned();
-    }
-    // R heads a matrix's columns with `[,1]` and its rows with `[1,]`, or in CSV `"1",`.
-    // Python's `print(i, row)` gives `0 [0, 1]`.
-    let start = line.trim_start();
-    if start.starts_with("[,1]") {
-        return line.replace(|c| c != '\n', "");
-    }
-    let after_index =
-        start.trim_start_matches(['[', '"']).trim_start_matches(|c: char| c.is_ascii_digit());
-    if after_index.starts_with("\",") {
-        line = regex!(r#"^\s*"(\d+)","#).replace(&line, "$1,").into_owned();
-    } else if after_index.starts_with(",]")
-        || after_index.trim_start().starts_with(['[', '(']) && !start.starts_with(['[', '('])
-    {
-        line =
-            regex!(r"^\s*(?:\[(\d+),\]|(\d+)\s*([\[(]))").replace(&line, "$1$2: $3").into_owned();
-    }
-    line
-}
-
+/// Returns whether `text` reads as the end of a sentence, and not as part of a data structure.
 fn is_prose(text: &str) -> bool {
     text.contains(char::is_alphabetic) && regex!(r"^[^:]*[a-z]{2,} +[a-z\d]+[^:,]*$").is_match(text)
 }

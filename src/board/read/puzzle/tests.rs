@@ -1,7 +1,6 @@
 use proptest::prelude::*;
 
-use super::*;
-use crate::board::{Notation, construct};
+use crate::board::*;
 use crate::testing::seeded;
 
 fn read(text: &str, file: PuzzleFile) -> Result<Puzzle, String> {
