@@ -1,22 +1,23 @@
-//! What the unit tests share.
+//! Helpers for the unit tests.
 
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::board::{Puzzle, Solutions, Square};
 
-/// Property tests that try the same `cases` on every run, or as many as `PROPTEST_CASES` says.
+/// Configures a property test to try the same `cases` on every run. `PROPTEST_CASES` overrides
+/// their number.
 pub(crate) fn seeded(cases: u32) -> Config {
     let cases =
         std::env::var("PROPTEST_CASES").ok().and_then(|cases| cases.parse().ok()).unwrap_or(cases);
     Config { cases, rng_seed: RngSeed::Fixed(92), failure_persistence: None, ..Config::default() }
 }
 
-/// The solutions on a board of size `n` that have the `given` queens.
+/// Lists the solutions of size `n` that have the `given` queens.
 pub(crate) fn solutions(n: u32, given: &[Square]) -> Result<Solutions, crate::Error> {
     Puzzle::new(n, given, &[])?.solutions()
 }
 
-/// A made-up GPU.
+/// Describes a GPU that does not exist.
 pub(crate) fn gpu(number: usize) -> crate::machine::Gpu {
     crate::machine::Gpu {
         number,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Square;
 
-/// An n × n board with one queen in each row. They may attack each other.
+/// An n × n board with one queen in each row. The queens may attack each other.
 ///
 /// It is shown as each row's column, from 1, top row first, and boards sort in that order.
 ///
@@ -21,43 +21,46 @@ pub struct Board {
 }
 
 impl Board {
-    /// The board with row `r`'s queen in `columns[r]`, both from 0. `None` if one is off the board.
+    /// Puts row `r`'s queen in `columns[r]`, both from 0. Returns `None` if one is off the board.
     pub fn new(columns: Vec<u32>) -> Option<Self> {
         let n = u32::try_from(columns.len()).ok()?;
         columns.iter().all(|&column| column < n).then_some(Self { columns })
     }
 
-    /// The board's size.
+    /// Returns the board's size.
     pub fn n(&self) -> u32 {
         self.columns.len() as u32
     }
 
-    /// Each row's column.
+    /// Returns the column of each row's queen.
     pub fn columns(&self) -> &[u32] {
         &self.columns
     }
 
-    /// The queens, top row first.
+    /// Returns the queens, top row first.
     pub fn queens(&self) -> impl Iterator<Item = Square> + Clone {
         (0..).zip(&self.columns).map(|(row, &column)| Square::new(row, column))
     }
 
-    /// Two queens that attack each other, found in linear time. `None` for a solution.
+    /// Finds two queens that attack each other, in linear time. Returns `None` for a solution.
     pub fn conflict(&self) -> Option<[Square; 2]> {
         first_attack(self.n(), self.queens())
     }
 
-    /// Whether no rotation or reflection of this solution comes before it.
+    /// Returns whether no rotation or reflection of this solution sorts before it.
     pub(super) fn is_least_image(&self) -> bool {
-        let (columns, last) = (&self.columns, self.n().saturating_sub(1));
-        let mut rows = vec![0; columns.len()];
-        self.queens().for_each(|queen| rows[queen.column as usize] = queen.row);
+        let last = self.n().saturating_sub(1);
+        let mut transposed = vec![0; self.columns.len()];
+        for queen in self.queens() {
+            transposed[queen.column as usize] = queen.row;
+        }
+        // A symmetry's bits 1, 2 and 4 reverse the columns, reverse the rows, and transpose.
         (1..8).all(|symmetry| {
-            let source = if symmetry & 4 == 0 { columns } else { &rows };
+            let source = if symmetry & 4 == 0 { &self.columns } else { &transposed };
             let flipped =
                 |bit: u32, line: u32| if symmetry & bit == 0 { line } else { last - line };
             let image = (0..self.n()).map(|row| flipped(1, source[flipped(2, row) as usize]));
-            image.ge(columns.iter().copied())
+            image.ge(self.columns.iter().copied())
         })
     }
 }
@@ -70,21 +73,22 @@ impl fmt::Display for Board {
     }
 }
 
-/// The first of `queens`, which are on different squares of a board of size `n`, that an earlier
-/// one attacks, after that earlier one.
+/// Finds the first of `queens` that an earlier one attacks, and returns both, the earlier first. The
+/// queens must be on different squares of a board of size `n`.
 pub(super) fn first_attack(
     n: u32,
     mut queens: impl Iterator<Item = Square> + Clone,
 ) -> Option<[Square; 2]> {
     let n = n as usize;
-    // A bit for each row, then each column, each rising diagonal and each falling one.
+    // This has a bit for each row, column, rising diagonal and falling diagonal, in that order.
     let mut held = vec![0u64; (6 * n).div_ceil(64)];
     let attacked = queens.clone().find(|queen| {
         let (row, column) = (queen.row as usize, queen.column as usize);
         [row, n + column, 2 * n + row + column, 5 * n + row - column].into_iter().any(|line| {
-            let (word, bit) = (&mut held[line / 64], 1 << (line % 64));
-            *word ^= bit;
-            *word & bit == 0
+            let bit = 1 << (line % 64);
+            let was_held = held[line / 64] & bit != 0;
+            held[line / 64] |= bit;
+            was_held
         })
     })?;
     Some([queens.find(|queen| queen.attacks(attacked))?, attacked])

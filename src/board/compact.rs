@@ -1,11 +1,12 @@
 //! A puzzle with at most 32 free rows, as bitmasks over its free columns alone.
 //!
-//! Those columns are not side by side, so a diagonal is no shift. A table says what each queen attacks.
+//! The free columns are not adjacent, so a shift cannot follow a diagonal. Instead, a table holds
+//! the squares that each queen attacks.
 
 use super::Square;
 use super::remainder::Remainder;
 
-/// The most free rows.
+/// The most free rows that a [`CompactBoard`] can have.
 pub(crate) const COMPACT_ROWS: usize = 32;
 
 /// For each free row, a bit for each free column that is still open there.
@@ -24,13 +25,8 @@ impl CompactBoard {
     pub(crate) fn new(remainder: Remainder) -> Self {
         let Remainder { rows, columns, .. } = &remainder;
         let masks = |is_set: &dyn Fn(Square) -> bool| -> OpenSquares {
-            let mask = |&row: &u32| {
-                (0..)
-                    .zip(columns)
-                    .filter(|&(_, &column)| is_set(Square::new(row, column)))
-                    .map(|(at, _)| 1 << at)
-                    .sum()
-            };
+            let bit = |row, at: usize| u32::from(is_set(Square::new(row, columns[at]))) << at;
+            let mask = |&row: &u32| (0..columns.len()).map(|at| bit(row, at)).sum();
             std::array::from_fn(|at| rows.get(at).map_or(0, mask))
         };
         let queens = rows
@@ -41,17 +37,17 @@ impl CompactBoard {
         Self { open: masks(&|square| remainder.is_open(square)), attacks, remainder }
     }
 
-    /// How many rows are free.
+    /// Returns the number of free rows.
     pub(crate) fn size(&self) -> usize {
         self.remainder.rows.len()
     }
 
-    /// The square of the whole board.
+    /// Converts a free row and a free column to their square on the whole board.
     pub(crate) fn square(&self, row: usize, column: u32) -> Square {
         Square::new(self.remainder.rows[row], self.remainder.columns[column as usize])
     }
 
-    /// What is open after queens in these columns of the first rows.
+    /// Returns the squares that stay open when the first rows have queens in `columns`.
     pub(crate) fn after_prefix(&self, columns: &[u8]) -> OpenSquares {
         columns
             .iter()
@@ -59,7 +55,7 @@ impl CompactBoard {
             .fold(self.open, |open, (row, &column)| self.after(&open, row, column.into()))
     }
 
-    /// What a queen leaves `open`. Her own row is left empty.
+    /// Returns the `open` squares that a queen in `row` and `column` neither takes nor attacks.
     #[inline]
     pub(crate) fn after(&self, open: &OpenSquares, row: usize, column: u32) -> OpenSquares {
         let attacks = &self.attacks[row * self.size() + column as usize];
@@ -67,7 +63,7 @@ impl CompactBoard {
     }
 }
 
-/// Whether `open` has a square in each of so many unfilled rows, and in as many columns.
+/// Returns whether each of the `unfilled` rows, and as many columns, still has an `open` square.
 #[inline]
 pub(crate) fn may_be_filled(open: &OpenSquares, unfilled: usize) -> bool {
     let (rows, columns) = open

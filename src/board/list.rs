@@ -1,4 +1,4 @@
-//! Every solution in turn, by row-by-row backtracking.
+//! Listing every solution, by row-by-row backtracking.
 
 use std::iter::FusedIterator;
 
@@ -7,10 +7,10 @@ use super::remainder::{Remainder, allowed_squares};
 use super::{Board, Puzzle};
 use crate::base::Error;
 
-/// The largest board that can be traced, or listed whatever is given: a row is a 64-bit mask.
+/// The largest board that can be traced, or listed with any number of free rows.
 pub const MAX_LIST_N: u32 = 64;
 
-/// Solutions in lexicographic order. Each is searched for only when it is asked for.
+/// A lazy iterator over solutions, in lexicographic order.
 #[derive(Clone, Debug)]
 pub struct Solutions {
     search: Search,
@@ -23,11 +23,11 @@ enum Search {
     Compact(Box<CompactSearch>),
 }
 
-/// The quickest search on an open board, which shifts the attacked squares from row to row.
+/// The classic search, which shifts 64-bit masks of attacks. It is the fastest on an empty board.
 #[derive(Clone, Debug, Default)]
 struct ShiftingSearch {
     allowed: Vec<u64>,
-    /// The rows from the top down to the one being tried. Empty once the search is over.
+    /// The rows from the top down to the one being tried. It is empty once the search is over.
     rows: Vec<Row>,
 }
 
@@ -35,8 +35,8 @@ struct ShiftingSearch {
 #[derive(Clone, Debug)]
 struct CompactSearch {
     board: CompactBoard,
-    /// For each row down to the one being tried: what is open before its queen, less the squares
-    /// that she has had, and the column of the queen above.
+    /// For each row down to the one being tried: the squares that the queens above leave open, less
+    /// those already tried in this row, and the column of the queen in the row above.
     rows: Vec<(OpenSquares, u32)>,
 }
 
@@ -50,16 +50,17 @@ struct Row {
 }
 
 impl Puzzle {
-    /// Every solution.
+    /// Returns an iterator over every solution.
     ///
     /// # Errors
-    /// [`Error::TooLarge`] or [`Error::TooManyFreeRows`] past [`MAX_LIST_N`], unless at most 32 rows are free.
+    /// Returns [`Error::TooLarge`] or [`Error::TooManyFreeRows`] if the size is above [`MAX_LIST_N`]
+    /// and more than 32 rows are free.
     pub fn solutions(&self) -> Result<Solutions, Error> {
         self.check_size(MAX_LIST_N, COMPACT_ROWS as u32)?;
-        let is_open = self.given().is_empty() && self.blocked().is_empty();
+        let is_empty = self.given().is_empty() && self.blocked().is_empty();
         let search = match Remainder::of(self) {
             None => Search::Shifting(ShiftingSearch::default()),
-            Some(remainder) if !is_open && remainder.rows.len() <= COMPACT_ROWS => {
+            Some(remainder) if !is_empty && remainder.rows.len() <= COMPACT_ROWS => {
                 let board = CompactBoard::new(remainder);
                 Search::Compact(Box::new(CompactSearch { rows: vec![(board.open, 0)], board }))
             }
@@ -69,10 +70,10 @@ impl Puzzle {
     }
 }
 
-/// The least solution of each class under rotation and reflection.
+/// Lists the least solution of each class under rotation and reflection.
 ///
 /// # Errors
-/// [`Error::TooLarge`] past [`MAX_LIST_N`].
+/// Returns [`Error::TooLarge`] if `n` is above [`MAX_LIST_N`].
 pub fn unique_solutions(n: u32) -> Result<Solutions, Error> {
     Error::check_size(n, MAX_LIST_N)?;
     let mut search = ShiftingSearch::new(&Puzzle::new(n, &[], &[])?);
@@ -86,10 +87,7 @@ impl CompactSearch {
         loop {
             let row = self.rows.len().checked_sub(1)?;
             if row == self.board.size() {
-                let queens = self.rows[1..]
-                    .iter()
-                    .enumerate()
-                    .map(|(row, &(_, column))| self.board.square(row, column));
+                let queens = (0..row).map(|row| self.board.square(row, self.rows[row + 1].1));
                 let board = self.board.remainder.completed(queens);
                 self.rows.pop();
                 return Some(board);
@@ -102,9 +100,9 @@ impl CompactSearch {
             let column = open[row].trailing_zeros();
             open[row] &= open[row] - 1;
             let left = self.board.after(open, row, column);
-            self.rows.extend(
-                may_be_filled(&left, self.board.size() - row - 1).then_some((left, column)),
-            );
+            if may_be_filled(&left, self.board.size() - row - 1) {
+                self.rows.push((left, column));
+            }
         }
     }
 }
@@ -130,18 +128,15 @@ impl ShiftingSearch {
             let queen = row.untried & row.untried.wrapping_neg();
             row.untried ^= queen;
             let depth = self.rows.len();
-            let (down, left, right) =
-                (row.down | queen, (row.left | queen) >> 1, (row.right | queen) << 1);
+            let down = row.down | queen;
+            let left = (row.left | queen) >> 1;
+            let right = (row.right | queen) << 1;
             if depth == last {
                 self.rows.push(row);
                 // Each queen is the column that the next row finds newly taken.
                 let below = self.rows[1..].iter().map(|row| row.down).chain([down]);
-                let columns = self
-                    .rows
-                    .iter()
-                    .zip(below)
-                    .map(|(row, below)| (row.down ^ below).trailing_zeros());
-                return Some(Board { columns: columns.collect() });
+                let queens = self.rows.iter().zip(below).map(|(row, below)| row.down ^ below);
+                return Some(Board { columns: queens.map(u64::trailing_zeros).collect() });
             }
             let untried = self.allowed[depth + 1] & !(down | left | right);
             if untried != 0 {

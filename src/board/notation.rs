@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use super::{Board, Picture, Puzzle, Square, svg};
+use super::svg::{self, invalid};
+use super::{Board, Picture, Puzzle, Square};
 
 /// A way to write a board. [`check`](super::check) reads back all but [`Notation::Svg`].
 ///
@@ -33,27 +34,29 @@ pub enum Notation {
 }
 
 impl Notation {
-    /// The largest board that it can hold.
+    /// Returns the size of the largest board that this notation can hold.
     pub fn max_n(self) -> u32 {
         match self {
             Notation::Text | Notation::Json => u32::MAX,
             Notation::Algebraic => 26,
             Notation::Grid | Notation::Fen => 1000,
-            Notation::Svg => svg::LARGEST,
+            Notation::Svg => svg::MAX_N,
         }
     }
 
     /// Writes the board with these `columns`, with no line end after it. `out` should be buffered.
     ///
     /// # Errors
-    /// Those of `out`, and [`io::ErrorKind::InvalidInput`] for a board past [`Notation::max_n`] or
-    /// a column that is off it.
+    /// Returns any error of `out`, or [`io::ErrorKind::InvalidInput`] if the size is above
+    /// [`Notation::max_n`] or a column is off the board.
     pub fn write(
         self,
         out: &mut impl Write,
         columns: impl ExactSizeIterator<Item = u32>,
     ) -> io::Result<()> {
-        let n = self.size(columns.len())?;
+        let Some(n) = u32::try_from(columns.len()).ok().filter(|&n| n <= self.max_n()) else {
+            return Err(invalid("the board is too large for this notation"));
+        };
         let queens = (0..n).zip(columns).map(|(row, column)| {
             if column < n {
                 Ok(Square::new(row, column))
@@ -91,19 +94,9 @@ impl Notation {
         }
         out.write_all(close)
     }
-
-    /// `rows`, if this notation can hold a board of so many.
-    fn size(self, rows: usize) -> io::Result<u32> {
-        let n = u32::try_from(rows).ok().filter(|&n| n <= self.max_n());
-        n.ok_or_else(|| invalid("the board is too large for this notation"))
-    }
 }
 
-fn invalid(why: &'static str) -> io::Error {
-    io::Error::new(io::ErrorKind::InvalidInput, why)
-}
-
-/// Lists are mostly small numbers, and a write of known length needs no call to copy it.
+/// Writes `number`. Most are below 100, where a constant length avoids a call to `memcpy`.
 #[inline]
 fn write_number(out: &mut impl Write, number: u32) -> io::Result<()> {
     if number < 100 {

@@ -3,9 +3,9 @@
 use super::Square;
 use crate::base::{Error, MAX_COMPLETION_N};
 
-/// A board with some queens given, and some squares that may hold none.
+/// A board with some queens given, and some squares blocked.
 ///
-/// The given queens may attack each other or stand on blocked squares. Then it has no solution.
+/// The given queens may attack each other or stand on blocked squares. Such a puzzle has no solution.
 ///
 /// ```
 /// use queens::board::{Puzzle, Square};
@@ -22,42 +22,43 @@ pub struct Puzzle {
 }
 
 impl Puzzle {
-    /// The puzzle on a board of size `n`.
+    /// Makes a puzzle on a board of size `n`.
     ///
     /// # Errors
-    /// [`Error::TooLarge`] past [`MAX_COMPLETION_N`], and [`Error::OffBoard`].
+    /// Returns [`Error::TooLarge`] if `n` is above [`MAX_COMPLETION_N`], and [`Error::OffBoard`] if
+    /// a square is off the board.
     pub fn new(n: u32, given: &[Square], blocked: &[Square]) -> Result<Self, Error> {
         Error::check_size(n, MAX_COMPLETION_N)?;
-        let [given, blocked] = [given, blocked].map(|squares| {
+        let sorted = |squares: &[Square]| {
             let mut squares = squares.to_vec();
             squares.sort_unstable();
             squares.dedup();
             Square::all_within(&squares, n).map(|()| squares)
-        });
-        Ok(Self { n, given: given?, blocked: blocked? })
+        };
+        Ok(Self { n, given: sorted(given)?, blocked: sorted(blocked)? })
     }
 
-    /// The board's size.
+    /// Returns the board's size.
     pub fn n(&self) -> u32 {
         self.n
     }
 
-    /// The given queens, in order and without repeats.
+    /// Returns the given queens, in order and without repeats.
     pub fn given(&self) -> &[Square] {
         &self.given
     }
 
-    /// The blocked squares, in order and without repeats.
+    /// Returns the blocked squares, in order and without repeats.
     pub fn blocked(&self) -> &[Square] {
         &self.blocked
     }
 
-    /// Two given queens that attack each other, if any do.
+    /// Returns two given queens that attack each other, if any do.
     pub fn conflict(&self) -> Option<[Square; 2]> {
         super::board::first_attack(self.n, self.given.iter().copied())
     }
 
-    /// How many rows have no given queen.
+    /// Returns the number of rows that have no given queen.
     pub(crate) fn free_rows(&self) -> u32 {
         self.n - self.given.chunk_by(|a, b| a.row == b.row).count() as u32
     }

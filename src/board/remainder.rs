@@ -1,8 +1,11 @@
-//! What the given queens leave of a puzzle: its free rows and columns, and which squares there are open.
+//! The part of a puzzle that the given queens leave to fill.
 
 use super::{Board, Puzzle, Square};
 
-/// The free rows and columns of a puzzle whose given queens are at peace. There are as many of each.
+/// Marks a row that has no given queen.
+const FREE: u32 = u32::MAX;
+
+/// The free rows and columns of a puzzle, which are equal in number, and their open squares.
 #[derive(Clone, Debug)]
 pub(crate) struct Remainder {
     pub(crate) n: u32,
@@ -12,28 +15,29 @@ pub(crate) struct Remainder {
     pub(super) diagonals: Vec<u16>,
     /// A bit for each square of the whole board, if any is blocked.
     blocked: Vec<u64>,
-    /// Each given queen's column, by row.
+    /// The column of each row's given queen, or [`FREE`].
     given: Vec<u32>,
 }
 
 impl Remainder {
-    /// `None` if the given queens attack each other or stand on a blocked square.
+    /// Returns `None` if the given queens attack each other or stand on a blocked square.
     pub(crate) fn of(puzzle: &Puzzle) -> Option<Self> {
         let n = puzzle.n() as usize;
         let words = if puzzle.blocked().is_empty() { 0 } else { (n * n).div_ceil(64) };
-        let (mut blocked, mut given) = (vec![0; words], vec![u32::MAX; n]);
-        for bit in
-            puzzle.blocked().iter().map(|square| square.row as usize * n + square.column as usize)
-        {
+        let mut blocked = vec![0; words];
+        for square in puzzle.blocked() {
+            let bit = square.row as usize * n + square.column as usize;
             blocked[bit / 64] |= 1 << (bit % 64);
         }
+        let mut given = vec![FREE; n];
         let mut is_free = vec![true; n];
         for queen in puzzle.given() {
-            (given[queen.row as usize], is_free[queen.column as usize]) = (queen.column, false);
+            given[queen.row as usize] = queen.column;
+            is_free[queen.column as usize] = false;
         }
         let mut remainder = Self {
             n: puzzle.n(),
-            rows: (0..puzzle.n()).filter(|&row| given[row as usize] == u32::MAX).collect(),
+            rows: (0..puzzle.n()).filter(|&row| given[row as usize] == FREE).collect(),
             columns: (0..puzzle.n()).filter(|&column| is_free[column as usize]).collect(),
             diagonals: vec![0; 4 * n],
             blocked,
@@ -45,7 +49,7 @@ impl Remainder {
         is_sound.then_some(remainder)
     }
 
-    /// The positions in `diagonals` of the two through a square.
+    /// Returns the indices in `diagonals` of the two diagonals through a square.
     #[inline]
     fn through(&self, Square { row, column }: Square) -> [usize; 2] {
         [(row + column) as usize, (3 * self.n + row - column) as usize]
@@ -57,7 +61,7 @@ impl Remainder {
         self.blocked.get(bit / 64).is_some_and(|word| word >> (bit % 64) & 1 == 1)
     }
 
-    /// The queens on the diagonals through a square, and one more if it is blocked.
+    /// Returns the number of queens on a square's diagonals, plus one if the square is blocked.
     #[inline]
     pub(super) fn faults(&self, square: Square) -> u32 {
         let [rising, falling] = self.through(square);
@@ -65,13 +69,13 @@ impl Remainder {
             + u32::from(self.is_blocked(square))
     }
 
-    /// Whether a queen could stand on a square of a free row and column.
+    /// Returns whether a queen could stand on a square of a free row and column.
     #[inline]
     pub(crate) fn is_open(&self, square: Square) -> bool {
         self.faults(square) == 0
     }
 
-    /// Counts a queen on the diagonals through her square.
+    /// Adds `queen` to the counts of its two diagonals.
     #[inline]
     pub(super) fn add(&mut self, queen: Square) {
         self.through(queen).into_iter().for_each(|diagonal| self.diagonals[diagonal] += 1);
@@ -82,7 +86,7 @@ impl Remainder {
         self.through(queen).into_iter().for_each(|diagonal| self.diagonals[diagonal] -= 1);
     }
 
-    /// The whole board, with these `queens` in its free rows.
+    /// Returns the whole board, with `queens` in its free rows.
     pub(super) fn completed(&self, queens: impl IntoIterator<Item = Square>) -> Board {
         let mut columns = self.given.clone();
         queens.into_iter().for_each(|queen| columns[queen.row as usize] = queen.column);
@@ -90,20 +94,16 @@ impl Remainder {
     }
 }
 
-/// For each row of a puzzle of size at most 64, a bit for each square that its queen may take. If
-/// the given queens clash, no row has any.
+/// Returns a mask for each row, of the squares that its queen may take. The size must be at most 64.
+/// If the given queens conflict, every mask is empty.
 pub(crate) fn allowed_squares(puzzle: &Puzzle) -> Vec<u64> {
     let Some(remainder) = Remainder::of(puzzle) else { return vec![0; puzzle.n() as usize] };
-    let open = |row: u32| {
-        remainder
-            .columns
-            .iter()
-            .filter(|&&column| remainder.is_open(Square::new(row, column)))
-            .map(|column| 1 << column)
-            .sum()
+    let mask = |row: u32| match remainder.given[row as usize] {
+        FREE => {
+            let is_open = |column: &&u32| remainder.is_open(Square::new(row, **column));
+            remainder.columns.iter().filter(is_open).map(|column| 1 << column).sum()
+        }
+        given => 1 << given,
     };
-    (0..)
-        .zip(&remainder.given)
-        .map(|(row, &given)| if given == u32::MAX { open(row) } else { 1 << given })
-        .collect()
+    (0..puzzle.n()).map(mask).collect()
 }

@@ -4,7 +4,11 @@ use super::*;
 use crate::published;
 use crate::testing::{seeded, solutions};
 
-/// A check that shares nothing with [`Board::conflict`]: sorted, each kind of line has no repeat.
+/// The notations that can be read back.
+pub(super) const READABLE: [Notation; 5] =
+    [Notation::Text, Notation::Grid, Notation::Algebraic, Notation::Fen, Notation::Json];
+
+/// Checks `columns` independently of [`Board::conflict`], by sorting the lines of each slope.
 fn is_solution(columns: &[u32]) -> bool {
     let n = columns.len() as i64;
     let distinct = |slope: i64| {
@@ -16,13 +20,13 @@ fn is_solution(columns: &[u32]) -> bool {
     columns.iter().all(|&column| i64::from(column) < n) && [-1, 0, 1].into_iter().all(distinct)
 }
 
-fn written(notation: Notation, board: &Board) -> String {
+pub(super) fn written(notation: Notation, board: &Board) -> String {
     let mut text = Vec::new();
     notation.write(&mut text, board.columns().iter().copied()).unwrap();
     String::from_utf8(text).unwrap()
 }
 
-fn constructed(n: u32) -> Board {
+pub(super) fn constructed(n: u32) -> Board {
     Board::new(construct(n).unwrap().collect()).unwrap()
 }
 
@@ -47,12 +51,11 @@ fn the_formula_gives_a_solution_for_every_size_that_has_one() {
 fn lists_are_whole_sorted_and_valid() {
     for n in 0..=11 {
         let row = published::get(n).unwrap();
-        let (all, unique): (Vec<Board>, Vec<Board>) =
-            (solutions(n, &[]).unwrap().collect(), unique_solutions(n).unwrap().collect());
+        let all: Vec<Board> = solutions(n, &[]).unwrap().collect();
+        let unique: Vec<Board> = unique_solutions(n).unwrap().collect();
         assert_eq!((all.len() as u128, Some(unique.len() as u128)), (row.solutions, row.unique));
-        assert!(
-            all.is_sorted_by(|a, b| a < b) && all.iter().all(|board| is_solution(board.columns()))
-        );
+        assert!(all.is_sorted_by(|a, b| a < b));
+        assert!(all.iter().all(|board| is_solution(board.columns())));
         assert!(unique.iter().all(|board| all.binary_search(board).is_ok()));
     }
     assert_eq!(unique_solutions(8).unwrap().last().unwrap().to_string(), "3 6 2 5 8 1 7 4");
@@ -91,8 +94,6 @@ fn a_trace_finds_the_solutions_of_the_list() {
 #[test]
 fn each_notation_is_as_documented() {
     let board = constructed(4);
-    let notations =
-        [Notation::Text, Notation::Grid, Notation::Algebraic, Notation::Fen, Notation::Json];
     let expected = [
         "2 4 1 3",
         ". Q . .\n. . . Q\nQ . . .\n. . Q .",
@@ -100,13 +101,13 @@ fn each_notation_is_as_documented() {
         "1Q2/3Q/Q3/2Q1",
         "[2,4,1,3]",
     ];
-    assert_eq!(notations.map(|notation| written(notation, &board)), expected);
+    assert_eq!(READABLE.map(|notation| written(notation, &board)), expected);
     assert_eq!(written(Notation::Svg, &board).matches("<use ").count(), 4);
     assert!(Notation::Algebraic.write(&mut Vec::new(), construct(27).unwrap()).is_err());
     assert!(Notation::Grid.write(&mut Vec::new(), [0, 2].into_iter()).is_err());
 }
 
-/// Solutions, and boards that are almost surely not.
+/// Generates solutions, and random boards that are almost never solutions.
 fn boards() -> impl Strategy<Value = Board> {
     let any = (1..=26u32)
         .prop_flat_map(|n| prop::collection::vec(0..n, n as usize))
@@ -119,7 +120,7 @@ proptest! {
 
     #[test]
     fn every_notation_reads_back(boards in prop::collection::vec(boards(), 1..4)) {
-        for notation in [Notation::Text, Notation::Grid, Notation::Algebraic, Notation::Fen, Notation::Json] {
+        for notation in READABLE {
             let text: String = boards.iter().map(|board| written(notation, board) + "\n").collect();
             let read: Vec<_> = check(text.as_bytes()).map(|checked| checked.unwrap().verdict).collect();
             let expected: Vec<_> = boards.iter().map(|board| board.conflict().map_or(Ok(board.clone()), |pair| Err(Flaw::Attack(pair)))).collect();

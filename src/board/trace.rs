@@ -12,7 +12,7 @@ use crate::base::Error;
 pub enum Event {
     /// A queen goes on the first safe square of the next row.
     Place(Square),
-    /// The lowest queen moves to the next safe square of her row.
+    /// The lowest queen moves to the next safe square of its row.
     Move(Square),
     /// This row has no safe square.
     DeadEnd(u32),
@@ -47,7 +47,7 @@ pub struct TraceStep {
     pub queens: Vec<Square>,
 }
 
-/// The steps of a search.
+/// An iterator over the steps of a search.
 #[derive(Clone, Debug)]
 pub struct Trace {
     n: u32,
@@ -55,7 +55,7 @@ pub struct Trace {
     last: Option<Event>,
 }
 
-/// The steps of the search that [`Puzzle::solutions`](super::Puzzle::solutions) makes.
+/// Traces the backtracking search on an empty board of size `n`.
 ///
 /// ```
 /// let steps: Vec<String> = queens::board::trace(4)?.take(4).map(|step| step.event.to_string()).collect();
@@ -64,14 +64,14 @@ pub struct Trace {
 /// ```
 ///
 /// # Errors
-/// [`Error::TooLarge`] past [`MAX_LIST_N`].
+/// Returns [`Error::TooLarge`] if `n` is above [`MAX_LIST_N`].
 pub fn trace(n: u32) -> Result<Trace, Error> {
     Error::check_size(n, MAX_LIST_N)?;
     Ok(Trace { n, queens: Vec::new(), last: None })
 }
 
 impl Trace {
-    /// The first square of `row`, from `column` on, that no queen above it attacks.
+    /// Returns the first square of `row`, from `column` on, that no queen above it attacks.
     fn safe_square(&self, row: u32, column: u32) -> Option<Square> {
         let above = &self.queens[..row as usize];
         (column..self.n)
@@ -84,18 +84,14 @@ impl Trace {
         if row == self.n {
             return Event::Solution;
         }
-        let square = self.safe_square(row, 0);
-        self.queens.extend(square);
-        square.map_or(Event::DeadEnd(row), Event::Place)
+        let Some(square) = self.safe_square(row, 0) else { return Event::DeadEnd(row) };
+        self.queens.push(square);
+        Event::Place(square)
     }
 
     fn retreat(&mut self) -> Event {
-        let Some(next) = self
-            .queens
-            .iter()
-            .rev()
-            .find_map(|queen| self.safe_square(queen.row, queen.column + 1))
-        else {
+        let next_square = |queen: &Square| self.safe_square(queen.row, queen.column + 1);
+        let Some(next) = self.queens.iter().rev().find_map(next_square) else {
             self.queens.clear();
             return Event::End;
         };

@@ -10,13 +10,13 @@ use crate::base::MAX_COMPLETION_N;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Checked {
-    /// The line where it starts, from 1.
+    /// The line where the board starts, from 1.
     pub line: u64,
-    /// Its size.
+    /// The board's size.
     pub n: u32,
-    /// The solution, or why it is not one.
+    /// The solution, or why the board is not one.
     pub verdict: Result<Board, Flaw>,
-    /// The queens of a board that is no solution, up to n = 10,000.
+    /// The queens of an invalid board, up to n = 10,000.
     flawed: Vec<Square>,
 }
 
@@ -26,7 +26,7 @@ pub struct Checked {
 pub enum Flaw {
     /// These two queens attack each other.
     Attack([Square; 2]),
-    /// No two attack, but this row has no queen.
+    /// No queen attacks another, but this row has no queen.
     EmptyRow(u32),
 }
 
@@ -47,44 +47,33 @@ impl fmt::Display for Flaw {
 }
 
 impl Checked {
-    /// The queens, top row first. Those of a board that is no solution are kept only up to
-    /// n = 10,000, and at most two for each row of a grid.
+    /// Returns the queens, top row first. Those of an invalid board are kept only up to n = 10,000,
+    /// and at most two for each row of a grid.
     pub fn queens(&self) -> impl Iterator<Item = Square> {
         self.verdict.iter().flat_map(Board::queens).chain(self.flawed.iter().copied())
     }
 
-    /// The verdict on a board with a queen in each row.
-    pub(super) fn of_board(line: u64, board: Board) -> Self {
-        match board.conflict() {
+    /// Makes the verdict on `board`, given the `attack` that [`Board::conflict`] finds in it.
+    pub(super) fn of_board(line: u64, board: Board, attack: Option<[Square; 2]>) -> Self {
+        match attack {
             Some(attack) => Self::flawed(line, board.n(), Flaw::Attack(attack), board.queens()),
-            None => Self::valid(line, board),
+            None => Self { line, n: board.n(), verdict: Ok(board), flawed: Vec::new() },
         }
     }
 
-    /// The verdict on a board that is known to be a solution.
-    pub(super) fn valid(line: u64, board: Board) -> Self {
-        Self { line, n: board.n(), verdict: Ok(board), flawed: Vec::new() }
-    }
-
-    /// The verdict on `queens`, which are in order, on different squares of a board of size `n`.
+    /// Judges `queens`, which must be sorted and on different squares of a board of size `n`.
     pub(super) fn of_queens(line: u64, n: u32, queens: &[Square]) -> Self {
         let is_empty = |&row: &u32| queens.get(row as usize).is_none_or(|queen| queen.row != row);
         let attack = first_attack(n, queens.iter().copied()).map(Flaw::Attack);
-        match attack.or_else(|| (0..n).find(is_empty).map(Flaw::EmptyRow)) {
-            Some(flaw) => Self::flawed(line, n, flaw, queens.iter().copied()),
-            None => Self::of_board(
-                line,
-                Board { columns: queens.iter().map(|queen| queen.column).collect() },
-            ),
+        if let Some(flaw) = attack.or_else(|| (0..n).find(is_empty).map(Flaw::EmptyRow)) {
+            return Self::flawed(line, n, flaw, queens.iter().copied());
         }
+        let columns = queens.iter().map(|queen| queen.column).collect();
+        Self::of_board(line, Board { columns }, None)
     }
 
     fn flawed(line: u64, n: u32, flaw: Flaw, queens: impl Iterator<Item = Square>) -> Self {
-        Self {
-            line,
-            n,
-            verdict: Err(flaw),
-            flawed: queens.take_while(|_| n <= MAX_COMPLETION_N).collect(),
-        }
+        let flawed = if n <= MAX_COMPLETION_N { queens.collect() } else { Vec::new() };
+        Self { line, n, verdict: Err(flaw), flawed }
     }
 }

@@ -100,6 +100,7 @@ fn check_tells_invalid_from_unreadable() {
     let utf16: Vec<u8> = "\u{feff}15863724\r\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
     assert_eq!(feed("check -", utf16).ok(), "valid: n = 8\n");
     feed("check", "\n\n2 4 ? 3").fails(2, "stdin: line 3");
+    feed("check", r#"{"n":4,"given":[[1,2]]}"#).fails(2, "no board");
     feed("check", "").fails(2, "no board");
     folder.run("check missing").fails(2, "missing");
     folder.run("check .").fails(2, "directory");

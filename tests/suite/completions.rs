@@ -6,7 +6,7 @@ use proptest::test_runner::{Config, RngSeed};
 use queens::board::{Board, Puzzle, Square};
 use queens::{Journals, Options, ReadOptions};
 
-/// Every solution in order, by trying each column in each row.
+/// Appends every solution to `found`, in order, by trying each column in each row.
 fn brute_force(puzzle: &Puzzle, queens: &mut Vec<Square>, found: &mut Vec<Board>) {
     let row = queens.len() as u32;
     if row == puzzle.n() {
@@ -23,8 +23,9 @@ fn brute_force(puzzle: &Puzzle, queens: &mut Vec<Square>, found: &mut Vec<Board>
     }
 }
 
-fn assert_all_agree(puzzle: &Puzzle, seed: u64) -> usize {
-    let (mut expected, folder) = (Vec::new(), tempfile::tempdir().unwrap());
+/// Asserts that listing, solving, counting and auditing `puzzle` all agree with the brute force.
+fn assert_all_agree(puzzle: &Puzzle, seed: u64) {
+    let mut expected = Vec::new();
     brute_force(puzzle, &mut Vec::new(), &mut expected);
     assert_eq!(puzzle.solutions().unwrap().collect::<Vec<_>>(), expected);
     let solved = queens::solve(puzzle, seed, &Options::new()).unwrap();
@@ -33,6 +34,7 @@ fn assert_all_agree(puzzle: &Puzzle, seed: u64) -> usize {
         "{solved:?}"
     );
 
+    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("journal");
     let options = Options::new().threads(1);
     assert_eq!(
@@ -52,14 +54,13 @@ fn assert_all_agree(puzzle: &Puzzle, seed: u64) -> usize {
                 .wrong
                 .is_empty()
     );
-    expected.len()
 }
 
 fn squares(n: u32, pairs: &[(u32, u32)]) -> Vec<Square> {
     pairs.iter().map(|&(row, column)| Square::new(row % n, column % n)).collect()
 }
 
-/// Some solution of size `n`, without its queens in the `free` rows.
+/// Returns the queens of some solution of size `n`, except those in the free rows.
 fn all_but(n: u32, seed: u64, is_free: impl Fn(u32) -> bool) -> Vec<Square> {
     let whole =
         queens::solve(&Puzzle::new(n, &[], &[]).unwrap(), seed, &Options::new()).unwrap().unwrap();
@@ -96,13 +97,10 @@ fn large_puzzles_are_solved_and_a_seed_always_gives_the_same_board() {
     for (n, free) in [(300, 7), (300, 20), (1000, 60), (10_000, 99)] {
         let puzzle = Puzzle::new(n, &all_but(n, 1, |row| row * 37 % 100 < free), &[]).unwrap();
         let board = queens::solve(&puzzle, 2, &Options::new()).unwrap().unwrap();
-        assert!(
-            board.conflict().is_none()
-                && puzzle
-                    .given()
-                    .iter()
-                    .all(|queen| board.columns()[queen.row as usize] == queen.column)
-        );
+        assert_eq!(board.conflict(), None);
+        for queen in puzzle.given() {
+            assert_eq!(board.columns()[queen.row as usize], queen.column);
+        }
     }
     let solved = |seed| {
         queens::solve(&Puzzle::new(12, &[], &[]).unwrap(), seed, &Options::new())
@@ -124,13 +122,10 @@ mod command {
     #[test]
     fn solve_answers_with_a_board_or_none_or_unfinished() {
         let board = run("solve 50 --given 2:3 --blocked 1:1,c3").ok();
-        assert!(
-            board.split(' ').nth(1) == Some("3") && feed("check", &board).ok() == "valid: n = 50\n"
-        );
-        assert_eq!(
-            [run("solve 0").ok(), run("solve 4 --blocked 1:2 --format json").ok()],
-            ["\n", "[3,1,4,2]\n"]
-        );
+        assert_eq!(board.split(' ').nth(1), Some("3"));
+        assert_eq!(feed("check", &board).ok(), "valid: n = 50\n");
+        assert_eq!(run("solve 0").ok(), "\n");
+        assert_eq!(run("solve 4 --blocked 1:2 --format json").ok(), "[3,1,4,2]\n");
         run("solve 6 --given a1").fails(1, "no solution exists for n = 6 with the given queens");
         run("solve 8 --given a1 --blocked a1").fails(1, "on a blocked square");
         run("solve 100 --time-limit 0s").fails(3, "before finding a solution or proving");
@@ -164,7 +159,8 @@ mod command {
 
     #[test]
     fn the_largest_board_is_counted_listed_and_journalled_with_few_rows_free() {
-        let (folder, given) = (Folder::new(), all_but(10_000, 3, |row| row % 500 == 7));
+        let folder = Folder::new();
+        let given = all_but(10_000, 3, |row| row % 500 == 7);
         folder.write("given", given.iter().map(|queen| format!("{queen}\n")).collect::<String>());
         let listed = folder.run("list 10000 --given-file given").ok();
         let estimate = folder.run("estimate 10000 --given-file given --budget 0.1s");

@@ -57,3 +57,13 @@ pub(super) fn are_compatible(entries: &[u32], origin: u32) -> bool {
     first_off_board(entries, origin).is_none()
         && first_attack(entries.len() as u32, queens(entries, origin)).is_none()
 }
+
+/// Returns whether `entries`, as the columns of a whole board, are all on that board.
+pub(super) fn fit_board(entries: &[u32]) -> bool {
+    first_off_board(entries, origin(entries)).is_none()
+}
+
+/// Returns whether `entries` are the columns of a solution.
+pub(super) fn is_solution(entries: &[u32]) -> bool {
+    are_compatible(entries, origin(entries))
+}

@@ -67,8 +67,10 @@ pub(super) fn tokens(text: &str) -> impl Iterator<Item = &str> {
 pub(super) fn cells(text: &str) -> impl Iterator<Item = &str> {
     let text = text.trim_matches(' ');
     let text = text.strip_prefix('|').and_then(|inner| inner.strip_suffix('|')).unwrap_or(text);
-    let separator = [',', ';', '|'].into_iter().find(|&c| text.contains(c)).unwrap_or('\t');
-    text.split(separator).map(|cell| cell.trim_matches([' ', '\t', '\n', '"', '\'']))
+    // Beside other separators, tabs are only padding.
+    let separators: &[char] =
+        if text.contains([',', ';', '|']) { &[',', ';', '|'] } else { &['\t'] };
+    text.split(separators).map(|cell| cell.trim_matches([' ', '\t', '\n', '"', '\'']))
 }
 
 /// Returns the value of a whole number. Programs may write 12 as `12.0` or `1.2e+01`.
@@ -181,7 +183,9 @@ impl<R: BufRead> Lexer<R> {
             Some(b'\n') => {
                 self.lines += 1;
                 // A bracket that prose leaves open would swallow the boards after it.
-                if self.brackets.is_empty() || is_lenient && is_prose(&rest[..len]) {
+                // Only the last line of a long list is tested, which keeps the time linear.
+                let recent = if text.len() < 256 { text.as_str() } else { &rest[..len] };
+                if self.brackets.is_empty() || is_lenient && is_prose(recent) {
                     self.brackets.clear();
                     return Ok(Some(End::Line));
                 }
@@ -259,5 +263,6 @@ impl<R: BufRead> Lexer<R> {
 
 /// Returns whether `text` reads as the end of a sentence, and not as part of a data structure.
 fn is_prose(text: &str) -> bool {
-    text.contains(char::is_alphabetic) && regex!(r"^[^:]*[a-z]{2,} +[a-z\d]+[^:,]*$").is_match(text)
+    let words = regex!(r"^[^:]*[a-z]{2,}\s+[a-z\d]+[^:,]*$");
+    text.contains(char::is_alphabetic) && words.is_match(text)
 }

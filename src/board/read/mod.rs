@@ -2,7 +2,8 @@
 //!
 //! The [`lexer`] cuts text into lists, and each form has one parser: [`columns`], [`squares`] and
 //! [`grid`]. Two readers use them. [`mod@check`] streams whole boards, and skips the text around
-//! them. [`puzzle`] reads one partial board, and refuses any text that it does not understand.
+//! them. [`puzzle`] reads one partial board, and refuses any text that it does not understand. It
+//! also reads JSON, ASP and Essence, each by the grammar of its own language.
 
 /// Compiles a regular expression on its first use.
 macro_rules! regex {

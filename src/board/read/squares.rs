@@ -1,6 +1,6 @@
 //! The form that names each square: `(1, 2)`, `1:2`, `1-2` or `b4`.
 
-use super::lexer::{Outcome, number};
+use super::lexer::{Outcome, number, tokens};
 use crate::base::Square;
 
 /// A square as the input writes it, before the board's size and origin are known. The origin is the
@@ -20,6 +20,10 @@ pub(super) enum Style {
     Pair,
     /// `1 2` or `[1, 2]`, which could also be the columns of a board of size 2.
     Bare,
+    /// A pair in a list that is named as a puzzle's given queens.
+    Given,
+    /// A pair in a list that is named as a puzzle's blocked squares.
+    Blocked,
     /// `1:2`.
     Colon,
     /// Prolog's `1-2` or `1/2`.
@@ -65,4 +69,20 @@ impl WrittenSquare {
             bail!(line, "({row}, {column}) is off the {n} x {n} board, counting from {origin}")
         }
     }
+}
+
+/// Parses `text`, if each of its tokens is a square.
+pub(super) fn parse(line: u64, text: &str) -> Option<Vec<WrittenSquare>> {
+    tokens(text).map(|token| WrittenSquare::parse(line, token)).collect()
+}
+
+/// Returns the origin of `squares`: 0 if one of them has a 0, and otherwise 1.
+pub(super) fn origin<'a>(squares: impl IntoIterator<Item = &'a WrittenSquare>) -> u32 {
+    u32::from(!squares.into_iter().any(|square| square.has(0)))
+}
+
+/// Returns whether `squares` all lie on the board that has a row for each of them.
+pub(super) fn are_complete(squares: &[WrittenSquare]) -> bool {
+    let end = squares.len() + origin(squares) as usize;
+    squares.iter().all(|square| (square.row.max(square.column) as usize) < end)
 }

@@ -7,10 +7,10 @@ use crate::board::remainder::Remainder;
 /// A row or a column: `0..n` are the rows, and `n..2n` the columns.
 type Line = usize;
 
-/// A line that is being filled. Its squares are tried in a circle, from the most promising.
+/// A line that is being filled. Its squares are tried in cyclic order, from the most promising.
 struct Branch {
     line: Line,
-    /// The position of the first among the crossing lines that were free at the start.
+    /// The index of the first square to try, among the puzzle's free crossing lines.
     first: usize,
     tried: usize,
     queen: Option<Square>,
@@ -19,27 +19,38 @@ struct Branch {
 struct Search {
     board: Remainder,
     is_free: Vec<bool>,
-    /// The open squares of each free line.
+    /// The number of open squares in each free line.
     choices: Vec<u32>,
 }
 
-/// Within so many `placements`: the queens of the free rows, or that there are none. Otherwise `None`.
+/// The result of a search that has a budget.
+pub(super) enum Answer {
+    /// The queens of the free rows.
+    Solution(Vec<Square>),
+    Impossible,
+    OutOfBudget,
+}
+
+/// Searches for a solution, and places at most `placements` queens while it does.
 pub(super) fn search(
     board: Remainder,
     mut placements: u64,
     context: &mut Context<'_>,
-) -> Result<Option<Option<Vec<Square>>>, Interrupted> {
-    let (size, mut search, mut branches) =
-        (board.rows.len(), Search::new(board, context)?, Vec::<Branch>::new());
+) -> Result<Answer, Interrupted> {
+    let size = board.rows.len();
+    let mut search = Search::new(board, context)?;
+    let mut branches: Vec<Branch> = Vec::new();
     loop {
         if branches.len() == size {
-            return Ok(Some(Some(branches.iter().filter_map(|branch| branch.queen).collect())));
+            return Ok(Answer::Solution(branches.iter().filter_map(|it| it.queen).collect()));
         }
         branches.extend(search.branch(context));
         // Go back to the latest line that has a square left.
         let queen = loop {
-            let Some(branch) = branches.last_mut() else { return Ok(Some(None)) };
-            branch.queen.take().into_iter().for_each(|queen| search.take_back(queen));
+            let Some(branch) = branches.last_mut() else { return Ok(Answer::Impossible) };
+            if let Some(queen) = branch.queen.take() {
+                search.take_back(queen);
+            }
             while branch.tried < size && branch.queen.is_none() {
                 branch.queen =
                     search.open_square(branch.line, (branch.first + branch.tried) % size);
@@ -50,7 +61,7 @@ pub(super) fn search(
                 None => drop(branches.pop()),
             }
         };
-        let Some(left) = placements.checked_sub(1) else { return Ok(None) };
+        let Some(left) = placements.checked_sub(1) else { return Ok(Answer::OutOfBudget) };
         placements = left;
         if placements.is_multiple_of(64) {
             context.check()?;
@@ -62,7 +73,8 @@ pub(super) fn search(
 impl Search {
     fn new(board: Remainder, context: &Context<'_>) -> Result<Self, Interrupted> {
         let n = board.n as usize;
-        let (mut is_free, mut choices) = (vec![false; 2 * n], vec![0; 2 * n]);
+        let mut is_free = vec![false; 2 * n];
+        let mut choices = vec![0; 2 * n];
         board.columns.iter().for_each(|&column| is_free[n + column as usize] = true);
         for &row in &board.rows {
             context.check()?;
@@ -85,7 +97,7 @@ impl Search {
         self.lines_of(square).iter().all(|&line| self.is_free[line]) && self.board.is_open(square)
     }
 
-    /// Where `line` meets the crossing line in position `at`, if that square is open.
+    /// Returns the square where `line` meets the crossing line of index `at`, if it is open.
     fn open_square(&self, line: Line, at: usize) -> Option<Square> {
         let square = match (line as u32).checked_sub(self.board.n) {
             None => Square::new(line as u32, self.board.columns[at]),
@@ -94,16 +106,17 @@ impl Search {
         self.is_open(square).then_some(square)
     }
 
-    /// The free line with the fewest choices, unless one has none. Ties are broken at random.
+    /// Branches on the free line with the fewest choices, unless it has none. Ties are random.
     fn branch(&self, context: &mut Context<'_>) -> Option<Branch> {
         let Remainder { n, rows, columns, .. } = &self.board;
-        let (size, line_start, square_start) =
-            (rows.len(), context.random_below(rows.len()), context.random_below(rows.len()));
+        let size = rows.len();
+        let line_start = context.random_below(size);
+        let square_start = context.random_below(size);
         let from = |start: usize| (start..size).chain(0..start);
         let lines = from(line_start).flat_map(|at| [rows[at] as usize, (n + columns[at]) as usize]);
         let line =
             lines.filter(|&line| self.is_free[line]).min_by_key(|&line| self.choices[line])?;
-        // A square whose other line is short of choices too takes least from the rest.
+        // The square whose crossing line has the fewest choices removes the fewest from other lines.
         let crossing = |square: Square| {
             self.lines_of(square).map(|line| self.choices[line]).into_iter().sum::<u32>()
         };
@@ -131,15 +144,15 @@ impl Search {
             let reach = row.abs_diff(queen.row);
             let mut count = |square: Square| {
                 if square != queen && square.column < self.board.n && self.is_open(square) {
-                    self.lines_of(square).into_iter().for_each(|line| {
-                        self.choices[line] = self.choices[line].wrapping_add_signed(change)
-                    });
+                    for line in self.lines_of(square) {
+                        self.choices[line] = self.choices[line].wrapping_add_signed(change);
+                    }
                 }
             };
             count(Square::new(queen.row, column));
-            [queen.column, queen.column + reach, queen.column.wrapping_sub(reach)]
-                .into_iter()
-                .for_each(|column| count(Square::new(row, column)));
+            for column in [queen.column, queen.column + reach, queen.column.wrapping_sub(reach)] {
+                count(Square::new(row, column));
+            }
         }
     }
 }

@@ -5,18 +5,19 @@ use super::{Context, Interrupted};
 use crate::board::Square;
 use crate::board::remainder::Remainder;
 
-/// Columns that a row tries at the start, before it takes one that is attacked.
+/// The number of columns that a row tries at the start, before it accepts an attacked one.
 const FIRST_TRIES: usize = 64;
-/// Partners that an attacked queen tries before the next one has her turn.
+/// The number of swaps that are tried for one attacked queen, before moving to the next.
 const SWAP_TRIES: usize = 32;
 
-/// The queens of the free rows, if a solution is found within about so many `steps`.
+/// Returns the queens of the free rows, if a solution is found within about `steps` attempted swaps.
 pub(super) fn search(
     mut board: Remainder,
     steps: u64,
     context: &mut Context<'_>,
 ) -> Result<Option<Vec<Square>>, Interrupted> {
-    let (rows, mut columns) = (std::mem::take(&mut board.rows), std::mem::take(&mut board.columns));
+    let rows = std::mem::take(&mut board.rows);
+    let mut columns = std::mem::take(&mut board.columns);
     let size = rows.len();
     for (at, &row) in rows.iter().enumerate() {
         for _ in 0..FIRST_TRIES {
@@ -29,7 +30,7 @@ pub(super) fn search(
     }
     let mut queens: Vec<Square> =
         rows.into_iter().zip(columns).map(|(row, column)| Square::new(row, column)).collect();
-    // A queen at peace is alone on her two diagonals.
+    // A queen counts once on each of its own two diagonals.
     let is_attacked = |board: &Remainder, queen: Square| board.faults(queen) > 2;
     let mut taken = 0;
     while taken < steps {
@@ -57,7 +58,7 @@ pub(super) fn search(
     Ok(None)
 }
 
-/// Swaps the columns of two queens unless that makes more faults, and says whether it did.
+/// Swaps the columns of two queens unless that makes more faults, and returns whether it did.
 #[inline]
 fn swap_unless_worse(board: &mut Remainder, queens: &mut [Square], [a, b]: [usize; 2]) -> bool {
     let old = [queens[a], queens[b]];

@@ -1,5 +1,5 @@
-//! Whether each free row can have an open column of its own, diagonals aside. Where some rows have
-//! too few columns between them, a search that places queens would take for ever to see it.
+//! Testing whether each free row can have an open column of its own, ignoring diagonals. If some rows
+//! have too few columns between them, backtracking would take exponential time to find that out.
 
 use std::collections::VecDeque;
 
@@ -16,10 +16,12 @@ pub(super) fn has_column_for_each_row(
     let is_open = |row: usize, column: usize| {
         board.is_open(Square::new(board.rows[row], board.columns[column]))
     };
-    let (mut owners, mut columns_of) = (vec![0; size], vec![None; size]);
+    let mut owners = vec![0; size];
+    let mut columns_of = vec![None; size];
     let mut unowned: Vec<usize> = (0..size).collect();
     for start in 0..size {
-        let (mut reached_from, mut queue) = (vec![None; size], VecDeque::from([start]));
+        let mut reached_from = vec![None; size];
+        let mut queue = VecDeque::from([start]);
         let (mut row, mut column) = loop {
             context.check()?;
             let Some(row) = queue.pop_front() else { return Ok(false) };

@@ -1,6 +1,6 @@
 //! Finding one solution of a puzzle, or proving that it has none.
 //!
-//! Two searches take turns, with budgets that double. [`local`] search is quick where solutions are
+//! Two searches alternate, with budgets that double. [`local`] search is quick where solutions are
 //! many. [`exhaustive`] search copes with tight puzzles, and alone can say that there is none.
 //! Budgets are counted in steps and not in time, so a seed gives the same board on every machine.
 
@@ -8,19 +8,20 @@ mod exhaustive;
 mod local;
 mod matching;
 
+use self::exhaustive::Answer;
 use super::remainder::Remainder;
 use super::{Board, Puzzle};
 use crate::base::random;
 
-/// Steps in the first turn, for each free row. More let local search finish a large board at once.
+/// The first budget, in steps for each free row. It lets local search finish a large board at once.
 const FIRST_STEPS: u64 = 400;
-/// Exhaustive search looks at squares about this many times as fast as local search tries swaps.
+/// Exhaustive search tests squares about this many times as fast as local search tries swaps.
 const SQUARES_PER_STEP: u64 = 16;
 
 /// The search was told to stop.
 pub(crate) struct Interrupted;
 
-/// The random numbers of a search, and its reason to stop.
+/// The random numbers of a search, and its means of being interrupted.
 struct Context<'a> {
     seed: u64,
     drawn: u64,
@@ -28,7 +29,7 @@ struct Context<'a> {
 }
 
 impl Context<'_> {
-    /// A number below `limit`.
+    /// Draws a random number below `limit`.
     #[inline]
     fn random_below(&mut self, limit: usize) -> usize {
         self.drawn += 1;
@@ -40,7 +41,7 @@ impl Context<'_> {
     }
 }
 
-/// A solution, or `None` if there is none. `must_stop` is asked many times a second.
+/// Returns a solution, or `None` if there is none. It polls `must_stop` many times a second.
 pub(crate) fn solve(
     puzzle: &Puzzle,
     seed: u64,
@@ -58,14 +59,15 @@ pub(crate) fn solve(
             return Ok(Some(remainder.completed(queens)));
         }
         // An early mistake can cost any time, so half of the budget goes to short searches. The
-        // other half goes to a long one, which in the end sees everything.
+        // other half goes to a long one, which eventually covers the whole tree.
         let placements = steps.saturating_mul(SQUARES_PER_STEP) / size;
         let short = 2 * size + placements.isqrt();
-        for limit in std::iter::repeat_n(short, (placements / short) as usize)
-            .chain((placements > size).then_some(placements))
-        {
-            if let Some(answer) = exhaustive::search(remainder.clone(), limit, context)? {
-                return Ok(answer.map(|queens| remainder.completed(queens)));
+        let long = (placements > size).then_some(placements);
+        for limit in std::iter::repeat_n(short, (placements / short) as usize).chain(long) {
+            match exhaustive::search(remainder.clone(), limit, context)? {
+                Answer::Solution(queens) => return Ok(Some(remainder.completed(queens))),
+                Answer::Impossible => return Ok(None),
+                Answer::OutOfBudget => {}
             }
         }
         steps = steps.saturating_mul(2);

@@ -1,4 +1,4 @@
-//! What the commands that print boards share.
+//! The flag and the helpers of the commands that print boards.
 
 use std::io::{self, BufWriter, StdoutLock};
 
@@ -15,25 +15,25 @@ pub struct BoardOutput {
 }
 
 impl BoardOutput {
-    /// The notation, if it can hold a board of size `n`.
+    /// Returns the chosen notation. Fails if it cannot hold a board of size `n`.
     pub fn notation(&self, n: u32) -> Outcome<Notation> {
-        let notation = self.format;
-        if n > notation.max_n() {
-            let (name, max) = (format!("{:?}", self.format).to_lowercase(), notation.max_n());
+        let max = self.format.max_n();
+        if n > max {
+            let name = format!("{:?}", self.format).to_lowercase();
             return Err(Failure::Unusable(format!(
                 "--format {name} holds boards up to n = {max}, not {n}; text and json hold any"
             )));
         }
-        Ok(notation)
+        Ok(self.format)
     }
 }
 
-/// Stdout, without a write for each line.
+/// Returns stdout with a buffer, which avoids a system call for each line.
 pub fn buffered() -> BufWriter<StdoutLock<'static>> {
     BufWriter::with_capacity(1 << 16, io::stdout().lock())
 }
 
-/// The answer for a board that has no solution.
+/// Returns the negative answer for a `puzzle` of size `n` that has no solution.
 pub fn no_solution(n: u32, puzzle: &Puzzle) -> Failure {
     let with = match (puzzle.given(), puzzle.blocked()) {
         ([], []) => "",

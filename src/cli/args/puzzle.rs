@@ -12,10 +12,10 @@ use crate::cli::input::text::{self, Source};
 use crate::cli::output::{shell, units};
 use crate::cli::terminal::Console;
 
-/// The ids of those flags, for commands whose own conflict with them.
+/// The clap ids of the flags that describe a puzzle, for other flags to conflict with.
 pub const IDS: [&str; 4] = ["given", "blocked", "given_file", "blocked_file"];
 
-/// What a board already has on it.
+/// The flags that describe a puzzle.
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("file").multiple(true))]
 pub struct PuzzleFlags {
@@ -23,11 +23,11 @@ pub struct PuzzleFlags {
     #[arg(long, value_name = "SQUARES", allow_hyphen_values = true)]
     given: Vec<String>,
 
-    /// Only solutions with no queen on these squares, written likewise
+    /// Only solutions with no queen on these squares, written as for --given
     #[arg(long, value_name = "SQUARES", allow_hyphen_values = true)]
     blocked: Vec<String>,
 
-    /// A puzzle from a file, or from stdin with -: JSON, CSPLib, ASP, pairs, columns or a grid. N may be left out if it states that
+    /// A puzzle from a file, or from stdin with -: JSON, CSPLib, ASP, pairs, columns or a grid. N may be left out if the file states the size
     #[arg(long, value_name = "FILE", group = "file")]
     given_file: Option<PathBuf>,
 
@@ -35,7 +35,7 @@ pub struct PuzzleFlags {
     #[arg(long, value_name = "FILE", group = "file")]
     blocked_file: Option<PathBuf>,
 
-    /// Read those files in this notation
+    /// Read --given-file and --blocked-file in this notation
     #[arg(long, value_enum, value_name = "NAME", requires = "file", ignore_case = true)]
     notation: Option<Reading>,
 
@@ -45,29 +45,28 @@ pub struct PuzzleFlags {
 }
 
 impl PuzzleFlags {
-    /// Whether any is given.
+    /// Returns whether any queen, blocked square or file is given.
     pub fn is_any(&self) -> bool {
         !self.given.is_empty() || !self.blocked.is_empty() || self.files().next().is_some()
     }
 
-    /// Each file, and whether it has only blocked squares.
+    /// Returns each file, and whether it has only blocked squares.
     fn files(&self) -> impl Iterator<Item = (&Path, bool)> {
         let files = [(&self.given_file, false), (&self.blocked_file, true)];
         files.into_iter().filter_map(|(path, is_blocked)| Some((path.as_deref()?, is_blocked)))
     }
 
-    /// `command`, with the `puzzle` spelt out if it came from a pipe, which cannot be read twice. `n` is the
-    /// size that the command names.
+    /// Rewrites `command` to spell out `puzzle` if that came from a pipe, which cannot be read twice.
+    /// `n` is the size that the command names, if any.
     pub fn without_pipes(
         &self,
         command: shell::Command,
         puzzle: &Puzzle,
         n: Option<u32>,
     ) -> shell::Command {
-        if self
-            .files()
-            .all(|(path, _)| path.is_file() && !path.starts_with("/dev") && path.as_os_str() != "-")
-        {
+        let is_file =
+            |path: &Path| path.is_file() && !path.starts_with("/dev") && path.as_os_str() != "-";
+        if self.files().all(|(path, _)| is_file(path)) {
             return command;
         }
         let flags =
@@ -76,21 +75,26 @@ impl PuzzleFlags {
         bare.and(n.is_none().then(|| puzzle.n().to_string())).and(shell::squares(puzzle))
     }
 
-    /// The puzzle on a board of size `n`, or of the size that the file states. If it passes `check`, stderr
-    /// says how it was read.
+    /// Reads the puzzle of size `n`, or of the size that a file states. If the puzzle passes `check`,
+    /// stderr says how it was read.
     pub fn read(
         &self,
-        n: Option<u32>,
+        mut n: Option<u32>,
         console: Console,
         check: impl Fn(&Puzzle) -> Result<(), Error>,
     ) -> Outcome<Puzzle> {
         if self.files().filter(|(path, _)| Source::new(Some(path)).path().is_none()).count() > 1 {
             return Err(Failure::Unusable("only one file can come from stdin".to_owned()));
         }
-        let (mut n, mut given, mut blocked, mut forms) = (n, Vec::new(), Vec::new(), String::new());
+        let mut given = Vec::new();
+        let mut blocked = Vec::new();
+        let mut forms = String::new();
         for (path, is_blocked) in self.files() {
-            let (source, mut file) = (Source::new(Some(path)), PuzzleFile::default());
-            (file.n, file.reading, file.is_blocked) = (n, self.notation, is_blocked);
+            let source = Source::new(Some(path));
+            let mut file = PuzzleFile::default();
+            file.n = n;
+            file.reading = self.notation;
+            file.is_blocked = is_blocked;
             file.marks = self.marks.filter(|_| !is_blocked);
             let (part, form) = file.read(source.open()?).map_err(|error| source.unusable(error))?;
             n = Some(part.n());
@@ -98,34 +102,29 @@ impl PuzzleFlags {
             blocked.extend(part.blocked());
             forms += &format!("; {} was read as {form}", source.name());
         }
-        let n = n.ok_or_else(|| {
-            Failure::Unusable(
-                "give the board's size <N>, or a --given-file that states it".to_owned(),
-            )
-        })?;
+        let advice = "give the board's size <N>, or a --given-file that states it";
+        let n = n.ok_or_else(|| Failure::Unusable(advice.to_owned()))?;
         given.extend(squares("--given", &self.given, n)?);
         blocked.extend(squares("--blocked", &self.blocked, n)?);
         let puzzle = Puzzle::new(n, &given, &blocked)?;
         check(&puzzle)?;
         if self.is_any() {
-            let (given, blocked) = (puzzle.given().len() as u64, puzzle.blocked().len() as u64);
-            let (given, blocked) =
-                (units::plural(given, "given queen"), units::plural(blocked, "blocked square"));
+            let given = units::plural(puzzle.given().len() as u64, "given queen");
+            let blocked = units::plural(puzzle.blocked().len() as u64, "blocked square");
             console.note(format_args!("the puzzle has n = {n}, {given} and {blocked}{forms}"));
         }
         if let Some([a, b]) = puzzle.conflict() {
             console.note(format_args!("note: the given queens at {a} and {b} attack each other"));
         }
-        if let Some(queen) =
-            puzzle.given().iter().find(|queen| puzzle.blocked().binary_search(queen).is_ok())
-        {
+        let is_blocked = |queen: &&Square| puzzle.blocked().binary_search(queen).is_ok();
+        if let Some(queen) = puzzle.given().iter().find(is_blocked) {
             console.note(format_args!("note: the given queen at {queen} is on a blocked square"));
         }
         Ok(puzzle)
     }
 }
 
-/// The squares that the `values` of a `flag` name, on a board of size `n`.
+/// Parses the squares that the `values` of a `flag` name, on a board of size `n`.
 fn squares(flag: &str, values: &[String], n: u32) -> Outcome<Vec<Square>> {
     // Blanks may stand around a colon as well as between squares.
     let text = io::read_to_string(text::decoded(values.join(",").as_bytes()))?;

@@ -1,7 +1,7 @@
 //! `queens check`.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use queens::board::{self, Checked, Flaw, Notation, Picture, Reading};
@@ -45,7 +45,7 @@ enum Style {
     Svg,
 }
 
-/// A verdict, for scripts.
+/// A verdict as a row of JSON, CSV or Markdown.
 #[derive(Serialize)]
 struct VerdictRow {
     line: u64,
@@ -58,10 +58,9 @@ struct VerdictRow {
 impl VerdictRow {
     fn new(checked: &Checked) -> Self {
         let flaw = checked.verdict.as_ref().err().copied();
-        let queens = if let Some(Flaw::Attack([first, second])) = flaw {
-            Some(format!("{first} {second}"))
-        } else {
-            None
+        let queens = match flaw {
+            Some(Flaw::Attack([first, second])) => Some(format!("{first} {second}")),
+            _ => None,
         };
         Self {
             line: checked.line,
@@ -75,9 +74,9 @@ impl VerdictRow {
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     let source = Source::new(args.file.as_deref());
-    if source.path().is_some_and(|path| {
-        !path.exists() && board::check(path.as_os_str().as_encoded_bytes()).all(|read| read.is_ok())
-    }) {
+    let is_board =
+        |name: &Path| board::check(name.as_os_str().as_encoded_bytes()).all(|it| it.is_ok());
+    if source.path().is_some_and(|path| !path.exists() && is_board(path)) {
         return Err(
             source.unusable("no such file; a board goes on stdin: echo 2 4 1 3 | queens check")
         );
@@ -93,35 +92,40 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         Style::Csv => Format::Csv,
         Style::Markdown => Format::Markdown,
     };
-    let (mut out, mut table, mut drawn) =
-        (buffered(), Table::array(io::stdout(), format, &[]), Vec::new());
-    let (mut boards, mut invalid, mut read, mut written) = (0, 0, Ok(()), Ok(()));
-    // The verdicts before an error are still written, as a whole table.
-    while read.is_ok()
-        && written.is_ok()
-        && let Some(next) = verdicts.next()
-    {
-        let Ok(checked) = next.map_err(|error| read = Err(source.unusable(error))) else { break };
-        (boards, invalid) = (boards + 1, invalid + u64::from(checked.verdict.is_err()));
-        match (args.format, &checked.verdict) {
-            (Style::Svg, _)
-                if drawn.len() == LARGEST_SHEET || checked.n > Notation::Svg.max_n() =>
-            {
+    let mut out = buffered();
+    let mut table = Table::array(io::stdout(), format, &[]);
+    let mut drawn = Vec::new();
+    let (mut boards, mut invalid) = (0, 0);
+    // Errors wait until the end, so that the verdicts before them are still written as a whole table.
+    let mut read = Ok(());
+    let mut written = Ok(());
+    for next in verdicts.by_ref() {
+        let checked = match next {
+            Ok(checked) => checked,
+            Err(error) => {
+                read = Err(source.unusable(error));
+                break;
+            }
+        };
+        boards += 1;
+        invalid += u64::from(checked.verdict.is_err());
+        let max_n = Notation::Svg.max_n();
+        match args.format {
+            Style::Svg if drawn.len() == LARGEST_SHEET || checked.n > max_n => {
                 read = Err(source.unusable(format_args!(
-                    "--format svg holds up to {LARGEST_SHEET} boards, of up to n = {}",
-                    Notation::Svg.max_n()
+                    "--format svg holds up to {LARGEST_SHEET} boards, of up to n = {max_n}"
                 )));
             }
-            (Style::Svg, _) => drawn.push(checked),
-            (Style::Text, Ok(_)) => written = writeln!(out, "valid: n = {}", checked.n),
-            (Style::Text, Err(flaw)) => {
-                written = writeln!(out, "invalid: n = {}, line {}: {flaw}", checked.n, checked.line)
-            }
-            (Style::Json | Style::Csv | Style::Markdown, _) => {
-                written = table.row(&VerdictRow::new(&checked))
-            }
+            Style::Svg => drawn.push(checked),
+            Style::Text => written = write_verdict(&mut out, &checked),
+            _ => written = table.row(&VerdictRow::new(&checked)),
         }
-        written = written.and_then(|()| if is_typed { out.flush() } else { Ok(()) });
+        if is_typed {
+            written = written.and_then(|()| out.flush());
+        }
+        if read.is_err() || written.is_err() {
+            break;
+        }
     }
     if args.format == Style::Svg && read.is_ok() {
         written = Picture::of_checked(&drawn).write(&mut out).and_then(|()| writeln!(out));
@@ -130,11 +134,15 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     source.note_passed_over(&verdicts.passed_over(), console);
     read?;
     if written.is_ok() || invalid > 0 {
-        console.note(format_args!(
-            "{}: {} valid, {invalid} invalid",
-            units::plural(boards, "board"),
-            boards - invalid
-        ));
+        let total = units::plural(boards, "board");
+        console.note(format_args!("{total}: {} valid, {invalid} invalid", boards - invalid));
     }
     verdict_first(if invalid > 0 { Err(Failure::Negative(String::new())) } else { Ok(()) }, written)
+}
+
+fn write_verdict(out: &mut impl Write, checked: &Checked) -> io::Result<()> {
+    match &checked.verdict {
+        Ok(_) => writeln!(out, "valid: n = {}", checked.n),
+        Err(flaw) => writeln!(out, "invalid: n = {}, line {}: {flaw}", checked.n, checked.line),
+    }
 }

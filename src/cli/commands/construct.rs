@@ -33,9 +33,10 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let mut print = |n: u32| {
         let notation = args.output.notation(n)?;
         let columns = board::construct(n).ok_or_else(|| no_solution(n, &Puzzle::default()))?;
-        if std::mem::replace(&mut printed, true) && notation == Notation::Grid {
+        if printed && notation == Notation::Grid {
             writeln!(out)?;
         }
+        printed = true;
         notation.write(&mut out, columns)?;
         writeln!(out)?;
         Ok(out.flush()?)

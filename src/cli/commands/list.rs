@@ -14,7 +14,7 @@ use crate::cli::terminal::Console;
 
 /// The most boards in one picture.
 pub const LARGEST_SHEET: usize = 1000;
-/// From this size up solutions come slowly enough to be sent one by one.
+/// From this size up, solutions are found slowly enough to be flushed one by one.
 const UNBUFFERED_FROM: u32 = 19;
 /// How long the first solution may take before `solve` is suggested.
 const PATIENCE: Duration = Duration::from_millis(1500);
@@ -43,17 +43,18 @@ pub struct Args {
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     let puzzle = args.puzzle.read(args.n, console, |puzzle| puzzle.solutions().map(drop))?;
-    let (n, notation) = (puzzle.n(), args.output.notation(puzzle.n())?);
+    let n = puzzle.n();
+    let notation = args.output.notation(n)?;
     let solutions = if args.unique { board::unique_solutions(n)? } else { puzzle.solutions()? };
     let mut solutions = solutions.take(args.limit.get()).peekable();
     let slow = "note: the first solution in order can take hours; `queens solve` takes the same flags, and finds some solution far sooner";
-    let none = args.limit.get() > 0
+    let has_none = args.limit.get() > 0
         && console.wait("searching", (PATIENCE, slow), || solutions.peek().is_none());
 
     let mut out = buffered();
     let written = if notation != Notation::Svg {
         write_all(&mut out, solutions, notation)
-    } else if none {
+    } else if has_none {
         Ok(())
     } else {
         let boards: Vec<Board> = solutions.take(LARGEST_SHEET + 1).collect();
@@ -64,10 +65,8 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         }
         Picture::of_solutions(&puzzle, &boards).write(&mut out).and_then(|()| writeln!(out))
     };
-    verdict_first(
-        if none { Err(no_solution(n, &puzzle)) } else { Ok(()) },
-        written.and_then(|()| out.flush()),
-    )
+    let verdict = if has_none { Err(no_solution(n, &puzzle)) } else { Ok(()) };
+    verdict_first(verdict, written.and_then(|()| out.flush()))
 }
 
 fn write_all(
@@ -75,7 +74,6 @@ fn write_all(
     boards: impl Iterator<Item = Board>,
     notation: Notation,
 ) -> io::Result<()> {
-    let json = notation == Notation::Json;
     let (before_first, before_rest, after) = match notation {
         Notation::Json => ("[\n", ",\n", ""),
         Notation::Grid => ("", "\n", "\n"),
@@ -91,5 +89,8 @@ fn write_all(
         }
         any = true;
     }
-    if json { writeln!(out, "{}", if any { "\n]" } else { "[]" }) } else { Ok(()) }
+    if notation == Notation::Json {
+        writeln!(out, "{}", if any { "\n]" } else { "[]" })?;
+    }
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! `queens solve`.
 
 use std::io::Write;
+use std::time::Duration;
 
 use queens::Options;
 use queens::board::{Notation, Picture};
@@ -14,6 +15,9 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
+/// How long the search may take before `--time-limit` is suggested.
+const PATIENCE: Duration = Duration::from_secs(10);
+
 /// Find one solution by search, with any given queens and blocked squares, or prove that there is none
 #[derive(clap::Args)]
 #[command(
@@ -24,7 +28,7 @@ pub struct Args {
     #[arg(value_parser = parse::size::<MAX_COMPLETION_N>, allow_negative_numbers = true)]
     n: Option<u32>,
 
-    /// Chooses among the solutions. The same seed gives the same board on every machine
+    /// Choose among the solutions. The same seed gives the same board on every machine
     #[arg(long, value_name = "S", default_value_t = 0, allow_negative_numbers = true)]
     seed: u64,
 
@@ -40,11 +44,8 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, Options::new(), args.limit.time_limit)?;
     let puzzle = args.puzzle.read(args.n, console, |_| Ok(()))?;
     let notation = args.output.notation(puzzle.n())?;
-    let slow = (
-        std::time::Duration::from_secs(10),
-        "note: this puzzle is hard, and could take any time; --time-limit bounds it",
-    );
-    let found = console.wait("searching", slow, || {
+    let slow = "note: this puzzle is hard, and could take any time; --time-limit bounds it";
+    let found = console.wait("searching", (PATIENCE, slow), || {
         supervisor.call(|options| queens::solve(&puzzle, args.seed, options))
     });
     let unknown = |_| {

@@ -45,7 +45,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let steps = (1u64..).zip(board::trace(args.n)?.take(args.limit.get()));
     let mut out = buffered();
     if args.format == Style::Json {
-        let rows = steps.map(|(number, step)| fields(number, &step));
+        let rows = steps.map(|(number, step)| step_row(number, &step));
         return Ok(Table::array(out, Format::Json, &[]).all(rows)?);
     }
     if args.format == Style::Grid {
@@ -72,7 +72,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     Ok(out.flush()?)
 }
 
-/// A step, for scripts.
+/// A step as a JSON object.
 #[derive(Serialize)]
 struct StepRow {
     step: u64,
@@ -81,7 +81,7 @@ struct StepRow {
     columns: Vec<u32>,
 }
 
-fn fields(number: u64, step: &TraceStep) -> StepRow {
+fn step_row(number: u64, step: &TraceStep) -> StepRow {
     let kind = match step.event {
         Event::Place(_) => "place",
         Event::Move(_) => "move",
@@ -93,6 +93,7 @@ fn fields(number: u64, step: &TraceStep) -> StepRow {
     StepRow { step: number, kind, event: AsText(step.event), columns: columns(step) }
 }
 
+/// Returns the column of each queen, from 1.
 fn columns(step: &TraceStep) -> Vec<u32> {
     step.queens.iter().map(|queen| queen.column + 1).collect()
 }

@@ -1,7 +1,8 @@
 //! The words on stdin, as they arrive.
 //!
-//! A judge may wait for each answer before it sends more, so a thread of its own reads the input. That
-//! thread says when it has run out. Otherwise a busy machine, which holds it up, would look like a judge.
+//! An online judge may wait for each answer before it sends more, so a separate thread reads the
+//! input. That thread reports when it has run out of input. A timeout alone would mistake a thread
+//! that a busy machine has delayed for a judge that is waiting.
 
 use std::io::{self, Read};
 use std::sync::mpsc::{self, Receiver, SyncSender};
@@ -15,26 +16,27 @@ use crate::cli::failure::Outcome;
 /// The longest wait for words that are known to be on their way.
 const LONGEST_DELAY: Duration = Duration::from_secs(10);
 
-/// A word, and its line.
+/// A word's line number and text, or the error that ended the input.
 pub type Word = Result<(u64, String), ReadError>;
 
 /// What the reading thread sends.
 enum Event {
     Word(Word),
-    /// It has read all that has come.
+    /// The thread has read all the input that has arrived.
     RanOut,
 }
 
-/// The words on stdin.
+/// The receiving end of the thread that reads stdin.
 pub struct Arrivals {
     events: Receiver<Event>,
     has_run_out: bool,
 }
 
 impl Arrivals {
-    /// Starts to read.
+    /// Starts the reading thread.
     pub fn on_stdin() -> Outcome<Self> {
-        let (stdin, (sender, events)) = (Source::new(None), mpsc::sync_channel(1024));
+        let stdin = Source::new(None);
+        let (sender, events) = mpsc::sync_channel(1024);
         let text = stdin.text_of(WatchedStdin { sender: sender.clone(), may_wait: true })?;
         let read =
             move || board::read_words(text).try_for_each(|word| sender.send(Event::Word(word)));
@@ -42,12 +44,12 @@ impl Arrivals {
         Ok(Self { events, has_run_out: false })
     }
 
-    /// The next word, however long it takes.
+    /// Waits for the next word. Returns `None` at the end of the input.
     pub fn wait_for_word(&mut self) -> Option<Word> {
         self.first_word(|events| events.recv().ok())
     }
 
-    /// The next word, unless the input ends, or runs out and has none for the time of a `pause`.
+    /// Returns the next word, unless the input ends or stays empty for the length of `pause`.
     pub fn next_within(&mut self, pause: Duration) -> Option<Word> {
         if !self.has_run_out
             && let Event::Word(word) = self.events.recv_timeout(LONGEST_DELAY).ok()?
@@ -59,6 +61,7 @@ impl Arrivals {
         self.first_word(|events| events.recv_timeout(pause.checked_sub(started.elapsed())?).ok())
     }
 
+    /// Calls `receive` until it gives a word or nothing.
     fn first_word(&mut self, receive: impl Fn(&Receiver<Event>) -> Option<Event>) -> Option<Word> {
         loop {
             if let Event::Word(word) = receive(&self.events)? {
@@ -69,10 +72,10 @@ impl Arrivals {
     }
 }
 
-/// Stdin, which sends [`Event::RanOut`] before each read that may have to wait for an answer.
+/// A reader of stdin that sends [`Event::RanOut`] before each read that may have to wait for an answer.
 struct WatchedStdin {
     sender: SyncSender<Event>,
-    /// Nobody stops for an answer in the middle of a word, or after the end.
+    /// Whether the sender may be waiting. It does not wait in the middle of a word, or after the end.
     may_wait: bool,
 }
 

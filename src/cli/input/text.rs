@@ -11,24 +11,25 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::units;
 use crate::cli::terminal::Console;
 
-/// Runs of lines that are named as passed over.
-const RUNS_SHOWN: usize = 10;
+/// The most ranges of skipped lines that a note lists.
+const RANGES_SHOWN: usize = 10;
 
-/// A file, or stdin if there is none or it is `-`.
+/// A file or stdin.
 #[derive(Clone, Copy)]
 pub struct Source<'a>(Option<&'a Path>);
 
 impl<'a> Source<'a> {
+    /// Names the file at `path`, or stdin if `path` is `None` or `-`.
     pub fn new(path: Option<&'a Path>) -> Self {
         Self(path.filter(|path| path.as_os_str() != "-"))
     }
 
-    /// The file, if it is one.
+    /// Returns the file's path, or `None` for stdin.
     pub fn path(self) -> Option<&'a Path> {
         self.0
     }
 
-    /// Its text in UTF-8.
+    /// Opens the source as text in UTF-8.
     pub fn open(self) -> Outcome<Box<dyn BufRead + Send>> {
         match self.0 {
             Some(path) => self.text_of(File::open(path).map_err(|error| self.unusable(error))?),
@@ -36,7 +37,7 @@ impl<'a> Source<'a> {
         }
     }
 
-    /// Its text in UTF-8, given its `bytes`.
+    /// Decodes the source's `bytes` to UTF-8.
     pub fn text_of(self, bytes: impl Read + Send + 'static) -> Outcome<Box<dyn BufRead + Send>> {
         let mut bytes = BufReader::with_capacity(1 << 16, bytes);
         // The decoder waits for three bytes, and a typed size may have only two.
@@ -49,35 +50,35 @@ impl<'a> Source<'a> {
         })
     }
 
-    /// The failure for something that is wrong with it.
+    /// Returns a failure that names the source and says `why` it cannot be used.
     pub fn unusable(self, why: impl Display) -> Failure {
         Failure::Unusable(format!("{}: {why}", self.name()))
     }
 
-    /// Says which of its `lines` were taken for text.
+    /// Tells the user which `lines` of the source were skipped as no part of a board.
     pub fn note_passed_over(self, lines: &[u64], console: Console) {
-        let runs = lines.chunk_by(|a, b| a + 1 == *b);
-        let shown: Vec<u64> = runs.take(RUNS_SHOWN).flatten().copied().collect();
-        let (noun, more) = (
-            if lines.len() == 1 { "line" } else { "lines" },
-            if shown.len() < lines.len() { " and more" } else { "" },
-        );
-        if !lines.is_empty() {
-            console.note(format_args!(
-                "note: {}: passed over {noun} {}{more}, as no part of a board",
-                self.name(),
-                units::ranges(&shown)
-            ));
+        if lines.is_empty() {
+            return;
         }
+        let ranges = lines.chunk_by(|a, b| a + 1 == *b);
+        let shown: Vec<u64> = ranges.take(RANGES_SHOWN).flatten().copied().collect();
+        let noun = if lines.len() == 1 { "line" } else { "lines" };
+        let more = if shown.len() < lines.len() { " and more" } else { "" };
+        console.note(format_args!(
+            "note: {}: passed over {noun} {}{more}, as no part of a board",
+            self.name(),
+            units::ranges(&shown)
+        ));
     }
 
-    /// Its name in messages.
+    /// Returns the source's name, for messages.
     pub fn name(self) -> String {
         self.0.map_or("stdin".to_owned(), |path| path.display().to_string())
     }
 }
 
-/// `bytes` in UTF-8, by their byte-order mark if they have one. Others pass as they are, for the reader to refuse.
+/// Decodes `bytes` to UTF-8 if they have a byte-order mark. Other bytes pass through unchanged, so
+/// the caller must still validate them.
 pub fn decoded(bytes: impl Read + Send) -> impl Read + Send {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes)
 }

@@ -2,10 +2,11 @@
 
 use super::chatter::{self, Extent, Item};
 use super::judge::{Grid, Judge, MAX_SQUARES, flat_pairs};
+use crate::board::read::columns;
 use crate::board::read::grid::Row;
 use crate::board::read::lexer::{End, List, Outcome, tokens};
 use crate::board::read::reading::{Form, Reading};
-use crate::board::read::squares::WrittenSquare;
+use crate::board::read::squares::{self, Style, WrittenSquare};
 
 /// The largest board that [`check`](super::check) reads. A board of this size takes about 500 MB.
 pub const MAX_CHECK_N: u32 = 100_000_000;
@@ -40,8 +41,8 @@ pub(super) struct Assembler {
     line_parts: usize,
     /// Whether a grid has ended since the last blank line.
     after_grid: bool,
-    /// Whether the current brackets hold a puzzle's given or blocked squares, which are no board.
-    in_puzzle: bool,
+    /// The style of the pairs in the current brackets, if those hold a puzzle's squares.
+    puzzle_style: Option<Style>,
 }
 
 impl Assembler {
@@ -50,7 +51,7 @@ impl Assembler {
         let item = self.in_chosen_notation(chatter::classify(list)?);
         self.line_parts += match &item {
             Item::Chatter => 0,
-            Item::Squares(squares) => squares.len().max(1),
+            Item::Squares(squares) => squares.len(),
             _ => 1,
         };
         self.add_item(item, list)?;
@@ -58,7 +59,7 @@ impl Assembler {
         let is_empty = tokens(&list.text).next().is_none();
         self.line_has_tokens |= !is_empty;
         if list.end == End::Open && !is_empty {
-            self.in_puzzle = chatter::names_puzzle_squares(&list.text);
+            self.puzzle_style = chatter::puzzle_style(&list.text);
         }
         let ends_line = matches!(list.end, End::Line | End::Input);
         let is_blank_line = ends_line && !self.line_has_tokens;
@@ -68,7 +69,7 @@ impl Assembler {
         let ends_board = match &self.pending {
             Pending::Grid(..) => false,
             Pending::Fragments(_) => list.end != End::Fragment,
-            Pending::Squares(squares) if ends_squares => self.judge.are_complete(squares),
+            Pending::Squares(list) if ends_squares => squares::are_complete(list),
             Pending::Consecutive(_) => is_blank_line,
             // A single number may be the size of a board that comes later.
             Pending::NumberLines(numbers) if numbers.len() == 1 => {
@@ -82,7 +83,7 @@ impl Assembler {
         if ends_line {
             self.line_has_tokens = false;
             self.line_parts = 0;
-            self.in_puzzle = false;
+            self.puzzle_style = None;
             self.after_grid &= !is_blank_line;
         }
         if ends_board || list.end == End::Input { self.finish() } else { Ok(()) }
@@ -111,7 +112,6 @@ impl Assembler {
             }
             Item::Rows(..) if !accepts(Form::Grid) => Item::Chatter,
             Item::Squares(_) if !accepts(Form::Squares) => Item::Chatter,
-            Item::Squares(_) if self.in_puzzle => Item::Squares(Vec::new()),
             Item::Numbers(ref numbers, _) if !accepts(Form::Columns) => {
                 let are_pairs = numbers.len() == 2 || flat_pairs(numbers).is_some();
                 if are_pairs && accepts(Form::Squares) { item } else { Item::Chatter }
@@ -124,10 +124,7 @@ impl Assembler {
         let line = list.line;
         match (item, &mut self.pending) {
             (Item::Chatter, _) => {}
-            (Item::Size(n), pending) => {
-                self.judge.size = Some(n);
-                self.judge.size_is_current = matches!(pending, Pending::Nothing);
-            }
+            (Item::Size(n), _) => self.judge.size = Some(n),
             // Within a longer list, numbers are columns whatever else they could be.
             (Item::Numbers(more, _) | Item::Rows(_, more), Pending::Fragments(numbers))
                 if !more.is_empty() =>
@@ -141,7 +138,7 @@ impl Assembler {
                 let is_complete = match *size {
                     _ if list.end == End::Fragment || self.judge.reading.is_some() => false,
                     Some(n) => numbers.len() >= n as usize,
-                    None => chatter::fit_board(numbers),
+                    None => columns::fit_board(numbers),
                 };
                 if is_complete {
                     self.finish()?;
@@ -200,7 +197,7 @@ impl Assembler {
             }
             _ if is_consecutive => Pending::Consecutive(numbers),
             _ if may_continue
-                && !chatter::fit_board(&numbers)
+                && !columns::fit_board(&numbers)
                 && !chatter::may_be_numbered(&numbers) =>
             {
                 let mut size = None;
@@ -221,20 +218,24 @@ impl Assembler {
         self.begin(line, pending)
     }
 
-    fn add_squares(&mut self, more: Vec<WrittenSquare>, line: u64) -> Outcome<()> {
-        let Pending::Squares(squares) = &mut self.pending else {
+    fn add_squares(&mut self, mut more: Vec<WrittenSquare>, line: u64) -> Outcome<()> {
+        for square in &mut more {
+            square.style = self.puzzle_style.unwrap_or(square.style);
+        }
+        more.retain(|square| square.style != Style::Blocked);
+        let Pending::Squares(list) = &mut self.pending else {
             return self.begin(line, Pending::Squares(more));
         };
         // After a complete board, a line starts another if it has several squares or the first row.
-        let may_start_board = match (&squares[..], &more[..]) {
-            ([first, ..], [next]) => next.row == first.row && next.column as usize <= squares.len(),
+        let may_start_board = match (&list[..], &more[..]) {
+            ([first, ..], [next]) => next.row == first.row && next.column as usize <= list.len(),
             _ => more.len() > 1,
         };
-        if !self.line_has_tokens && may_start_board && self.judge.are_complete(squares) {
+        if !self.line_has_tokens && may_start_board && squares::are_complete(list) {
             return self.begin(line, Pending::Squares(more));
         }
-        squares.extend(more);
-        if squares.len() > MAX_SQUARES {
+        list.extend(more);
+        if list.len() > MAX_SQUARES {
             bail!(line, "a board of squares is past the limit of n = {MAX_SQUARES}");
         }
         Ok(())
@@ -281,20 +282,20 @@ impl Assembler {
                 judge.columns(*start, numbers, Extent::Line)
             }
             Pending::Grid(grid, _) => judge.grid(*start, &grid),
-            Pending::Squares(squares) => judge.squares(*start, &squares),
+            Pending::Squares(list) => judge.squares(*start, &list),
         }
     }
 }
 
-/// Appends `more` to a board's `columns`, unless the limit or the memory is exceeded at `line`.
-fn extend(columns: &mut Vec<u32>, more: &[u32], line: u64) -> Outcome<()> {
-    let len = columns.len() + more.len();
+/// Appends `more` to a `list` of columns, unless the limit or the memory is exceeded at `line`.
+fn extend(list: &mut Vec<u32>, more: &[u32], line: u64) -> Outcome<()> {
+    let len = list.len() + more.len();
     // The second reservation tests for room to search for attacks, which takes six bits a row.
-    let has_room = columns.try_reserve(more.len()).is_ok()
+    let has_room = list.try_reserve(more.len()).is_ok()
         && (more.len() < 99 || Vec::<u8>::new().try_reserve(len).is_ok());
     if len > MAX_CHECK_N as usize || !has_room {
         bail!(line, "the board is past the limit of n = {MAX_CHECK_N}, or of the memory");
     }
-    columns.extend_from_slice(more);
+    list.extend_from_slice(more);
     Ok(())
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::board::read::columns;
+use crate::board::read::columns::{self, is_solution};
 use crate::board::read::grid::{self, BLANKS, QUEENS, Row};
-use crate::board::read::lexer::{End, List, Outcome, number, tokens};
-use crate::board::read::squares::{Style, WrittenSquare};
+use crate::board::read::lexer::{End, LARGEST_NUMBER, List, Outcome, number, tokens};
+use crate::board::read::squares::{self, Style, WrittenSquare};
 
 /// The usual symbols for a queen, apart from [`QUEENS`].
 pub(super) const MARKS: &str = "Xx*#1";
@@ -68,12 +68,15 @@ pub(super) fn filter_line(mut line: String) -> String {
     line
 }
 
-/// Returns whether `text`, which precedes a bracket, names a puzzle's given or blocked squares.
-pub(super) fn names_puzzle_squares(text: &str) -> bool {
+/// Returns the style of the pairs in the bracket after `text`, if `text` names them as a puzzle's.
+pub(super) fn puzzle_style(text: &str) -> Option<Style> {
     let mut words = text.rsplit(|c: char| !c.is_ascii_alphanumeric());
-    let last = words.find(|word| !word.is_empty() && !word.eq_ignore_ascii_case("be"));
-    let names = ["given", "init", "block", "blocks", "blocked"];
-    last.is_some_and(|last| names.iter().any(|name| last.eq_ignore_ascii_case(name)))
+    let name = words.find(|word| !word.is_empty() && !word.eq_ignore_ascii_case("be"))?;
+    match name.to_ascii_lowercase().as_str() {
+        "given" | "init" => Some(Style::Given),
+        "block" | "blocks" | "blocked" => Some(Style::Blocked),
+        _ => None,
+    }
 }
 
 /// Decides what `list` is. Fails if it is nearly a part of a board, which must not pass as chatter.
@@ -109,7 +112,7 @@ pub(super) fn classify(list: &List) -> Outcome<Item> {
         return Ok(number(&size[3]).map_or(Item::Chatter, Item::Size));
     }
     let (label, rest) = text.split_at(label_len(text));
-    if let Some(squares) = squares(list.line, text).or_else(|| squares(list.line, rest)) {
+    if let Some(squares) = [text, rest].iter().find_map(|text| labelled_squares(list.line, text)) {
         return Ok(Item::Squares(squares));
     }
     let numbers: Vec<u32> = tokens(rest).filter_map(number).collect();
@@ -134,6 +137,9 @@ pub(super) fn classify(list: &List) -> Outcome<Item> {
     {
         // Words stand before or after at least four numbers.
         return Ok(Item::Numbers(numbers, Extent::Guessed));
+    }
+    if regex!(r"^\W*(\d*[Qq]\d*/){2}").is_match(rest) {
+        bail!(list.line, "this starts as FEN does, but has a symbol that is not Q or a number");
     }
     let is_typo =
         |token: &&str| number(token).is_none() && WrittenSquare::parse(0, token).is_none();
@@ -174,7 +180,7 @@ pub(super) fn pair(list: &List, row: u32, column: u32) -> Item {
 
 /// Returns the squares that `text` consists of. They may have labels, as in `row: 1, col: 2`, or be
 /// the entries of a map, as in `1: 2, 2: 4`.
-fn squares(line: u64, text: &str) -> Option<Vec<WrittenSquare>> {
+fn labelled_squares(line: u64, text: &str) -> Option<Vec<WrittenSquare>> {
     if !has_digit(text) || !text.contains(|c: char| c.is_alphabetic() || ":-/".contains(c)) {
         return None;
     }
@@ -182,10 +188,9 @@ fn squares(line: u64, text: &str) -> Option<Vec<WrittenSquare>> {
     if let Some(fields) = fields.captures(text) {
         return Some(vec![WrittenSquare::pair(line, number(&fields[2])?, number(&fields[4])?)]);
     }
-    let is_map = text.contains(": ");
-    let text = if is_map { regex!(r#"(\d)"?: +"#).replace_all(text, "$1:") } else { text.into() };
-    let squares: Vec<_> =
-        tokens(&text).map(|token| WrittenSquare::parse(line, token)).collect::<Option<_>>()?;
+    let is_map = text.contains(": ") || text.contains(":\n");
+    let text = if is_map { regex!(r#"(\d)"?:\s+"#).replace_all(text, "$1:") } else { text.into() };
+    let squares = squares::parse(line, &text)?;
     // `q1 q2 q3` is the heading of a table, since a board with so few queens has no file q.
     let is_heading = squares.len() > 1
         && squares[0].column > 16
@@ -279,17 +284,8 @@ fn digits(text: &str) -> Vec<u32> {
 
 /// Returns the digits of `number`, if they could be the columns of a board, as in `2413`.
 pub(super) fn digit_columns(number: u32) -> Option<Vec<u32>> {
-    Some(digits(&number.to_string())).filter(|digits| digits.len() > 2 && fit_board(digits))
-}
-
-/// Returns whether `numbers`, as the columns of a whole board, are all on that board.
-pub(super) fn fit_board(numbers: &[u32]) -> bool {
-    columns::first_off_board(numbers, columns::origin(numbers)).is_none()
-}
-
-/// Returns whether `numbers` are the columns of a solution.
-pub(super) fn is_solution(numbers: &[u32]) -> bool {
-    columns::are_compatible(numbers, columns::origin(numbers))
+    let digits = (100..LARGEST_NUMBER).contains(&number).then(|| digits(&number.to_string()));
+    digits.filter(|digits| columns::fit_board(digits))
 }
 
 /// Returns whether `numbers` are a solution only without the first, which may then be a label.

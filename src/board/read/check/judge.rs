@@ -5,13 +5,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
-use super::chatter::{self, Extent, LABEL, MARKS, has_usual_symbols, is_solution};
+use super::chatter::{self, Extent, LABEL, MARKS, has_usual_symbols};
 use crate::base::Square;
-use crate::board::read::columns;
+use crate::board::read::columns::{self, is_solution};
 use crate::board::read::grid::{QUEENS, Row};
 use crate::board::read::lexer::Outcome;
 use crate::board::read::reading::Reading;
-use crate::board::read::squares::{Style, WrittenSquare};
+use crate::board::read::squares::{self, Style, WrittenSquare};
 use crate::board::{Board, Checked};
 
 /// The most squares that one board may name.
@@ -23,12 +23,10 @@ pub(super) struct Judge {
     pub(super) reading: Option<Reading>,
     /// The size that the input stated last.
     pub(super) size: Option<u32>,
-    /// Whether `size` was stated just before the current board, and so certainly applies to it.
-    pub(super) size_is_current: bool,
     /// The number of boards that have been judged.
     pub(super) boards: u64,
-    /// The verdicts that the caller has not taken yet.
-    pub(super) verdicts: VecDeque<Checked>,
+    /// The verdicts that the caller has not taken yet. The last may be an error.
+    pub(super) verdicts: VecDeque<Outcome<Checked>>,
     /// The first thousand lines that are no part of a board.
     pub(super) skipped: BTreeSet<u64>,
 }
@@ -42,8 +40,7 @@ impl Judge {
 
     fn add(&mut self, verdict: Checked) {
         self.boards += 1;
-        self.size_is_current = false;
-        self.verdicts.push_back(verdict);
+        self.verdicts.push_back(Ok(verdict));
     }
 
     /// Judges a list of columns that starts at `line`.
@@ -74,11 +71,8 @@ impl Judge {
             *column -= origin;
         }
         let board = Board { columns: list };
-        self.add(if is_valid {
-            Checked::valid(line, board)
-        } else {
-            Checked::of_board(line, board)
-        });
+        let attack = if is_valid { None } else { board.conflict() };
+        self.add(Checked::of_board(line, board, attack));
         Ok(())
     }
 
@@ -98,38 +92,33 @@ impl Judge {
         boards.into_iter().try_for_each(|(line, board)| self.columns(line, board, Extent::Line))
     }
 
-    /// Returns whether `squares` have a queen for each row that they reach, and for each row of a
-    /// size that was stated for them.
-    pub(super) fn are_complete(&self, squares: &[WrittenSquare]) -> bool {
-        let end = squares.len() + usize::from(!squares.iter().any(|square| square.has(0)));
-        let stated = self.size.filter(|_| self.size_is_current).unwrap_or(0);
-        squares.len() >= stated as usize
-            && squares.iter().all(|square| (square.row.max(square.column) as usize) < end)
-    }
-
     /// Judges a list of squares that starts at `line`.
-    pub(super) fn squares(&mut self, line: u64, squares: &[WrittenSquare]) -> Outcome<()> {
+    pub(super) fn squares(&mut self, line: u64, list: &[WrittenSquare]) -> Outcome<()> {
         let may_be_board =
             |it: &WrittenSquare| it.style == Style::Bare && it.row.max(it.column) <= 2;
-        let may_have_size_2 = !self.size_is_current || self.size == Some(2);
-        if self.reading.is_none() && may_have_size_2 && squares.iter().all(may_be_board) {
-            let mut boards = squares.iter().map(|it| (it.line, vec![it.row, it.column]));
+        if self.reading.is_none() && !list.is_empty() && list.iter().all(may_be_board) {
+            let mut boards = list.iter().map(|it| (it.line, vec![it.row, it.column]));
             return boards.try_for_each(|(line, board)| self.columns(line, board, Extent::Line));
         }
-        let n = match self.size {
-            _ if !squares.is_empty() && self.are_complete(squares) => squares.len() as u32,
-            // One pair by itself is more likely a time or the shape of an array than a board.
-            _ if squares.len() < 2 => {
-                self.skip(line);
-                return Ok(());
+        let count = list.len() as u32;
+        let is_complete = squares::are_complete(list);
+        let is_board = match list.first() {
+            None => false,
+            // A puzzle is a board only if each of its rows has a given queen.
+            Some(first) if first.style == Style::Given => {
+                self.size.map_or(is_complete && count > 3, |n| n == count)
             }
-            Some(n) if n as usize <= MAX_SQUARES => n,
-            _ => squares.len() as u32,
+            // One pair by itself is more likely a time or the shape of an array than a board.
+            Some(_) => is_complete || count > 1,
         };
-        let has_zero = squares.iter().any(|square| square.has(0));
-        let origin = self.reading.and_then(Reading::origin).unwrap_or(u32::from(!has_zero));
+        if !is_board {
+            self.skip(line);
+            return Ok(());
+        }
+        let n = self.size.filter(|&n| !is_complete && n as usize <= MAX_SQUARES).unwrap_or(count);
+        let origin = self.reading.and_then(Reading::origin).unwrap_or(squares::origin(list));
         let mut queens: Vec<Square> =
-            squares.iter().map(|square| square.place(n, origin)).collect::<Outcome<_>>()?;
+            list.iter().map(|square| square.place(n, origin)).collect::<Outcome<_>>()?;
         queens.sort_unstable();
         if let Some(twice) = queens.windows(2).find(|pair| pair[0] == pair[1]) {
             bail!(line, "the square {} is named twice", twice[0]);

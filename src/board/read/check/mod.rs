@@ -26,8 +26,6 @@ const MAX_IDLE_MIB: u64 = 64;
 pub struct Checks<R> {
     lexer: Lexer<R>,
     assembler: Assembler,
-    /// An error that is returned after the verdicts on the boards before it.
-    error: Option<ReadError>,
     has_ended: bool,
     /// The lexer's counts of lines and bytes when a board last grew or ended.
     idle_since: (u64, u64),
@@ -45,8 +43,7 @@ pub struct Checks<R> {
 /// ```
 pub fn check<R: BufRead>(input: R) -> Checks<R> {
     let lexer = Lexer::new(input, Some(chatter::filter_line));
-    let assembler = Assembler::default();
-    Checks { lexer, assembler, error: None, has_ended: false, idle_since: (0, 0) }
+    Checks { lexer, assembler: Assembler::default(), has_ended: false, idle_since: (0, 0) }
 }
 
 impl<R: BufRead> Checks<R> {
@@ -89,10 +86,12 @@ impl<R: BufRead> Iterator for Checks<R> {
 
     fn next(&mut self) -> Option<Self::Item> {
         while self.assembler.judge.verdicts.is_empty() && !self.has_ended {
-            self.error = self.read_list().err();
-            self.has_ended |= self.error.is_some();
+            if let Err(error) = self.read_list() {
+                self.assembler.judge.verdicts.push_back(Err(error));
+                self.has_ended = true;
+            }
         }
-        self.assembler.judge.verdicts.pop_front().map(Ok).or_else(|| self.error.take().map(Err))
+        self.assembler.judge.verdicts.pop_front()
     }
 }
 

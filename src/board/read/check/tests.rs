@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use crate::board::*;
 use crate::testing::seeded;
 
-/// Each verdict or error, in words.
+/// Returns each verdict or error as text.
 fn read(text: &str) -> Vec<String> {
     let words = |result: Result<Checked, ReadError>| match result {
         Ok(checked) => {
@@ -11,10 +11,11 @@ fn read(text: &str) -> Vec<String> {
         }
         Err(error) => error.to_string(),
     };
-    // A tiny buffer puts every word across a boundary.
+    // A tiny buffer puts every token across a boundary.
     check(std::io::BufReader::with_capacity(3, text.as_bytes())).map(words).collect()
 }
 
+/// Ways to write the board `2 4 1 3`.
 const FORMS: &[&str] = &[
     "2 4 1 3",
     "1 3 0 2",
@@ -90,6 +91,7 @@ const FORMS: &[&str] = &[
     "q = array1d(1..4, [2, 4, 1, 3]);\n----------\n==========",
     "Solution 0, time = 0.031 s\n_ Q _ _\n_ _ _ Q\nQ _ _ _\n_ _ Q _\nThe number of boards found is: 10",
     "Solving (this may take a while\n2 4 1 3",
+    "{0: 1, 1: 3, 2:\n 0, 3: 2}",
     "1) 2 4 1 3",
     "Solution #1: 2 4 1 3 # the first",
     "queens 2 4 1 3",
@@ -125,7 +127,6 @@ const FORMS: &[&str] = &[
 
 #[test]
 fn every_form_reads_the_same_however_it_is_saved() {
-    let mut misread = Vec::new();
     for form in FORMS {
         let saved = [
             form.to_string(),
@@ -139,12 +140,10 @@ fn every_form_reads_the_same_however_it_is_saved() {
             format!("#\n# note: 1 2 3\n{form}\n-----\n// another (with 3 brackets)\n"),
         ];
         for text in saved {
-            misread.extend((read(&text) != ["2 4 1 3"]).then(|| (text.clone(), read(&text))));
+            assert_eq!(read(&text), ["2 4 1 3"], "{text:?}");
         }
-        let twice = format!("{form}\n\n{form}\n");
-        misread.extend((read(&twice) != ["2 4 1 3"; 2]).then(|| (twice.clone(), read(&twice))));
+        assert_eq!(read(&format!("{form}\n\n{form}\n")), ["2 4 1 3"; 2], "{form:?}");
     }
-    assert_eq!(misread, []);
 }
 
 #[test]
@@ -199,6 +198,7 @@ fn unreadable_input_names_its_line_after_the_boards_before_it() {
         ("a1 a1", "line 2: the square 2:1 is named twice"),
         (".Q..\n...Q\nQ...", "line 2: the grid is 4 squares wide, but has 3 row"),
         (".Q..\n...Q.", "line 2: the grid is 4 squares wide, but has 1 row"),
+        ("1Q2/3Q/x3/2Q1", "line 2: this starts as FEN does"),
         ("[2, 4,\n1, 3", "line 2: a bracket is never closed"),
         (" Q  \n   Q", "line 2: spaces around a queen"),
         ("Q   \nQ   ", "line 2: spaces around a queen"),
@@ -220,6 +220,7 @@ fn unreadable_input_names_its_line_after_the_boards_before_it() {
         );
     }
     assert_eq!(read(""), ["line 1: there is no board in the input"]);
+    assert_eq!(read("13579110246810"), ["line 1: there is no board in the input"]);
     assert_eq!(read("Just a title\n"), ["line 1: there is no board in the input"]);
     assert!(read("2 4 one 3\n2 4 1 3")[0].starts_with("line 1:"));
     assert!(read("Qa1 Qc2\n2 4 1 3")[0].starts_with("line 1: c2 is off"));
@@ -232,6 +233,19 @@ fn text_is_passed_over_and_its_lines_are_named() {
         check("Searching\n2 4 1 3\n\nok\nall\n(3, 2)\nFound: 92\n92\n[3, 1, 4, 2]\nBye".as_bytes());
     assert_eq!(checks.by_ref().map(|checked| checked.unwrap().line).collect::<Vec<_>>(), [2, 9]);
     assert_eq!(checks.passed_over(), [1, 4, 5, 6, 7, 8, 10]);
+}
+
+#[test]
+fn a_puzzle_is_a_board_only_if_every_queen_is_given() {
+    for puzzle in [
+        r#"{"n":4,"given":[[1,2]]}"#,
+        r#"{"given":[[1,1]],"n":4}"#,
+        r#"{"n":4,"blocked":[[1,2],[2,4],[3,1],[4,3]]}"#,
+        "letting n = 4, letting init = [[0, 1], [1, 0]]",
+    ] {
+        assert_eq!(read(puzzle), ["line 1: there is no board in the input"], "{puzzle}");
+    }
+    assert_eq!(read(r#"{"n":4,"given":[[1,2],[2,4],[3,1],[4,3]],"blocked":[[1,1]]}"#), ["2 4 1 3"]);
 }
 
 #[test]
@@ -292,7 +306,7 @@ proptest! {
         prop_assert!(check(text.as_bytes()).reading(reading).count() > 0);
     }
 
-    /// The verdict is held to one that is found here, from the columns that were written.
+    /// The expected verdict is computed here, from the columns that were written.
     #[test]
     fn a_board_is_never_given_the_wrong_verdict(columns in Just(vec![0, 1, 2, 3, 4]).prop_shuffle(), form in 0..6, base in 0..2u32, text in "(Done|Time: 3 ms|all good|n=5|)") {
         let queens = || (0..).zip(columns.iter().copied());

@@ -4,7 +4,7 @@ use crate::base::MAX_COMPLETION_N;
 use crate::board::Puzzle;
 use crate::board::read::lexer::Outcome;
 use crate::board::read::reading::Reading;
-use crate::board::read::squares::WrittenSquare;
+use crate::board::read::squares::{self, WrittenSquare};
 
 /// The most squares that a file may name.
 const MAX_SQUARES: usize = 20_000_000;
@@ -106,18 +106,20 @@ impl Draft {
                 }
             }
         };
-        let has = |number: u32| squares().any(|square| square.has(number));
+        let has_n = squares().any(|square| square.has(n));
+        let is_in_doubt = self.origin == Origin::Unknown && squares().next().is_some() && !has_n;
         let origin = match (self.origin, file.reading.and_then(Reading::origin)) {
             (Origin::Fixed(origin), Some(wanted)) if origin != wanted => {
                 bail!(first_line, "{} counts from {origin}: leave out --notation", self.form)
             }
             (Origin::Fixed(origin), _) | (_, Some(origin)) => origin,
-            _ if has(0) => 0,
-            _ if self.origin == Origin::UsuallyOne || has(n) || squares().next().is_none() => 1,
-            _ => bail!(
-                first_line,
-                "these may count from 0 or from 1: --notation pairs-from-0 or pairs-from-1 settles it"
-            ),
+            _ => match squares::origin(squares()) {
+                1 if is_in_doubt => bail!(
+                    first_line,
+                    "these may count from 0 or from 1: --notation pairs-from-0 or pairs-from-1 settles it"
+                ),
+                origin => origin,
+            },
         };
         if file.is_blocked
             && let Some(queen) = self.given.first()

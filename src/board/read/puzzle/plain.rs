@@ -10,7 +10,7 @@ use crate::board::read::columns::{self, FREE};
 use crate::board::read::grid::{self, BLANKS, EMPTY_CELL, QUEENS, Row};
 use crate::board::read::lexer::{End, Lexer, List, Outcome, cells, number, tokens};
 use crate::board::read::reading::{Form, Reading};
-use crate::board::read::squares::{Style, WrittenSquare};
+use crate::board::read::squares::{self, Style, WrittenSquare};
 
 /// The tokens that stand for a free row. A 0 does too, in a list that counts from 1.
 const FREE_MARKS: &[&str] = &["_", ".", "-", "?", "-1"];
@@ -96,7 +96,7 @@ fn not_understood<T>(list: &List) -> Outcome<T> {
     let is_known = |token: &str| {
         let is_symbol =
             token.parse::<char>().is_ok_and(|c| QUEENS.contains(c) || BLANKS.contains(c));
-        is_symbol || number(token).is_some() || square(list.line, token).is_some()
+        is_symbol || number(token).is_some() || token_squares(list.line, token).is_some()
     };
     if let Some(token) = tokens(&list.text).find(|token| !is_known(token)) {
         let (line, token) = list.quote(token);
@@ -118,7 +118,9 @@ fn try_forms(lists: &[List], file: &PuzzleFile) -> Vec<Attempt> {
         if Form::Squares.suits(file.reading) {
             attempts.push(as_squares(&filled, file));
         }
-        if Form::Columns.suits(file.reading) && !file.is_blocked && !filled.is_empty() {
+        // `[]` is the board of size 0.
+        let has_list = !filled.is_empty() || lists.len() == 1 && lists[0].depth > 0;
+        if Form::Columns.suits(file.reading) && !file.is_blocked && has_list {
             attempts.push(as_columns(&filled, file));
         }
     }
@@ -143,9 +145,9 @@ fn check_depth(lists: &[&List]) -> Outcome<()> {
     lists.iter().find(|list| list.depth != lists[0].depth).map_or(Ok(()), |it| not_understood(it))
 }
 
-/// Parses a square that is one token. `1-3` is not accepted, since it may be a range.
-fn square(line: u64, token: &str) -> Option<WrittenSquare> {
-    WrittenSquare::parse(line, token).filter(|square| square.style != Style::Prolog)
+/// Parses squares that are a token each. `1-3` is not accepted, since it may be a range.
+fn token_squares(line: u64, text: &str) -> Option<Vec<WrittenSquare>> {
+    squares::parse(line, text).filter(|all| all.iter().all(|it| it.style != Style::Prolog))
 }
 
 /// Reads squares of one style, after an optional heading.
@@ -156,9 +158,9 @@ fn as_squares(lists: &[&List], file: &PuzzleFile) -> Attempt {
     check_depth(lists)?;
     let mut squares: Vec<WrittenSquare> = Vec::new();
     for list in lists {
-        let more: Option<Vec<_>> = match columns::parse(&list.text, &[]).as_deref() {
+        let more = match columns::parse(&list.text, &[]).as_deref() {
             Some(&[row, column]) => Some(vec![WrittenSquare::pair(list.line, row, column)]),
-            _ => tokens(&list.text).map(|token| square(list.line, token)).collect(),
+            _ => token_squares(list.line, &list.text),
         };
         let Some(more) = more else { return not_understood(list) };
         squares.extend(&more);
@@ -219,13 +221,13 @@ fn as_columns(lists: &[&List], file: &PuzzleFile) -> Attempt {
                 list.line,
                 "a second list is here: give one board, or --notation wrapped if this is the rest of it"
             );
-        } else if has_empty_cell(list.text.trim().trim_end_matches([',', ';'])) {
+        } else if cells(list.text.trim().trim_end_matches([',', ';'])).any(str::is_empty) {
             return Ok(refuse_empty_cell(list));
         }
         entries.extend(more);
         lines.resize(entries.len(), list.line);
     }
-    let start = usize::from(file.reading == Some(Reading::Numbered));
+    let start = usize::from(file.reading == Some(Reading::Numbered) && !entries.is_empty());
     let has_minus_one = lists.iter().any(|list| tokens(&list.text).any(|token| token == "-1"));
     Ok(columns_draft(&entries[start..], &lines[start..], has_minus_one, file))
 }

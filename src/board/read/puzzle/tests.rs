@@ -1,5 +1,6 @@
 use proptest::prelude::*;
 
+use crate::board::tests::{READABLE, constructed, written};
 use crate::board::*;
 use crate::testing::seeded;
 
@@ -13,7 +14,7 @@ fn sized(n: Option<u32>) -> PuzzleFile {
 
 const SQUARES: [Square; 2] = [Square::new(1, 2), Square::new(3, 1)];
 
-/// Each has those squares as given queens, or else as blocked squares.
+/// Puzzles that name [`SQUARES`], each with whether those are blocked squares or given queens.
 const FORMS: &[(&str, bool)] = &[
     (
         "language ESSENCE' 1.0\n$ a comment [1, 1]\nletting n = 5\nletting init = [[1, 2],\n [3, 1]]",
@@ -21,7 +22,8 @@ const FORMS: &[(&str, bool)] = &[
     ),
     ("letting n be 5\nletting blocks be [[2, 3], [4, 2]]", true),
     ("% queen(1,1).\nqueen(2,3).\n%* a %* b *%\nqueen(5,5). *%\nqueen(4,2).\n#const n=5.", false),
-    ("board(5). block(2,3..3;4,(2;2)). block(1,n..1).", true),
+    ("board(5). block(2,3..3;4,(2;2)). block(1,5..1).", true),
+    ("#const n=5. board(n). block(2,3;4,2). block(1,n..1).", true),
     (r#"{"n": 5, "given": [[2, 3], [4, 2]], "blocked": []}"#, false),
     (r#"{"blocked": [[2, 3], [4, 2]], "n": 5}"#, true),
     (r#"{"n": 5.0, "given": [[2.0, 3], [4, 2.0]]}"#, false),
@@ -50,7 +52,12 @@ fn expected(is_blocked: bool) -> Puzzle {
 fn every_form_reads_the_same_however_it_is_saved() {
     for &(form, is_blocked) in FORMS {
         for text in [
-            form.to_uppercase(),
+            // ASP's `N` would be a variable.
+            if form.contains("#const") {
+                form.replace("queen", "Queen")
+            } else {
+                form.to_uppercase()
+            },
             format!("\u{feff}{form}\r\n"),
             form.replace('\n', "\r"),
             form.replace('\n', "  \r\n\r\n"),
@@ -65,32 +72,24 @@ fn every_form_reads_the_same_however_it_is_saved() {
 
 #[test]
 fn every_board_that_is_printed_is_read_back() {
-    for (n, notation) in [1, 4, 9, 26].into_iter().flat_map(|n| {
-        [Notation::Text, Notation::Grid, Notation::Algebraic, Notation::Fen, Notation::Json]
-            .map(|notation| (n, notation))
-    }) {
-        let mut text = Vec::new();
-        notation.write(&mut text, construct(n).unwrap()).unwrap();
-        let (puzzle, _) = PuzzleFile::default().read(&text[..]).unwrap();
-        assert_eq!(
-            puzzle.solutions().unwrap().map(|board| board.columns().to_vec()).collect::<Vec<_>>(),
-            [construct(n).unwrap().collect::<Vec<_>>()]
-        );
+    for board in [1, 4, 9, 26].map(constructed) {
+        let puzzle = Puzzle::new(board.n(), &board.queens().collect::<Vec<_>>(), &[]).unwrap();
+        for notation in READABLE {
+            assert_eq!(read(&written(notation, &board), sized(None)), Ok(puzzle.clone()));
+        }
     }
+    assert_eq!(read("[]", sized(None)), Ok(Puzzle::default()));
 }
 
 #[test]
 fn the_user_says_what_marks_and_bare_pairs_are() {
-    let (grid, numbers) = (
-        ".....\n..*..\n.....\n.*...\n.....",
-        "0 0 0 0 0\n0 0 1.0 0 0\n0 0 0 0 0\n0 1 0 0 0\n0 0 0 0 0",
-    );
-    for (text, is_blocked) in
-        [grid, numbers].into_iter().flat_map(|text| [(text, false), (text, true)])
-    {
-        let marks = Some(if is_blocked { Marks::Blocked } else { Marks::Queens });
+    let grid = ".....\n..*..\n.....\n.*...\n.....";
+    for text in [grid, "0 0 0 0 0\n0 0 1.0 0 0\n0 0 0 0 0\n0 1 0 0 0\n0 0 0 0 0"] {
         assert!(read(text, sized(None)).unwrap_err().contains("line 2: '"));
-        assert_eq!(read(text, PuzzleFile { marks, ..sized(None) }), Ok(expected(is_blocked)));
+        for marks in [Marks::Queens, Marks::Blocked] {
+            let file = PuzzleFile { marks: Some(marks), ..sized(None) };
+            assert_eq!(read(text, file), Ok(expected(marks == Marks::Blocked)));
+        }
     }
     let blocked =
         PuzzleFile { is_blocked: true, reading: Some(Reading::PairsFrom0), ..sized(Some(5)) };
@@ -98,6 +97,19 @@ fn the_user_says_what_marks_and_bare_pairs_are() {
         assert_eq!(read(text, blocked), Ok(expected(true)));
     }
     assert_eq!(read(grid, PuzzleFile { reading: None, ..blocked }), Ok(expected(true)));
+}
+
+#[test]
+fn asp_is_read_as_clingo_reads_it_or_is_refused() {
+    for (text, complaint) in [
+        ("#const n=6. block(1,N).", "`N` is a variable"),
+        ("board(6). block(1,2..n).", "`n` is not defined"),
+        ("board(6). %* 50% done *% queen(1,1).", "never closed"),
+    ] {
+        assert!(read(text, sized(None)).unwrap_err().contains(complaint), "{text}");
+    }
+    let hidden = "board(5). block(2,3). %* 50% done *% queen(1,1).\n queen(2,2). *% block(4,2).";
+    assert_eq!(read(hidden, sized(None)), Ok(expected(true)));
 }
 
 #[test]
@@ -111,13 +123,16 @@ fn what_is_not_understood_is_refused_with_its_line() {
         ("#const n=8.\nqueen(1,1) :- a.", None, "line 2: a fact"),
         ("#const n=8. queen(1,1); queen(2,3).", None, "a fact"),
         ("#const n=8. block(1,n-1).", None, "`)` was expected"),
-        ("board(8). %* queen(1,1).", None, "a fact"),
-        ("board(10000). block(1..n,1..n).", None, "at most 20000000"),
+        ("board(8). %* queen(1,1).", None, "never closed"),
+        ("#const n=10000. block(1..n,1..n).", None, "at most 20000000"),
         ("letting n = 8\nletting forbidden = [[1, 1]]", None, "line 2: n, and one of"),
         (r#"{"n": 8, "walls": [[1, 1]]}"#, None, "keys n, given and blocked"),
         (r#"{"n": 8, "given": [[0, 1]]}"#, None, "counting from 1"),
         ("n = 8\nqueens: (1, 1)\nblocked: (2, 5)", None, "line 2: \"queens:\""),
         ("# blocked\n1:1", Some(8), "line 1: \"#\""),
+        ("row,column\n1,2\n3,x\n4,8", Some(8), "line 3: \"x\" is not"),
+        ("row,column\n1,2\n4,8\n3,", Some(8), "line 4: "),
+        ("row,column\n1,2\n3,9\n4,8", Some(8), "line 3: (3, 9) is off"),
         ("[[1, 8]]\n[[2, 5]]", Some(8), "not one list"),
         ("8 2\n1 1\n2 5", Some(8), "the size and the number"),
         ("1 1 2 5 3 8 4 6", Some(8), "attack each other"),
@@ -128,6 +143,7 @@ fn what_is_not_understood_is_refused_with_its_line() {
         ("\t\t8\t\t\t3\t\t", Some(8), "an empty cell"),
         ("['', '', '8', '', '',\n '3', '', '']", Some(8), "an empty cell"),
         ("1,3,5,_,_,,,", None, "an empty cell"),
+        (";2 4 1 3", None, "an empty cell"),
         ("8;;;;;;;", Some(8), "an empty cell"),
         ("8,,,,,,,\n1,8,,,,,,", None, "line 2: an empty cell"),
         ("8 8\n1 2\n3 5", Some(8), "height and width"),
