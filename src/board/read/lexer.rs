@@ -48,10 +48,15 @@ pub(super) enum End {
 
 impl List {
     /// Returns the line of one of the list's tokens, and the token as a message quotes it.
-    pub(super) fn quote(&self, token: &str) -> (u64, String) {
+    pub(super) fn locate(&self, token: &str) -> (u64, String) {
         let offset = self.text.lines().position(|line| tokens(line).any(|other| other == token));
-        (self.line + offset.unwrap_or(0) as u64, format!("{:?}", format!("{token:.40}")))
+        (self.line + offset.unwrap_or(0) as u64, quote(token))
     }
+}
+
+/// Quotes the start of `text`, for a message.
+pub(super) fn quote(text: &str) -> String {
+    format!("{:?}", format!("{:.40}", text.trim()))
 }
 
 pub(super) fn is_separator(byte: u8) -> bool {
@@ -112,7 +117,7 @@ struct Bracket {
     closer: u8,
 }
 
-/// A stream of lists, which holds a bounded part of its input in memory.
+/// An iterator over lists, which holds a bounded part of its input in memory. It ends after an error.
 pub(super) struct Lexer<R> {
     input: R,
     /// Removes comments and decoration from a line. A lexer with a filter expects prose in its
@@ -122,6 +127,7 @@ pub(super) struct Lexer<R> {
     pub(super) lines: u64,
     /// The number of bytes that have been read.
     pub(super) bytes: u64,
+    pub(super) has_ended: bool,
     /// The current line, or a fragment of a long line.
     fragment: String,
     /// The number of bytes of `fragment` that are already in lists.
@@ -141,6 +147,7 @@ impl<R: BufRead> Lexer<R> {
             filter,
             lines: 0,
             bytes: 0,
+            has_ended: false,
             fragment: String::new(),
             used: 0,
             is_simple: false,
@@ -150,7 +157,7 @@ impl<R: BufRead> Lexer<R> {
         }
     }
 
-    pub(super) fn next_list(&mut self) -> Outcome<List> {
+    fn next_list(&mut self) -> Outcome<List> {
         let line = self.lines + 1;
         let depth = self.brackets.len();
         let name = self.brackets.last().map(|bracket| bracket.name.clone()).unwrap_or_default();
@@ -258,6 +265,16 @@ impl<R: BufRead> Lexer<R> {
             None => decode(&bytes, line)?,
         };
         Ok(has_read)
+    }
+}
+
+impl<R: BufRead> Iterator for Lexer<R> {
+    type Item = Outcome<List>;
+
+    fn next(&mut self) -> Option<Outcome<List>> {
+        let list = (!self.has_ended).then(|| self.next_list())?;
+        self.has_ended = !list.as_ref().is_ok_and(|list| list.end != End::Input);
+        Some(list)
     }
 }
 

@@ -3,7 +3,7 @@
 //! The [`lexer`] cuts text into lists, and each form has one parser: [`columns`], [`squares`] and
 //! [`grid`]. Two readers use them. [`mod@check`] streams whole boards, and skips the text around
 //! them. [`puzzle`] reads one partial board, and refuses any text that it does not understand. It
-//! also reads JSON, ASP and Essence, each by the grammar of its own language.
+//! also reads the forms that only puzzles have: JSON, ASP and Essence.
 
 /// Compiles a regular expression on its first use.
 macro_rules! regex {
@@ -17,7 +17,7 @@ macro_rules! regex {
 /// Returns a [`ReadError`] from the enclosing function, given its line and a format string.
 macro_rules! bail {
     ($line:expr, $($reason:tt)+) => {
-        return Err($crate::board::ReadError { line: $line, reason: format!($($reason)+) })
+        return Err($crate::board::read::lexer::ReadError { line: $line, reason: format!($($reason)+) })
     };
 }
 

@@ -145,7 +145,7 @@ pub(super) fn classify(list: &List) -> Outcome<Item> {
         |token: &&str| number(token).is_none() && WrittenSquare::parse(0, token).is_none();
     let typos: Vec<&str> = tokens(rest).filter(is_typo).collect();
     if !typos.is_empty() && 4 * typos.len() <= token_count {
-        let (line, typo) = list.quote(typos[0]);
+        let (line, typo) = list.locate(typos[0]);
         bail!(line, "{typo} is not a column or a square");
     }
     Ok(Item::Chatter)

@@ -26,7 +26,6 @@ const MAX_IDLE_MIB: u64 = 64;
 pub struct Checks<R> {
     lexer: Lexer<R>,
     assembler: Assembler,
-    has_ended: bool,
     /// The lexer's counts of lines and bytes when a board last grew or ended.
     idle_since: (u64, u64),
 }
@@ -43,7 +42,7 @@ pub struct Checks<R> {
 /// ```
 pub fn check<R: BufRead>(input: R) -> Checks<R> {
     let lexer = Lexer::new(input, Some(chatter::filter_line));
-    Checks { lexer, assembler: Assembler::default(), has_ended: false, idle_since: (0, 0) }
+    Checks { lexer, assembler: Assembler::default(), idle_since: (0, 0) }
 }
 
 impl<R: BufRead> Checks<R> {
@@ -59,9 +58,7 @@ impl<R: BufRead> Checks<R> {
         self.assembler.judge.skipped.iter().copied().collect()
     }
 
-    fn read_list(&mut self) -> Outcome<()> {
-        let list = self.lexer.next_list()?;
-        self.has_ended = list.end == End::Input;
+    fn add(&mut self, list: List) -> Outcome<()> {
         let progress = self.assembler.progress();
         self.assembler.add(&list)?;
         let Lexer { lines, bytes, .. } = self.lexer;
@@ -74,7 +71,7 @@ impl<R: BufRead> Checks<R> {
                 lines,
                 "there is no board within the limit of {MAX_IDLE_LINES} lines or {MAX_IDLE_MIB} MiB"
             );
-        } else if self.has_ended && self.assembler.judge.boards == 0 {
+        } else if list.end == End::Input && self.assembler.judge.boards == 0 {
             bail!(lines.max(1), "there is no board in the input");
         }
         Ok(())
@@ -85,10 +82,10 @@ impl<R: BufRead> Iterator for Checks<R> {
     type Item = Result<Checked, ReadError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        while self.assembler.judge.verdicts.is_empty() && !self.has_ended {
-            if let Err(error) = self.read_list() {
+        while self.assembler.judge.verdicts.is_empty() {
+            if let Err(error) = self.lexer.next()?.and_then(|list| self.add(list)) {
                 self.assembler.judge.verdicts.push_back(Err(error));
-                self.has_ended = true;
+                self.lexer.has_ended = true;
             }
         }
         self.assembler.judge.verdicts.pop_front()
@@ -120,16 +117,15 @@ impl FromStr for Board {
 /// as `1,000` is an error. The iterator ends after an error.
 pub fn read_words(input: impl BufRead) -> impl Iterator<Item = Result<(u64, String), ReadError>> {
     let mut lexer = Lexer::new(input, Some(chatter::filter_line));
-    let mut has_ended = false;
     let lists = std::iter::from_fn(move || {
-        let list = (!has_ended).then(|| lexer.next_list().and_then(refuse_grouped_digits))?;
-        has_ended = !list.as_ref().is_ok_and(|list| list.end != End::Input);
-        Some(match list {
-            Ok(list) => tokens(&list.text).map(|token| Ok((list.line, token.to_owned()))).collect(),
-            Err(error) => vec![Err(error)],
-        })
+        let list = lexer.next()?.and_then(refuse_grouped_digits);
+        lexer.has_ended |= list.is_err();
+        Some(list)
     });
-    lists.flatten()
+    lists.flat_map(|list| match list {
+        Ok(list) => tokens(&list.text).map(|token| Ok((list.line, token.to_owned()))).collect(),
+        Err(error) => vec![Err(error)],
+    })
 }
 
 /// Fails if `list` may have a number whose digits are grouped in threes.

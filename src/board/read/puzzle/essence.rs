@@ -2,58 +2,62 @@
 //! and problem 080 lists blocked squares as `blocks`, counting from 1.
 
 use super::draft::{Draft, Origin};
-use super::scanner::{Language, Scanner, line_len};
-use crate::board::read::lexer::Outcome;
+use crate::board::read::columns;
+use crate::board::read::lexer::{End, Lexer, Outcome, number, quote};
 use crate::board::read::squares::WrittenSquare;
 
-const ESSENCE: Language = Language {
-    comment_len: |text| text.starts_with('$').then(|| line_len(text)),
-    example: "letting n = 8, and then letting init = [[0, 0]] or letting blocks = [[2, 5]]",
-};
+const ADVICE: &str = "a form that works is letting n = 8, and then letting init = [[0, 0]] or letting blocks = [[2, 5]]";
 
 pub(super) fn is_essence(text: &str) -> bool {
-    let mut scanner = Scanner::new(text, &ESSENCE);
-    scanner.eat("language") || scanner.eat("letting")
+    regex!(r"(?i)^(\s|\$.*\n)*(language|letting)\b").is_match(text)
 }
 
 pub(super) fn read(text: &str) -> Outcome<Draft> {
-    let mut scanner = Scanner::new(text, &ESSENCE);
+    let lines = text.lines().map(|line| line.split_once('$').map_or(line, |(code, _)| code));
+    let code = lines.collect::<Vec<_>>().join("\n");
     let mut draft = Draft::new("a file of CSPLib", Origin::Unknown);
-    // The optional first line is `language ESSENCE' 1.0`.
-    if scanner.eat("language") {
-        scanner.expect("essence")?;
-        scanner.eat("'");
-        while scanner.number().is_ok() && scanner.eat(".") {}
-    }
-    while !scanner.peek().is_empty() {
-        scanner.expect("letting")?;
-        let has_list = draft.origin != Origin::Unknown;
-        let names: &[&str] = if has_list { &["n"] } else { &["n", "init", "blocks"] };
-        let Some(&name) = names.iter().find(|name| scanner.eat(name)) else {
-            return scanner.refuse("n, and one of init and blocks,");
-        };
-        if !scanner.eat("be") {
-            scanner.expect("=")?;
-        }
-        if name == "n" {
-            draft.state_size(scanner.line, scanner.number()?)?;
-            continue;
-        }
-        let is_blocked = name == "blocks";
-        draft.form = if is_blocked { "CSPLib's problem 080" } else { "CSPLib's problem 079" };
-        draft.origin = Origin::Fixed(is_blocked.into());
-        scanner.expect("[")?;
-        while !scanner.eat("]") {
-            let line = scanner.line;
-            scanner.expect("[")?;
-            let row = scanner.number()?;
-            scanner.expect(",")?;
-            draft.add(is_blocked, WrittenSquare::pair(line, row, scanner.number()?))?;
-            scanner.expect("]")?;
-            if scanner.peek() != "]" {
-                scanner.expect(",")?;
+    let mut statements = String::new();
+    for list in Lexer::new(code.as_bytes(), None) {
+        let list = list?;
+        match (list.depth, columns::parse(&list.text, &[]).as_deref()) {
+            (0, _) if matches!(list.end, End::Open | End::Input) => {
+                let line = list.line - statements.matches('\n').count() as u64;
+                let text = std::mem::take(&mut statements) + &list.text;
+                read_statements(&mut draft, line, &text, list.end == End::Open)?;
             }
+            (0, _) => statements += &(list.text + "\n"),
+            (1, Some([])) => {}
+            (2, Some(&[row, column])) => {
+                let is_blocked = draft.origin == Origin::Fixed(1);
+                draft.add(is_blocked, WrittenSquare::pair(list.line, row, column))?;
+            }
+            _ => bail!(list.line, "{} is not a pair: {ADVICE}", quote(&list.text)),
         }
     }
     Ok(draft)
+}
+
+/// Reads the `text` outside brackets, which starts at `line`. If it `precedes_list`, it must name it.
+fn read_statements(draft: &mut Draft, line: u64, text: &str, precedes_list: bool) -> Outcome<()> {
+    let line_at = |at: usize| line + text[..at].matches('\n').count() as u64;
+    let size = regex!(r"(?i)^\s*(language\s+essence[\s'\d.]*)?(letting\s+n\s*(=|be)\s*(\d+)\s*)?");
+    let found = size.captures(text).expect("every part is optional");
+    if let Some(n) = found.get(4) {
+        draft.state_size(line_at(n.start()), number(n.as_str()).unwrap_or(u32::MAX))?;
+    }
+    let rest = &text[found[0].len()..];
+    let name = regex!(r"(?i)^letting\s+(init|blocks)\s*(=|be)\s*$").captures(rest);
+    match name.map(|name| name[1].to_ascii_lowercase()) {
+        None if rest.is_empty() && !precedes_list => {}
+        Some(name) if precedes_list && draft.origin == Origin::Unknown => {
+            let is_blocked = name == "blocks";
+            draft.form = if is_blocked { "CSPLib's problem 080" } else { "CSPLib's problem 079" };
+            draft.origin = Origin::Fixed(is_blocked.into());
+        }
+        _ => bail!(
+            line_at(found[0].len()),
+            "n, and one list named init or blocks, was expected: {ADVICE}"
+        ),
+    }
+    Ok(())
 }

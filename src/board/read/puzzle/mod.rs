@@ -6,7 +6,6 @@ mod draft;
 mod essence;
 mod json;
 mod plain;
-mod scanner;
 #[cfg(test)]
 mod tests;
 

@@ -70,10 +70,10 @@ fn innermost_lists(text: &str) -> Outcome<Vec<List>> {
     let mut lexer = Lexer::new(text.as_bytes(), None);
     let mut lists: Vec<List> = Vec::new();
     let mut previous_end = End::Line;
-    while previous_end != End::Input {
-        let mut list = lexer.next_list()?;
-        while list.end == End::Fragment {
-            let rest = lexer.next_list()?;
+    while let Some(mut list) = lexer.next().transpose()? {
+        while list.end == End::Fragment
+            && let Some(rest) = lexer.next().transpose()?
+        {
             list.text += &rest.text;
             list.end = rest.end;
         }
@@ -99,7 +99,7 @@ fn not_understood<T>(list: &List) -> Outcome<T> {
         is_symbol || number(token).is_some() || token_squares(list.line, token).is_some()
     };
     if let Some(token) = tokens(&list.text).find(|token| !is_known(token)) {
-        let (line, token) = list.quote(token);
+        let (line, token) = list.locate(token);
         bail!(line, "{token} is not understood, and could change the puzzle: {EXAMPLE}");
     }
     bail!(list.line, "this is not one list of pairs, list of columns or square grid: {EXAMPLE}")

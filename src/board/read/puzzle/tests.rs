@@ -20,6 +20,7 @@ const FORMS: &[(&str, bool)] = &[
         "language ESSENCE' 1.0\n$ a comment [1, 1]\nletting n = 5\nletting init = [[1, 2],\n [3, 1]]",
         false,
     ),
+    ("letting blocks\nbe [[2, 3], [4, 2]]\nletting n be 5", true),
     ("letting n be 5\nletting blocks be [[2, 3], [4, 2]]", true),
     ("% queen(1,1).\nqueen(2,3).\n%* a %* b *%\nqueen(5,5). *%\nqueen(4,2).\n#const n=5.", false),
     ("board(5). block(2,3..3;4,(2;2)). block(1,5..1).", true),
@@ -73,9 +74,9 @@ fn every_form_reads_the_same_however_it_is_saved() {
 #[test]
 fn every_board_that_is_printed_is_read_back() {
     for board in [1, 4, 9, 26].map(constructed) {
-        let puzzle = Puzzle::new(board.n(), &board.queens().collect::<Vec<_>>(), &[]).unwrap();
         for notation in READABLE {
-            assert_eq!(read(&written(notation, &board), sized(None)), Ok(puzzle.clone()));
+            let puzzle = read(&written(notation, &board), sized(None)).unwrap();
+            assert!(puzzle.solutions().unwrap().eq([board.clone()]), "{notation:?}: {puzzle:?}");
         }
     }
     assert_eq!(read("[]", sized(None)), Ok(Puzzle::default()));
@@ -122,10 +123,12 @@ fn what_is_not_understood_is_refused_with_its_line() {
         ("#const n=8.\n:- queen(1,1).", None, "line 2: a fact"),
         ("#const n=8.\nqueen(1,1) :- a.", None, "line 2: a fact"),
         ("#const n=8. queen(1,1); queen(2,3).", None, "a fact"),
-        ("#const n=8. block(1,n-1).", None, "`)` was expected"),
+        ("#const n=8. block(1,n-1).", None, "not \"n-1\""),
         ("board(8). %* queen(1,1).", None, "never closed"),
         ("#const n=10000. block(1..n,1..n).", None, "at most 20000000"),
-        ("letting n = 8\nletting forbidden = [[1, 1]]", None, "line 2: n, and one of"),
+        ("letting n = 8\nletting forbidden = [[1, 1]]", None, "line 2: n, and one list"),
+        ("letting n = 8\nletting init = [[0, 0]]\n[[1, 2]]", None, "line 3: n, and one list"),
+        ("letting n = 8\nletting init =", None, "line 2: n, and one list"),
         (r#"{"n": 8, "walls": [[1, 1]]}"#, None, "keys n, given and blocked"),
         (r#"{"n": 8, "given": [[0, 1]]}"#, None, "counting from 1"),
         ("n = 8\nqueens: (1, 1)\nblocked: (2, 5)", None, "line 2: \"queens:\""),
