@@ -139,7 +139,8 @@ pub(super) fn parse_regular(text: &str) -> Option<Row> {
     let blank = *bytes.get(if at == 0 { step } else { 0 })?;
     let width = bytes.len().div_ceil(step);
     let is_usual = matches!((blank, bytes[at]), (b'.' | b'_' | b'-', b'Q') | (b'0', b'1'));
-    if !is_usual || step > 3 || width < 4 || at % step != 0 || (bytes.len() - 1) % step != 0 {
+    let is_aligned = at.is_multiple_of(step) && (bytes.len() - 1).is_multiple_of(step);
+    if !is_usual || !is_aligned || step > 3 || width < 4 {
         return None;
     }
     // With a blank in place of the queen, the text must repeat itself at each step.

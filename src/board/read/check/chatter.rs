@@ -111,6 +111,12 @@ pub(super) fn classify(list: &List) -> Outcome<Item> {
     {
         return Ok(number(&size[3]).map_or(Item::Chatter, Item::Size));
     }
+    classify_labelled(list, extent)
+}
+
+/// Classifies a `list` that may have a label or other words. This is the slow path of [`classify`].
+fn classify_labelled(list: &List, extent: Extent) -> Outcome<Item> {
+    let text = list.text.as_str();
     let (label, rest) = text.split_at(label_len(text));
     if let Some(squares) = [text, rest].iter().find_map(|text| labelled_squares(list.line, text)) {
         return Ok(Item::Squares(squares));
@@ -141,6 +147,7 @@ pub(super) fn classify(list: &List) -> Outcome<Item> {
     if regex!(r"^\W*(\d*[Qq]\d*/){2}").is_match(rest) {
         bail!(list.line, "this starts as FEN does, but has a symbol that is not Q or a number");
     }
+    // A list that is mostly numbers or squares is a board with a typing error.
     let is_typo =
         |token: &&str| number(token).is_none() && WrittenSquare::parse(0, token).is_none();
     let typos: Vec<&str> = tokens(rest).filter(is_typo).collect();

@@ -36,11 +36,8 @@ pub(super) fn read(text: &str) -> Outcome<Draft> {
             let names: &[&str] =
                 if list.end == End::Open { &["board", "queen", "block"] } else { &[""] };
             if !names.contains(&name.as_str()) {
-                bail!(
-                    line,
-                    "a fact of board, queen or block was expected, not {}: {ADVICE}",
-                    quote(text)
-                );
+                let text = quote(text);
+                bail!(line, "a fact of board, queen or block was expected, not {text}: {ADVICE}");
             }
             continue;
         }

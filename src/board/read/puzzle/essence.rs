@@ -16,14 +16,18 @@ pub(super) fn read(text: &str) -> Outcome<Draft> {
     let lines = text.lines().map(|line| line.split_once('$').map_or(line, |(code, _)| code));
     let code = lines.collect::<Vec<_>>().join("\n");
     let mut draft = Draft::new("a file of CSPLib", Origin::Unknown);
+    // The text outside brackets since the last bracket, and the line where it starts.
     let mut statements = String::new();
+    let mut start = 1;
     for list in Lexer::new(code.as_bytes(), None) {
         let list = list?;
+        if statements.is_empty() {
+            start = list.line;
+        }
         match (list.depth, columns::parse(&list.text, &[]).as_deref()) {
             (0, _) if matches!(list.end, End::Open | End::Input) => {
-                let line = list.line - statements.matches('\n').count() as u64;
                 let text = std::mem::take(&mut statements) + &list.text;
-                read_statements(&mut draft, line, &text, list.end == End::Open)?;
+                read_statements(&mut draft, start, &text, list.end == End::Open)?;
             }
             (0, _) => statements += &(list.text + "\n"),
             (1, Some([])) => {}
@@ -37,7 +41,8 @@ pub(super) fn read(text: &str) -> Outcome<Draft> {
     Ok(draft)
 }
 
-/// Reads the `text` outside brackets, which starts at `line`. If it `precedes_list`, it must name it.
+/// Reads `text` from outside the brackets, which starts at `line`. If a list follows, `text` must
+/// end with that list's name.
 fn read_statements(draft: &mut Draft, line: u64, text: &str, precedes_list: bool) -> Outcome<()> {
     let line_at = |at: usize| line + text[..at].matches('\n').count() as u64;
     let size = regex!(r"(?i)^\s*(language\s+essence[\s'\d.]*)?(letting\s+n\s*(=|be)\s*(\d+)\s*)?");
