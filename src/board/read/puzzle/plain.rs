@@ -25,16 +25,13 @@ pub(super) fn read(text: &str, file: &PuzzleFile) -> Outcome<(Puzzle, &'static s
     let Some((first, rest)) = lists.split_first() else {
         bail!(1, "there is no puzzle in it: {EXAMPLE}");
     };
-    let size = regex!(r#"(?i)^[\s"]*(n\s*[=:]\s*)?(0|[1-9]\d*)[\s",;]*$"#).captures(&first.text);
     let mut attempts = Vec::new();
-    if let Some(size) = size.filter(|_| first.depth == 0)
-        && let Some(n) = number(&size[2])
-    {
+    if let Some(n) = stated_size(first) {
         let with_size = |mut draft: Draft| draft.state_size(first.line, n).map(|()| draft);
         if !rest.is_empty() {
             let unsized_attempts = try_forms(rest, file).into_iter();
             attempts.extend(unsized_attempts.map(|attempt| Ok(attempt?.and_then(with_size))));
-        } else if size.get(1).is_some() || n < 1000 && !has_empty_cell(&first.text) {
+        } else if first.text.contains(['n', 'N']) || n < 1000 && !has_empty_cell(&first.text) {
             let draft = with_size(Draft::new("a size alone", Origin::Unknown))?;
             return Ok((draft.place(file)?, draft.form));
         }
@@ -64,6 +61,12 @@ pub(super) fn read(text: &str, file: &PuzzleFile) -> Outcome<(Puzzle, &'static s
     }
 }
 
+/// Returns the size that `list` states, if it is a line such as `8` or `n = 8`.
+fn stated_size(list: &List) -> Option<u32> {
+    let size = regex!(r#"(?i)^[\s"]*(n\s*[=:]\s*)?(0|[1-9]\d*)[\s",;]*$"#).captures(&list.text)?;
+    number(&size[2]).filter(|_| list.depth == 0)
+}
+
 /// Returns the lines of `text` that are not blank, and the lists in its innermost brackets. Fails if
 /// a token is in neither, or if there are several lists of lists, whose meanings may differ.
 fn innermost_lists(text: &str) -> Outcome<Vec<List>> {
@@ -84,7 +87,11 @@ fn innermost_lists(text: &str) -> Outcome<Vec<List>> {
             (_, End::Open) if list.depth == 2 || list.depth == 0 && follows_nested => {
                 return not_understood(&list);
             }
-            _ if tokens(&list.text).next().is_some() => return not_understood(&list),
+            _ if tokens(&list.text).next().is_some() => {
+                // A title or a comment on the first line hides the form of what follows it.
+                let title = lists.first().filter(|it| it.depth == 0 && stated_size(it).is_none());
+                return not_understood(title.unwrap_or(&list));
+            }
             _ => {}
         }
     }
@@ -291,14 +298,19 @@ fn as_grid(all: &[List], file: &PuzzleFile) -> Attempt {
         }
     }
     let mut rows: Vec<(&List, Row)> = Vec::new();
+    // A word parses as a row, but is the likeliest reason why the rows do not make a grid.
+    let is_word = |row: &Row| row.symbols().any(|c| c.is_alphanumeric() && !"QqXx01".contains(c));
     for (list, text) in lists.into_iter().zip(texts) {
-        let Some(more) = grid::parse(text) else { return not_understood(list) };
+        let Some(more) = grid::parse(text) else {
+            return not_understood(
+                rows.iter().find(|(_, row)| is_word(row)).map_or(list, |it| it.0),
+            );
+        };
         rows.extend(more.into_iter().map(|row| (list, row)));
     }
     remove_padding(&mut rows);
 
     let n = rows.len();
-    let is_word = |row: &Row| row.symbols().any(|c| c.is_alphanumeric() && !"QqXx01".contains(c));
     if let Some((list, row)) = rows.iter().find(|(_, row)| row.width() != n) {
         if let Some((list, _)) = rows.iter().find(|(_, row)| is_word(row)) {
             return not_understood(list);

@@ -136,6 +136,8 @@ fn what_is_not_understood_is_refused_with_its_line() {
         ("row,column\n1,2\n3,x\n4,8", Some(8), "line 3: \"x\" is not"),
         ("row,column\n1,2\n4,8\n3,", Some(8), "line 4: "),
         ("row,column\n1,2\n3,9\n4,8", Some(8), "line 3: (3, 9) is off"),
+        ("Puzzle\nrow,column\n1,2", Some(8), "line 1: \"Puzzle\""),
+        ("// mine\n{\"n\": 8}", None, "line 1: \"//\""),
         ("[[1, 8]]\n[[2, 5]]", Some(8), "not one list"),
         ("8 2\n1 1\n2 5", Some(8), "the size and the number"),
         ("1 1 2 5 3 8 4 6", Some(8), "attack each other"),
