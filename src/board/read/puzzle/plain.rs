@@ -149,7 +149,12 @@ fn refuse_empty_cell(list: &List) -> Outcome<Draft> {
 
 /// Fails unless `lists` are all inside the same number of brackets.
 fn check_depth(lists: &[&List]) -> Outcome<()> {
-    lists.iter().find(|list| list.depth != lists[0].depth).map_or(Ok(()), |it| not_understood(it))
+    match lists.iter().position(|list| list.depth != lists[0].depth) {
+        None => Ok(()),
+        // A single line before brackets is a title, and is what is out of place.
+        Some(1) if lists[0].depth == 0 => not_understood(lists[0]),
+        Some(index) => not_understood(lists[index]),
+    }
 }
 
 /// Parses squares that are a token each. `1-3` is not accepted, since it may be a range.
