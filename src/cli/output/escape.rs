@@ -1,6 +1,8 @@
-//! Keeping names from users and from files as text, in formats that could take them for more.
+//! Escapes text that comes from users or files, so that no output format treats it as markup or
+//! as a command.
 
-/// A CSV field, before quoting. Text that a spreadsheet would run as a formula gets an apostrophe first.
+/// Prefixes an apostrophe to a CSV field that a spreadsheet would run as a formula. Quoting is
+/// left to the CSV writer.
 pub fn csv(text: &str) -> String {
     if text.starts_with(['=', '+', '-', '@', '\t', '\r']) {
         format!("'{text}")
@@ -9,26 +11,27 @@ pub fn csv(text: &str) -> String {
     }
 }
 
-/// Text on one line, with no codes for a terminal.
+/// Replaces control characters with spaces, so that `text` is one line without escape codes.
 pub fn line(text: &str) -> String {
     text.replace(char::is_control, " ")
 }
 
-/// Markdown for a table's cell or the middle of a line.
+/// Escapes `text` for a cell of a Markdown table, or for the middle of a line.
 pub fn markdown(text: &str) -> String {
     let chars: Vec<char> = line(text).chars().collect();
-    let is_in_word = |at: usize| {
-        at > 0
-            && chars[at - 1].is_alphanumeric()
-            && chars.get(at + 1).is_some_and(|c| c.is_alphanumeric())
+    // An underscore between two letters or digits does not start emphasis.
+    let is_in_word = |index: usize| {
+        index > 0
+            && chars[index - 1].is_alphanumeric()
+            && chars.get(index + 1).is_some_and(|c| c.is_alphanumeric())
     };
     let mut escaped = String::new();
-    for (at, &c) in chars.iter().enumerate() {
+    for (index, &c) in chars.iter().enumerate() {
         match c {
             '<' => escaped += "&lt;",
             '>' => escaped += "&gt;",
             '&' => escaped += "&amp;",
-            '_' if is_in_word(at) => escaped.push(c),
+            '_' if is_in_word(index) => escaped.push(c),
             '\\' | '|' | '`' | '*' | '_' | '[' | ']' | '~' | '$' => escaped.extend(['\\', c]),
             _ => escaped.push(c),
         }
@@ -36,7 +39,8 @@ pub fn markdown(text: &str) -> String {
     escaped
 }
 
-/// Text for LaTeX, in a cell or a caption. It needs no package and no particular font encoding.
+/// Escapes `text` for a cell or a caption in LaTeX. The result needs no package and no particular
+/// font encoding.
 pub fn latex(text: &str) -> String {
     let mut escaped = String::new();
     for c in line(text).chars() {
@@ -48,7 +52,7 @@ pub fn latex(text: &str) -> String {
             '<' => escaped += r"\textless{}",
             '>' => escaped += r"\textgreater{}",
             '|' => escaped += r"\textbar{}",
-            // After the end of a row, either would be read as an argument of `\\`.
+            // At the start of a row, these would be read as part of the preceding `\\`.
             '[' | '*' => escaped.extend(['{', c, '}']),
             _ => escaped.push(c),
         }
@@ -56,7 +60,7 @@ pub fn latex(text: &str) -> String {
     escaped
 }
 
-/// The text of an SVG element.
+/// Escapes `text` as the content of an SVG element.
 pub fn xml(text: &str) -> String {
     line(text)
         .replace(['\u{fffe}', '\u{ffff}'], " ")

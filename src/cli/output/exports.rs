@@ -1,4 +1,4 @@
-//! The outputs of `table` and `bench`: stdout, the exports and the chart.
+//! Writes the results of `table` and `bench` to stdout, to export files and as a chart.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use super::file::{self, Destination};
 use super::table::Format;
 use crate::cli::failure::Outcome;
 
-/// The values of `--format` for results that may go into a paper.
+/// The values of `--format` for `table` and `bench`, which add LaTeX to those of [`Format`].
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum ExportFormat {
     #[default]
@@ -25,8 +25,9 @@ pub enum ExportFormat {
 }
 
 impl ExportFormat {
-    /// The same format as one that is written row by row. LaTeX is written only whole.
-    pub fn by_rows(self) -> Option<Format> {
+    /// Returns the equivalent format for writing row by row, or `None` for LaTeX, which can only
+    /// be written as a complete table.
+    pub fn row_format(self) -> Option<Format> {
         match self {
             Self::Text => Some(Format::Text),
             Self::Json => Some(Format::Json),
@@ -37,20 +38,19 @@ impl ExportFormat {
     }
 }
 
-/// Results that can be written in every format, and drawn.
+/// Results that can be written in every format, and drawn as a chart.
 pub trait Results {
-    /// Writes all of them.
+    /// Writes the results to `out` in `format`.
     fn write(&self, out: &mut dyn Write, format: ExportFormat) -> io::Result<()>;
 
-    /// Draws them.
+    /// Draws the results as a chart.
     fn chart(&self) -> Chart;
 }
 
 /// The flags that say where results go.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Output")]
 pub struct Exports {
-    /// Format of stdout
+    /// Print the results in this format
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: ExportFormat,
 
@@ -70,13 +70,13 @@ pub struct Exports {
     #[arg(long, value_name = "FILE")]
     export_latex: Option<PathBuf>,
 
-    /// Draw the results to this SVG file
+    /// Draw the results as a chart in this SVG file
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(svg_path))]
     chart: Option<PathBuf>,
 }
 
 impl Exports {
-    /// Each file that was asked for, with its format. The chart has none.
+    /// Yields the path of each requested file and its format, which is `None` for the chart.
     fn files(&self) -> impl Iterator<Item = (&Path, Option<ExportFormat>)> {
         let all = [
             (&self.export_json, Some(ExportFormat::Json)),
@@ -88,36 +88,40 @@ impl Exports {
         all.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
     }
 
-    /// The paths of the files that were asked for.
+    /// Returns the paths of the requested files.
     pub fn paths(&self) -> Vec<&Path> {
         self.files().map(|(path, _)| path).collect()
     }
 
-    /// Lets a bad path fail before any work is done. No output may be one of the `inputs`.
+    /// Fails if a requested file cannot be written, or is one of `inputs`. Commands call this
+    /// before they do any work.
     pub fn check(&self, inputs: &[PathBuf]) -> Outcome {
         file::check(&self.paths(), inputs)
     }
 
-    /// The format of stdout. An export to stdout takes the place of the text, so that a program can read it.
+    /// Returns the format in which to print the results. Returns `None` in place of text if an
+    /// export goes to stdout, so that another program can parse that export.
     pub fn stdout_format(&self) -> Option<ExportFormat> {
         let is_taken = self.files().any(|(path, _)| Destination::of(path) == Destination::Stdout);
-        Some(self.format).filter(|&format| !is_taken || format != ExportFormat::Text)
+        if is_taken && self.format == ExportFormat::Text { None } else { Some(self.format) }
     }
 
-    /// Writes the files, and stdout in the format that is still `to_print`. Hours may have gone into the results, so
-    /// no output's failure keeps them from the others. Pipes come last, since they may have no reader.
+    /// Writes the requested files, and prints the results if `to_print` gives a format.
+    ///
+    /// The results may have taken hours, so every output is attempted before the first failure is
+    /// returned. Pipes come last, because a pipe without a reader blocks.
     pub fn save(&self, results: &dyn Results, to_print: Option<ExportFormat>) -> Outcome {
-        let save = |(path, format): (&Path, Option<ExportFormat>)| {
-            file::write(path, |out| match format {
-                Some(format) => results.write(out, format),
-                None => out.write_all(results.chart().svg().as_bytes()),
-            })
-        };
         let (files, streams): (Vec<_>, Vec<_>) =
             self.files().partition(|(path, _)| Destination::of(path) == Destination::File);
-        let printed = to_print.map(|format| (Path::new("-"), Some(format)));
-        let outcomes: Vec<Outcome> =
-            files.into_iter().chain(printed).chain(streams).map(save).collect();
-        outcomes.into_iter().collect()
+        let stdout = to_print.map(|format| (Path::new("-"), Some(format)));
+        let mut outcome = Ok(());
+        for (path, format) in files.into_iter().chain(stdout).chain(streams) {
+            let written = file::write(path, |out| match format {
+                Some(format) => results.write(out, format),
+                None => out.write_all(results.chart().svg().as_bytes()),
+            });
+            outcome = outcome.and(written);
+        }
+        outcome
     }
 }

@@ -1,30 +1,40 @@
-//! A finished table for people to read, as text, Markdown or LaTeX.
+//! Writes a complete table as text, Markdown or LaTeX, with its columns fitted to the page.
+//! [`Table`](super::table::Table) is for rows that must be printed as they arrive.
 
 use std::io::{self, Write};
 
 use super::{escape, names};
 
-/// The characters on a line of a terminal, and about those of small type on a line of LaTeX's `article`.
-const TERMINAL_LINE: usize = 80;
-const LATEX_LINE: usize = 72;
-/// A column of names is never cut to fewer characters than this.
-const NARROWEST: usize = 8;
+/// The width of a terminal, in characters.
+const TERMINAL_WIDTH: usize = 80;
+/// The approximate width of a page of LaTeX's class `article`, in characters of small type.
+const LATEX_WIDTH: usize = 72;
+/// A column of names is never narrowed to fewer characters than this.
+const MIN_NAME_WIDTH: usize = 8;
 
-/// Whether a column has names or figures.
+/// The kind of content in a column.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
-    /// Set to the left, and shortened if the other columns need the room.
+    /// Names, which are aligned left, and shortened if the other columns need the room.
     Name,
-    /// Set to the right.
+    /// Figures, which are aligned right and never shortened.
     Figure,
 }
 
-/// Columns of plain text, each of which starts with its heading.
+/// A table of unescaped text, which is built one column at a time.
 #[derive(Default)]
-pub struct Grid(Vec<(Kind, Vec<String>)>);
+pub struct Grid {
+    columns: Vec<Column>,
+}
+
+struct Column {
+    kind: Kind,
+    /// The heading, followed by the cell of each row.
+    cells: Vec<String>,
+}
 
 impl Grid {
-    /// Adds a column, unless every cell is `None`. In a column that stays, such a cell is a dash.
+    /// Adds a column, unless all of its cells are `None`. Otherwise a `None` is shown as a dash.
     pub fn column(
         &mut self,
         heading: &str,
@@ -34,43 +44,50 @@ impl Grid {
         let cells: Vec<Option<String>> = cells.into_iter().collect();
         if cells.iter().any(Option::is_some) {
             let cells = cells.into_iter().map(|cell| cell.unwrap_or("-".to_owned()));
-            self.0.push((kind, [heading.to_owned()].into_iter().chain(cells).collect()));
+            let cells = [heading.to_owned()].into_iter().chain(cells).collect();
+            self.columns.push(Column { kind, cells });
         }
     }
 
-    /// Each line, the headings first, with its cells made by `cell` and joined by `separator`.
-    fn lines(&self, separator: &str, cell: impl Fn(usize, &str) -> String) -> Vec<String> {
+    /// Returns the line of headings and a line for each row. `format_cell` is given the index of
+    /// the column and the text of the cell.
+    fn lines(&self, separator: &str, format_cell: impl Fn(usize, &str) -> String) -> Vec<String> {
         let line = |row: usize| {
-            let cells = self.0.iter().enumerate().map(|(at, (_, cells))| cell(at, &cells[row]));
+            let columns = self.columns.iter().enumerate();
+            let cells = columns.map(|(index, column)| format_cell(index, &column.cells[row]));
             cells.collect::<Vec<_>>().join(separator)
         };
-        (0..self.0.first().map_or(0, |(_, cells)| cells.len())).map(line).collect()
+        let line_count = self.columns.first().map_or(0, |column| column.cells.len());
+        (0..line_count).map(line).collect()
     }
 
-    /// The characters that each column needs.
+    /// Returns the width of the longest cell in each column.
     fn natural_widths(&self) -> Vec<usize> {
-        let longest = |cells: &[String]| cells.iter().map(|cell| cell.chars().count()).max();
-        self.0.iter().map(|(_, cells)| longest(cells).unwrap_or(0)).collect()
+        let longest = |column: &Column| column.cells.iter().map(|cell| cell.chars().count()).max();
+        self.columns.iter().map(|column| longest(column).unwrap_or(0)).collect()
     }
 
-    /// The characters that each column gets on a line of so many, with two between columns. Only names give way.
-    fn widths(&self, line: usize) -> Vec<usize> {
+    /// Returns the width of each column on a line of `line_width` characters, with two spaces
+    /// between columns. The widest column of names is narrowed until the table fits, if it can.
+    fn fitted_widths(&self, line_width: usize) -> Vec<usize> {
         let mut widths = self.natural_widths();
-        while widths.iter().map(|width| width + 2).sum::<usize>() > line + 2
-            && let Some(widest) = (0..widths.len())
-                .filter(|&at| self.0[at].0 == Kind::Name && widths[at] > NARROWEST)
-                .max_by_key(|&at| widths[at])
-        {
+        while widths.iter().map(|width| width + 2).sum::<usize>() > line_width + 2 {
+            let can_narrow = |&index: &usize| {
+                self.columns[index].kind == Kind::Name && widths[index] > MIN_NAME_WIDTH
+            };
+            let widest = (0..widths.len()).filter(can_narrow).max_by_key(|&index| widths[index]);
+            let Some(widest) = widest else { break };
             widths[widest] -= 1;
         }
         widths
     }
 
-    /// Writes it in 80 columns, if shortening its names can make it fit.
+    /// Writes the table as text, and shortens names where necessary to fit a terminal.
     pub fn text(&self, out: &mut dyn Write) -> io::Result<()> {
-        let widths = self.widths(TERMINAL_LINE);
-        let cell = |at: usize, cell: &str| {
-            let ((kind, cells), width) = (&self.0[at], widths[at]);
+        let widths = self.fitted_widths(TERMINAL_WIDTH);
+        let lines = self.lines("  ", |index, cell| {
+            let Column { kind, cells } = &self.columns[index];
+            let width = widths[index];
             match kind {
                 Kind::Name => {
                     let others = cells[1..].iter().map(String::as_str);
@@ -78,36 +95,38 @@ impl Grid {
                 }
                 Kind::Figure => format!("{cell:>width$}"),
             }
-        };
-        self.lines("  ", cell).iter().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
+        });
+        lines.iter().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
     }
 
-    /// Writes it as a table of Markdown.
+    /// Writes the table as Markdown.
     pub fn markdown(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut lines = self.lines(" | ", |_, cell| escape::markdown(cell));
-        let rules = self.0.iter().map(|(kind, _)| if *kind == Kind::Name { "---" } else { "--:" });
-        lines.insert(lines.len().min(1), rules.collect::<Vec<_>>().join(" | "));
+        let alignment = |column: &Column| if column.kind == Kind::Name { "---" } else { "--:" };
+        let alignments: Vec<&str> = self.columns.iter().map(alignment).collect();
+        lines.insert(lines.len().min(1), alignments.join(" | "));
         lines.iter().try_for_each(|line| writeln!(out, "| {line} |"))
     }
 
-    /// Writes it as a floating table of LaTeX, with this `caption`.
+    /// Writes the table as a LaTeX float with the given `caption`.
     pub fn latex(&self, out: &mut dyn Write, caption: &str) -> io::Result<()> {
-        let (widths, natural_widths) = (self.widths(LATEX_LINE), self.natural_widths());
-        let lines = self.lines(" & ", |at, cell| match cell {
+        let widths = self.fitted_widths(LATEX_WIDTH);
+        let natural_widths = self.natural_widths();
+        let lines = self.lines(" & ", |index, cell| match cell {
             "n" => "$n$".to_owned(),
             "-" => "--".to_owned(),
-            _ if self.0[at].0 == Kind::Figure => latex_figure(cell),
-            _ if widths[at] == natural_widths[at] => escape::latex(cell),
-            // A name in a paper must be whole, so it is wrapped. A character is about half an em wide.
+            _ if self.columns[index].kind == Kind::Figure => latex_figure(cell),
+            _ if widths[index] == natural_widths[index] => escape::latex(cell),
+            // A paper needs the whole name, so it is wrapped. A character is about half an em wide.
             _ => format!(
                 r"\parbox[t]{{{}em}}{{\raggedright {}\strut}}",
-                widths[at] as f64 / 2.0,
+                widths[index] as f64 / 2.0,
                 escape::latex(cell)
             ),
         });
         let Some((headings, rows)) = lines.split_first() else { return Ok(()) };
-        let alignments: String =
-            self.0.iter().map(|(kind, _)| if *kind == Kind::Name { 'l' } else { 'r' }).collect();
+        let alignment = |column: &Column| if column.kind == Kind::Name { 'l' } else { 'r' };
+        let alignments: String = self.columns.iter().map(alignment).collect();
         writeln!(out, r"% This table needs \usepackage{{booktabs}}.")?;
         writeln!(out, "\\begin{{table}}\n\\centering\\small")?;
         writeln!(out, "\\caption{{{}}}\n\\smallskip", escape::latex(caption))?;
@@ -118,7 +137,8 @@ impl Grid {
     }
 }
 
-/// A figure for LaTeX. A whole number of five digits or more has a thin space between its thousands.
+/// Formats a figure for LaTeX. A whole number of five or more digits gets thin spaces as thousands
+/// separators.
 fn latex_figure(figure: &str) -> String {
     if figure.len() < 5 || !figure.bytes().all(|byte| byte.is_ascii_digit()) {
         return escape::latex(figure);

@@ -1,4 +1,4 @@
-//! What this program is running on.
+//! Describes this build of the program, and the machine that it is running on.
 
 use std::num::NonZero;
 use std::{fmt, fs};
@@ -9,16 +9,17 @@ use serde::Serialize;
 
 use super::{escape, units};
 
-/// The build and the hardware.
+/// A description of the build and of the hardware, which exports include.
 #[derive(Serialize)]
 pub struct Machine {
     pub version: String,
     pub compiler: String,
     pub cpu: String,
+    /// The number of physical cores.
     pub cores: usize,
-    /// The CPUs that the process may use.
+    /// The number of CPUs that the process may use.
     pub threads: usize,
-    /// Its vector paths, with blanks between them.
+    /// The instruction sets that the CPU supports, separated by spaces.
     pub simd: String,
     pub commit: &'static str,
     /// The operating system and the architecture.
@@ -27,14 +28,14 @@ pub struct Machine {
     pub hardware: Hardware,
 }
 
-/// What else a speed depends on. Most of it is known only on Linux.
+/// Further details that affect a machine's speed. The optional fields are known only on Linux.
 #[derive(Serialize)]
 pub struct Hardware {
     pub kernel: Option<String>,
     pub memory_bytes: Option<u64>,
     physical_cores: usize,
     logical_cores: usize,
-    /// The caches that the first core uses.
+    // The cache sizes are those of the first CPU.
     cache_l1d_bytes: Option<u64>,
     cache_l2_bytes: Option<u64>,
     pub cache_l3_bytes: Option<u64>,
@@ -43,21 +44,22 @@ pub struct Hardware {
 impl Hardware {
     fn this() -> Self {
         let read = |path: &str| fs::read_to_string(path).ok();
-        let kibibytes = |text: &str| {
+        // Linux gives these sizes in KiB, as `32K` or `1024 kB`.
+        let parse_size = |text: &str| {
             Some(text.trim().trim_end_matches(['K', 'k', 'B', ' ']).parse::<u64>().ok()? << 10)
         };
         let cache = |index: u32| {
-            kibibytes(&read(&format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size"))?)
+            parse_size(&read(&format!("/sys/devices/system/cpu/cpu0/cache/index{index}/size"))?)
         };
-        let logical = read("/proc/cpuinfo")
+        let logical_cores = read("/proc/cpuinfo")
             .map(|info| info.lines().filter(|line| line.starts_with("processor")).count());
         Self {
             kernel: read("/proc/sys/kernel/osrelease")
                 .map(|release| format!("Linux {}", release.trim())),
             memory_bytes: read("/proc/meminfo")
-                .and_then(|info| kibibytes(info.lines().next()?.strip_prefix("MemTotal:")?)),
+                .and_then(|info| parse_size(info.lines().next()?.strip_prefix("MemTotal:")?)),
             physical_cores: num_cpus::get_physical(),
-            logical_cores: logical.unwrap_or_else(num_cpus::get),
+            logical_cores: logical_cores.unwrap_or_else(num_cpus::get),
             cache_l1d_bytes: cache(0),
             cache_l2_bytes: cache(2),
             cache_l3_bytes: cache(3),
@@ -66,6 +68,7 @@ impl Hardware {
 }
 
 impl Machine {
+    /// Describes the machine that this process is running on.
     pub fn this() -> Self {
         Self {
             version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -81,39 +84,42 @@ impl Machine {
     }
 }
 
-/// A few lines.
+/// Describes the machine in three or four lines.
 impl fmt::Display for Machine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { version, compiler, cpu, cores, threads, simd, .. } = self;
         writeln!(f, "queens {version}, built by {compiler}")?;
         writeln!(f, "CPU: {cpu}")?;
-        write!(f, "cores: {cores}; usable threads: {threads}; vector paths: {simd}")?;
+        write!(f, "cores: {cores}; usable threads: {threads}; instruction sets: {simd}")?;
         let Hardware { kernel, memory_bytes, cache_l3_bytes, .. } = &self.hardware;
-        let sizes = [("memory", memory_bytes), ("L3 cache", cache_l3_bytes)];
-        let sizes = sizes
-            .into_iter()
-            .filter_map(|(name, bytes)| Some(format!("{name}: {}", units::bytes((*bytes)?))));
-        let more = sizes.chain(kernel.clone()).collect::<Vec<_>>().join("; ");
-        if more.is_empty() { Ok(()) } else { write!(f, "\n{more}") }
+        let mut details = Vec::new();
+        for (name, bytes) in [("memory", memory_bytes), ("L3 cache", cache_l3_bytes)] {
+            if let Some(bytes) = *bytes {
+                details.push(format!("{name}: {}", units::bytes(bytes)));
+            }
+        }
+        details.extend(kernel.clone());
+        if details.is_empty() { Ok(()) } else { write!(f, "\n{}", details.join("; ")) }
     }
 }
 
-/// A line for each of some OpenCL `devices`, with the number that `--gpu` takes.
+/// Describes each OpenCL device on a line, which starts with the number that `--gpu` takes.
 pub fn devices(devices: &[Gpu]) -> String {
     let line = |gpu: &Gpu| {
         let kind = if gpu.is_gpu { "GPU" } else { "not a GPU" };
-        let (model, memory) = (gpu.model(), units::bytes(gpu.memory_bytes));
-        format!("device {}: {}; {memory}; id {}; {kind}", gpu.number, escape::line(&model), gpu.id)
+        let model = escape::line(&gpu.model());
+        let memory = units::bytes(gpu.memory_bytes);
+        format!("device {}: {model}; {memory}; id {}; {kind}", gpu.number, gpu.id)
     };
     devices.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// The models and the drivers of some `gpus`, on one line.
+/// Lists the models and the drivers of `gpus` on one line.
 pub fn models<'a>(gpus: impl IntoIterator<Item = &'a Gpu>) -> String {
     gpus.into_iter().map(Gpu::model).collect::<Vec<_>>().join(" + ")
 }
 
-/// The threads that a count takes by default.
+/// Returns the number of threads that a count uses by default.
 pub fn usable_cpus() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get).min(queens::limits::MAX_THREADS)
 }

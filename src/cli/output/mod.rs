@@ -1,4 +1,4 @@
-//! Putting results into words, tables and commands.
+//! Formats results as sentences, tables, charts and shell commands, and writes them to files.
 
 pub mod advice;
 pub mod chart;

@@ -1,11 +1,11 @@
-//! Shortening names so that they can still be told apart.
+//! Shortens names so that they can still be told apart.
 
-/// What follows a difference says more than what leads up to it, so a character before one is this many times as
-/// far from it.
-const COST_OF_LEADING_UP: usize = 3;
+/// The text after a difference is more informative than the text before it, so distances before a
+/// difference are multiplied by this factor.
+const LEADING_TEXT_PENALTY: usize = 3;
 
-/// `name` in at most `width` characters. It keeps the text round each place where it first differs from one of the
-/// `others`, and puts an ellipsis for what it leaves out.
+/// Shortens `name` to at most `width` characters. Keeps the text around each position at which it
+/// first differs from one of the `others`, and replaces each omitted part with an ellipsis.
 pub fn shortened<'a>(name: &str, others: impl Iterator<Item = &'a str>, width: usize) -> String {
     let chars: Vec<char> = name.chars().collect();
     if chars.len() <= width {
@@ -19,27 +19,34 @@ pub fn shortened<'a>(name: &str, others: impl Iterator<Item = &'a str>, width: u
         .collect();
     differences.sort_unstable();
     differences.dedup();
-    let distance = |at: usize| {
-        let from = |&place: &usize| {
-            if at < place { COST_OF_LEADING_UP * (place - at) } else { at - place }
+    // If there is nothing to tell the name apart from, its start is kept.
+    let distance_to_difference = |index: usize| {
+        let distance = |&difference: &usize| {
+            if index < difference {
+                LEADING_TEXT_PENALTY * (difference - index)
+            } else {
+                index - difference
+            }
         };
-        differences.iter().map(from).min().unwrap_or(at)
+        differences.iter().map(distance).min().unwrap_or(index)
     };
     let mut kept: Vec<usize> = (0..chars.len()).collect();
-    kept.sort_by_cached_key(|&at| distance(at));
+    kept.sort_by_cached_key(|&index| distance_to_difference(index));
     kept.truncate(width);
+    // The ellipses need room too, so the least useful characters are dropped until the result fits.
     loop {
         let mut short = Vec::new();
-        for (at, &c) in chars.iter().enumerate() {
-            if kept.contains(&at) {
+        for (index, &c) in chars.iter().enumerate() {
+            if kept.contains(&index) {
                 short.push(c);
             } else if short.last() != Some(&'…') {
                 short.push('…');
             }
         }
-        if short.len() <= width || kept.pop().is_none() {
+        if short.len() <= width || kept.is_empty() {
             return short.into_iter().collect();
         }
+        kept.pop();
     }
 }
 

@@ -1,42 +1,40 @@
-//! A figure that was measured several times.
+//! Summarises a figure that was measured several times.
 
-/// The least, the median and the most of some times or scores.
+/// The minimum, the median and the maximum of some times or scores.
 #[derive(Clone, Copy)]
 pub struct Spread {
-    pub least: f64,
+    pub min: f64,
     pub median: f64,
-    pub most: f64,
+    pub max: f64,
 }
 
 impl Spread {
-    /// There must be at least one figure.
-    pub fn of(times: impl IntoIterator<Item = f64>) -> Self {
-        let mut times = Vec::from_iter(times);
-        times.sort_by(f64::total_cmp);
-        let last = times.len() - 1;
-        Self {
-            least: times[0],
-            median: times[last / 2].midpoint(times[last.div_ceil(2)]),
-            most: times[last],
-        }
+    /// Summarises `figures`, of which there must be at least one.
+    pub fn of(figures: impl IntoIterator<Item = f64>) -> Self {
+        let mut figures = Vec::from_iter(figures);
+        figures.sort_by(f64::total_cmp);
+        let last = figures.len() - 1;
+        let median = figures[last / 2].midpoint(figures[last.div_ceil(2)]);
+        Self { min: figures[0], median, max: figures[last] }
     }
 
-    /// The most less the least, as a percentage of the median.
+    /// Returns the maximum minus the minimum, as a percentage of the median.
     pub fn percent(self) -> f64 {
-        100.0 * (self.most - self.least) / self.median
+        100.0 * (self.max - self.min) / self.median
     }
 
-    pub fn times(self, factor: f64) -> Self {
-        Self { least: self.least * factor, median: self.median * factor, most: self.most * factor }
+    /// Multiplies all three figures by `factor`.
+    pub fn scaled(self, factor: f64) -> Self {
+        Self { min: self.min * factor, median: self.median * factor, max: self.max * factor }
     }
 
-    /// How many times as fast it is as `other`, from the pair of runs that favours it least to the
-    /// pair that favours it most.
+    /// Returns the speed-up of these times over the `other` times. Its minimum and maximum come
+    /// from the least and the most favourable pair of runs.
     pub fn speedup_over(self, other: Self) -> Self {
         Self {
-            least: other.least / self.most,
+            min: other.min / self.max,
             median: other.median / self.median,
-            most: other.most / self.least,
+            max: other.max / self.min,
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Rows of named figures, in each output format.
+//! Writes rows of named fields as text, JSON, CSV or Markdown, one row at a time.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{escape, units};
 
-/// The values of `--format` for figures.
+/// The values of `--format` for the commands that print rows of figures.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     #[default]
@@ -20,34 +20,35 @@ pub enum Format {
     Markdown,
 }
 
-/// A field that text and Markdown show. JSON and CSV have every field.
+/// A field to show in text and Markdown. JSON and CSV always have every field.
 #[derive(Clone, Copy)]
-pub struct Column {
-    field: &'static str,
-    heading: &'static str,
-    /// The least width in text.
+pub struct Column<'a> {
+    field: &'a str,
+    heading: &'a str,
+    /// The minimum width of the column in text.
     width: usize,
 }
 
-impl Column {
-    /// A column that is headed by the name of its `field`.
-    pub fn new(field: &'static str, width: usize) -> Self {
+impl<'a> Column<'a> {
+    /// Creates a column whose heading is the name of its `field`.
+    pub fn new(field: &'a str, width: usize) -> Self {
         Self { field, heading: field, width }
     }
 
-    /// The same column under another `heading`.
-    pub fn headed(self, heading: &'static str) -> Self {
+    /// Replaces the column's heading.
+    pub fn headed(self, heading: &'a str) -> Self {
         Self { heading, ..self }
     }
 }
 
-impl From<(&'static str, usize)> for Column {
-    fn from((field, width): (&'static str, usize)) -> Self {
+impl<'a> From<(&'a str, usize)> for Column<'a> {
+    fn from((field, width): (&'a str, usize)) -> Self {
         Self::new(field, width)
     }
 }
 
-/// A field that is written as a string. Exact counts are, because they pass 2^53.
+/// A field that is serialised as a string. Exact counts use it because they can exceed 2^53, above
+/// which many JSON parsers round.
 #[derive(Clone, Copy)]
 pub struct AsText<T>(pub T);
 
@@ -57,29 +58,30 @@ impl<T: Display> Serialize for AsText<T> {
     }
 }
 
-/// Writes rows, which are structs of one type, as they come.
+/// A writer that prints each row at once. All of its rows must have the same fields.
 pub struct Table<'a, W: Write> {
     out: W,
     format: Format,
-    /// With none, every field is shown.
-    columns: &'a [Column],
-    /// Whether JSON is one array, or else an object on each line.
-    array: bool,
-    rows: u64,
+    /// The columns of text and Markdown. If there are none, every field is shown.
+    columns: &'a [Column<'a>],
+    /// Whether JSON is written as one array, rather than as an object on each line.
+    is_array: bool,
+    /// Whether no row has been written yet.
+    is_empty: bool,
 }
 
 impl<'a, W: Write> Table<'a, W> {
-    /// A table that is an array in JSON. It needs [`Table::finish`].
-    pub fn array(out: W, format: Format, columns: &'a [Column]) -> Self {
-        Self { out, format, columns, array: true, rows: 0 }
+    /// Creates a table that is one array in JSON. [`Table::finish`] closes the array.
+    pub fn array(out: W, format: Format, columns: &'a [Column<'a>]) -> Self {
+        Self { out, format, columns, is_array: true, is_empty: true }
     }
 
-    /// A table of rows that each stand alone.
+    /// Creates a table in which each row of JSON is a separate object on its own line.
     pub fn single(out: W, format: Format) -> Self {
-        Self { out, format, columns: &[], array: false, rows: 0 }
+        Self { out, format, columns: &[], is_array: false, is_empty: true }
     }
 
-    /// Writes `text` if that is the format, and otherwise `row`.
+    /// Writes `text` if the format is text, and otherwise writes `row`.
     pub fn row_or_text(&mut self, row: &impl Serialize, text: impl Display) -> io::Result<()> {
         if self.format != Format::Text {
             return self.row(row);
@@ -88,79 +90,85 @@ impl<'a, W: Write> Table<'a, W> {
         self.out.flush()
     }
 
-    /// Writes a row, after the headings if it is the first.
+    /// Writes a row. The first row is preceded by the headings.
     pub fn row(&mut self, row: &impl Serialize) -> io::Result<()> {
-        let (row, is_first) = (serde_json::to_value(row)?, self.rows == 0);
-        self.rows += 1;
-        // Each has its name, its heading and its width.
-        let fields: Vec<(&str, &str, usize)> = match self.format {
-            Format::Text | Format::Markdown if !self.columns.is_empty() => self
-                .columns
-                .iter()
-                .map(|column| {
-                    (column.field, column.heading, column.width.max(column.heading.len()))
-                })
-                .collect(),
-            _ => {
-                let names = row.as_object().into_iter().flat_map(|fields| fields.keys());
-                names.map(|name| (name.as_str(), name.as_str(), 0)).collect()
-            }
-        };
-        let cells = |cell: &dyn Fn(&Value) -> String| {
-            fields.iter().map(|(field, ..)| cell(&row[field])).collect()
+        let row = serde_json::to_value(row)?;
+        let is_first = self.is_empty;
+        self.is_empty = false;
+        let columns = self.columns_of(&row);
+        let cells = |format: fn(&Value) -> String| {
+            columns.iter().map(|column| format(&row[column.field])).collect()
         };
         let mut lines: Vec<Vec<String>> = Vec::new();
         if is_first {
-            lines.push(fields.iter().map(|(_, heading, _)| heading.to_string()).collect());
+            lines.push(columns.iter().map(|column| column.heading.to_owned()).collect());
         }
         match self.format {
-            Format::Json if self.array => {
+            Format::Json if self.is_array => {
                 write!(self.out, "{}\n  {row}", if is_first { "[" } else { "," })?
             }
             Format::Json => writeln!(self.out, "{row}")?,
             Format::Csv => {
-                lines.push(cells(&|value| escape::csv(&plain(value))));
-                // The crate's own error would hide a closed pipe, so it writes to memory.
+                lines.push(cells(|value| escape::csv(&unquoted(value))));
+                // The crate's error type would hide a closed pipe, so the crate writes to memory.
                 let mut csv = csv::Writer::from_writer(Vec::new());
                 lines.iter().try_for_each(|line| csv.write_record(line))?;
                 self.out.write_all(&csv.into_inner().map_err(|error| error.into_error())?)?;
             }
             Format::Markdown => {
-                lines.extend(is_first.then(|| cells(&|_| "--:".to_owned())));
-                lines.push(cells(&|value| escape::markdown(&rounded(value))));
+                if is_first {
+                    lines.push(vec!["--:".to_owned(); columns.len()]);
+                }
+                lines.push(cells(|value| escape::markdown(&rounded(value))));
                 lines.iter().try_for_each(|line| writeln!(self.out, "| {} |", line.join(" | ")))?;
             }
             Format::Text => {
-                lines.push(cells(&|value| escape::line(&rounded(value))));
+                lines.push(cells(|value| escape::line(&rounded(value))));
+                let pad = |(cell, column): (&String, &Column<'_>)| {
+                    format!("{cell:>width$}", width = column.width)
+                };
                 for line in lines {
-                    let padded = line
-                        .iter()
-                        .zip(&fields)
-                        .map(|(cell, (.., width))| format!("{cell:>width$}"));
-                    writeln!(self.out, "{}", padded.collect::<Vec<_>>().join("  "))?;
+                    let padded: Vec<String> = line.iter().zip(&columns).map(pad).collect();
+                    writeln!(self.out, "{}", padded.join("  "))?;
                 }
             }
         }
         self.out.flush()
     }
 
-    /// Ends a table, however many rows it got.
+    /// Returns the columns in which `row` is written in the table's format.
+    fn columns_of<'row>(&self, row: &'row Value) -> Vec<Column<'row>>
+    where
+        'a: 'row,
+    {
+        if matches!(self.format, Format::Text | Format::Markdown) && !self.columns.is_empty() {
+            let fit_heading = |&column: &Column<'a>| Column {
+                width: column.width.max(column.heading.len()),
+                ..column
+            };
+            return self.columns.iter().map(fit_heading).collect();
+        }
+        let names = row.as_object().into_iter().flat_map(|fields| fields.keys());
+        names.map(|name| Column::new(name, 0)).collect()
+    }
+
+    /// Ends a table that [`Table::array`] created, which may have no rows.
     pub fn finish(mut self) -> io::Result<()> {
         if self.format == Format::Json {
-            writeln!(self.out, "{}", if self.rows == 0 { "[]" } else { "\n]" })?;
+            writeln!(self.out, "{}", if self.is_empty { "[]" } else { "\n]" })?;
         }
         self.out.flush()
     }
 
-    /// Writes all of a table.
+    /// Writes all of `rows`, and ends the table.
     pub fn all(mut self, rows: impl IntoIterator<Item = impl Serialize>) -> io::Result<()> {
         rows.into_iter().try_for_each(|row| self.row(&row))?;
         self.finish()
     }
 }
 
-/// A value without JSON's quotes.
-fn plain(value: &Value) -> String {
+/// Formats `value` for CSV. A string has no quotes, and null is empty.
+fn unquoted(value: &Value) -> String {
     match value {
         Value::Null => String::new(),
         Value::String(text) => text.clone(),
@@ -168,14 +176,14 @@ fn plain(value: &Value) -> String {
     }
 }
 
-/// A value for people to read.
+/// Formats `value` for people to read. A float is rounded, and null is a dash.
 fn rounded(value: &Value) -> String {
     match value {
         Value::Null => "-".to_owned(),
         Value::Number(number) if number.is_f64() => {
             units::figure(number.as_f64().unwrap_or_default())
         }
-        other => plain(other),
+        other => unquoted(other),
     }
 }
 
@@ -197,7 +205,7 @@ mod tests {
     }
 
     #[test]
-    fn text_stays_text_in_every_format() {
+    fn a_name_is_escaped_in_every_format() {
         assert_eq!(written(Format::Text), "     name  time\n =a|\"b\",c  1.23\n        d     -\n");
         assert_eq!(written(Format::Csv), "name,time,more\n\"'=a|\"\"b\"\",c\",1.23456,7\nd,,8\n");
         assert_eq!(

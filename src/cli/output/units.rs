@@ -1,4 +1,4 @@
-//! Figures and lists as people read them.
+//! Formats figures, times and lists for people to read.
 
 use std::fmt::Write;
 use std::time::{Duration, SystemTime};
@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use queens::board::{Puzzle, Square};
 use queens::{Progress, Symmetry};
 
-/// `value` to about three significant digits.
+/// Formats `value` with three significant digits, or as a whole number from 1,000 to a million.
 pub fn figure(value: f64) -> String {
     match value {
         0.0 => "0".to_owned(),
@@ -15,7 +15,7 @@ pub fn figure(value: f64) -> String {
     }
 }
 
-/// `seconds` in a unit that suits them.
+/// Formats a number of seconds in a suitable unit, from milliseconds to years.
 pub fn seconds(seconds: f64) -> String {
     const DAY: f64 = 86_400.0;
     let (unit, name) = match seconds {
@@ -29,12 +29,12 @@ pub fn seconds(seconds: f64) -> String {
     format!("{} {name}", figure(seconds / unit))
 }
 
-/// `time` in a unit that suits it.
+/// Formats `time` in a suitable unit, from milliseconds to years.
 pub fn duration(time: Duration) -> String {
     seconds(time.as_secs_f64())
 }
 
-/// The time that was spent computing, as `3.10 h of CPU`, and that of GPUs if they had any.
+/// Formats the time spent computing, as `3.10 h of CPU` or `3.10 h of CPU and 2.00 h of GPU`.
 pub fn spent(cpu: Duration, gpu: Duration) -> String {
     match (cpu.is_zero(), gpu.is_zero()) {
         (_, true) => format!("{} of CPU", duration(cpu)),
@@ -43,19 +43,20 @@ pub fn spent(cpu: Duration, gpu: Duration) -> String {
     }
 }
 
-/// So many threads, and so many GPUs if there are any.
+/// Formats the numbers of threads and GPUs, as `8 threads` or `8 threads and 1 GPU`.
 pub fn processors(threads: usize, gpus: usize) -> String {
     let threads = plural(threads as u64, "thread");
     if gpus == 0 { threads } else { format!("{threads} and {}", plural(gpus as u64, "GPU")) }
 }
 
-/// A moment as `2026-12-26T09:30:00Z`, if it is before the year 10000.
+/// Formats `time` as `2026-12-26T09:30:00Z`. Returns `None` after the year 9999.
 pub fn utc(time: SystemTime) -> Option<String> {
     let mut text = String::new();
-    write!(text, "{}", humantime::format_rfc3339_seconds(time)).ok().map(|()| text)
+    write!(text, "{}", humantime::format_rfc3339_seconds(time)).ok()?;
+    Some(text)
 }
 
-/// `text`, cut to at most `width` characters.
+/// Truncates `text` to at most `width` characters, and marks a truncation with an ellipsis.
 pub fn cut(text: &str, width: usize) -> String {
     if text.chars().count() <= width {
         text.to_owned()
@@ -64,12 +65,12 @@ pub fn cut(text: &str, width: usize) -> String {
     }
 }
 
-/// Each line of `text`, broken to fit 80 columns.
+/// Wraps each line of `text` at 80 columns.
 pub fn wrapped(text: &str) -> String {
     textwrap::fill(text, 80)
 }
 
-/// Time that is passing, as `1:02:03` or `2:03`.
+/// Formats an elapsed time as `1:02:03` or `2:03`.
 pub fn clock(time: Duration) -> String {
     match (time.as_secs() / 3600, time.as_secs() / 60 % 60, time.as_secs() % 60) {
         (0, minutes, seconds) => format!("{minutes}:{seconds:02}"),
@@ -77,7 +78,7 @@ pub fn clock(time: Duration) -> String {
     }
 }
 
-/// At least `time`, in whole units as a flag takes them.
+/// Formats `time` as the value of a flag, such as `90s` or `3h`, rounded up to a whole unit.
 pub fn flag_time(time: Duration) -> String {
     match time.as_secs().saturating_add(u64::from(time.subsec_nanos() > 0)) {
         seconds @ ..120 => format!("{seconds}s"),
@@ -86,7 +87,7 @@ pub fn flag_time(time: Duration) -> String {
     }
 }
 
-/// Memory in a unit that suits it.
+/// Formats an amount of memory in MiB or GiB.
 pub fn bytes(bytes: u64) -> String {
     match bytes >> 20 {
         mebibytes @ ..1024 => format!("{mebibytes} MiB"),
@@ -94,50 +95,54 @@ pub fn bytes(bytes: u64) -> String {
     }
 }
 
-/// Squares as `--given` and `--blocked` take them, if there are any.
+/// Formats `squares` as the value of `--given` or `--blocked`. Returns `None` if there are none.
 pub fn squares(squares: &[Square]) -> Option<String> {
     let squares: Vec<String> = squares.iter().map(Square::to_string).collect();
     (!squares.is_empty()).then(|| squares.join(","))
 }
 
-/// A board to count on, in words.
+/// Describes a board and its symmetry, as `n = 8 given 1:1` or `n = 8 with half-turn symmetry`.
 pub fn board(puzzle: &Puzzle, symmetry: Option<Symmetry>) -> String {
-    let mut words = format!("n = {}", puzzle.n());
+    let mut text = format!("n = {}", puzzle.n());
     for (name, all) in [("given", puzzle.given()), ("blocked", puzzle.blocked())] {
-        let listed =
-            if all.len() > 32 { Some(plural(all.len() as u64, "square")) } else { squares(all) };
-        words.extend(listed.map(|listed| format!(" {name} {listed}")));
+        if all.len() > 32 {
+            text += &format!(" {name} {} squares", all.len());
+        } else if let Some(list) = squares(all) {
+            text += &format!(" {name} {list}");
+        }
     }
-    words.extend(symmetry.map(|symmetry| format!(" with {symmetry} symmetry")));
-    words
+    if let Some(symmetry) = symmetry {
+        text += &format!(" with {symmetry} symmetry");
+    }
+    text
 }
 
-/// Increasing numbers with their runs shortened, as Slurm writes them: `1,4-7`.
+/// Formats increasing `numbers` as Slurm does, with consecutive numbers as a range: `1,4-7`.
 pub fn ranges(numbers: &[u64]) -> String {
-    let range = |run: &[u64]| match run {
+    let range = |consecutive: &[u64]| match consecutive {
         [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
+        _ => consecutive[0].to_string(),
     };
     numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
 }
 
-/// A share, rounded down so that only the whole is 100%.
+/// Formats `fraction` as a percentage. It is rounded down, so that unfinished work is never 100%.
 pub fn percent(fraction: f64) -> String {
     format!("{:.1}%", (fraction * 1000.0).floor() / 10.0)
 }
 
-/// So many of `total` chunks, and their share.
+/// Formats a number of chunks out of `total`, as `25.0% (1 of 4 chunks)`.
 pub fn share(chunks: u64, total: u64) -> String {
     let fraction = if total == 0 { 1.0 } else { chunks as f64 / total as f64 };
     format!("{} ({chunks} of {total} chunks)", percent(fraction))
 }
 
-/// How far work has got.
+/// Formats the chunks that are done, as `25.0% (1 of 4 chunks)`.
 pub fn progress(progress: &Progress) -> String {
     share(progress.chunks_done, progress.chunks_total)
 }
 
-/// `count` and the noun that goes with it.
+/// Formats `count` followed by `noun`, which gets an `s` unless the count is one.
 pub fn plural(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

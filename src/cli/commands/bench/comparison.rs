@@ -1,87 +1,96 @@
-//! Setting each measurement against a baseline.
+//! Compares each measurement with a baseline, and with other measurements of the same counter.
+
+use std::collections::BTreeSet;
 
 use super::measurement::{Measurement, Ratio, Speedups};
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::terminal::Console;
 
+// These are values of the field `note`.
 const NO_BASELINE: &str = "different work: the baseline lacks this n";
 const DIFFERENT_WORK: &str = "different work: scaled to the whole count";
 const DIFFERENT_VALUES: &str = "MISMATCH: the same work gave different values";
 
-/// Fills in the ratios of `all`, against the series, the file or the CPU that is `named`. By default, saved times are
-/// set against those of the first machine, and anything else against the first row of its size.
-pub fn compare(all: &mut [Measurement], named: Option<&str>) {
-    let is_candidate = |row: &Measurement| match named {
-        Some(name) if row.file.is_some() => has_name(row, name),
-        // A method may have been timed on several vector paths, of which only the first is the baseline.
-        Some(name) => {
-            let first = all.iter().find(|other| has_name(other, name));
-            has_name(row, name) && first.is_some_and(|first| first.counter() == row.counter())
-        }
-        None => row.origin == all[0].origin,
-    };
-    let baseline_of = |row: &Measurement| {
-        let mut of_size = (0..all.len()).filter(|&at| all[at].n == row.n);
-        if named.is_none() && (row.file.is_none() || row.score.is_some()) {
-            return of_size.next();
-        }
-        of_size.filter(|&at| is_candidate(&all[at])).min_by_key(|&at| difference(row, &all[at]))
-    };
-    let figures = |row: &Measurement| {
-        let baseline = baseline_of(row).map(|at| &all[at]);
-        let ratio = ratio(row, baseline, named.is_none() && row.file.is_some());
-        let time_of = |threads: usize, n: u32| {
-            let wanted = (&row.origin, row.counter(), threads, n);
-            let is_it = |it: &&Measurement| (&it.origin, it.counter(), it.threads, it.n) == wanted;
-            all.iter().find(is_it).map(|other| other.whole_time().median)
+/// Fills in the ratios and speed-ups of `rows`. `name` is the value of `--baseline`.
+pub fn compare(rows: &mut [Measurement], name: Option<&str>) {
+    let candidates = baseline_candidates(rows, name);
+    let mut figures = Vec::new();
+    for row in rows.iter() {
+        let is_saved_time = row.file.is_some() && row.score.is_none();
+        let baseline = if name.is_some() || is_saved_time {
+            let of_size = candidates.iter().copied().filter(|other| other.n == row.n);
+            of_size.min_by_key(|other| dissimilarity(row, other))
+        } else {
+            rows.iter().find(|other| other.n == row.n)
         };
-        let time = row.whole_time().median;
-        // Beside a GPU, more threads add to its speed and do not multiply it.
-        let is_parallel = row.threads > 1 && !row.series.contains("+GPU");
-        let parallel_speedup = time_of(1, row.n).filter(|_| is_parallel).map(|alone| alone / time);
-        let smaller = row.n.checked_sub(1).and_then(|smaller| time_of(row.threads, smaller));
+        let ratio = ratio(row, baseline, name.is_none() && row.file.is_some());
         let speedups = Speedups {
             baseline: baseline.map(|baseline| baseline.series.clone()),
             speedup: ratio.ratio,
-            parallel_speedup,
-            efficiency: parallel_speedup.map(|speedup| speedup / row.threads as f64),
-            growth: smaller.map(|smaller| time / smaller),
+            ..scaling(row, rows)
         };
-        (speedups, ratio)
-    };
-    let figures: Vec<_> = all.iter().map(figures).collect();
-    for (row, figures) in all.iter_mut().zip(figures) {
-        (row.speedups, row.ratio) = figures;
+        figures.push((speedups, ratio));
+    }
+    for (row, (speedups, ratio)) in rows.iter_mut().zip(figures) {
+        row.speedups = speedups;
+        row.ratio = ratio;
     }
 }
 
-/// Whether `--baseline name` chooses `row`.
-fn has_name(row: &Measurement, name: &str) -> bool {
-    let own = [&row.method, row.counter(), &row.series, &row.cpu];
-    let mut names = own.into_iter().chain(row.file.as_deref()).chain(row.plan.as_deref());
-    names.any(|own| own.eq_ignore_ascii_case(name))
+/// Returns the rows that `--baseline name` chooses. Without a name, these are the rows of the first
+/// machine in the first file.
+fn baseline_candidates<'a>(rows: &'a [Measurement], name: Option<&str>) -> Vec<&'a Measurement> {
+    let Some(name) = name else {
+        return rows.iter().filter(|row| row.origin == rows[0].origin).collect();
+    };
+    let mut named: Vec<&Measurement> = rows.iter().filter(|row| has_name(row, name)).collect();
+    let has_path = |row: &&Measurement| row.file.as_deref() == Some(name);
+    if named.iter().any(has_path) {
+        // The path of one file may also be the short name of another file.
+        named.retain(has_path);
+    } else if let Some(&first) = named.first()
+        && first.file.is_none()
+    {
+        // If a method was timed on several instruction sets, only the first is the baseline.
+        named.retain(|row| row.counter() == first.counter());
+    }
+    named
 }
 
-/// Fails if `--baseline name` chooses none of `all`.
-pub fn check_name(all: &[Measurement], name: Option<&str>) -> Outcome {
-    let Some(name) = name.filter(|name| !all.iter().any(|row| has_name(row, name))) else {
+/// Returns whether `name` is the method, series, plan, CPU or file of `row`, ignoring case.
+fn has_name(row: &Measurement, name: &str) -> bool {
+    let names = [&row.method, row.counter(), &row.series, &row.cpu];
+    let optional_names =
+        [row.plan.as_deref(), row.file.as_deref(), row.short_file_name(), row.origin.as_deref()];
+    let mut all = names.into_iter().chain(optional_names.into_iter().flatten());
+    all.any(|own| own.eq_ignore_ascii_case(name))
+}
+
+/// Fails if `--baseline name` chooses none of `rows`.
+pub fn check_baseline(rows: &[Measurement], name: Option<&str>) -> Outcome {
+    let Some(name) = name else { return Ok(()) };
+    if rows.iter().any(|row| has_name(row, name)) {
         return Ok(());
-    };
-    let mut names: Vec<_> =
-        all.iter().flat_map(|row| row.file.iter().chain([&row.method])).collect();
-    names.sort();
-    names.dedup();
+    }
+    let mut names = BTreeSet::new();
+    for row in rows {
+        names.insert(row.method.as_str());
+        names.extend(row.short_file_name());
+    }
+    let names = Vec::from_iter(names);
     Err(Failure::Unusable(format!("--baseline {name:?} is none of these: {names:?}")))
 }
 
-/// Whether two rows of one size timed the same thing. Each plan has shards of its own.
+/// Returns whether two rows of one size timed the same work. The same shard of two different plans
+/// has different chunks.
 fn is_same_work(a: &Measurement, b: &Measurement) -> bool {
     a.work == b.work && (a.work.is_none() || a.plan == b.plan)
 }
 
-/// How unlike two rows are, the weightiest difference first. One thread is matched with one and many with many, since
-/// two machines seldom have the same number.
-fn difference(a: &Measurement, b: &Measurement) -> impl Ord + use<> {
+/// Returns a key that is smaller for more similar rows, with the most important difference first.
+/// One thread is matched with one thread, and many threads with many, because two machines seldom
+/// have the same number of CPUs.
+fn dissimilarity(a: &Measurement, b: &Measurement) -> impl Ord + use<> {
     (
         a.method != b.method,
         !is_same_work(a, b),
@@ -93,47 +102,78 @@ fn difference(a: &Measurement, b: &Measurement) -> impl Ord + use<> {
     )
 }
 
-/// `row` against its `baseline`, which has a note if it `should_be_alike` and is of another method.
-fn ratio(row: &Measurement, baseline: Option<&Measurement>, should_be_alike: bool) -> Ratio {
+/// Compares `row` with `baseline`. If `expects_same_method` is set, a baseline of another method is
+/// mentioned in the note.
+fn ratio(row: &Measurement, baseline: Option<&Measurement>, expects_same_method: bool) -> Ratio {
     let Some(baseline) = baseline else {
         return Ratio { note: Some(NO_BASELINE), ..Ratio::default() };
     };
     let speedup = row.whole_time().speedup_over(baseline.whole_time());
-    let is_itself = std::ptr::eq(row, baseline);
-    let range = Some(speedup).filter(|_| !is_itself && baseline.repeats.min(row.repeats) > 1);
-    let note = match range {
-        _ if is_itself => None,
-        _ if !is_same_work(row, baseline) => Some(DIFFERENT_WORK),
-        _ if baseline.digest != row.digest => Some(DIFFERENT_VALUES),
-        _ if should_be_alike && baseline.method != row.method => {
-            Some("the baseline lacks this method")
-        }
-        None => Some("one run: no uncertainty"),
-        Some(range) => (range.least..=range.most).contains(&1.0).then_some("within the noise"),
+    let is_baseline = std::ptr::eq(row, baseline);
+    let has_range = !is_baseline && row.repeats > 1 && baseline.repeats > 1;
+    let note = if is_baseline {
+        None
+    } else if !is_same_work(row, baseline) {
+        Some(DIFFERENT_WORK)
+    } else if baseline.digest != row.digest {
+        Some(DIFFERENT_VALUES)
+    } else if expects_same_method && baseline.method != row.method {
+        Some("the baseline lacks this method")
+    } else if !has_range {
+        Some("one run: no uncertainty")
+    } else {
+        (speedup.min..=speedup.max).contains(&1.0).then_some("within the noise")
     };
     Ratio {
         ratio: Some(speedup.median),
-        ratio_low: range.map(|range| range.least),
-        ratio_high: range.map(|range| range.most),
+        ratio_low: has_range.then_some(speedup.min),
+        ratio_high: has_range.then_some(speedup.max),
         same_work: Some(is_same_work(row, baseline)),
         note,
     }
 }
 
-/// Warns of saved runs that are of other work than their baseline, and fails if two of the same work disagree.
-pub fn verdict(all: &[Measurement], console: Console) -> Outcome {
-    let with = |notes: &'static [&str]| {
-        let noted =
-            all.iter().filter(move |row| row.ratio.note.is_some_and(|note| notes.contains(&note)));
-        noted.filter_map(|row| Some((row.origin.as_ref()?, row.n)))
+/// Compares `row` with the rows of the same counter and machine on one thread, and at the previous
+/// size. The fields that concern the baseline are left empty.
+fn scaling(row: &Measurement, rows: &[Measurement]) -> Speedups {
+    let time_of = |threads: usize, n: u32| {
+        let other = rows.iter().find(|other| {
+            other.origin == row.origin
+                && other.counter() == row.counter()
+                && other.threads == threads
+                && other.n == n
+        })?;
+        Some(other.whole_time().median)
     };
-    let other_work = with(&[NO_BASELINE, DIFFERENT_WORK]).map(|(origin, _)| origin);
-    for origin in other_work.collect::<std::collections::BTreeSet<_>>() {
+    let time = row.whole_time().median;
+    // Threads add to the speed of a GPU and do not multiply it, so an efficiency would mislead.
+    let is_parallel = row.threads > 1 && !row.series.contains("+GPU");
+    let one_thread_time = if is_parallel { time_of(1, row.n) } else { None };
+    let parallel_speedup = one_thread_time.map(|one_thread_time| one_thread_time / time);
+    let previous_time = row.n.checked_sub(1).and_then(|previous| time_of(row.threads, previous));
+    Speedups {
+        parallel_speedup,
+        efficiency: parallel_speedup.map(|speedup| speedup / row.threads as f64),
+        growth: previous_time.map(|previous_time| time / previous_time),
+        ..Speedups::default()
+    }
+}
+
+/// Warns about saved rows that timed different work from their baseline. Fails if a row and its
+/// baseline computed different values for the same work.
+pub fn check_work(rows: &[Measurement], console: Console) -> Outcome {
+    let origins: BTreeSet<&String> = rows
+        .iter()
+        .filter(|row| matches!(row.ratio.note, Some(NO_BASELINE | DIFFERENT_WORK)))
+        .filter_map(|row| row.origin.as_ref())
+        .collect();
+    for origin in origins {
         console.note(format_args!("note: {origin} has runs of different work from the baseline's"));
     }
-    with(&[DIFFERENT_VALUES]).next().map_or(Ok(()), |(origin, n)| {
-        Err(Failure::Negative(format!(
+    match rows.iter().find(|row| row.ratio.note == Some(DIFFERENT_VALUES)) {
+        Some(Measurement { n, origin: Some(origin), .. }) => Err(Failure::Negative(format!(
             "n = {n}: MISMATCH: {origin} and its baseline have different digests for the same work"
-        )))
-    })
+        ))),
+        _ => Ok(()),
+    }
 }

@@ -1,4 +1,5 @@
-//! The one kind of result that `bench` has: the time of one series for one piece of work on one machine.
+//! The result of timing one series on one piece of work on one machine. A score is represented as a
+//! measurement too, so that the same code compares and writes both.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,8 +8,10 @@ use crate::cli::output::machine::Machine;
 use crate::cli::output::spread::Spread;
 use crate::cli::output::units;
 
-/// One row of an export. `docs/benchmarks.md` says what each field means. What follows from other fields or rows is
-/// not read back, and what the first release's exports lack has a default.
+/// One row of an export. `docs/benchmarks.md` defines the fields.
+///
+/// Fields that `--compare` recomputes or does not need are not deserialised. Fields that the first
+/// release did not export are optional or have a default.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Measurement {
     pub method: String,
@@ -52,15 +55,16 @@ pub struct Measurement {
     pub ratio: Ratio,
     #[serde(flatten, skip_deserializing)]
     pub score: Option<ScoreFields>,
-    /// The export that it was read from.
+    /// The path of the export that the row was read from.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
-    /// What tables and charts call its machine: the file, and more if the file has several machines.
+    /// The name of a saved row's source in tables and charts. It is the file's short name, followed
+    /// by the machine if the file has rows from several machines.
     #[serde(skip)]
     pub origin: Option<String>,
 }
 
-/// How a measurement stands beside the others.
+/// The speed of a measurement relative to the baseline, to one thread and to the previous size.
 #[derive(Clone, Default, Serialize)]
 pub struct Speedups {
     pub baseline: Option<String>,
@@ -70,7 +74,7 @@ pub struct Speedups {
     pub growth: Option<f64>,
 }
 
-/// The speed-up over the baseline, with how far it can be trusted.
+/// The speed-up over the baseline, with its uncertainty and any caveat.
 #[derive(Clone, Default, Serialize)]
 pub struct Ratio {
     pub ratio: Option<f64>,
@@ -88,7 +92,7 @@ pub struct Runs {
     run_peak_memory_bytes: Vec<Option<u64>>,
 }
 
-/// What `--gpu` adds to every row.
+/// The fields that `--gpu` adds to every row.
 #[derive(Clone, Serialize)]
 pub struct GpuTimes {
     gpu: Option<String>,
@@ -96,7 +100,7 @@ pub struct GpuTimes {
     whole_gpu_seconds: f64,
 }
 
-/// What a measurement of the score's workload has besides its time.
+/// The extra fields of a measurement that represents a score.
 #[derive(Clone, Serialize)]
 pub struct ScoreFields {
     pub rank: usize,
@@ -104,64 +108,68 @@ pub struct ScoreFields {
     pub score_one_thread: Option<f64>,
     pub workload: u32,
     pub gpu_score: Option<f64>,
-    /// The score on each number of threads, the fewest first.
+    /// Each thread count with its scores, in increasing order of threads.
     #[serde(skip)]
     pub by_threads: Vec<(usize, Spread)>,
 }
 
 impl Measurement {
-    /// Sets its times from at least one of `runs`. The whole count is `scale` times the work that was timed, and `gpus`
-    /// names the devices of `--gpu`.
-    pub fn set_times(&mut self, runs: &[Usage], scale: f64, gpus: Option<&str>) {
-        let each = |figure: fn(&Usage) -> f64| runs.iter().map(figure).collect::<Vec<_>>();
-        let (seconds, cpu_seconds) = (each(|run| run.seconds), each(|run| run.cpu_seconds));
-        let time = Spread::of(seconds.clone());
-        let cpu_time = Spread::of(cpu_seconds.clone()).median;
-        let gpu_time = Spread::of(each(|run| run.gpu_seconds)).median;
+    /// Sets the times and the memory from `runs`, which must not be empty. The whole count is
+    /// `scale` times the work that was timed. `gpu_models` is given if `--gpu` was.
+    pub fn set_times(&mut self, runs: &[Usage], scale: f64, gpu_models: Option<&str>) {
+        let time = Spread::of(runs.iter().map(|run| run.seconds));
+        let cpu_time = Spread::of(runs.iter().map(|run| run.cpu_seconds)).median;
+        let gpu_time = Spread::of(runs.iter().map(|run| run.gpu_seconds)).median;
         self.repeats = runs.len();
-        (self.seconds_min, self.seconds, self.seconds_max) = (time.least, time.median, time.most);
+        self.seconds = time.median;
+        self.seconds_min = time.min;
+        self.seconds_max = time.max;
         self.spread_percent = time.percent();
         self.cpu_seconds = Some(cpu_time);
         self.peak_memory_bytes = runs.iter().filter_map(|run| run.peak_memory).max();
         self.whole_seconds = Some(time.median * scale);
         self.whole_cpu_seconds = Some(cpu_time * scale);
         self.runs = Some(Runs {
-            run_seconds: seconds,
-            run_cpu_seconds: cpu_seconds,
+            run_seconds: runs.iter().map(|run| run.seconds).collect(),
+            run_cpu_seconds: runs.iter().map(|run| run.cpu_seconds).collect(),
             run_peak_memory_bytes: runs.iter().map(|run| run.peak_memory).collect(),
         });
-        self.gpus = gpus.map(|models| GpuTimes {
+        self.gpus = gpu_models.map(|models| GpuTimes {
             gpu: (gpu_time > 0.0).then(|| models.to_owned()),
             gpu_seconds: gpu_time,
             whole_gpu_seconds: gpu_time * scale,
         });
     }
 
-    /// The same measurement, as taken on `machine`.
-    pub fn on(self, machine: &Machine) -> Self {
-        Self {
-            cpu: machine.cpu.clone(),
-            compiler: machine.compiler.clone(),
-            version: machine.version.clone(),
-            system: Some(machine.system.clone()),
-            commit: Some(machine.commit.to_owned()),
-            ..self
-        }
+    /// Sets the fields that describe the machine and the build.
+    pub fn set_machine(&mut self, machine: &Machine) {
+        self.cpu = machine.cpu.clone();
+        self.compiler = machine.compiler.clone();
+        self.version = machine.version.clone();
+        self.system = Some(machine.system.clone());
+        self.commit = Some(machine.commit.to_owned());
     }
 
-    /// The time by the clock for the whole count. For a shard it is an estimate.
+    /// Returns the wall-clock time of the whole count, which is an estimate if a shard was timed.
     pub fn whole_time(&self) -> Spread {
-        let time = Spread { least: self.seconds_min, median: self.seconds, most: self.seconds_max };
-        time.times(self.whole_seconds.map_or(1.0, |whole| whole / self.seconds))
+        let time = Spread { min: self.seconds_min, median: self.seconds, max: self.seconds_max };
+        time.scaled(self.whole_seconds.map_or(1.0, |whole| whole / self.seconds))
     }
 
-    /// The name of its series, without the threads.
+    /// Returns the name of the series without its thread count.
     pub fn counter(&self) -> &str {
         let threads = format!(", {}", units::plural(self.threads as u64, "thread"));
         self.series.strip_suffix(&threads).unwrap_or(&self.series)
     }
 
-    /// The machine and the build, on one line.
+    /// Returns the name that tables show for the row's export, which is its path without the folder
+    /// that all the compared files share.
+    pub fn short_file_name(&self) -> Option<&str> {
+        let origin = self.origin.as_deref()?;
+        Some(origin.strip_suffix(&format!(": {}", self.machine())).unwrap_or(origin))
+    }
+
+    /// Describes the machine and the build on one line.
     pub fn machine(&self) -> String {
         let commit = self.commit.as_ref().map(|commit| format!(" ({commit})")).unwrap_or_default();
         let compiler = self.compiler.split(" (").next().unwrap_or_default();

@@ -1,24 +1,29 @@
-//! `queens bench`.
+//! `queens bench`, which has three modes.
 //!
-//! [`stopwatch`] takes each [`series`] through the sizes, one [`trial`] at a time, and [`score`] times a fixed
-//! workload. Those and [`saved`] exports all give [`measurement`]s, which [`comparison`] sets against a baseline and
-//! [`page`] writes.
+//! - By default it times counts: [`schedule`] takes each [`series`] through the board sizes, and
+//!   [`runner`] makes and checks each run.
+//! - With `--score` it times the fixed workload of [`score`].
+//! - With `--compare` it times nothing, and reads [`saved`] exports.
+//!
+//! Every mode produces [`measurement`]s, which [`comparison`] compares with a baseline and
+//! [`summary`] writes.
 
 mod answer;
 mod comparison;
 pub mod launcher;
 mod measurement;
-mod page;
 mod program;
+mod runner;
 mod saved;
+mod schedule;
 mod score;
 mod series;
-mod stopwatch;
+mod summary;
 mod textbook;
-mod trial;
 mod usage;
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use clap::ValueEnum;
@@ -27,12 +32,12 @@ use queens::parts::PlanVersion;
 use queens::{Gpus, Options, Shard, Simd, published};
 
 use self::measurement::Measurement;
-use self::page::Page;
-use self::program::Programs;
+use self::program::{Program, ProgramFlags};
+use self::runner::Runner;
+use self::schedule::{Schedule, Timings};
 use self::score::{Scorecard, Scoring};
 use self::series::{Choices, MethodName, Series};
-use self::stopwatch::Stopwatch;
-use self::trial::Trial;
+use self::summary::Summary;
 use crate::cli::args::flags::{self, GpuFlag};
 use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome};
@@ -42,10 +47,11 @@ use crate::cli::output::units;
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
-/// Without `--max-time`, `--work` or `--gpu`: the longest run that is planned, which keeps the default
-/// benchmark under a minute, and the longest that is allowed.
-const DEFAULT_PATIENCE: Duration = Duration::from_millis(1500);
-const DEFAULT_LIMIT: Duration = Duration::from_secs(60);
+/// Without `--max-time`, `--work` or `--gpu`, a size is skipped if a run is predicted to take
+/// longer than this. The value keeps the default benchmark under a minute.
+const DEFAULT_SKIP_ABOVE: Duration = Duration::from_millis(1500);
+/// Without `--max-time`, `--work` or `--gpu`, a run is stopped after this long.
+const DEFAULT_TIME_LIMIT: Duration = Duration::from_secs(60);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -59,277 +65,328 @@ Examples:
   queens bench 17 -j 1 --program 'other=./other {N}'
   queens bench 17 --program 'old=./old {N}' --program 'new=./new {N}' --baseline old --format latex";
 
-/// Score this machine, time methods and other programs, or compare saved runs
+/// Score this machine, time methods and other programs, or compare saved results
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Sizes, as MIN..MAX or a list such as 16,18 [default: 10..20, or 25 with --work, or else 22..24 with --gpu]
-    #[arg(value_parser = sizes, allow_negative_numbers = true)]
+    /// Board sizes, as MIN..MAX or a list such as 16,18 [default: 10..20, or 25 with --work, or
+    /// else 22..24 with --gpu]
+    #[arg(value_parser = parse_sizes, allow_negative_numbers = true)]
     sizes: Option<Sizes>,
 
-    /// Methods. The first two are scalar, on one thread [default: the first four; colour with --work or --gpu; queens with one --program, and none with more]
-    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
-    method: Vec<MethodName>,
+    /// Give this machine a score, by timing a fixed workload for about a minute
+    #[arg(long, conflicts_with_all = [
+        "sizes", "method", "plan", "work", "program", "repeats", "warmup", "max_time", "compare",
+    ])]
+    score: bool,
 
-    /// Plans, such as colour/1,colour/2. Each takes the place of its method's fastest, and without --method only these are timed
-    #[arg(long, value_name = "NAME/VERSION", value_delimiter = ',')]
-    plan: Vec<PlanVersion>,
+    /// Read these JSON or CSV exports instead of timing anything. Scores are ranked, and times are
+    /// compared with those in the first file
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = [
+        "sizes", "method", "plan", "simd", "threads", "gpu", "work", "program", "repeats", "warmup",
+        "max_time",
+    ])]
+    compare: Vec<PathBuf>,
 
-    /// Vector paths
-    #[arg(long, value_parser = flags::simd(), value_delimiter = ',', ignore_case = true, default_value = "auto")]
-    simd: Vec<Simd>,
+    /// Compare every result with this program, method, plan, export or CPU [default: the first]
+    #[arg(long, value_name = "NAME", conflicts_with = "score")]
+    baseline: Option<String>,
 
-    /// Thread counts [default: the CPUs that this process may use, and 1 too without --work]
-    #[arg(short = 'j', long, value_name = "T", value_delimiter = ',', value_parser = parse::threads, allow_negative_numbers = true)]
+    /// Thread counts to time, such as 1,8 [default: 1 and the number of CPUs that this process may
+    /// use, or only the latter with --work]
+    #[arg(short = 'j', long, value_name = "T", value_delimiter = ',')]
+    #[arg(value_parser = parse::threads, allow_negative_numbers = true)]
     threads: Vec<usize>,
 
     #[command(flatten)]
     gpu: GpuFlag,
+    #[command(flatten, next_help_heading = "Output")]
+    exports: Exports,
+    #[command(flatten, next_help_heading = "What to time")]
+    selection: SelectionFlags,
+    #[command(flatten, next_help_heading = "Repeats and time limit")]
+    timing: TimingFlags,
+    #[command(flatten, next_help_heading = "With --score")]
+    scoring: ScoreFlags,
+    #[command(flatten, next_help_heading = "Other programs")]
+    programs: ProgramFlags,
+}
 
-    /// Time only this shard of each count, such as 1/5000, and scale it to the whole
+/// The flags that choose which of the built-in counters are timed, and on what work.
+#[derive(clap::Args)]
+struct SelectionFlags {
+    /// Methods to time [default: all but queens; colour with --work or --gpu; queens with one
+    /// --program, and none with several]
+    #[arg(long, value_enum, value_delimiter = ',', ignore_case = true)]
+    method: Vec<MethodName>,
+
+    /// Instruction sets to time
+    #[arg(long, value_parser = flags::simd(), value_delimiter = ',', ignore_case = true)]
+    #[arg(default_value = "auto")]
+    simd: Vec<Simd>,
+
+    /// Time only this shard of each count, such as 1/5000, and estimate the whole time from it
     #[arg(long, value_name = "I/K", conflicts_with = "program")]
     work: Option<Shard>,
 
-    /// Give this machine one score, on fixed work, in about a minute
-    #[arg(long, conflicts_with_all = ["sizes", "method", "plan", "work", "program", "repeats", "warmup", "max_time", "compare"])]
-    score: bool,
+    /// Plans to time, such as colour/1,colour/2, in place of their method's fastest plan. Without
+    /// --method, only these plans are timed
+    #[arg(long, value_name = "NAME/VERSION", value_delimiter = ',')]
+    plan: Vec<PlanVersion>,
+}
 
-    /// Score it on 1, 2, 4 and more threads, or on those of --threads
-    #[arg(long, requires = "score")]
-    scaling: bool,
-
-    /// Keep scoring it on all threads for this long, show the pace, and exit 1 at a wrong value
-    #[arg(long, value_name = "TIME", requires = "score", conflicts_with = "scaling", value_parser = parse::duration, allow_hyphen_values = true)]
-    duration: Option<Duration>,
-
-    /// Time nothing, and rank these saved scores, or compare these JSON or CSV exports with the first
-    #[arg(long, value_name = "FILE", num_args = 1..)]
-    #[arg(conflicts_with_all = ["sizes", "method", "plan", "simd", "threads", "gpu", "work", "program", "repeats", "warmup", "max_time"])]
-    compare: Vec<PathBuf>,
-
-    /// Timed runs of each
-    #[arg(long, value_name = "K", default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..=1000), allow_negative_numbers = true)]
-    repeats: u32,
-
-    /// Untimed runs before those [default: 1, or 0 with --work]
-    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(0..=1000), allow_negative_numbers = true)]
-    warmup: Option<u32>,
-
-    /// Stop a run after this long, and skip sizes that would take longer [default: skip past 1500ms and stop at 1m; no limit with --work or --gpu]
+/// The flags that say how often each count runs, and for how long it may.
+#[derive(clap::Args)]
+struct TimingFlags {
+    /// Stop a run after this long, and skip sizes that would take longer [default: skip above
+    /// 1500ms and stop at 1m; no limit with --work or --gpu]
     #[arg(long, value_name = "TIME", value_parser = parse::duration, allow_hyphen_values = true)]
     max_time: Option<Duration>,
 
-    /// Give the ratios against this program, method, plan, saved file or CPU [default: the first]
-    #[arg(long, value_name = "NAME", conflicts_with = "score")]
-    baseline: Option<String>,
+    /// Time each count this many times
+    #[arg(long, value_name = "K", default_value_t = 3, allow_negative_numbers = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1000))]
+    repeats: u32,
 
-    #[command(flatten)]
-    programs: Programs,
-    #[command(flatten)]
-    exports: Exports,
+    /// Run each count this many times before timing it [default: 1, or 0 with --work]
+    #[arg(long, value_name = "K", allow_negative_numbers = true)]
+    #[arg(value_parser = clap::value_parser!(u32).range(0..=1000))]
+    warmup: Option<u32>,
 }
 
-/// In order, without repeats.
-#[derive(Clone)]
-struct Sizes(Vec<u32>);
+/// The flags that vary `--score`.
+#[derive(clap::Args)]
+struct ScoreFlags {
+    /// Score the machine on 1, 2, 4, ... threads, or on the thread counts that --threads lists
+    #[arg(long, requires = "score")]
+    scaling: bool,
 
-fn sizes(text: &str) -> Result<Sizes, String> {
-    let mut sizes = Vec::new();
+    /// Run a burn-in: score on all threads for this long, show the speed over time, and exit 1 at
+    /// the first wrong value
+    #[arg(long, value_name = "TIME", requires = "score", conflicts_with = "scaling")]
+    #[arg(value_parser = parse::duration, allow_hyphen_values = true)]
+    duration: Option<Duration>,
+}
+
+/// The board sizes that were asked for.
+#[derive(Clone)]
+struct Sizes(BTreeSet<u32>);
+
+fn parse_sizes(text: &str) -> Result<Sizes, String> {
+    let mut sizes = BTreeSet::new();
     for part in text.split(',') {
-        sizes.extend(parse::range(part).unwrap_or_else(|| parse::range_end(part).map(|n| n..=n))?);
+        match parse::range(part) {
+            Some(range) => sizes.extend(range?),
+            None => sizes.extend([parse::range_end(part)?]),
+        }
     }
-    sizes.sort_unstable();
-    sizes.dedup();
     Ok(Sizes(sizes))
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     args.exports.check(&args.compare)?;
     let supervisor = &Supervisor::new(console, Options::new(), None)?;
-    let publish = |results: Option<&dyn Results>, ending: Outcome| {
+    let finish = |results: Option<&dyn Results>, outcome: Outcome| {
         supervisor.wind_down();
-        let saved = results
-            .map_or(Ok(()), |results| args.exports.save(results, args.exports.stdout_format()));
-        // Lost results matter more than a stop, and a wrong answer more than either.
-        match (ending, saved) {
-            (Err(Failure::Unfinished(_)), Err(lost @ Failure::Unusable(_))) => Err(lost),
-            (ending, saved) => ending.and(saved),
+        let saved = match results {
+            Some(results) => args.exports.save(results, args.exports.stdout_format()),
+            None => Ok(()),
+        };
+        // A failed export matters more than an interruption, and a wrong answer more than either.
+        match (outcome, saved) {
+            (Err(Failure::Unfinished(_)), Err(unsaved @ Failure::Unusable(_))) => Err(unsaved),
+            (outcome, saved) => outcome.and(saved),
         }
     };
     if args.score {
-        let (score, ending) = args.scoring(supervisor)?.run();
-        publish(score.map(Scorecard::new).as_ref().map(|card| card as _), ending)
+        match args.scoring(supervisor)?.run() {
+            (Some(score), outcome) => finish(Some(&Scorecard::new(score)), outcome),
+            (None, outcome) => finish(None, outcome),
+        }
     } else if args.compare.is_empty() {
-        let (page, ending) = measure(args, supervisor)?;
-        publish((!page.rows.is_empty()).then_some(&page), ending)
+        let (summary, outcome) = measure(args, supervisor)?;
+        finish(if summary.rows.is_empty() { None } else { Some(&summary) }, outcome)
     } else {
-        let page = read_saved(args)?;
-        publish(Some(&page), comparison::verdict(&page.rows, console))
+        let summary = compare_saved(args)?;
+        finish(Some(&summary), comparison::check_work(&summary.rows, console))
     }
 }
 
-/// Times what `args` ask for, and gives what finished with how the timing ended.
-fn measure(args: &Args, supervisor: &Supervisor) -> Outcome<(Page, Outcome)> {
+/// Times the counts that `args` choose. Returns the measurements that finished, and the outcome of
+/// the timing. An error means that the timing could not start.
+fn measure(args: &Args, supervisor: &Supervisor) -> Outcome<(Summary, Outcome)> {
     let sizes = args.sizes();
-    let series = args.series(&sizes)?;
-    let untimed: Vec<Measurement> = series.iter().map(|series| series.measurement(0)).collect();
-    comparison::check_name(&untimed, args.baseline.as_deref())?;
-    for (series, &n) in series.iter().flat_map(|series| sizes.iter().map(move |n| (series, n))) {
-        if let Some(program) = series.program() {
-            args.exports.check(&program.paths(n, series.threads, &args.exports.paths()))?;
+    let all_series = args.series(&sizes)?;
+    let untimed: Vec<Measurement> = all_series.iter().map(|series| series.measurement(0)).collect();
+    comparison::check_baseline(&untimed, args.baseline.as_deref())?;
+    // No export may replace a file that another program needs.
+    for series in &all_series {
+        let Some(program) = series.program() else { continue };
+        for &n in &sizes {
+            args.exports.check(&program.files(n, series.threads, &args.exports.paths()))?;
         }
     }
+
     let gpus = args.gpu.gpus();
-    let devices = chosen(gpus.as_ref())?;
-    let is_quick = args.work.is_none() && gpus.is_none();
-    let limit = args.max_time.or(is_quick.then_some(DEFAULT_LIMIT));
-    let stopwatch = Stopwatch {
-        gpus: gpus.as_ref().map(|_| machine::models(&devices)),
-        trial: Trial { supervisor, limit, work: args.work, gpus },
-        warmup: args.warmup.unwrap_or(args.work.is_none().into()),
-        repeats: args.repeats,
-        goes_on: args.programs.count() > 1,
-        patience: args.max_time.or(is_quick.then_some(DEFAULT_PATIENCE)),
+    let devices = chosen_devices(gpus.as_ref())?;
+    let work = args.selection.work;
+    let (skip_above, time_limit) = match args.timing.max_time {
+        None if work.is_none() && gpus.is_none() => {
+            (Some(DEFAULT_SKIP_ABOVE), Some(DEFAULT_TIME_LIMIT))
+        }
+        max_time => (max_time, max_time),
     };
-    let (machine, date) = (Machine::this(), units::utc(SystemTime::now()));
-    let (rows, verdicts, ending) = stopwatch.measure_all(&series, &sizes);
-    let mut rows: Vec<_> = rows
-        .into_iter()
-        .map(|row| Measurement { date: date.clone(), ..row }.on(&machine))
-        .collect();
-    comparison::compare(&mut rows, args.baseline.as_deref());
-    let sources =
-        format!("{machine}\n{}", machine::devices(&devices)).lines().map(str::to_owned).collect();
-    Ok((
-        Page { rows, sources, baseline: args.baseline.clone(), machine: Some(machine), verdicts },
-        ending,
-    ))
-}
-
-/// The devices that `gpus` choose, if there are any to choose.
-fn chosen(gpus: Option<&Gpus>) -> Outcome<Vec<Gpu>> {
-    Ok(gpus.map(Gpus::chosen).transpose()?.unwrap_or_default())
-}
-
-/// The exports of `--compare`, set against their baseline.
-fn read_saved(args: &Args) -> Outcome<Page> {
-    // Tables leave out the folder that all the files are in.
-    let mut folders = args.compare[0].ancestors().skip(1);
-    let shared = folders.find(|folder| args.compare.iter().all(|path| path.starts_with(folder)));
-    let files = args.compare.iter().map(|path| saved::read(path, shared.unwrap_or(Path::new(""))));
-    let mut rows = files.collect::<Outcome<Vec<_>>>()?.concat();
-    let kind = |row: &Measurement| row.score.as_ref().map(|score| score.workload);
-    if let Some(other) = rows.iter().find(|row| kind(row) != kind(&rows[0])) {
-        let [a, b] = [&rows[0], other].map(|row| {
-            let what = kind(row)
-                .map_or("times".to_owned(), |workload| format!("a score of workload {workload}"));
-            format!("{} has {what}", row.file.as_deref().unwrap_or_default())
-        });
-        return Err(Failure::Unusable(format!(
-            "{a} and {b}, which cannot be compared; compare each kind by itself"
-        )));
+    let schedule = Schedule {
+        gpu_models: gpus.is_some().then(|| machine::models(&devices)),
+        runner: Runner { supervisor, time_limit, work, gpus },
+        warmup: args.timing.warmup.unwrap_or(if work.is_some() { 0 } else { 1 }),
+        repeats: args.timing.repeats,
+        keep_going: args.programs.count() > 1,
+        skip_above,
+    };
+    let machine = Machine::this();
+    let date = units::utc(SystemTime::now());
+    let Timings { mut rows, verdicts, outcome } = schedule.measure_all(&all_series, &sizes);
+    for row in &mut rows {
+        row.date = date.clone();
+        row.set_machine(&machine);
     }
-    comparison::check_name(&rows, args.baseline.as_deref())?;
+    comparison::compare(&mut rows, args.baseline.as_deref());
+    let description = format!("{machine}\n{}", machine::devices(&devices));
+    let summary = Summary {
+        rows,
+        sources: description.lines().map(str::to_owned).collect(),
+        baseline: args.baseline.clone(),
+        machine: Some(machine),
+        verdicts,
+    };
+    Ok((summary, outcome))
+}
+
+/// Returns the devices that `--gpu` chooses, which are none if the flag was not given.
+fn chosen_devices(gpus: Option<&Gpus>) -> Outcome<Vec<Gpu>> {
+    match gpus {
+        Some(gpus) => Ok(gpus.chosen()?),
+        None => Ok(Vec::new()),
+    }
+}
+
+/// Reads the exports that `--compare` names, and compares their rows with the baseline.
+fn compare_saved(args: &Args) -> Outcome<Summary> {
+    let mut rows = saved::read_all(&args.compare)?;
+    comparison::check_baseline(&rows, args.baseline.as_deref())?;
     if rows[0].score.is_some() {
         score::rank(&mut rows);
     }
     let mut sources = Vec::new();
     for row in &rows {
-        // The name of one of several machines in a file already describes it.
-        let machine = format!(": {}", row.machine());
-        let source = row.origin.as_deref().unwrap_or_default().replace(&machine, "") + &machine;
-        sources.extend((!sources.contains(&source)).then_some(source));
+        let source = format!("{}: {}", row.short_file_name().unwrap_or_default(), row.machine());
+        if !sources.contains(&source) {
+            sources.push(source);
+        }
     }
     comparison::compare(&mut rows, args.baseline.as_deref());
     rows.sort_by_key(|row| row.n);
-    Ok(Page { rows, sources, baseline: args.baseline.clone(), machine: None, verdicts: Vec::new() })
+    let baseline = args.baseline.clone();
+    Ok(Summary { rows, sources, baseline, machine: None, verdicts: Vec::new() })
 }
 
 impl Args {
+    /// Returns the settings of `--score`.
     fn scoring<'a>(&self, supervisor: &'a Supervisor) -> Outcome<Scoring<'a>> {
-        let [simd] = self.simd[..] else {
-            return Err(Failure::Unusable("--score takes one --simd".to_owned()));
+        let [simd] = self.selection.simd[..] else {
+            return Err(Failure::Unusable("--score takes only one value of --simd".to_owned()));
         };
-        let most = self.threads.iter().copied().max().unwrap_or_else(machine::usable_cpus);
-        let mut threads = [&self.threads[..], &[1, most]].concat();
-        if self.scaling && self.threads.len() < 2 {
-            threads.extend((0..=most.ilog2()).map(|power| 1 << power));
+        let ScoreFlags { scaling, duration } = self.scoring;
+        let max_threads = self.threads.iter().copied().max().unwrap_or_else(machine::usable_cpus);
+        let mut threads = BTreeSet::from([max_threads]);
+        if duration.is_none() {
+            threads.insert(1);
+            threads.extend(&self.threads);
+            if scaling && self.threads.len() < 2 {
+                threads.extend((0..=max_threads.ilog2()).map(|power| 1 << power));
+            }
         }
-        threads.retain(|&threads| self.duration.is_none() || threads == most);
-        threads.sort_unstable();
-        threads.dedup();
-        let gpus = chosen(self.gpu.gpus().as_ref())?;
-        Ok(Scoring {
-            supervisor,
-            threads,
-            simd: series::vector_path(simd)?,
-            gpus,
-            duration: self.duration,
-        })
+        let gpus = chosen_devices(self.gpu.gpus().as_ref())?;
+        let simd = series::resolve_simd(simd)?;
+        Ok(Scoring { supervisor, threads: Vec::from_iter(threads), simd, gpus, duration })
     }
 
+    /// Returns the board sizes to time, in increasing order.
     fn sizes(&self) -> Vec<u32> {
         match &self.sizes {
-            Some(Sizes(sizes)) => sizes.clone(),
-            None if self.work.is_some() => vec![25],
+            Some(Sizes(sizes)) => sizes.iter().copied().collect(),
+            None if self.selection.work.is_some() => vec![25],
             None if self.gpu.is_given() => (22..=24).collect(),
             None => (10..=20).collect(),
         }
     }
 
-    /// What to time, if it can all be timed at these `sizes`.
-    fn series(&self, sizes: &[u32]) -> Outcome<Vec<Series>> {
+    /// Returns the methods to time beside `programs`.
+    fn methods(&self, programs: &[Program]) -> Vec<MethodName> {
         use MethodName::{Backtrack, Bitmask, Colour, Queens, Textbook};
-        let programs = self.programs.all()?;
+        let SelectionFlags { method, plan, work, .. } = &self.selection;
         let mut methods = match programs.len() {
-            _ if !self.method.is_empty() || !self.plan.is_empty() => self.method.clone(),
-            0 if self.work.is_some() || self.gpu.is_given() => vec![Colour],
+            _ if !method.is_empty() || !plan.is_empty() => method.clone(),
+            0 if work.is_some() || self.gpu.is_given() => vec![Colour],
             0 => vec![Textbook, Bitmask, Backtrack, Colour],
             2.. if !self.gpu.is_given() => Vec::new(),
             _ => vec![Queens],
         };
-        // A method that is named as the baseline has been asked for too.
-        let baseline = self
-            .baseline
-            .iter()
-            .filter(|&name| programs.iter().all(|program| program.name != *name));
-        methods.extend(baseline.filter_map(|name| MethodName::from_str(name, true).ok()));
-        let defaults = [1, machine::usable_cpus()];
-        let threads = if self.threads.is_empty() {
-            &defaults[usize::from(self.work.is_some())..]
-        } else {
-            &self.threads
-        };
-        let all = Choices {
-            methods: &methods,
-            plans: &self.plan,
-            paths: &self.simd,
-            programs: &programs,
-            threads,
-            has_gpus: self.gpu.is_given(),
+        // Naming a method as the baseline is enough to have it timed.
+        if let Some(name) = &self.baseline
+            && programs.iter().all(|program| program.name != *name)
+            && let Ok(method) = MethodName::from_str(name, true)
+        {
+            methods.push(method);
         }
-        .series()?;
+        methods
+    }
 
-        let has_twin =
-            |(at, a): &(usize, &Series)| all[..*at].iter().any(|b| a.to_string() == b.to_string());
-        let unpublished =
-            sizes.iter().find(|&&n| published::get(n).is_none() && !programs.is_empty());
-        let fault = if self.work.is_some() && all.iter().any(|series| series.counter.is_scalar()) {
-            "textbook and bitmask have no chunks, so --work cannot time them".to_owned()
-        } else if let Some((_, series)) = all.iter().enumerate().find(has_twin) {
-            format!(
-                "two counters are named {:?}; give each --program a name of its own",
-                series.counter.name()
-            )
-        } else if self.gpu.is_given() && !all.iter().any(|series| series.counter.has_gpus()) {
-            "only the colour method runs on GPUs, so --gpu needs it among the methods".to_owned()
-        } else if let Some(n) = unpublished {
-            format!(
-                "no count of n = {n} is published, so another program's answer cannot be checked"
-            )
-        } else {
-            return Ok(all);
+    /// Returns the series to time. Fails if the flags do not fit together, or do not fit `sizes`.
+    fn series(&self, sizes: &[u32]) -> Outcome<Vec<Series>> {
+        let programs = self.programs.programs()?;
+        let has_work = self.selection.work.is_some();
+        let threads = match self.threads[..] {
+            [] if has_work => vec![machine::usable_cpus()],
+            [] => vec![1, machine::usable_cpus()],
+            _ => self.threads.clone(),
         };
-        Err(Failure::Unusable(fault))
+        let choices = Choices {
+            methods: &self.methods(&programs),
+            plans: &self.selection.plan,
+            instruction_sets: &self.selection.simd,
+            programs: &programs,
+            threads: &threads,
+            has_gpus: self.gpu.is_given(),
+        };
+        let all = choices.series()?;
+
+        let refuse = |why: &str| Err(Failure::Unusable(why.to_owned()));
+        if has_work && all.iter().any(|series| series.counter.is_scalar()) {
+            return refuse("textbook and bitmask have no chunks, so --work cannot time them");
+        }
+        let mut names = BTreeSet::new();
+        for series in &all {
+            if !names.insert(series.to_string()) {
+                return refuse(&format!(
+                    "two counters are named {:?}; give each --program a name of its own",
+                    series.counter.name()
+                ));
+            }
+        }
+        if self.gpu.is_given() && !all.iter().any(|series| series.counter.has_gpus()) {
+            return refuse(
+                "only the colour method runs on GPUs, so --gpu needs it among the methods",
+            );
+        }
+        if !programs.is_empty()
+            && let Some(n) = sizes.iter().find(|&&n| published::get(n).is_none())
+        {
+            return refuse(&format!(
+                "no count of n = {n} is published, so another program's answer cannot be checked"
+            ));
+        }
+        Ok(all)
     }
 }

@@ -1,4 +1,5 @@
-//! The ways to count that can be timed.
+//! The series that a benchmark times. A series is one counter with one instruction set and one
+//! thread count, and is timed at each board size.
 
 use std::fmt;
 
@@ -13,84 +14,94 @@ use crate::cli::output::units;
 /// The values of `--method`, slowest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum MethodName {
-    /// An array of columns, with a test against each earlier queen
+    /// Backtracking that tests each queen against every earlier queen, on one thread
     Textbook,
-    /// Scalar bitmasks, with mirror symmetry
+    /// Scalar bitmask backtracking with mirror symmetry, on one thread
     Bitmask,
-    /// The vector backtracker
+    /// Vectorised bitmask backtracking
     Backtrack,
     /// The colour split
     #[value(alias = "color")]
     Colour,
-    /// Whichever of those `queens count` would use at each size
+    /// The method that `queens count` would use at each size
     Queens,
 }
 
-/// What does the counting.
+/// An implementation that counts solutions.
 #[derive(Clone, PartialEq)]
 pub enum Counter {
     Textbook,
     Bitmask,
-    /// One of the library's methods. Without a plan, it takes its fastest at each size.
+    /// One of the library's methods.
     Library {
         method: Method,
+        /// The plan to use, or `None` for the method's fastest plan at each size.
         plan: Option<PlanVersion>,
         simd: Simd,
-        /// Whether it has the GPUs too.
+        /// Whether the GPUs count beside the threads.
         has_gpus: bool,
     },
     Program(Program),
 }
 
-/// One way to count, to be timed at each size.
+/// A counter and the number of threads that it runs on.
 #[derive(Clone, PartialEq)]
 pub struct Series {
     pub counter: Counter,
     pub threads: usize,
 }
 
-/// What was asked for. Each list multiplies the others, where that makes sense.
+/// The lists that the flags give, from which the series are combined.
 pub struct Choices<'a> {
     pub methods: &'a [MethodName],
     pub plans: &'a [PlanVersion],
-    pub paths: &'a [Simd],
+    pub instruction_sets: &'a [Simd],
     pub programs: &'a [Program],
     pub threads: &'a [usize],
-    /// Whether `colour` has GPUs.
+    /// Whether `--gpu` was given.
     pub has_gpus: bool,
 }
 
 impl Choices<'_> {
-    /// Each series, once.
+    /// Returns every distinct combination of the choices. The methods come first, then the plans,
+    /// and then the programs.
     pub fn series(&self) -> Result<Vec<Series>, Error> {
-        let paths = self.paths.iter().copied().map(vector_path).collect::<Result<Vec<_>, _>>()?;
-        let library = |method: Method, plan: Option<PlanVersion>| -> Vec<Counter> {
-            let is_replaced =
-                plan.is_none() && self.plans.iter().any(|plan| plan.method() == method);
-            paths
-                .iter()
-                .filter(|_| !is_replaced)
-                .map(|&simd| Counter::Library {
-                    method,
-                    plan,
-                    simd,
-                    has_gpus: self.has_gpus && method != Method::Backtrack,
-                })
-                .collect()
+        let instruction_sets: Vec<Simd> =
+            self.instruction_sets.iter().copied().map(resolve_simd).collect::<Result<_, _>>()?;
+        let library_counters = |method: Method, plan: Option<PlanVersion>| {
+            let has_gpus = self.has_gpus && method != Method::Backtrack;
+            let counter = move |&simd| Counter::Library { method, plan, simd, has_gpus };
+            instruction_sets.iter().map(counter)
         };
-        let named = self.methods.iter().flat_map(|name| match name {
-            MethodName::Textbook => vec![Counter::Textbook],
-            MethodName::Bitmask => vec![Counter::Bitmask],
-            MethodName::Backtrack => library(Method::Backtrack, None),
-            MethodName::Colour => library(Method::Colour, None),
-            MethodName::Queens => library(Method::Auto, None),
-        });
-        let planned = self.plans.iter().flat_map(|&plan| library(plan.method(), Some(plan)));
+        let mut counters = Vec::new();
+        for name in self.methods {
+            let method = match name {
+                MethodName::Textbook => {
+                    counters.push(Counter::Textbook);
+                    continue;
+                }
+                MethodName::Bitmask => {
+                    counters.push(Counter::Bitmask);
+                    continue;
+                }
+                MethodName::Backtrack => Method::Backtrack,
+                MethodName::Colour => Method::Colour,
+                MethodName::Queens => Method::Auto,
+            };
+            // A plan that `--plan` names replaces the fastest plan of its method.
+            if self.plans.iter().all(|plan| plan.method() != method) {
+                counters.extend(library_counters(method, None));
+            }
+        }
+        for &plan in self.plans {
+            counters.extend(library_counters(plan.method(), Some(plan)));
+        }
+        counters.extend(self.programs.iter().cloned().map(Counter::Program));
+
         let mut all = Vec::new();
-        for counter in
-            named.chain(planned).chain(self.programs.iter().cloned().map(Counter::Program))
-        {
-            for &threads in if counter.takes_threads() { self.threads } else { &[1] } {
+        for counter in counters {
+            let thread_counts = if counter.takes_threads() { self.threads } else { &[1] };
+            for &threads in thread_counts {
                 let series = Series { counter: counter.clone(), threads };
                 if !all.contains(&series) {
                     all.push(series);
@@ -101,19 +112,20 @@ impl Choices<'_> {
     }
 }
 
-/// The vector path that `simd` stands for on this CPU.
-pub fn vector_path(simd: Simd) -> Result<Simd, Error> {
-    let found = Simd::available().into_iter().find(|&path| simd == Simd::Auto || path == simd);
+/// Returns the instruction set that `simd` means on this CPU, which for `auto` is the best one.
+/// Fails if the CPU lacks the instruction set.
+pub fn resolve_simd(simd: Simd) -> Result<Simd, Error> {
+    let found = Simd::available().into_iter().find(|&each| simd == Simd::Auto || each == simd);
     found.ok_or(Error::SimdUnavailable(simd))
 }
 
 impl Series {
-    /// The other program, if it is one.
+    /// Returns the other program that this series runs, if it runs one.
     pub fn program(&self) -> Option<&Program> {
         if let Counter::Program(program) = &self.counter { Some(program) } else { None }
     }
 
-    /// A measurement of it at size `n`, with no result yet.
+    /// Returns a measurement that describes this series at size `n`, and has no results.
     pub fn measurement(&self, n: u32) -> Measurement {
         let (simd, plan) = match self.counter {
             Counter::Library { simd, plan, .. } => (Some(simd), plan),
@@ -133,7 +145,7 @@ impl Series {
 }
 
 impl Counter {
-    /// The method, or a program's name.
+    /// Returns the name of the method or of the program.
     pub fn name(&self) -> String {
         match self {
             Counter::Textbook => "textbook".to_owned(),
@@ -144,21 +156,22 @@ impl Counter {
         }
     }
 
-    /// Whether it is one of the two scalar baselines.
+    /// Returns whether the counter is `textbook` or `bitmask`.
     pub fn is_scalar(&self) -> bool {
         matches!(self, Counter::Textbook | Counter::Bitmask)
     }
 
-    /// Whether it counts on GPUs too.
+    /// Returns whether the counter uses GPUs beside its threads.
     pub fn has_gpus(&self) -> bool {
         matches!(self, Counter::Library { has_gpus: true, .. })
     }
 
+    /// Returns whether the counter can be told how many threads to use.
     fn takes_threads(&self) -> bool {
         match self {
             Counter::Textbook | Counter::Bitmask => false,
             Counter::Library { .. } => true,
-            Counter::Program(program) => program.takes("{threads}"),
+            Counter::Program(program) => program.uses("{threads}"),
         }
     }
 }

@@ -1,19 +1,22 @@
-//! The slowest baseline: an array of columns, and a test against each earlier queen.
+//! The slowest counter that `bench` times: textbook backtracking, which keeps an array of columns
+//! and tests each new queen against every earlier queen.
 
-/// Rows below which the search no longer asks whether to stop, so that asking costs nothing.
-const UNBROKEN_ROWS: u32 = 12;
+/// The search polls for a stop only while at least this many rows are empty, so that the polling
+/// takes no measurable time.
+const MIN_ROWS_TO_POLL: u32 = 12;
 
-/// The count, or `None` once it is told to `stop`.
-pub fn count(n: u32, stop: &dyn Fn() -> bool) -> Option<u128> {
-    completions(n, &mut Vec::new(), stop)
+/// Counts the solutions for size `n`. Returns `None` if `should_stop` returns true first.
+pub fn count(n: u32, should_stop: &dyn Fn() -> bool) -> Option<u128> {
+    completions(n, &mut Vec::new(), should_stop)
 }
 
-fn completions(n: u32, columns: &mut Vec<u32>, stop: &dyn Fn() -> bool) -> Option<u128> {
+/// Counts the solutions whose first rows have their queens in `columns`.
+fn completions(n: u32, columns: &mut Vec<u32>, should_stop: &dyn Fn() -> bool) -> Option<u128> {
     let row = columns.len() as u32;
     if row == n {
         return Some(1);
     }
-    if n - row >= UNBROKEN_ROWS && stop() {
+    if n - row >= MIN_ROWS_TO_POLL && should_stop() {
         return None;
     }
     let mut total = 0;
@@ -22,7 +25,7 @@ fn completions(n: u32, columns: &mut Vec<u32>, stop: &dyn Fn() -> bool) -> Optio
             |(above, &other): (u32, &u32)| other == column || other.abs_diff(column) == row - above;
         if !(0..).zip(columns.iter()).any(attacks) {
             columns.push(column);
-            total += completions(n, columns, stop)?;
+            total += completions(n, columns, should_stop)?;
             columns.pop();
         }
     }

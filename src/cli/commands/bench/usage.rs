@@ -1,36 +1,39 @@
-//! What a run takes: time by the clock, CPU time and memory.
+//! Measures the wall-clock time, the CPU time and the memory of a run.
 
 use std::fs;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-/// What one run took.
+/// The resources that one run used.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Usage {
+    /// The wall-clock time.
     pub seconds: f64,
     pub cpu_seconds: f64,
-    /// The time of the GPUs of `queens` itself.
+    /// The time that GPUs spent computing. It is not measured for other programs, and is then zero.
     pub gpu_seconds: f64,
-    /// The most bytes that were resident at once, where the system tells.
+    /// The peak resident memory in bytes, if the system reports it.
     pub peak_memory: Option<u64>,
 }
 
 impl Usage {
-    /// Does `work` in this process, and measures it.
+    /// Runs `work` in this process, and returns its result and the resources that it used.
     pub fn of<T>(work: impl FnOnce() -> T) -> (T, Self) {
-        // This makes Linux forget the peak so far.
+        // This write resets Linux's record of the peak memory, which would include earlier runs.
         let is_reset = cfg!(target_os = "linux") && fs::write("/proc/self/clear_refs", "5").is_ok();
-        let (started, cpu_started) = (Instant::now(), queens::machine::process_cpu_time());
+        let started = Instant::now();
+        let cpu_started = queens::machine::process_cpu_time();
         let result = work();
-        // The ratios divide by the time.
+        // The time must not be zero, because ratios divide by it.
         let seconds = started.elapsed().as_secs_f64().max(1e-9);
         let cpu_seconds = (queens::machine::process_cpu_time() - cpu_started).as_secs_f64();
-        let peak_memory = peak_memory().filter(|_| is_reset);
+        let peak_memory = if is_reset { peak_memory() } else { None };
         (result, Self { seconds, cpu_seconds, gpu_seconds: 0.0, peak_memory })
     }
 
-    /// What the children of this process took, which have ended after that `time`.
+    /// Returns the resources used by the children that this process has waited for, which ran for
+    /// `time`. Where the system does not report their CPU time, `time` is used in its place.
     pub fn of_children(time: Duration) -> Self {
         let seconds = time.as_secs_f64();
         let usage = Self { seconds, cpu_seconds: seconds, gpu_seconds: 0.0, peak_memory: None };
@@ -41,6 +44,7 @@ impl Usage {
             use nix::sys::time::TimeValLike;
             let cpu_seconds =
                 (used.user_time() + used.system_time()).num_microseconds() as f64 / 1e6;
+            // Apple reports the memory in bytes, and the other systems in KiB.
             let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
             return Self { cpu_seconds, peak_memory: Some(used.max_rss() as u64 * unit), ..usage };
         }
@@ -48,9 +52,9 @@ impl Usage {
     }
 }
 
-/// Does some timed `work` until it gets through without the process being suspended, as by Control-Z. A failure stands,
-/// since a suspension spoils a time and not an answer.
-pub fn without_suspension<T, E>(work: impl Fn() -> Result<T, E>) -> Result<T, E> {
+/// Runs `work` until it completes without the process having been suspended, as by Control-Z. An
+/// error is returned at once, because a suspension spoils a time but cannot cause a wrong answer.
+pub fn repeat_if_suspended<T, E>(work: impl Fn() -> Result<T, E>) -> Result<T, E> {
     #[cfg(unix)]
     {
         use std::sync::Arc;
@@ -71,7 +75,7 @@ pub fn without_suspension<T, E>(work: impl Fn() -> Result<T, E>) -> Result<T, E>
     work()
 }
 
-/// The most bytes that this process has had resident, on Linux.
+/// Returns the peak resident memory of this process in bytes. Only Linux reports it.
 fn peak_memory() -> Option<u64> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
@@ -85,9 +89,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_wrong_answer_is_not_forgiven_for_a_suspension() {
+    fn a_failed_run_is_not_repeated_after_a_suspension() {
         let is_first = Cell::new(true);
-        let outcome = without_suspension(|| {
+        let outcome = repeat_if_suspended(|| {
             if !is_first.replace(false) {
                 return Ok(());
             }

@@ -1,4 +1,4 @@
-//! The counts of a table, in each format.
+//! Writes the computed counts of a table in each output format, and as a chart.
 
 use std::io::{self, Write};
 
@@ -13,20 +13,23 @@ use crate::cli::output::table::{Column, Format, Table};
 use crate::cli::output::verdict::{CountRow, check_of_all, check_of_unique};
 use crate::cli::output::{escape, provenance, units};
 
-/// The sizes of a table that are finished, and what its rows show.
+/// The finished counts of a table, and the fields that its rows show.
 pub struct Counts {
     pub finished: Vec<Count>,
     /// The fields that text and Markdown show.
-    pub columns: Vec<Column>,
-    /// Whether every row has the fields of GPUs.
+    pub columns: Vec<Column<'static>>,
+    /// Whether the rows include the fields that describe GPUs.
     pub with_gpus: bool,
 }
 
-/// The columns of a table up to size `largest`. One that `has_journals` says where each row came from.
-pub fn columns(largest: u32, unique: bool, has_journals: bool) -> Vec<Column> {
-    let width = published::get(largest).map_or(23, |row| row.solutions.to_string().len());
-    let check_width =
-        if published::get(largest).is_some_and(|row| row.unique.is_some()) { 8 } else { 11 };
+/// Returns the columns of a table whose sizes go up to `largest`. If `has_journals` is set, extra
+/// columns say where each row came from.
+pub fn columns(largest: u32, unique: bool, has_journals: bool) -> Vec<Column<'static>> {
+    // Rows are printed as they finish, so the widths must allow for the largest size in advance.
+    let last_row = published::get(largest);
+    let width = last_row.map_or(23, |row| row.solutions.to_string().len());
+    let is_all_published = last_row.is_some_and(|row| row.unique.is_some());
+    let check_width = if is_all_published { "mismatch".len() } else { "unpublished".len() };
     let mut columns = vec![Column::new("n", 2)];
     if unique {
         columns.extend([
@@ -49,16 +52,18 @@ pub fn columns(largest: u32, unique: bool, has_journals: bool) -> Vec<Column> {
 }
 
 impl Counts {
-    /// The fields of one count.
+    /// Returns the row for `count`.
     pub fn row(&self, count: &Count) -> CountRow {
         CountRow::new(count, self.with_gpus)
     }
 
-    /// A sentence on where each stretch of sizes came from.
+    /// Returns sentences that say where the counts came from. Consecutive sizes with the same
+    /// origin share a sentence.
     pub fn notes(&self) -> Vec<String> {
         let origin = |count: &Count| provenance::source(&count.provenance);
         let note = |alike: &[Count]| {
-            let (first, last) = (alike[0].puzzle.n(), alike[alike.len() - 1].puzzle.n());
+            let first = alike[0].puzzle.n();
+            let last = alike[alike.len() - 1].puzzle.n();
             let sizes = if first == last {
                 format!("The count of n = {first} was")
             } else {
@@ -69,20 +74,22 @@ impl Counts {
         self.finished.chunk_by(|a, b| origin(a) == origin(b)).map(note).collect()
     }
 
-    /// Whether any of the work was read from a journal.
-    pub fn is_any_read(&self) -> bool {
+    /// Returns whether any of the work was read from a journal.
+    pub fn any_from_journals(&self) -> bool {
         self.finished.iter().any(|count| count.provenance.source != Source::Computed)
     }
 
-    /// Writes what follows the rows of a table in `format`.
+    /// Writes the notes after a Markdown table, if any work was read from a journal. Writes
+    /// nothing in the other formats.
     pub fn write_notes(&self, out: &mut dyn Write, format: Format) -> io::Result<()> {
-        if format == Format::Markdown && self.is_any_read() {
+        if format == Format::Markdown && self.any_from_journals() {
             writeln!(out, "\n{}", escape::markdown(&self.notes().join(" ")))?;
         }
         Ok(())
     }
 
-    /// A page is too narrow to repeat each count, so the caption says how they compare with the published ones.
+    /// Writes the table as LaTeX. A page is too narrow for the published counts as well, so the
+    /// caption says whether they match.
     fn write_latex(&self, out: &mut dyn Write) -> io::Result<()> {
         let mut grid = Grid::default();
         let mut add = |heading: &str, cell: &dyn Fn(&Count) -> Option<String>| {
@@ -103,42 +110,44 @@ impl Counts {
             })
         });
         add("GPUs", &|count| {
-            Some(count.provenance.gpus()).filter(|&gpus| gpus > 0).map(|gpus| gpus.to_string())
+            let gpus = count.provenance.gpus();
+            (gpus > 0).then(|| gpus.to_string())
         });
 
         let mut caption = vec!["Solutions of the n-queens problem.".to_owned()];
-        caption.extend(self.checks("count", check_of_all));
-        caption.extend(self.checks("unique count", check_of_unique));
+        caption.extend(self.describe_checks("count", check_of_all));
+        caption.extend(self.describe_checks("unique count", check_of_unique));
         caption.extend(self.notes());
         grid.latex(out, &caption.join(" "))
     }
 
-    /// Sentences on how the figures of one column, each of which is called a `noun`, compare with the published ones.
-    fn checks(&self, noun: &str, check_of: fn(&Count) -> Option<Check>) -> Vec<String> {
-        let sentence = |check: Check| {
+    /// Returns sentences that say which figures of one column match the published figures. `noun`
+    /// is what the sentences call a figure, and `check_of` gives the result for one row.
+    fn describe_checks(&self, noun: &str, check_of: fn(&Count) -> Option<Check>) -> Vec<String> {
+        let mut sentences = Vec::new();
+        for check in [Check::Mismatch, Check::Match, Check::Unpublished] {
             let alike = self.finished.iter().filter(|count| check_of(count) == Some(check));
             let sizes: Vec<u64> = alike.map(|count| count.puzzle.n().into()).collect();
+            if sizes.is_empty() {
+                continue;
+            }
             let listed = units::ranges(&sizes);
-            let words = match check {
+            sentences.push(match check {
                 Check::Match if sizes.len() == self.finished.len() => {
                     format!("Every {noun} matches the published one.")
                 }
                 Check::Match => format!("The {noun} matches the published one for n = {listed}."),
                 Check::Mismatch => format!("MISMATCH: the {noun} is wrong for n = {listed}."),
                 _ => format!("No {noun} is published for n = {listed}."),
-            };
-            (!sizes.is_empty()).then_some(words)
-        };
-        [Check::Mismatch, Check::Match, Check::Unpublished]
-            .into_iter()
-            .filter_map(sentence)
-            .collect()
+            });
+        }
+        sentences
     }
 }
 
 impl Results for Counts {
     fn write(&self, out: &mut dyn Write, format: ExportFormat) -> io::Result<()> {
-        let Some(format) = format.by_rows() else { return self.write_latex(out) };
+        let Some(format) = format.row_format() else { return self.write_latex(out) };
         let rows = self.finished.iter().map(|count| self.row(count));
         Table::array(&mut *out, format, &self.columns).all(rows)?;
         self.write_notes(out, format)
@@ -164,8 +173,9 @@ impl Results for Counts {
                 counter,
                 threads,
                 n: count.puzzle.n(),
+                // The time axis is logarithmic, so a time must not be zero.
                 seconds: Spread::of([elapsed.as_secs_f64().max(1e-6)]),
-                is_scaled: false,
+                is_estimate: false,
             }
         };
         Chart::of_times(&self.notes(), &self.finished.iter().map(point).collect::<Vec<_>>())

@@ -1,42 +1,45 @@
-//! A bar for each figure.
+//! Draws a horizontal bar chart.
 
-use super::canvas::{Anchor, CHARACTER, Canvas, Pen, RIGHT, shortened};
+use super::canvas::{Anchor, CHARACTER_WIDTH, Canvas, Pen, RIGHT, shortened};
 use crate::cli::output::spread::Spread;
 
-const ROW: f64 = 28.0;
-/// The most room for the names, and the room for the figure after the longest bar.
-const NAMES: f64 = 400.0;
-const FIGURES: f64 = 70.0;
+const ROW_HEIGHT: f64 = 28.0;
+/// The greatest width of the names to the left of the bars.
+const MAX_NAME_WIDTH: f64 = 400.0;
+/// The width that is kept free for the label to the right of the longest bar.
+const LABEL_WIDTH: f64 = 70.0;
 
-/// One figure, under its name.
+/// One bar. Its length is the median of `value`, and its whisker spans the range of `value`.
 pub struct Bar {
     pub name: String,
     pub pen: Pen,
-    pub length: Spread,
+    pub value: Spread,
 }
 
-/// The scale is linear from zero, so that lengths compare as the figures do. `label` puts those in words.
+/// Draws `bars` on a linear scale from zero, so that their lengths are proportional to their
+/// values. `label` formats a value.
 pub fn draw(canvas: &mut Canvas, bars: &[Bar], label: fn(f64) -> String) {
-    let widest = bars.iter().map(|bar| bar.name.chars().count()).max().unwrap_or(0);
-    let left = 32.0 + (CHARACTER * widest as f64).min(NAMES);
-    let longest = bars.iter().map(|bar| bar.length.most).fold(0.0, f64::max);
-    let x = |figure: f64| left + (RIGHT - FIGURES - left) * figure / longest;
+    let longest_name = bars.iter().map(|bar| bar.name.chars().count()).max().unwrap_or(0);
+    let left = 32.0 + (CHARACTER_WIDTH * longest_name as f64).min(MAX_NAME_WIDTH);
+    let max_value = bars.iter().map(|bar| bar.value.max).fold(0.0, f64::max);
+    let x = |value: f64| left + (RIGHT - LABEL_WIDTH - left) * value / max_value;
     let top = canvas.height + 18.0;
-    for (number, Bar { name, pen, length: figure }) in bars.iter().enumerate() {
-        let y = top + ROW * (number as f64 + 0.5);
-        let (length, colour) = ((x(figure.median) - left).max(1.0), pen.colour);
+    for (index, Bar { name, pen, value }) in bars.iter().enumerate() {
+        let y = top + ROW_HEIGHT * (index as f64 + 0.5);
         let others = bars.iter().map(|bar| bar.name.as_str());
-        canvas.text((left - 8.0, y), Anchor::End, &shortened(name, others, NAMES));
+        canvas.text((left - 8.0, y), Anchor::End, &shortened(name, others, MAX_NAME_WIDTH));
+        let length = (x(value.median) - left).max(1.0);
         canvas.add(format!(
-            r#"<rect x="{left:.1}" y="{:.1}" width="{length:.1}" height="18" fill="{colour}"/>"#,
-            y - 9.0
+            r#"<rect x="{left:.1}" y="{:.1}" width="{length:.1}" height="18" fill="{}"/>"#,
+            y - 9.0,
+            pen.colour
         ));
-        if x(figure.most) - x(figure.least) >= 1.0 {
-            let (from, to) = (x(figure.least), x(figure.most));
-            canvas.add(format!(r##"<path d="M{from:.1} {y:.1}m0-5v10m0-5H{to:.1}m0-5v10" fill="none" stroke="#111" stroke-width="1.3"/>"##));
+        let [from, to] = [value.min, value.max].map(x);
+        if to - from >= 1.0 {
+            canvas.stroke(&format!("M{from:.1} {y:.1}m0-5v10m0-5H{to:.1}m0-5v10"), "#111");
         }
-        canvas.text((x(figure.most) + 8.0, y), Anchor::Start, &label(figure.median));
+        canvas.text((to + 8.0, y), Anchor::Start, &label(value.median));
     }
-    canvas.height = top + ROW * bars.len() as f64;
+    canvas.height = top + ROW_HEIGHT * bars.len() as f64;
     canvas.add(format!(r##"<path d="M{left:.1} {top}V{}" stroke="#888"/>"##, canvas.height));
 }

@@ -1,20 +1,18 @@
-//! Time against n, on a log scale.
+//! Plots time against the board size, with a logarithmic time axis.
 
 use super::canvas::{Canvas, LEFT, Pen, RIGHT};
-use super::{Point, groups};
+use super::{Point, group_by_name};
 
 const HEIGHT: f64 = 340.0;
 
+/// Draws a line for each series in `points`. `pen_of` returns the pen of a point's counter.
 pub fn draw(canvas: &mut Canvas, points: &[Point], pen_of: impl Fn(&Point) -> Pen) {
-    let sizes = || points.iter().map(|point| point.n);
-    let decades = || {
-        points
-            .iter()
-            .flat_map(|point| [point.seconds.least, point.seconds.most])
-            .map(|seconds| seconds.log10().floor() as i32)
-    };
-    let (first, last) = (sizes().min().unwrap_or(0), sizes().max().unwrap_or(0));
-    let (lowest, highest) = (decades().min().unwrap_or(0), decades().max().unwrap_or(0) + 1);
+    let first = points.iter().map(|point| point.n).min().unwrap_or(0);
+    let last = points.iter().map(|point| point.n).max().unwrap_or(0);
+    // The y axis runs from one power of ten to another, and these are their exponents.
+    let exponent_of = |seconds: f64| seconds.log10().floor() as i32;
+    let lowest = points.iter().map(|point| exponent_of(point.seconds.min)).min().unwrap_or(0);
+    let highest = points.iter().map(|point| exponent_of(point.seconds.max)).max().unwrap_or(0) + 1;
     let bottom = canvas.height + 24.0 + HEIGHT;
     let x =
         |n: u32| LEFT + (RIGHT - LEFT) * (f64::from(n - first) + 0.5) / f64::from(last - first + 1);
@@ -22,23 +20,25 @@ pub fn draw(canvas: &mut Canvas, points: &[Point], pen_of: impl Fn(&Point) -> Pe
         bottom - HEIGHT * (seconds.log10() - f64::from(lowest)) / f64::from(highest - lowest)
     };
 
-    (lowest..=highest).for_each(|decade| canvas.rule(y(10f64.powi(decade)), &power_of_ten(decade)));
+    for exponent in lowest..=highest {
+        canvas.gridline(y(10f64.powi(exponent)), &power_of_ten(exponent));
+    }
     canvas.x_axis(bottom, (first..=last).map(|n| (x(n), n.to_string())), "board size n");
+
     let mut legend = Vec::new();
-    let lines = groups(points, |point| &point.series);
+    let lines = group_by_name(points, |point| &point.series);
     for mut line in lines.clone() {
-        // A counter's series share its colour, and the one with the most threads is unbroken.
-        let more = lines.iter().filter(|other| {
+        // The series of one counter share a colour, and the series with the most threads is solid.
+        let with_more_threads = lines.iter().filter(|other| {
             other[0].counter == line[0].counter && other[0].threads > line[0].threads
         });
-        let pen = pen_of(line[0]).dashed(more.count());
+        let pen = pen_of(line[0]).dashed(with_more_threads.count());
         line.sort_by_key(|point| point.n);
-        canvas.line(
-            &line.iter().map(|point| (x(point.n), y(point.seconds.median))).collect::<Vec<_>>(),
-            pen,
-        );
+        let medians: Vec<_> =
+            line.iter().map(|point| (x(point.n), y(point.seconds.median))).collect();
+        canvas.line(&medians, pen);
         for &&Point { n, seconds, .. } in &line {
-            canvas.whisker(x(n), [y(seconds.least), y(seconds.most)], pen);
+            canvas.whisker(x(n), [y(seconds.min), y(seconds.max)], pen);
             canvas.add(format!(
                 r#"<circle cx="{:.1}" cy="{:.1}" r="3" fill="{}"/>"#,
                 x(n),
@@ -51,14 +51,14 @@ pub fn draw(canvas: &mut Canvas, points: &[Point], pen_of: impl Fn(&Point) -> Pe
     canvas.legend(&legend);
 }
 
-/// 10^`decade` seconds.
-fn power_of_ten(decade: i32) -> String {
-    let (unit, name) = match decade {
+/// Formats 10^`exponent` seconds in a suitable unit_exponent.
+fn power_of_ten(exponent: i32) -> String {
+    let (unit_exponent, name) = match exponent {
         ..-6 => (-9, "ns"),
         -6..-3 => (-6, "µs"),
         -3..0 => (-3, "ms"),
         0..6 => (0, "s"),
-        _ => return format!("1e{decade} s"),
+        _ => return format!("1e{exponent} s"),
     };
-    format!("{} {name}", 10f64.powi(decade - unit))
+    format!("{} {name}", 10f64.powi(exponent - unit_exponent))
 }

@@ -1,4 +1,4 @@
-//! One machine's score, as it is exported and read back.
+//! The figures of one machine's score, in the form in which they are exported and read back.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,10 +7,10 @@ use crate::cli::commands::bench::measurement::{Measurement, ScoreFields};
 use crate::cli::output::spread::Spread;
 use crate::cli::output::units;
 
-/// Rounds that are further apart than this are not those of a quiet machine.
-pub const STEADY_PERCENT: f64 = 3.0;
+/// A score is steady if the spread of its rounds is at most this percentage, as on an idle machine.
+pub const MAX_STEADY_SPREAD_PERCENT: f64 = 3.0;
 
-/// `docs/benchmarks.md` says what each field means. CSV has none of the lists.
+/// One machine's score. `docs/benchmarks.md` defines the fields. CSV leaves out the lists.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Score {
     workload: u32,
@@ -23,11 +23,12 @@ pub struct Score {
     q27_seconds_estimate: f64,
     pub simd: String,
     pub date: Option<String>,
-    /// Each number of threads, the fewest first.
+    /// The score on each thread count, in increasing order of threads.
     #[serde(default)]
     pub scaling: Vec<ThreadScore>,
+    /// The score in each interval of a burn-in.
     #[serde(skip_deserializing)]
-    pub pace: Vec<Span>,
+    pub pace: Vec<Interval>,
     #[serde(skip_serializing_if = "Option::is_none")]
     gpu: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -36,7 +37,7 @@ pub struct Score {
     pub gpus: Vec<DeviceScore>,
 }
 
-/// The rounds on one number of threads.
+/// The score on one thread count, with the score of each round.
 #[derive(Default, Serialize, Deserialize)]
 pub struct ThreadScore {
     pub threads: usize,
@@ -45,7 +46,7 @@ pub struct ThreadScore {
     pub rounds: Vec<f64>,
 }
 
-/// The rounds of one GPU.
+/// The score of one GPU, with the score of each round.
 #[derive(Default, Serialize)]
 pub struct DeviceScore {
     pub number: usize,
@@ -55,31 +56,36 @@ pub struct DeviceScore {
     pub rounds: Vec<f64>,
 }
 
-/// The score of a stretch of a burn-in, which ends so many seconds from the start.
+/// The score during one interval of a burn-in.
 #[derive(Serialize)]
-pub struct Span {
+pub struct Interval {
+    /// The end of the interval, measured from the start of the burn-in.
     pub seconds: f64,
     pub score: f64,
 }
 
 impl Score {
-    /// Works out every figure from the rounds. It gives `None` unless each number of threads and each GPU has had one.
+    /// Computes every other figure from the rounds. Returns `None` unless each thread count and
+    /// each GPU has finished a round.
     pub fn summarised(mut self) -> Option<Self> {
-        let mut spread_of = |rounds: &[f64]| {
-            let spread = (!rounds.is_empty()).then(|| Spread::of(rounds.iter().copied()))?;
-            self.spread_percent = self.spread_percent.max(spread.percent());
-            Some(spread)
-        };
-        let ideal = spread_of(&self.scaling[0].rounds)?.median / self.scaling[0].threads as f64;
+        let spread_of =
+            |rounds: &[f64]| (!rounds.is_empty()).then(|| Spread::of(rounds.iter().copied()));
+        let fewest = self.scaling.first()?;
+        let ideal_per_thread = spread_of(&fewest.rounds)?.median / fewest.threads as f64;
         for step in &mut self.scaling {
-            step.score = spread_of(&step.rounds)?.median;
-            step.efficiency = step.score / step.threads as f64 / ideal;
+            let spread = spread_of(&step.rounds)?;
+            step.score = spread.median;
+            step.efficiency = step.score / step.threads as f64 / ideal_per_thread;
+            self.spread_percent = self.spread_percent.max(spread.percent());
         }
         for device in &mut self.gpus {
             let spread = spread_of(&device.rounds)?;
-            (device.score, device.spread_percent) = (spread.median, spread.percent());
+            device.score = spread.median;
+            device.spread_percent = spread.percent();
+            self.spread_percent = self.spread_percent.max(spread.percent());
         }
-        let (fewest, most) = (self.scaling.first()?, self.scaling.last()?);
+        let fewest = self.scaling.first()?;
+        let most = self.scaling.last()?;
         let has_gpus = !self.gpus.is_empty();
         let models: Vec<&str> = self.gpus.iter().map(|device| device.gpu.as_str()).collect();
         Some(Self {
@@ -87,23 +93,30 @@ impl Score {
             score: most.score,
             score_one_thread: (fewest.threads == 1).then_some(fewest.score),
             threads: most.threads,
-            steady: (fewest.rounds.len() > 1).then_some(self.spread_percent <= STEADY_PERCENT),
-            q27_seconds_estimate: 3600.0 * WORKLOAD.passes_for_27 / most.score,
+            steady: (fewest.rounds.len() > 1)
+                .then_some(self.spread_percent <= MAX_STEADY_SPREAD_PERCENT),
+            q27_seconds_estimate: 3600.0 * WORKLOAD.q27_ratio / most.score,
             gpu: has_gpus.then(|| models.join(" + ")),
             gpu_score: has_gpus.then(|| self.gpus.iter().map(|device| device.score).sum()),
             ..self
         })
     }
 
-    /// The score as the time of one pass over the workload. The machine is left for the caller to fill in.
+    /// Converts the score to a measurement of the time for one copy of the workload. The caller
+    /// fills in the machine.
     pub fn measurement(&self) -> Measurement {
-        let steps = self.scaling.iter().filter(|step| !step.rounds.is_empty());
-        let mut by_threads: Vec<_> =
-            steps.map(|step| (step.threads, Spread::of(step.rounds.clone()))).collect();
+        let mut by_threads = Vec::new();
+        for step in self.scaling.iter().filter(|step| !step.rounds.is_empty()) {
+            by_threads.push((step.threads, Spread::of(step.rounds.iter().copied())));
+        }
+        // A CSV export has no rounds, but only the medians on one thread and on all threads.
         if by_threads.is_empty() {
-            let alone = self.score_one_thread.filter(|_| self.threads > 1).map(|score| (1, score));
-            let medians = alone.into_iter().chain([(self.threads, self.score)]);
-            by_threads = medians.map(|(threads, score)| (threads, Spread::of([score]))).collect();
+            if let Some(score) = self.score_one_thread
+                && self.threads > 1
+            {
+                by_threads.push((1, Spread::of([score])));
+            }
+            by_threads.push((self.threads, Spread::of([self.score])));
         }
         by_threads.sort_by_key(|&(threads, _)| threads);
         let seconds = 3600.0 / self.score;
@@ -132,33 +145,31 @@ impl Score {
         }
     }
 
-    /// The score in words, a line at a time.
+    /// Describes the score in lines of text.
     pub fn lines(&self) -> Vec<String> {
         let mut lines = vec![format!(
-            "Score, on workload {} and {}. Higher is better.",
+            "Score on workload {}, with {}. Higher is better.",
             self.workload, self.simd
         )];
-        for (at, ThreadScore { threads, score, efficiency, .. }) in self.scaling.iter().enumerate()
-        {
-            let share = if at == 0 {
-                String::new()
-            } else {
-                format!(", which is {:.0}% of ideal", 100.0 * efficiency)
-            };
-            lines.push(format!(
-                "  On {}: {}{share}",
-                units::plural(*threads as u64, "thread"),
-                units::figure(*score)
-            ));
+        for (index, step) in self.scaling.iter().enumerate() {
+            let threads = units::plural(step.threads as u64, "thread");
+            let mut line = format!("  On {threads}: {}", units::figure(step.score));
+            if index > 0 {
+                line += &format!(", which is {:.0}% of ideal", 100.0 * step.efficiency);
+            }
+            lines.push(line);
         }
         for DeviceScore { number, gpu, score, .. } in &self.gpus {
             lines.push(format!("  On device {number}, {gpu}: {}", units::figure(*score)));
         }
         if let [first, .., last] = &self.pace[..] {
-            let lowest = self.pace.iter().map(|span| span.score).fold(f64::MAX, f64::min);
+            let lowest = self.pace.iter().map(|interval| interval.score).fold(f64::MAX, f64::min);
             let [began, ended, lowest] = [first.score, last.score, lowest].map(units::figure);
             let time = units::seconds(last.seconds);
-            lines.push(format!("Over {time}, the score began at {began} and ended at {ended}. Its lowest was {lowest}."));
+            lines.push(format!(
+                "Over {time}, the score began at {began} and ended at {ended}. \
+                 Its lowest was {lowest}."
+            ));
         }
         let place = if self.gpus.is_empty() { "here" } else { "on the CPU alone" };
         lines.push(format!(
@@ -169,10 +180,12 @@ impl Score {
         lines.push(match self.steady {
             Some(true) => format!("Every value was right, and the rounds agree within {spread:.1}%."),
             Some(false) => format!(
-                "Every value was right, but the rounds differ by {spread:.1}%, which is more than {STEADY_PERCENT}%. \
-                 The machine is busy or is being throttled, so do not quote this score."
+                "Every value was right, but the rounds differ by {spread:.1}%, which is more than \
+                 {MAX_STEADY_SPREAD_PERCENT}%. The machine is busy or is being throttled, so do not \
+                 quote this score."
             ),
-            None => "Every value was right. One round cannot show whether the score is steady.".to_owned(),
+            None => "Every value was right. One round cannot show whether the score is steady."
+                .to_owned(),
         });
         lines
     }

@@ -1,28 +1,30 @@
-//! The fixed work that a score is of.
+//! The fixed workload that a score measures.
 
 use std::time::{Duration, Instant};
 
 use queens::parts::PlanVersion;
 use queens::{Error, Gpus, Options, Part, Problem, Progress, Simd};
 
-use crate::cli::commands::bench::usage::without_suspension;
+use crate::cli::commands::bench::usage::repeat_if_suspended;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::supervisor::Supervisor;
 
-/// Some chunks of one count, each of which every thread computes once in a *round*.
+/// A few chunks of one count, with their known answers.
 pub struct Workload {
-    /// Scores of different versions cannot be compared.
+    /// The version of the workload. Scores of different versions cannot be compared.
     pub version: u32,
     pub n: u32,
     plan: PlanVersion,
-    /// Each chunk with the value that the plain code gave it, which is only ever compared against. The
-    /// slowest come first, so that the threads end together.
+    /// The number of each chunk, and its value by the reference implementation, which is used only
+    /// as a check. The slowest chunks come first, so that the threads finish together.
     chunks: &'static [(u64, u128)],
-    /// The CPU time of Q(27) over that of these chunks. `results/README.md` has the measurement.
-    pub passes_for_27: f64,
+    /// The CPU time of Q(27), divided by the CPU time of these chunks. `results/README.md` has the
+    /// measurement.
+    pub q27_ratio: f64,
 }
 
-/// Chunks of the three classes that are about four fifths of n = 25, and that need memory as larger boards do.
+/// The chunks come from three classes that make up about four fifths of the work of n = 25, and
+/// that use memory in the way that larger boards do.
 pub const WORKLOAD: Workload = Workload {
     version: 1,
     n: 25,
@@ -33,44 +35,47 @@ pub const WORKLOAD: Workload = Workload {
         (5662, 60_856_843_680),
         (13_475, 540_233_540),
     ],
-    passes_for_27: 175_000.0,
+    q27_ratio: 175_000.0,
 };
 
-/// A GPU's round takes about this long, so that its start and its end weigh little.
-const GPU_ROUND: Duration = Duration::from_secs(3);
-/// And it has at most so many passes.
-const MOST_PASSES: f64 = 1000.0;
+/// The target length of a GPU's round, which is long enough to make its start and end negligible.
+const GPU_ROUND_TIME: Duration = Duration::from_secs(3);
+/// The most copies of the workload in a GPU's round.
+const MAX_GPU_COPIES: f64 = 1000.0;
 
 impl Workload {
-    /// Does one round on so many `threads`, and gives its score: the passes over the chunks in an hour.
+    /// Runs one round on the CPU, and returns its score in copies of the workload per hour.
     pub fn round(&self, threads: usize, simd: Simd, supervisor: &Supervisor) -> Outcome<f64> {
-        without_suspension(|| {
+        repeat_if_suspended(|| {
             let started = Instant::now();
             self.compute(threads, |options| options.simd(simd).threads(threads), supervisor)?;
             Ok(3600.0 * threads as f64 / started.elapsed().as_secs_f64())
         })
     }
 
-    /// Does one round on one `gpu` alone, whose `last_score` says how many passes make a round, and gives its score.
+    /// Runs one round on `gpu` alone, and returns its score. The GPU's `last_score` determines how
+    /// many copies of the workload the round has.
     pub fn gpu_round(&self, gpu: &Gpus, last_score: f64, supervisor: &Supervisor) -> Outcome<f64> {
-        let passes =
-            (last_score / 3600.0 * GPU_ROUND.as_secs_f64()).clamp(1.0, MOST_PASSES) as usize;
-        // The one thread only checks.
+        let copies = (last_score / 3600.0 * GPU_ROUND_TIME.as_secs_f64()).clamp(1.0, MAX_GPU_COPIES)
+            as usize;
+        // With a single CPU thread, the GPU computes every chunk and the thread only checks it.
         let progress =
-            self.compute(passes, |options| options.threads(1).gpu(gpu.clone()), supervisor)?;
-        Ok(3600.0 * passes as f64 / progress.elapsed.as_secs_f64())
+            self.compute(copies, |options| options.threads(1).gpu(gpu.clone()), supervisor)?;
+        Ok(3600.0 * copies as f64 / progress.elapsed.as_secs_f64())
     }
 
-    /// Computes each chunk for so many `passes`, under the options that `configure` makes, and checks every value.
+    /// Computes `copies` copies of the workload with the options that `configure` sets, and checks
+    /// every value.
     fn compute(
         &self,
-        passes: usize,
+        copies: usize,
         configure: impl Fn(Options) -> Options,
         supervisor: &Supervisor,
     ) -> Outcome<Progress> {
         let chunks: Vec<u64> =
-            self.chunks.iter().flat_map(|&(chunk, _)| vec![chunk; passes]).collect();
-        let (problem, part) = (Problem::new(self.n).plan(self.plan), Part::Chunks(chunks));
+            self.chunks.iter().flat_map(|&(chunk, _)| vec![chunk; copies]).collect();
+        let problem = Problem::new(self.n).plan(self.plan);
+        let part = Part::Chunks(chunks);
         let compute =
             |options: &Options| queens::count_part(problem, &part, &configure(options.clone()));
         let done = supervisor.call(compute).map_err(|error| match error {
@@ -96,15 +101,17 @@ mod tests {
     fn a_round_fails_at_a_wrong_value() {
         let supervisor = Supervisor::new(Console::new(true), Options::new(), None).unwrap();
         let round = |chunks| {
-            Workload { n: 8, plan: PlanVersion::Backtrack1, chunks, ..WORKLOAD }.round(
-                2,
-                Simd::Auto,
-                &supervisor,
-            )
+            let workload = Workload { n: 8, plan: PlanVersion::Backtrack1, chunks, ..WORKLOAD };
+            workload.round(2, Simd::Auto, &supervisor)
         };
-        assert!(round(&[(8, 4), (3, 2)]).unwrap() > 0.0);
+        let started = Instant::now();
+        let score = round(&[(8, 4), (3, 2)]).unwrap();
+        // The round computed two copies of the workload, within the time that the call took.
+        assert!(score.is_finite() && score >= 3600.0 * 2.0 / started.elapsed().as_secs_f64());
+
+        let wrong = round(&[(8, 4), (3, 10)]);
         assert!(
-            matches!(round(&[(8, 4), (3, 10)]), Err(Failure::Negative(why)) if why.contains("gives 2 for chunk 3"))
+            matches!(wrong, Err(Failure::Negative(why)) if why.contains("gives 2 for chunk 3"))
         );
     }
 }
