@@ -43,7 +43,8 @@ fn baseline_candidates<'a>(rows: &'a [Measurement], name: Option<&str>) -> Vec<&
     let Some(name) = name else {
         return rows.iter().filter(|row| row.origin == rows[0].origin).collect();
     };
-    let mut named: Vec<&Measurement> = rows.iter().filter(|row| has_name(row, name)).collect();
+    let mut named: Vec<&Measurement> =
+        rows.iter().filter(|row| matching_name(row, name).is_some()).collect();
     let has_path = |row: &&Measurement| row.file.as_deref() == Some(name);
     if named.iter().any(has_path) {
         // The path of one file may also be the short name of another file.
@@ -57,20 +58,24 @@ fn baseline_candidates<'a>(rows: &'a [Measurement], name: Option<&str>) -> Vec<&
     named
 }
 
-/// Returns whether `name` is the method, series, plan, CPU or file of `row`, ignoring case.
-fn has_name(row: &Measurement, name: &str) -> bool {
+/// If `name` is the method, series, plan, CPU or file of `row`, ignoring case, returns that name as
+/// tables show it.
+fn matching_name<'a>(row: &'a Measurement, name: &str) -> Option<&'a str> {
+    if row.file.as_ref().is_some_and(|path| path.eq_ignore_ascii_case(name)) {
+        return row.short_file_name();
+    }
     let names = [&row.method, row.counter(), &row.series, &row.cpu];
-    let optional_names =
-        [row.plan.as_deref(), row.file.as_deref(), row.short_file_name(), row.origin.as_deref()];
+    let optional_names = [row.plan.as_deref(), row.short_file_name(), row.origin.as_deref()];
     let mut all = names.into_iter().chain(optional_names.into_iter().flatten());
-    all.any(|own| own.eq_ignore_ascii_case(name))
+    all.find(|own| own.eq_ignore_ascii_case(name))
 }
 
-/// Fails if `--baseline name` chooses none of `rows`.
-pub fn check_baseline(rows: &[Measurement], name: Option<&str>) -> Outcome {
-    let Some(name) = name else { return Ok(()) };
-    if rows.iter().any(|row| has_name(row, name)) {
-        return Ok(());
+/// Returns the name under which tables show the rows that `--baseline name` chooses. Fails if it
+/// chooses none of `rows`.
+pub fn resolve_baseline(rows: &[Measurement], name: Option<&str>) -> Outcome<Option<String>> {
+    let Some(name) = name else { return Ok(None) };
+    if let Some(row) = baseline_candidates(rows, Some(name)).first() {
+        return Ok(matching_name(row, name).map(str::to_owned));
     }
     let mut names = BTreeSet::new();
     for row in rows {

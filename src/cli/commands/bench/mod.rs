@@ -88,7 +88,7 @@ pub struct Args {
     ])]
     compare: Vec<PathBuf>,
 
-    /// Compare every result with this program, method, plan, export or CPU [default: the first]
+    /// Compare every result with this program, method, export or CPU [default: the first]
     #[arg(long, value_name = "NAME", conflicts_with = "score")]
     baseline: Option<String>,
 
@@ -186,39 +186,44 @@ fn parse_sizes(text: &str) -> Result<Sizes, String> {
 pub fn run(args: &Args, console: Console) -> Outcome {
     args.exports.check(&args.compare)?;
     let supervisor = &Supervisor::new(console, Options::new(), None)?;
-    let finish = |results: Option<&dyn Results>, outcome: Outcome| {
-        supervisor.wind_down();
-        let saved = match results {
-            Some(results) => args.exports.save(results, args.exports.stdout_format()),
-            None => Ok(()),
-        };
-        // A failed export matters more than an interruption, and a wrong answer more than either.
-        match (outcome, saved) {
-            (Err(Failure::Unfinished(_)), Err(unsaved @ Failure::Unusable(_))) => Err(unsaved),
-            (outcome, saved) => outcome.and(saved),
-        }
-    };
     if args.score {
         match args.scoring(supervisor)?.run() {
-            (Some(score), outcome) => finish(Some(&Scorecard::new(score)), outcome),
-            (None, outcome) => finish(None, outcome),
+            (Some(score), outcome) => {
+                finish(args, supervisor, Some(&Scorecard::new(score)), outcome)
+            }
+            (None, outcome) => finish(args, supervisor, None, outcome),
         }
     } else if args.compare.is_empty() {
-        let (summary, outcome) = measure(args, supervisor)?;
-        finish(if summary.rows.is_empty() { None } else { Some(&summary) }, outcome)
+        time_counts(args, supervisor)
     } else {
         let summary = compare_saved(args)?;
-        finish(Some(&summary), comparison::check_work(&summary.rows, console))
+        finish(args, supervisor, Some(&summary), comparison::check_work(&summary.rows, console))
     }
 }
 
-/// Times the counts that `args` choose. Returns the measurements that finished, and the outcome of
-/// the timing. An error means that the timing could not start.
-fn measure(args: &Args, supervisor: &Supervisor) -> Outcome<(Summary, Outcome)> {
+/// Prints and exports any `results`. Returns the `outcome` of the work, or the failure to write.
+fn finish(
+    args: &Args,
+    supervisor: &Supervisor,
+    results: Option<&dyn Results>,
+    outcome: Outcome,
+) -> Outcome {
+    supervisor.wind_down();
+    let Some(results) = results else { return outcome };
+    let saved = args.exports.save(results, args.exports.stdout_format());
+    // A failed export matters more than an interruption, and a wrong answer more than either.
+    match (outcome, saved) {
+        (Err(Failure::Unfinished(_)), Err(unsaved @ Failure::Unusable(_))) => Err(unsaved),
+        (outcome, saved) => outcome.and(saved),
+    }
+}
+
+/// Times the counts that `args` choose, and writes whatever finished, however the timing ended.
+fn time_counts(args: &Args, supervisor: &Supervisor) -> Outcome {
     let sizes = args.sizes();
     let all_series = args.series(&sizes)?;
     let untimed: Vec<Measurement> = all_series.iter().map(|series| series.measurement(0)).collect();
-    comparison::check_baseline(&untimed, args.baseline.as_deref())?;
+    let baseline = comparison::resolve_baseline(&untimed, args.baseline.as_deref())?;
     // No export may replace a file that another program needs.
     for series in &all_series {
         let Some(program) = series.program() else { continue };
@@ -247,6 +252,9 @@ fn measure(args: &Args, supervisor: &Supervisor) -> Outcome<(Summary, Outcome)> 
     let machine = Machine::this();
     let date = units::utc(SystemTime::now());
     let Timings { mut rows, verdicts, outcome } = schedule.measure_all(&all_series, &sizes);
+    if rows.is_empty() {
+        return finish(args, supervisor, None, outcome);
+    }
     for row in &mut rows {
         row.date = date.clone();
         row.set_machine(&machine);
@@ -256,11 +264,11 @@ fn measure(args: &Args, supervisor: &Supervisor) -> Outcome<(Summary, Outcome)> 
     let summary = Summary {
         rows,
         sources: description.lines().map(str::to_owned).collect(),
-        baseline: args.baseline.clone(),
+        baseline,
         machine: Some(machine),
         verdicts,
     };
-    Ok((summary, outcome))
+    finish(args, supervisor, Some(&summary), outcome)
 }
 
 /// Returns the devices that `--gpu` chooses, which are none if the flag was not given.
@@ -274,7 +282,7 @@ fn chosen_devices(gpus: Option<&Gpus>) -> Outcome<Vec<Gpu>> {
 /// Reads the exports that `--compare` names, and compares their rows with the baseline.
 fn compare_saved(args: &Args) -> Outcome<Summary> {
     let mut rows = saved::read_all(&args.compare)?;
-    comparison::check_baseline(&rows, args.baseline.as_deref())?;
+    let baseline = comparison::resolve_baseline(&rows, args.baseline.as_deref())?;
     if rows[0].score.is_some() {
         score::rank(&mut rows);
     }
@@ -287,7 +295,6 @@ fn compare_saved(args: &Args) -> Outcome<Summary> {
     }
     comparison::compare(&mut rows, args.baseline.as_deref());
     rows.sort_by_key(|row| row.n);
-    let baseline = args.baseline.clone();
     Ok(Summary { rows, sources, baseline, machine: None, verdicts: Vec::new() })
 }
 

@@ -16,6 +16,10 @@ use crate::cli::terminal::warn;
 
 /// The factor by which the time is assumed to grow from one board size to the next.
 const GROWTH: f64 = 6.5;
+/// The factor that is assumed for each further size when a list such as `17,22` has a gap. An error
+/// compounds over a gap, so this is below the growth of the fastest method. A run that is predicted
+/// too short meets the time limit, but one that is predicted too long is never tried.
+const GROWTH_ACROSS_GAP: f64 = 3.0;
 /// The size at which a scalar counter starts to probe. Before a size that was asked for, it runs
 /// once at each smaller size from here up, which quickly shows whether that size would be too slow.
 const FIRST_PROBE_SIZE: u32 = 11;
@@ -206,9 +210,13 @@ impl Schedule<'_> {
     /// Returns whether a series should run at size `n`. A scalar counter first probes the smaller
     /// sizes that it has not run yet.
     fn should_try(&self, state: &mut SeriesState<'_>, n: u32) -> Outcome<bool> {
-        let is_too_slow = |latest: Option<(u32, Usage)>, n: u32| {
-            let predicted = latest.and_then(|(last, run)| predicted_seconds(run, n - last));
-            predicted.zip(self.skip_above).is_some_and(|(time, limit)| time > limit.as_secs_f64())
+        let is_program = state.series.program().is_some();
+        let is_too_slow = |latest: Option<(u32, Usage)>, n: u32| match (latest, self.skip_above) {
+            (Some((last, run)), Some(limit)) => {
+                is_predictive(run, is_program)
+                    && predicted_seconds(run.seconds, n - last) > limit.as_secs_f64()
+            }
+            _ => false,
         };
         if state.series.counter.is_scalar() {
             let first_probe = state.latest.map_or(FIRST_PROBE_SIZE, |(last, _)| last + 1);
@@ -243,13 +251,18 @@ impl Schedule<'_> {
     }
 }
 
-/// Predicts the seconds that a board would take which is `steps` sizes larger than that of `run`.
-/// Returns `None` if the run did too little work to predict anything.
-fn predicted_seconds(run: Usage, steps: u32) -> Option<f64> {
+/// Returns whether `run` did enough work to predict the time of a larger size.
+fn is_predictive(run: Usage, is_program: bool) -> bool {
     // On a busy machine the wall-clock time is inflated by waiting, and on many threads the CPU
-    // time is inflated by starting them. Both must therefore be long enough.
-    let computing = run.seconds.min(run.cpu_seconds + run.gpu_seconds);
-    (computing >= MIN_PREDICTIVE_SECONDS).then(|| run.seconds * GROWTH.powi(steps as i32))
+    // time is inflated by starting them, so both must be long enough. Another program is judged by
+    // the wall clock alone, because it may compute on a GPU, whose time is not measured.
+    run.seconds >= MIN_PREDICTIVE_SECONDS
+        && (is_program || run.cpu_seconds + run.gpu_seconds >= MIN_PREDICTIVE_SECONDS)
+}
+
+/// Predicts the time of the board that is `steps` sizes larger than one that took `seconds`.
+fn predicted_seconds(seconds: f64, steps: u32) -> f64 {
+    seconds * GROWTH * GROWTH_ACROSS_GAP.powi(steps as i32 - 1)
 }
 
 /// Returns the verdict on each other program at each size. Where a program ran on several thread
@@ -278,14 +291,26 @@ mod tests {
 
     #[test]
     fn only_a_run_that_computed_for_long_enough_predicts_larger_sizes() {
-        let predict = |seconds, cpu_seconds, gpu_seconds| {
-            predicted_seconds(Usage { seconds, cpu_seconds, gpu_seconds, peak_memory: None }, 2)
+        let run = |seconds, cpu_seconds, gpu_seconds| Usage {
+            seconds,
+            cpu_seconds,
+            gpu_seconds,
+            peak_memory: None,
         };
-        assert_eq!(predict(0.0001, 0.0001, 0.0), None, "a tiny board");
-        assert_eq!(predict(3.0, 0.0001, 0.0), None, "a tiny board that waited for a CPU");
-        assert_eq!(predict(0.02, 0.02, 0.0), None, "starting an interpreter");
-        assert_eq!(predict(0.004, 0.2, 0.0), None, "starting many threads");
-        assert_eq!(predict(2.0, 16.0, 0.0), Some(84.5), "real work on eight threads");
-        assert_eq!(predict(2.0, 0.001, 1.9), Some(84.5), "real work on a GPU");
+        assert!(!is_predictive(run(3.0, 0.0001, 0.0), false), "a tiny board on a busy machine");
+        assert!(!is_predictive(run(0.004, 0.2, 0.0), false), "starting many threads");
+        assert!(!is_predictive(run(0.02, 0.02, 0.0), true), "starting an interpreter");
+        assert!(is_predictive(run(2.0, 16.0, 0.0), false), "real work on eight threads");
+        assert!(is_predictive(run(2.0, 0.001, 1.9), false), "real work on a GPU");
+        assert!(is_predictive(run(2.0, 0.001, 0.0), true), "another program on a GPU");
+    }
+
+    #[test]
+    fn a_prediction_across_a_gap_does_not_overshoot() {
+        // These are measured CPU seconds of `colour/3`, whose time grows the most slowly.
+        for (n, measured) in [(20, 6.99), (21, 25.1), (22, 78.8), (24, 1703.0), (26, 19_633.0)] {
+            let predicted = predicted_seconds(0.077, n - 17);
+            assert!((measured / 10.0..measured).contains(&predicted), "n = {n}: {predicted}");
+        }
     }
 }

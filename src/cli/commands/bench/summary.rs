@@ -22,7 +22,7 @@ pub struct Summary {
     pub rows: Vec<Measurement>,
     /// Lines of text that say where the rows were measured.
     pub sources: Vec<String>,
-    /// The value of `--baseline`.
+    /// The name of the baseline, if `--baseline` chose one.
     pub baseline: Option<String>,
     /// This machine if the rows have just been timed on it, or `None` if they include saved rows.
     pub machine: Option<Machine>,

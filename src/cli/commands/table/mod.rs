@@ -50,19 +50,19 @@ pub struct Args {
 
     /// Save the work in this folder, and resume from it. The records of each size are collected in
     /// one journal, such as n20.journal
-    #[arg(long, value_name = "DIR", value_parser = flags::checkpoint(), help_heading = LONG_RUNS)]
+    #[arg(long, value_name = "DIR", value_parser = flags::checkpoint(), help_heading = LONG_COUNTS)]
     checkpoint: Option<PathBuf>,
 
-    #[command(flatten, next_help_heading = LONG_RUNS)]
+    #[command(flatten, next_help_heading = LONG_COUNTS)]
     limit: TimeLimit,
-    #[command(flatten, next_help_heading = LONG_RUNS)]
+    #[command(flatten, next_help_heading = LONG_COUNTS)]
     host: NoHost,
-    #[command(flatten, next_help_heading = "Method and hardware")]
+    #[command(flatten, next_help_heading = "Hardware and method")]
     engine: Engine,
 }
 
 /// The heading in the help for the flags that a table of large boards needs.
-const LONG_RUNS: &str = "Long runs";
+const LONG_COUNTS: &str = "Long counts";
 
 fn parse_sizes(text: &str) -> Result<RangeInclusive<u32>, String> {
     match parse::range(text) {

@@ -51,7 +51,7 @@ pub fn draw(canvas: &mut Canvas, points: &[Point], pen_of: impl Fn(&Point) -> Pe
     canvas.legend(&legend);
 }
 
-/// Formats 10^`exponent` seconds in a suitable unit_exponent.
+/// Formats 10^`exponent` seconds in a suitable unit.
 fn power_of_ten(exponent: i32) -> String {
     let (unit_exponent, name) = match exponent {
         ..-6 => (-9, "ns"),
