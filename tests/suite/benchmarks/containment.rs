@@ -1,22 +1,25 @@
-//! No process of another program outlives its run, and all of them are measured.
+//! Every process that another program starts is measured, and none outlives its run. A `sleep 600`
+//! stands for a process that hangs, and no test waits for one to end by itself.
 #![cfg(target_os = "linux")]
 
 use super::wait_for_the_childs_end;
 use crate::common::{Folder, Run, signal, state_of};
 
-/// A script that starts a process in a session of its own, names it in the file `id`, and then does the `rest`.
-fn escaping(folder: &Folder, rest: &str) {
+/// Writes a script that starts a process in a session of its own, waits until that process has
+/// written its id to the file `id`, and then runs the commands `rest`.
+fn write_script(folder: &Folder, rest: &str) {
     let escape = "setsid sh -c 'echo $$ >id; exec sleep 600' & until test -s id; do :; done";
     folder.write("escape.sh", format!("{escape}; {rest}"));
 }
 
+/// The arguments that time the script of [`write_script`] once.
 const BENCH: &str =
     "bench 8 -j 1 --warmup 0 --repeats 1 --program 'p=timeout 600 sh escape.sh {n}'";
 
 #[test]
 fn a_process_that_leaves_its_session_ends_with_the_run() {
     let folder = Folder::new();
-    escaping(&folder, "echo 92");
+    write_script(&folder, "echo 92");
     folder.run(BENCH).ok();
     assert_eq!(state_of(folder.read("id").trim()), None);
 }
@@ -24,7 +27,7 @@ fn a_process_that_leaves_its_session_ends_with_the_run() {
 #[test]
 fn a_run_ends_when_bench_is_killed() {
     let folder = Folder::new();
-    escaping(&folder, "wait");
+    write_script(&folder, "wait");
     let mut bench = folder.start(BENCH);
     folder.wait_for_words("id", "\n");
     bench.kill().and_then(|()| bench.wait()).unwrap();
@@ -32,9 +35,9 @@ fn a_run_ends_when_bench_is_killed() {
 }
 
 #[test]
-fn a_run_ends_when_bench_is_suspended_and_is_then_made_again() {
+fn a_run_ends_when_bench_is_suspended_and_is_then_repeated() {
     let folder = Folder::new();
-    escaping(&folder, "test -e resumed || wait; echo 92");
+    write_script(&folder, "test -e resumed || wait; echo 92");
     let bench = folder.start(&format!("{BENCH} --format json"));
     folder.wait_for_words("id", "\n");
     signal(&bench, "STOP");
@@ -47,11 +50,18 @@ fn a_run_ends_when_bench_is_suspended_and_is_then_made_again() {
 #[test]
 fn the_cpu_time_of_a_worker_that_nobody_waits_for_is_counted() {
     let folder = Folder::new();
-    folder.write(
-        "fork.py",
-        "import os, time\nread, write = os.pipe()\nif os.fork() == 0:\n    while time.process_time() < 0.4: pass\n    \
-         os.write(write, b'x')\n    time.sleep(600)\nos.read(read, 1)\nprint(92)\n",
-    );
+    let script = "\
+import os, signal, time
+read, write = os.pipe()
+if os.fork() == 0:
+    while time.process_time() < 0.4:
+        pass
+    os.write(write, b'x')
+    signal.pause()
+os.read(read, 1)
+print(92)
+";
+    folder.write("fork.py", script);
     let bench =
         "bench 8 -j 1 --warmup 0 --repeats 1 --format json --program 'p=python3 fork.py {n}'";
     assert!(folder.run(bench).json()["results"][1]["cpu_seconds"].as_f64().unwrap() >= 0.4);

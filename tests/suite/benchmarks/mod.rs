@@ -1,189 +1,168 @@
-//! `bench`, as a user sees it.
+//! Tests of `queens bench` and `queens table`. This file covers the timing of the built-in methods.
 #![cfg(all(feature = "cli", unix))]
 
 mod comparing;
 mod containment;
+mod exports;
 mod overwriting;
 mod programs;
 mod tables;
 
-use crate::common::{BINARY, Folder, Run, run, signal, state_of, wait_until};
 use serde_json::Value;
+
+use crate::common::{Folder, Run, run, signal, state_of, wait_until};
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures");
 
-fn column(document: &Value, field: &str) -> Vec<Value> {
-    document["results"].as_array().unwrap().iter().map(|row| row[field].clone()).collect()
+/// Returns the rows of a JSON export.
+fn rows(export: &Value) -> &[Value] {
+    export["results"].as_array().unwrap()
 }
 
-/// Waits for the end of the process that a timed program started, and named in the file `id`.
+/// Returns one field of every row of a JSON export.
+fn column(export: &Value, field: &str) -> Vec<Value> {
+    rows(export).iter().map(|row| row[field].clone()).collect()
+}
+
+/// Returns a numeric field of a row.
+#[track_caller]
+fn number(row: &Value, field: &str) -> f64 {
+    row[field].as_f64().unwrap_or_else(|| panic!("{field} is not a number in {row}"))
+}
+
+/// Asserts that a field of a row equals `expected`, apart from rounding.
+#[track_caller]
+fn assert_close(row: &Value, field: &str, expected: f64) {
+    let relative_error = (number(row, field) / expected - 1.0).abs();
+    assert!(relative_error < 1e-9, "{field} should be {expected} in {row}");
+}
+
+/// Waits for the end of the process whose id a timed program wrote to the file `id`.
 fn wait_for_the_childs_end(folder: &Folder) {
     let id = folder.read("id");
     wait_until("the child's end", || matches!(state_of(id.trim()), None | Some('Z')));
 }
 
 #[test]
-fn a_bench_exports_its_figures() {
-    let folder = Folder::new();
-    let exports = "--export-csv b.csv --export-markdown b.md --export-json b.json --chart b.svg";
-    let bench = folder
-        .run(&format!("bench 7..8 -j 1,2 --repeats 2 --max-time 1m --format json {exports}"))
-        .json();
-    let results = bench["results"].as_array().unwrap();
-    assert_eq!(results.len(), 12);
-    assert!(results.iter().all(|row| row["solutions"] == if row["n"] == 7 { "40" } else { "92" }));
-    assert!(
-        results[0]["speedup"] == 1.0
-            && results[11]["efficiency"].is_f64()
-            && results[11]["growth"].is_f64()
-    );
-    assert!(bench["machine"]["compiler"].as_str().unwrap().starts_with("rustc"));
-    assert_eq!(serde_json::from_str::<serde_json::Value>(&folder.read("b.json")).unwrap(), bench);
-    assert_eq!(
-        (folder.read("b.csv").lines().count(), folder.read("b.svg").matches("<circle").count()),
-        (13, 12)
-    );
-    assert!(folder.read("b.md").contains("| textbook |"));
-    folder.run("bench 30 --export-csv new.csv --chart missing/b.svg").fails(2, "cannot write");
-    assert!(!folder.path("new.csv").exists());
+fn every_series_is_timed_at_every_size_and_its_ratios_follow_from_the_times() {
+    let export = run("bench 7..8 -j 1,2 --repeats 2 --max-time 1m --format json").json();
+    let series = [
+        ("textbook", 1),
+        ("bitmask", 1),
+        ("backtrack", 1),
+        ("backtrack", 2),
+        ("colour", 1),
+        ("colour", 2),
+    ];
+    assert_eq!(rows(&export).len(), 2 * series.len());
+    let find = |method: &str, threads: u32, n: u32| {
+        let is_wanted =
+            |row: &&Value| row["method"] == method && row["threads"] == threads && row["n"] == n;
+        rows(&export).iter().find(is_wanted).unwrap()
+    };
+    let time = |method, threads, n| number(find(method, threads, n), "seconds");
+    for (method, threads) in series {
+        assert_eq!(find(method, threads, 7)["solutions"], "40");
+        let row = find(method, threads, 8);
+        assert_eq!(row["solutions"], "92");
+        let seconds = number(row, "seconds");
+        assert_close(row, "speedup", time("textbook", 1, 8) / seconds);
+        assert_close(row, "growth", seconds / time(method, threads, 7));
+        if threads == 2 {
+            assert_close(row, "parallel_speedup", time(method, 1, 8) / seconds);
+            assert_close(row, "efficiency", time(method, 1, 8) / seconds / 2.0);
+        }
+    }
 }
 
 #[test]
 fn a_bench_times_the_plans_that_are_named() {
-    let plans = |args: &str| {
-        let bench = run(&format!("bench 9 -j 1 --repeats 1 --format json {args}")).json();
-        let rows = bench["results"].as_array().unwrap().iter();
-        rows.map(|row| row["plan"].to_string()).collect::<Vec<_>>().join(" ").replace('"', "")
+    let plans = |flags: &str| {
+        column(&run(&format!("bench 9 -j 1 --repeats 1 --format json {flags}")).json(), "plan")
     };
-    assert_eq!(plans("--plan colour/2,colour/1"), "colour/2 colour/1");
+    assert_eq!(plans("--plan colour/2,colour/1"), ["colour/2", "colour/1"]);
     assert_eq!(
         plans("--plan colour/2 --method bitmask,backtrack,colour"),
-        "null backtrack/1 colour/2"
+        [Value::Null, "backtrack/1".into(), "colour/2".into()]
     );
-    let csv = run("bench 5 --method colour --format csv").ok();
-    assert!(csv.lines().next().unwrap().contains(",growth,cpu,compiler,version,plan,"));
 }
 
 #[test]
-fn an_export_has_each_run_and_its_occasion() {
-    let bench = run("bench 12 --method colour -j 1 --repeats 4 --format json").json();
-    let row = &bench["results"][0];
-    let mut times: Vec<f64> = serde_json::from_value(row["run_seconds"].clone()).unwrap();
-    times.sort_by(f64::total_cmp);
-    assert!((row["seconds"].as_f64().unwrap() / times[1].midpoint(times[2]) - 1.0).abs() < 1e-9);
-    assert_eq!(row["run_cpu_seconds"].as_array().unwrap().len(), 4);
-    assert!(row["cpu_seconds"].as_f64().unwrap() > 0.0);
-    assert!(!cfg!(target_os = "linux") || row["peak_memory_bytes"].as_u64().unwrap() > 1 << 20);
-    assert!(bench["date"].as_str().unwrap().ends_with('Z'));
-    assert!(bench["machine"]["commit"].is_string() && bench["machine"]["system"].is_string());
+fn the_method_queens_is_what_count_would_run() {
+    // With the default limits, this also checks that the time of n = 8, which is all start-up,
+    // does not cause n = 14 to be skipped.
+    let export = run("bench 8,14 -j 1 --method queens --repeats 1 --format json").json();
+    let plans = [8, 14].map(|n| run(&format!("count {n} --format json")).json()["plan"].clone());
+    assert_eq!(column(&export, "plan"), plans);
+    assert_ne!(plans[0], plans[1]);
 }
 
 #[test]
-fn a_share_is_the_same_work_on_any_threads_and_path() {
+fn a_size_that_would_take_too_long_is_skipped() {
+    let bench = run("bench 8,25 --method bitmask --repeats 1 --format json");
+    assert!(bench.err.contains("bitmask: skipped from n = 25 up"), "{bench:?}");
+    assert_eq!(column(&bench.json(), "n"), [8]);
+}
+
+#[test]
+fn a_shard_is_the_same_work_on_any_threads_and_instruction_set() {
     let folder = Folder::new();
-    let bench = folder
-        .run("bench 17 --work 2/9 -j 1,5 --simd auto,portable --repeats 1 --format json")
-        .json();
-    // The digest is held to the values in the journal of the same shard.
-    let digest = folder.script("queens count 17 --shard 2/9 --checkpoint j; grep '^[0-9]' j | sort -n | cut -d' ' -f1,2 | python3 -c 'import hashlib, sys; print(hashlib.sha256(sys.stdin.buffer.read()).hexdigest())'").ok();
-    for row in bench["results"].as_array().unwrap() {
-        assert!(
-            row["digest"] == digest.trim()
-                && row["check"] == "unpublished"
-                && row["solutions"].is_null()
-        );
+    // The expected digest is computed independently, from a journal of the same shard.
+    let digest = folder
+        .script(
+            "queens count 17 --shard 2/9 --checkpoint j
+             grep '^[0-9]' j | sort -n | cut -d' ' -f1,2 |
+                 python3 -c 'import hashlib, sys; print(hashlib.sha256(sys.stdin.buffer.read()).hexdigest())'",
+        )
+        .ok();
+    let bench = "bench 17 --work 2/9 --repeats 1";
+    let export = run(&format!("{bench} -j 1,5 --simd auto,portable --format json")).json();
+    for row in rows(&export) {
+        assert_eq!(row["digest"], digest.trim());
         assert_eq!(row["chunks"], folder.records("j"));
-        let scale = row["whole_seconds"].as_f64().unwrap() / row["seconds"].as_f64().unwrap();
+        assert_eq!(row["check"], "unpublished");
+        assert_eq!(row["solutions"], Value::Null);
+        // The shard is about a ninth of the work.
+        let scale = number(row, "whole_seconds") / number(row, "seconds");
         assert!((6.0..12.0).contains(&scale), "{row}");
     }
-    assert!(run("bench 17 --work 2/9 --repeats 1").ok().contains(digest.trim()));
-    assert_eq!(
-        column(&run("bench 21 --work 1/5000 --repeats 1 -j 1 --format json").json(), "check"),
-        ["match"]
-    );
-    run("bench 8 --work 5000/5000").fails(2, "no chunk");
+    assert!(run(bench).ok().contains(digest.trim()));
+}
+
+#[test]
+fn a_shard_is_checked_against_its_known_digest() {
+    let export = run("bench 21 --work 1/5000 --repeats 1 -j 1 --format json").json();
+    assert_eq!(column(&export, "check"), ["match"]);
+}
+
+#[test]
+fn a_shard_without_chunks_is_refused() {
+    run("bench 8 --work 5000/5000").fails(2, "no chunks");
     run("bench 20 --work 1/2 --method bitmask").fails(2, "--work cannot");
 }
 
 #[test]
-fn every_run_is_held_to_the_limit_and_what_finished_is_exported() {
+fn if_the_time_limit_stops_every_run_then_nothing_is_exported() {
     let folder = Folder::new();
-    folder.write("none.json", "an earlier export");
-    let stopped = folder.run("bench 25 -j 1 --max-time 100ms --export-json none.json");
-    assert!(stopped.code == 3 && stopped.err.contains("stopped after 100 ms"), "{stopped:?}");
-    assert_eq!(folder.read("none.json"), "an earlier export");
-
-    let slow = "slow=sh -c 'test {n} = 8 && echo 92 || { sleep 600 & echo $! >id; wait; }'";
-    let child = folder.start(&format!("bench 8,9 -j 1 --program \"{slow}\" --export-json b.json"));
-    folder.wait_for_words("id", "\n");
-    signal(&child, "INT");
-    assert_eq!(Run::of(child).code, 3);
-    assert_eq!(
-        column(&serde_json::from_str(&folder.read("b.json")).unwrap(), "method"),
-        ["queens", "slow"]
-    );
-    wait_for_the_childs_end(&folder);
-}
-
-#[test]
-fn names_stay_text_in_every_export() {
-    let folder = Folder::new();
-    let files = "--export-csv b.csv --export-markdown b.md --export-latex b.tex --chart b.svg";
+    folder.write("b.json", "an earlier export");
     folder
-        .run(&format!(
-            "bench 8 -j 1 --program '@<b>&|x=echo 92 {{n}}' --export-json '<i>.json' {files}"
-        ))
-        .ok();
-    for _ in 0..2 {
-        let (csv, markdown, svg) =
-            (folder.read("b.csv"), folder.read("b.md"), folder.read("b.svg"));
-        assert!(csv.contains("'@<b>&|x") && !csv.contains(",@") && !csv.contains("\n@"), "{csv}");
-        assert!(markdown.contains("@&lt;b&gt;&amp;\\|x") && !markdown.contains('<'), "{markdown}");
-        assert!(
-            svg.contains("@&lt;b&gt;&amp;|x") && !svg.contains("<i>") && !svg.contains("<circle"),
-            "{svg}"
-        );
-        assert!(folder.read("b.tex").contains(r"@\textless{}b\textgreater{}\&\textbar{}x"));
-        folder.run(&format!("bench --compare '<i>.json' '<i>.json' {files}")).ok();
-    }
+        .run("bench 25 -j 1 --max-time 100ms --export-json b.json")
+        .fails(3, "stopped after 100 ms");
+    assert_eq!(folder.read("b.json"), "an earlier export");
 }
 
 #[test]
-fn text_fits_eighty_columns_and_names_the_winner() {
+fn an_interrupted_bench_exports_what_has_finished() {
     let folder = Folder::new();
-    let long = "a-name-that-goes-on-".repeat(3);
-    for (command, words) in [
-        (
-            format!(
-                "bench 8..9 -j 1,2 --program '{long}={BINARY} count {{n}}' --export-json {long}.json"
-            ),
-            "the fastest is",
-        ),
-        ("bench 17 --work 2/9 --repeats 1".to_owned(), "no rival"),
-        (format!("bench --compare {long}.json {FIXTURES}/bench-1.json"), "At n = "),
-        (
-            format!("bench --compare {FIXTURES}/score-1.csv {FIXTURES}/score-1.json --chart s.svg"),
-            "times the work",
-        ),
-    ] {
-        let text = folder.run(&command).ok();
-        assert!(
-            text.lines().all(|line| line.chars().count() <= 80)
-                && text.replace('\n', " ").contains(words),
-            "{text}"
-        );
-    }
-    folder.run("table 4..9 --chart t.svg").ok();
-    assert!(
-        folder.read("t.svg").matches("<circle").count() == 6
-            && folder.read("s.svg").contains("Score on one thread")
-    );
-}
-
-#[test]
-#[ignore = "slow"]
-fn a_table_says_how_long_it_will_take() {
-    assert!(
-        Folder::new().run("table 27..27 --time-limit 1ms").err.contains("This will take roughly")
-    );
+    // This program answers for n = 8, and hangs at n = 9.
+    folder.write("slow.sh", "test $1 = 8 && echo 92 || { sleep 600 & echo $! >id; wait; }");
+    let bench = folder
+        .start("bench 8,9 -j 1 --max-time 1h --program 'slow=sh slow.sh {n}' --export-json b.json");
+    folder.wait_for_words("id", "\n");
+    signal(&bench, "INT");
+    assert_eq!(Run::of(bench).code, 3);
+    let export: Value = serde_json::from_str(&folder.read("b.json")).unwrap();
+    assert_eq!(column(&export, "method"), ["queens", "slow"]);
+    assert_eq!(column(&export, "n"), [8, 8]);
+    wait_for_the_childs_end(&folder);
 }

@@ -1,11 +1,11 @@
-//! A table and its report, as they would go into a paper.
+//! `queens table`, and the report on a table's journals.
 
 use serde_json::json;
 
 use crate::common::{Folder, run};
 
 #[test]
-fn a_row_has_the_path_and_the_threads_of_the_runs_that_did_the_work() {
+fn a_row_has_the_instruction_set_and_the_threads_of_the_runs_that_did_the_work() {
     let folder = Folder::new();
     folder.run("table 15..15 --checkpoint t -j 2 --simd portable --chart t/first.svg").ok();
     folder.run("count 16 --checkpoint t/ -j 2 --simd portable --shard 1/2").ok();
@@ -83,4 +83,14 @@ fn neither_a_recount_nor_the_name_of_a_file_changes_the_figures() {
     assert_eq!(folder.run("merge t --format json").json(), before);
     folder.script("mv t/z.journal t/a.journal").ok();
     assert_eq!(folder.run("merge t --format json").json(), before);
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_long_table_says_how_long_it_will_take() {
+    let table = run("table 27..27 --time-limit 1ms");
+    assert_eq!(table.code, 3, "{table:?}");
+    for words in ["This will take roughly", "with --checkpoint DIR it could resume"] {
+        assert!(table.err.contains(words), "{table:?}");
+    }
 }
