@@ -1,33 +1,33 @@
-//! Everything that can go wrong.
+//! The library's errors.
 
 use std::io;
 use std::path::PathBuf;
 
 use super::{Gpu, GpuProblem, MAX_THREADS, PlanVersion, Progress, Run, Shard, Simd, Square};
 
-/// Why a call gave no answer.
+/// The reason why a library call gave no answer.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// The board is larger than this operation takes.
+    /// The board is larger than the operation accepts.
     #[error("n = {n} is too large: the limit here is {max}")]
     #[non_exhaustive]
     TooLarge {
-        /// The size asked for.
+        /// The size that was requested.
         n: u32,
         /// The largest size allowed.
         max: u32,
     },
 
-    /// The given queens leave too much of a large board to fill.
+    /// The board is too large for so few given queens: they leave too many rows to fill.
     #[error("the given queens leave {free} rows of n = {n} free: the limit here is {max}")]
     #[non_exhaustive]
     TooManyFreeRows {
         /// The board's size.
         n: u32,
-        /// The rows without a given queen.
+        /// The number of rows without a given queen.
         free: u32,
-        /// The most that are allowed.
+        /// The largest number of free rows allowed.
         max: u32,
     },
 
@@ -35,21 +35,22 @@ pub enum Error {
     #[error("cannot run on {0} threads: choose 1 to {MAX_THREADS}")]
     Threads(usize),
 
-    /// This CPU lacks the vector path that was asked for.
-    #[error("this CPU cannot run the {0} vector path")]
+    /// This CPU lacks the instruction set that was requested.
+    #[error("this CPU cannot run the {0} instruction set")]
     SimdUnavailable(Simd),
 
-    /// GPUs were asked for, and there is none or one of them has failed. What was finished is saved.
+    /// GPUs were requested, but none is available or one has failed. The chunks that were finished
+    /// are in the checkpoint, if there is one.
     #[error("{}{problem}", gpu.as_ref().map(|gpu| format!("{gpu}: ")).unwrap_or_default())]
     #[non_exhaustive]
     Gpu {
-        /// The device, if the problem is with one.
+        /// The device, if the problem concerns a single device.
         gpu: Option<Box<Gpu>>,
         /// What is wrong.
         problem: GpuProblem,
     },
 
-    /// The options ask for something that cannot be done.
+    /// The options request something that cannot be done. The text says what.
     #[error("{0}")]
     Unsupported(&'static str),
 
@@ -63,11 +64,14 @@ pub enum Error {
         n: u32,
     },
 
-    /// There is no such shard.
-    #[error("there is no shard {index}/{total}: it needs 1 <= I <= K <= {}", Shard::MOST)]
+    /// A shard's number or the number of shards is out of range.
+    #[error(
+        "there is no shard {index}/{total}: a shard I/K must have 1 <= I <= K <= {}",
+        Shard::MOST
+    )]
     #[non_exhaustive]
     NoSuchShard {
-        /// The shard asked for.
+        /// The shard's number, counting from 1.
         index: u32,
         /// The number of shards.
         total: u32,
@@ -77,35 +81,35 @@ pub enum Error {
     #[error("the count needs up to {} MiB of memory, but {} MiB is available", needed >> 20, available >> 20)]
     #[non_exhaustive]
     Memory {
-        /// Bytes for all the threads.
+        /// The bytes that all the threads need together.
         needed: u64,
-        /// Bytes that the system and any limits on this process leave.
+        /// The bytes that are free, within any limits on this process.
         available: u64,
-        /// How many threads would fit. It may be 0.
+        /// The number of threads that would fit, which may be 0.
         threads_that_fit: usize,
     },
 
-    /// The records of some journals need more memory than this process may use.
-    #[error("there is not enough memory for more than {0} records, at about 50 bytes each")]
+    /// The journals have more records than fit in memory. The number is how many did fit.
+    #[error("there is not enough memory for more than {0} records, which need about 50 bytes each")]
     TooManyRecords(usize),
 
-    /// The system would not start the threads.
+    /// The operating system refused to start the threads.
     #[error("cannot start {threads} threads: {reason}")]
     #[non_exhaustive]
     ThreadStart {
-        /// How many were wanted.
+        /// The number of threads that were requested.
         threads: usize,
-        /// What the system said.
+        /// The operating system's message.
         reason: String,
     },
 
-    /// A file cannot be used as a journal. What it held is unchanged.
+    /// A file or a folder cannot be used for journals. Its contents are unchanged.
     #[error("{}: {problem}", path.display())]
     #[non_exhaustive]
     Journal {
-        /// The file.
+        /// The file or the folder.
         path: PathBuf,
-        /// What is wrong with it.
+        /// What is wrong with the file or the folder.
         problem: JournalProblem,
     },
 
@@ -115,13 +119,14 @@ pub enum Error {
     Write {
         /// The journal.
         path: PathBuf,
-        /// What the system said.
+        /// The operating system's error.
         source: io::Error,
     },
 
-    /// Two sound records give different values for one chunk, and neither value has outvoted the other.
+    /// A chunk is disputed: two undamaged records give it different values, and neither value has
+    /// outvoted the other.
     #[error(
-        "chunk {chunk} is {} in {} but {} in {}, by {} and by {}",
+        "chunk {chunk} is disputed: its value is {} in {} but {} in {} (computed by {} and by {})",
         values[0], paths[0].display(), values[1], paths[1].display(), runs[0], runs[1]
     )]
     #[non_exhaustive]
@@ -130,145 +135,148 @@ pub enum Error {
         chunk: u64,
         /// The two values.
         values: [u128; 2],
-        /// The journal that holds each.
+        /// The journal that holds each value.
         paths: Box<[PathBuf; 2]>,
-        /// The run that computed each.
+        /// The run that computed each value.
         runs: Box<[Run; 2]>,
-        /// Every chunk that is disputed.
+        /// The numbers of all the disputed chunks.
         chunks: Box<[u64]>,
     },
 
-    /// This host has been outvoted or dropped, so its records would not be believed. It has no name here if that
-    /// holds only for the runs that name no host, which all count as one.
+    /// This host has lost a dispute or has been dropped, so its new records would not count. The
+    /// value is the host's name, or `None` if only the runs that record no host name are
+    /// distrusted. All such runs count as one host.
     #[error(
-        "{} has been outvoted or dropped in this count, so its work no longer counts",
-        .0.as_deref().unwrap_or("the one host that all unnamed runs count as").escape_debug()
+        "{} has lost a dispute or has been dropped, so it may do no more work on this count",
+        .0.as_deref().unwrap_or("the unnamed host, which stands for all runs without a host name,").escape_debug()
     )]
     Distrusted(Option<String>),
 
-    /// A run, a host or a chunk that was named for dropping has no such record.
+    /// A run, a host or a chunk that was named in a drop matches no record.
     #[error("{0}")]
     NoMatch(String),
 
-    /// A check inside a chunk failed, so it was given no value.
+    /// An internal consistency check failed while a chunk was being computed, so the chunk was
+    /// given no value.
     #[error("this machine or this program computes wrongly: {0}")]
     Fault(&'static str),
 
-    /// An audit was asked for a chunk that no journal has.
+    /// The chunk that was chosen for an audit has no record in any of the journals.
     #[error("chunk {0} is not recorded")]
     NotRecorded(u64),
 
-    /// A chunk's number is past the last.
-    #[error("there is no chunk {chunk}: they run from 0 to {}", chunks - 1)]
+    /// A chunk's number is out of range.
+    #[error("there is no chunk {chunk}: the chunks are numbered from 0 to {}", chunks - 1)]
     #[non_exhaustive]
     NoSuchChunk {
-        /// The number asked for.
+        /// The number that was requested.
         chunk: u64,
-        /// How many chunks there are.
+        /// The number of chunks in the count.
         chunks: u64,
     },
 
-    /// The work was cancelled or ran out of time, or journals lack some chunks.
+    /// The work was cancelled or ran out of time, or the journals lack some chunks.
     #[error("unfinished: {} of {} chunks are done", .0.chunks_done, .0.chunks_total)]
     Unfinished(Progress),
 }
 
 impl Error {
-    /// Fails if the size `n` is past `max`.
+    /// Returns [`Error::TooLarge`] if the size `n` is greater than `max`.
     pub(crate) fn check_size(n: u32, max: u32) -> Result<(), Error> {
         if n > max { Err(Error::TooLarge { n, max }) } else { Ok(()) }
     }
 }
 
 impl GpuProblem {
-    /// The error of this problem with one device.
+    /// Returns the error that reports this problem on `gpu`.
     pub(crate) fn on(self, gpu: &Gpu) -> Error {
         Error::Gpu { gpu: Some(Box::new(gpu.clone())), problem: self }
     }
 }
 
-/// The error of a problem that is not with any one device.
+/// Reports a problem that concerns no single device.
 impl From<GpuProblem> for Error {
     fn from(problem: GpuProblem) -> Self {
         Error::Gpu { gpu: None, problem }
     }
 }
 
-/// What is wrong with a file that should be a journal.
+/// What is wrong with a file that should be a journal, or with a folder of journals.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum JournalProblem {
-    /// It cannot be opened, read or started.
+    /// The file cannot be opened, read or created.
     #[error("{0}")]
     Io(io::Error),
 
-    /// It is something else.
+    /// The file does not start with a journal's header.
     #[error("this is not a queens journal")]
     NotAJournal,
 
-    /// It is a pipe or a device, which could block or never end.
+    /// The path names a pipe or a device, which could block or never end.
     #[error("a journal must be an ordinary file, not a pipe or a device")]
     NotAFile,
 
-    /// It was cut short before the end of its first line, so it does not say what it counts.
+    /// The file ends before its first line does, so it does not say what it counts.
     #[error("the journal is empty")]
     Empty,
 
-    /// Its first line has been changed.
+    /// The journal's first line is damaged beyond repair.
     #[error("line 1, the journal's header, is damaged")]
     DamagedHeader,
 
-    /// Its format or plan is from a later release.
+    /// The journal's format or plan is from a later release. The text says which.
     #[error("the journal is from a newer version of queens ({0})")]
     Newer(String),
 
-    /// It belongs to another count.
+    /// The journal belongs to another count.
     #[error("the journal is for {found}, not {expected}")]
     #[non_exhaustive]
     OtherCount {
-        /// What it counts, in words.
+        /// A description of the journal's count.
         found: String,
-        /// What it should count, in words.
+        /// A description of the count that was expected.
         expected: String,
-        /// The journal's plan, if that is all that differs.
+        /// The journal's plan, if the two counts differ only in their plans.
         plan: Option<PlanVersion>,
     },
 
-    /// A line is damaged, and no count has yet made up for what it may have said.
+    /// A line is damaged, and no count has yet recomputed the chunks that it could affect.
     #[error("there is no total, since line {line} is damaged")]
     #[non_exhaustive]
     Damaged {
-        /// The line's number, from 1.
+        /// The line's number, counting from 1.
         line: u64,
     },
 
-    /// It has been compressed.
-    #[error("it is compressed")]
+    /// The file is compressed.
+    #[error("the file is compressed")]
     Compressed,
 
-    /// It was named as a folder, and is a file.
-    #[error("this is a file, and a path that ends in a slash must be a folder")]
+    /// The path ends in a slash, but names a file.
+    #[error("this is a file, but a path that ends in a slash must be a folder")]
     NotAFolder,
 
-    /// It is a folder with no journal of the count.
-    #[error("this directory has no *.journal file of that count")]
+    /// The folder has no journal of the count.
+    #[error("this folder has no *.journal file of the count")]
     NoJournal,
 
-    /// It is a folder that has journals of the board under these plans, and none was chosen.
-    #[error("it has journals of this board under several plans")]
+    /// The folder has journals of the board under each of these plans, and no plan was chosen.
+    #[error("the folder has journals of this board under several plans")]
     SeveralPlans(Vec<PlanVersion>),
 
-    /// It is in a folder, could not be read for this reason, and may hold a drop or a record that
-    /// disagrees.
-    #[error("there is no total, since this file could change it and cannot be read: {0}")]
+    /// A file in a folder cannot be read, for the reason given. It blocks the total, because it may
+    /// hold a drop or a record that disputes another.
+    #[error("there is no total, since this file may be part of the count but cannot be read: {0}")]
     MayMatter(String),
 
-    /// Its values cannot be those of any count.
+    /// The journal's values add up to more than any count could.
     #[error("the journal's values add up to more than 2^127")]
     Overflow,
 }
 
 impl JournalProblem {
+    /// Returns the error that reports this problem at `path`.
     pub(crate) fn at(self, path: impl Into<PathBuf>) -> Error {
         Error::Journal { path: path.into(), problem: self }
     }

@@ -1,4 +1,4 @@
-//! The results of `self-test` and `crosscheck`, kept in a count's folder for `report`.
+//! The results of `self-test` and `crosscheck`, which are saved in a count's folder for `report`.
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -12,22 +12,23 @@ use super::failure::{Failure, Outcome};
 use super::output::{file, units};
 use super::terminal::warn;
 
-/// The flags that keep a result.
+/// The flags that save the result of a check.
 #[derive(clap::Args)]
-pub struct Keeping {
-    /// Record the result in this count's folder, where `report` finds it. A run that is stopped records nothing
+pub struct CheckFlags {
+    /// Save the result in this folder of a count, where `report` finds it. Nothing is saved if the
+    /// check is stopped early
     #[arg(long, visible_alias = "record", value_name = "DIR", value_parser = flags::checkpoint())]
     checkpoint: Option<PathBuf>,
     #[command(flatten)]
     host: NoHost,
 }
 
-/// One result, as a file `*.check` holds it in JSON.
+/// The result of one check of one machine. A `*.check` file holds it as JSON.
 #[derive(Serialize, Deserialize)]
 pub struct MachineCheck {
-    /// What was run, such as `self-test --large`.
+    /// The command that was run, such as `self-test --large`.
     pub command: String,
-    /// `passed`, `failed`, or `not compared` where nothing is published.
+    /// `passed`, `failed`, or `not compared` if there is no published value to compare with.
     pub result: String,
     pub host: Option<String>,
     pub cpu: String,
@@ -36,30 +37,29 @@ pub struct MachineCheck {
     pub time: Option<String>,
 }
 
-impl Keeping {
-    /// Makes the folder, so that a bad one is found before the work.
-    pub fn prepare(&self) -> Outcome {
-        let failed = |folder: &Path, error| {
+impl CheckFlags {
+    /// Creates the folder, so that an unusable path is reported before the work starts.
+    pub fn create_folder(&self) -> Outcome {
+        let Some(folder) = &self.checkpoint else { return Ok(()) };
+        fs::create_dir_all(folder).map_err(|error| {
             Failure::Unusable(format!("cannot use {} as a folder: {error}", folder.display()))
-        };
-        self.checkpoint.iter().try_for_each(|folder| {
-            fs::create_dir_all(folder).map_err(|error| failed(folder, error))
         })
     }
 
-    /// Records whether `command` has `passed`, if it had anything to compare with.
-    pub fn keep(&self, command: String, passed: Option<bool>) -> Outcome {
+    /// Saves the result of `command`, if a folder was given. `passed` is `None` if the command had
+    /// nothing to compare its value with.
+    pub fn save(&self, command: String, passed: Option<bool>) -> Outcome {
         let Some(folder) = &self.checkpoint else { return Ok(()) };
-        let path = folder.join(format!(
-            "{}-{}.check",
-            command.split(' ').next().unwrap_or_default(),
-            queens::runs::RunId::random()
-        ));
+        let name = command.split(' ').next().unwrap_or_default();
+        let path = folder.join(format!("{name}-{}.check", queens::runs::RunId::random()));
+        let result = match passed {
+            Some(true) => "passed",
+            Some(false) => "failed",
+            None => "not compared",
+        };
         let check = MachineCheck {
             command,
-            result: passed
-                .map_or("not compared", |passed| if passed { "passed" } else { "failed" })
-                .to_owned(),
+            result: result.to_owned(),
             host: (!self.host.no_host).then(queens::machine::host_name),
             cpu: queens::machine::cpu_name(),
             release: env!("CARGO_PKG_VERSION").to_owned(),
@@ -70,30 +70,27 @@ impl Keeping {
     }
 }
 
-/// The results in the folders that `sources` are or are in, the earliest first.
+/// Returns `path` if it is a folder, and otherwise the folder that contains it.
+pub fn folder_of(path: &Path) -> PathBuf {
+    if path.is_dir() { path.to_owned() } else { path.with_file_name(".") }
+}
+
+/// Reads the results that are saved in the folders of `sources`, and returns the earliest first.
 pub fn read(sources: &[PathBuf]) -> Vec<MachineCheck> {
-    let folder =
-        |path: &PathBuf| if path.is_dir() { path.clone() } else { path.with_file_name(".") };
     let folders: BTreeSet<PathBuf> =
-        sources.iter().filter_map(|path| folder(path).canonicalize().ok()).collect();
-    let paths = folders
-        .iter()
-        .filter_map(|folder| fs::read_dir(folder).ok())
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let read = |path: PathBuf| {
-        let check = fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?));
-        check
-            .map_err(|error| {
-                warn(format_args!("warning: {} is passed over: {error}", path.display()))
-            })
-            .ok()
-    };
-    let mut checks: Vec<MachineCheck> = paths
-        .filter(|path| path.extension() == Some("check".as_ref()) && path.is_file())
-        .filter_map(read)
-        .collect();
+        sources.iter().filter_map(|path| folder_of(path).canonicalize().ok()).collect();
+    let mut checks: Vec<MachineCheck> = Vec::new();
+    for entries in folders.iter().filter_map(|folder| fs::read_dir(folder).ok()) {
+        for path in entries.flatten().map(|entry| entry.path()) {
+            if path.extension() != Some("check".as_ref()) || !path.is_file() {
+                continue;
+            }
+            match fs::read(&path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)) {
+                Ok(check) => checks.push(check),
+                Err(error) => warn(format_args!("warning: {} is skipped: {error}", path.display())),
+            }
+        }
+    }
     checks.sort_by(|a, b| (&a.time, &a.command).cmp(&(&b.time, &b.command)));
     checks
 }

@@ -1,4 +1,5 @@
-//! The command line: arguments in, text out. All the work is the library's.
+//! The `queens` command. It parses arguments and writes text, and leaves all the work to the
+//! library.
 
 mod args;
 mod checks;
@@ -25,10 +26,12 @@ use self::terminal::Console;
 
 const EXIT_STATUS: &str = "\
 Exit status:
-  0  done, and every check held
-  1  a negative answer: a wrong count, a failed audit, an invalid board, no solution
-  2  bad arguments or unusable input
-  3  unfinished: interrupted, out of time, no room for the journal, a GPU lost, or chunks missing
+  0  The work is done, and every check passed.
+  1  The answer is negative: a count is wrong, an audit failed, a board is invalid, or no
+     solution exists.
+  2  The arguments are bad, or the input cannot be used.
+  3  The work is unfinished: it was interrupted or ran out of time, the disk is full, a GPU was
+     lost, or chunks are missing.
 
 Example:
   queens count 18";
@@ -40,7 +43,7 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
 
-    /// Print no progress, timings or verdicts on stderr
+    /// Print only warnings and errors on stderr
     #[arg(short, long, global = true, display_order = 100)]
     quiet: bool,
 }
@@ -67,7 +70,7 @@ enum Command {
     Man(manual::ManArgs),
 }
 
-/// Runs the command that the process's arguments ask for.
+/// Runs the command that the process's arguments name, and returns its exit status.
 pub fn main() -> ExitCode {
     if let Some(served) = bench::launcher::serve_if_asked() {
         return served.map_or_else(|error| Failure::from(error).report(), |()| 0).into();
@@ -84,7 +87,8 @@ pub fn main() -> ExitCode {
     };
     let status = outcome.map_or_else(Failure::report, |()| 0);
     if GpuFlag::was_used() {
-        // An ordinary exit runs the driver's own handlers, and a driver that has hung would hang in those too.
+        // An ordinary exit would run the GPU driver's exit handlers, which never return if the
+        // driver has hung.
         let _ = std::io::stdout().flush();
         signal_hook::low_level::exit(status.into());
     }

@@ -1,4 +1,4 @@
-//! What every long command has: signals that stop it in good order, and one time limit for it all.
+//! Clean stops for long commands: signal handling, and one time limit for the whole command.
 
 use std::ffi::c_int;
 use std::sync::Arc;
@@ -13,10 +13,11 @@ use super::failure::{Failure, Outcome};
 use super::output::{advice, shell, units};
 use super::terminal::Console;
 
-/// How long a command that has been told to stop has to write its results.
-const LAST_WRITES: Duration = Duration::from_secs(5);
+/// The time that a command has to write its results after a signal has told it to stop.
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// The options of a command, which may make many calls to the library.
+/// Makes a command's library calls under shared options, one time limit and one set of signal
+/// handlers.
 pub struct Supervisor {
     pub console: Console,
     /// The command that resumes the work.
@@ -24,20 +25,22 @@ pub struct Supervisor {
     options: Options,
     started: Instant,
     time_limit: Option<Duration>,
-    /// While nothing is being computed, a signal has its usual effect.
+    /// Whether nothing is being computed. While this is true, a signal has its default effect.
     idle: Arc<AtomicBool>,
     cancelled: CancelToken,
 }
 
 impl Supervisor {
+    /// Installs the signal handlers, and starts the clock for the time limit.
     pub fn new(console: Console, options: Options, time_limit: Option<Duration>) -> Outcome<Self> {
-        let (idle, cancelled) = (Arc::new(AtomicBool::new(true)), Arc::new(AtomicBool::new(false)));
+        let idle = Arc::new(AtomicBool::new(true));
+        let cancelled = Arc::new(AtomicBool::new(false));
         let failed = |error| Failure::Unusable(format!("cannot handle signals: {error}"));
         for signal in stopping_signals() {
             flag::register_conditional_default(signal, Arc::clone(&idle)).map_err(failed)?;
             flag::register(signal, Arc::clone(&cancelled)).map_err(failed)?;
         }
-        // A file size limit then shows as a failed write, like a full disk.
+        // With SIGXFSZ caught, a limit on file size makes a write fail as a full disk does.
         #[cfg(unix)]
         flag::register(consts::SIGXFSZ, Arc::default()).map_err(failed)?;
         let cancelled = CancelToken::from(cancelled);
@@ -53,14 +56,17 @@ impl Supervisor {
         })
     }
 
-    /// Calls the library with the command's options, so that a signal cancels the call.
+    /// Calls `work` with the command's options and its remaining time. A signal cancels the work.
     pub fn call<T>(&self, work: impl FnOnce(&Options) -> Result<T, Error>) -> Result<T, Error> {
         self.stay_alert();
-        let left = self.time_limit.map(|limit| limit.saturating_sub(self.started.elapsed()));
-        work(&left.into_iter().fold(self.options.clone(), Options::time_limit))
+        let mut options = self.options.clone();
+        if let Some(limit) = self.time_limit {
+            options = options.time_limit(limit.saturating_sub(self.started.elapsed()));
+        }
+        work(&options)
     }
 
-    /// Calls the library, and shows its progress under `label`.
+    /// Calls `work` as [`Self::call`] does, and shows its progress under `label`.
     pub fn watch<T>(
         &self,
         label: &str,
@@ -69,24 +75,24 @@ impl Supervisor {
         self.call(|options| self.console.watch(label, false, options, work))
     }
 
-    /// Has the library count a board of size `n`, with advice if it is stopped.
+    /// Calls `work` to count a board of size `n`, and shows its progress. If the count is left
+    /// unfinished, the failure says how to continue.
     pub fn count<T>(
         &self,
         n: u32,
-        saved: bool,
+        has_checkpoint: bool,
         work: impl FnOnce(&Options) -> Result<T, Error>,
     ) -> Outcome<T> {
         let label = format!("n = {n}");
-        self.call(|options| self.console.watch(&label, !saved, options, work)).map_err(|error| {
+        let result =
+            self.call(|options| self.console.watch(&label, !has_checkpoint, options, work));
+        result.map_err(|error| {
             let advice = match &error {
                 Error::Journal { problem: JournalProblem::Damaged { .. }, .. } => {
-                    format!(
-                        "{}\nTo go on, run:\n  {}",
-                        advice::OF_DAMAGE,
-                        self.resume.clone().and(["--again".to_owned()])
-                    )
+                    let again = self.resume.clone().and(["--again".to_owned()]);
+                    format!("{}\nTo continue, run:\n  {again}", advice::UNREADABLE_LINE)
                 }
-                _ if !saved => {
+                _ if !has_checkpoint => {
                     "Nothing was saved: a count can resume only if it has a --checkpoint."
                         .to_owned()
                 }
@@ -102,55 +108,57 @@ impl Supervisor {
         })
     }
 
-    /// What to do after a run that finished no chunk, where the slowest take about `longest`. The
-    /// same command would never get any further.
-    pub fn advice_without_progress(&self, longest: Duration) -> String {
-        let spent = self.time_limit.filter(|&limit| self.started.elapsed() >= limit);
-        let needed = units::flag_time(
-            longest.saturating_mul(3).max(spent.unwrap_or_default().saturating_mul(4)),
-        );
-        let command = if spent.is_some() {
+    /// Returns the advice for a run that finished no chunk. Repeating such a run would get no
+    /// further, so the advice suggests a longer job, based on the time of the `longest_chunk`.
+    pub fn advice_without_progress(&self, longest_chunk: Duration) -> String {
+        let expired_limit = self.time_limit.filter(|&limit| self.started.elapsed() >= limit);
+        let longer_limit = expired_limit.unwrap_or_default().saturating_mul(4);
+        let needed = units::flag_time(longest_chunk.saturating_mul(3).max(longer_limit));
+        let command = if expired_limit.is_some() {
             self.resume.replacing("--time-limit", Some(&format!("--time-limit {needed}")))
         } else {
             self.resume.clone()
         };
         format!(
-            "No chunk was finished in this run. The slowest may take {}, so give a job at least {needed}. To resume, run:\n  {command}",
-            units::flag_time(longest)
+            "No chunk was finished in this run. The slowest chunks may take {} each, so allow a \
+             run at least {needed}. To resume, run:\n  {command}",
+            units::flag_time(longest_chunk)
         )
     }
 
-    /// Whether a signal has asked for a stop.
+    /// Returns whether a signal has requested a stop.
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.is_cancelled()
     }
 
-    /// Makes a signal ask for a stop, as it does during a call, and not end the process.
+    /// Makes signals request a clean stop instead of ending the process.
     pub fn stay_alert(&self) {
         self.idle.store(false, Ordering::SeqCst);
     }
 
-    /// Lets signals end the process at once, as the results are written. If one has already asked for a stop, a pipe
-    /// that nobody reads does not keep the process for more than [`LAST_WRITES`].
+    /// Lets signals end the process at once while the results are written. If a signal has already
+    /// requested a stop, the process exits within [`SHUTDOWN_TIMEOUT`], even if it is blocked on a
+    /// pipe that nobody reads.
     pub fn wind_down(&self) {
-        self.rest();
+        self.release_signals();
         if self.is_cancelled() {
             let _ = thread::Builder::new().spawn(|| {
-                thread::sleep(LAST_WRITES);
-                let gave_up = "unfinished: interrupted, and an output is not being read";
-                signal_hook::low_level::exit(
-                    Failure::Unfinished(gave_up.to_owned()).report().into(),
-                );
+                thread::sleep(SHUTDOWN_TIMEOUT);
+                let message = "unfinished: interrupted, and nothing is reading the output";
+                let status = Failure::Unfinished(message.to_owned()).report();
+                signal_hook::low_level::exit(status.into());
             });
         }
     }
 
-    /// Lets signals end the process at once until the next call, as while waiting for input.
-    pub fn rest(&self) {
+    /// Lets signals end the process at once until the next library call, such as while the command
+    /// waits for input.
+    pub fn release_signals(&self) {
         self.idle.store(true, Ordering::SeqCst);
     }
 }
 
+/// Returns the signals that request a clean stop.
 fn stopping_signals() -> Vec<c_int> {
     #[allow(unused_mut, reason = "only Unix has more")]
     let mut signals = vec![consts::SIGINT, consts::SIGTERM];
@@ -164,7 +172,8 @@ fn stopping_signals() -> Vec<c_int> {
     signals
 }
 
-/// Whether the process was started with `signal` ignored, as by `nohup`. Only Linux says.
+/// Returns whether the process was started with `signal` ignored, as `nohup` does. Only Linux
+/// reports this, so the answer elsewhere is false.
 #[cfg(unix)]
 fn is_ignored(signal: c_int) -> bool {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();

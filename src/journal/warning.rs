@@ -1,4 +1,4 @@
-//! What is wrong with journals or GPUs, where the work can go on.
+//! Warnings about journals and GPUs, and the type of callback that delivers them.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -8,73 +8,83 @@ use super::contents::{Contents, Stray};
 use super::damage::Damage;
 use crate::base::{Gpu, GpuProblem, Run};
 
-/// A mishap that does not end a call.
+/// A problem that does not stop a library call.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Warning {
-    /// A line is torn, which is harmless, or is damaged, which holds back the total until a count has made up for it.
+    /// A line of a journal is torn or damaged. A torn last line is harmless. A damaged line blocks
+    /// the total until a count has recomputed the chunks that it could affect.
     Damage(Damage),
-    /// Something in a folder may have lines of the count, and has not been read.
+    /// A file or a subfolder that may belong to the count has not been read.
     Stray(Stray),
-    /// The checkpoint was deleted, replaced or changed in mid-run. Every record is back at this path.
+    /// The checkpoint was deleted, replaced or changed during the run. Every record has been
+    /// written again to this path.
     Restored(PathBuf),
-    /// The value that this run gave for this chunk has been outvoted, so its host or GPU is distrusted.
+    /// The run's value for the chunk with this number has lost a dispute, so the run's host or GPU
+    /// is distrusted.
     Outvoted(Box<Run>, u64),
-    /// In this chunk, the two codes of one host have outvoted another host. It may have made the same mistake in both.
+    /// One host has won a dispute with another over the chunk with this number, because its
+    /// optimised kernel and its reference implementation agree. No second host has checked the
+    /// value, and the winner may have made the same mistake twice.
     LoneVerdict(u64),
-    /// One of all the GPUs cannot be used, and the others count without it.
+    /// All GPUs were requested, but this one cannot be used. The others count without it.
     GpuLeftOut(Gpu, GpuProblem),
-    /// A GPU could not run a faster form of the kernels, which is named, and runs a slower one.
+    /// The GPU cannot run the named variant of the kernels, and runs a slower variant instead.
     SlowerKernels(Gpu, String, GpuProblem),
 }
 
 impl Warning {
-    /// The warnings about `contents`.
+    /// Returns the warnings about the journals in `contents`: damaged and torn lines, unread files,
+    /// and the first dispute that only one host has settled.
     pub(crate) fn all_about(contents: &Contents) -> Vec<Warning> {
-        let torn = contents.records.damage.iter().filter(|damage| damage.torn);
-        let damage = contents.records.open_damage().chain(torn).cloned().map(Warning::Damage);
-        let lone = contents.records.contested().find(|chunk| chunk.rests_on_one_host());
-        let lone = lone.map(|chunk| Warning::LoneVerdict(chunk.first().chunk.0));
-        damage.chain(contents.strays().cloned().map(Warning::Stray)).chain(lone).collect()
+        let records = &contents.records;
+        let torn = records.damage.iter().filter(|damage| damage.torn);
+        let mut warnings: Vec<Warning> =
+            records.open_damage().chain(torn).cloned().map(Warning::Damage).collect();
+        warnings.extend(contents.strays().cloned().map(Warning::Stray));
+        if let Some(chunk) = records.contested().find(|chunk| chunk.rests_on_one_host()) {
+            warnings.push(Warning::LoneVerdict(chunk.first().chunk.0));
+        }
+        warnings
     }
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Warning::Damage(damage) if damage.torn => write!(f, "{damage}, and is passed over"),
+            Warning::Damage(damage) if damage.torn => write!(f, "{damage}, so it is skipped"),
             Warning::Damage(damage) => damage.fmt(f),
+            Warning::Stray(stray) => {
+                write!(f, "{} is skipped: {}", stray.path.display(), stray.reason)
+            }
+            Warning::Restored(path) => write!(
+                f,
+                "the journal was deleted, replaced or changed during the run, so every record has \
+                 been written again to {}",
+                path.display()
+            ),
             Warning::Outvoted(run, chunk) => write!(
                 f,
-                "{run} computed chunk {chunk} wrongly, so the other work of its {} counts only once it is confirmed",
+                "{run} computed chunk {chunk} wrongly, so the other work of its {} will count \
+                 only after another run has confirmed it",
                 if run.gpu.is_some() { "GPU" } else { "host" }
             ),
             Warning::LoneVerdict(chunk) => write!(
                 f,
-                "in chunk {chunk}, one host by itself has outvoted another; a count on any other host adds a second opinion"
+                "two hosts disagreed on chunk {chunk}, and only one host has computed the value \
+                 that is in use; run the count on a third host to check that value"
             ),
-            Warning::Stray(stray) => {
-                write!(f, "{} is passed over: {}", stray.path.display(), stray.reason)
-            }
             Warning::GpuLeftOut(gpu, problem) => write!(f, "{gpu} is left out: {problem}"),
-            Warning::SlowerKernels(gpu, form, problem) => {
-                write!(
-                    f,
-                    "{gpu} counts with slower kernels, since the form `{form}` does not work: {problem}"
-                )
-            }
-            Warning::Restored(path) => {
-                write!(
-                    f,
-                    "the journal was deleted, replaced or changed in mid-run; every record is back in {}",
-                    path.display()
-                )
-            }
+            Warning::SlowerKernels(gpu, variant, problem) => write!(
+                f,
+                "{gpu} counts with slower kernels, since the `{variant}` variant does not work: \
+                 {problem}"
+            ),
         }
     }
 }
 
-/// A caller's function, if it has given one.
+/// An optional function that the library's caller supplies, to be told of events of type `T`.
 pub(crate) struct Callback<T>(Option<Function<T>>);
 
 type Function<T> = Arc<dyn Fn(&T) + Send + Sync>;
@@ -89,7 +99,9 @@ impl<T> Callback<T> {
     }
 
     pub(crate) fn call(&self, value: &T) {
-        self.0.iter().for_each(|function| function(value));
+        if let Some(function) = &self.0 {
+            function(value);
+        }
     }
 }
 

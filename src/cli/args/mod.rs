@@ -1,4 +1,4 @@
-//! Flags that several commands share, and the messages for bad ones.
+//! The flags that several commands share, and the messages for bad arguments.
 
 pub mod boards;
 pub mod flags;

@@ -1,11 +1,11 @@
-//! The values of arguments, each with the message for a bad one.
+//! Parsers for the values of arguments. Each one's error is a message for the user.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use queens::limits::{MAX_COMPLETION_N, MAX_COUNT_N, MAX_THREADS};
 
-/// A whole number within `range`, which the error calls `what`.
+/// Parses a whole number within `range`. The error message calls the number `what`.
 pub fn whole(text: &str, what: &str, range: RangeInclusive<u64>) -> Result<u64, String> {
     let number = text.trim().parse().ok().filter(|number| range.contains(number));
     number.ok_or_else(|| {
@@ -13,48 +13,52 @@ pub fn whole(text: &str, what: &str, range: RangeInclusive<u64>) -> Result<u64, 
     })
 }
 
-/// A board size of at most `MAX`.
+/// Parses a board size of at most `MAX`.
 pub fn size<const MAX: u32>(text: &str) -> Result<u32, String> {
     whole(text, "n", 0..=MAX.into()).map(|n| n as u32)
 }
 
-/// A number of threads.
+/// Parses a number of threads.
 pub fn threads(text: &str) -> Result<usize, String> {
     whole(text, "the number of threads", 1..=MAX_THREADS as u64).map(|threads| threads as usize)
 }
 
-/// The number of a device.
+/// Parses the number of an OpenCL device.
 pub fn device(text: &str) -> Result<usize, String> {
-    let advice = "devices go by the numbers that `queens self-test --gpu` lists, as in --gpu=0,2. A bare --gpu takes every GPU";
+    let advice = "choose devices by the numbers that `queens self-test --gpu` lists, as in \
+                  --gpu=0,2. With no numbers, --gpu uses every GPU";
     text.trim().parse().map_err(|_| advice.to_owned())
 }
 
-/// `MIN..MAX`, with both ends included. `None` for text that is no range.
+/// Parses a range of sizes, `MIN..MAX`, with both ends included. Returns `None` if `text` has no
+/// `..`.
 pub fn range(text: &str) -> Option<Result<RangeInclusive<u32>, String>> {
     let (min, max) = text.split_once("..=").or_else(|| text.split_once(".."))?;
     Some(range_end(min).and_then(|min| nonempty(min..=range_end(max)?)))
 }
 
-/// A size to count, where a range may stand.
+/// Parses a size in an argument that also accepts a range. The error message explains ranges.
 pub fn range_end(text: &str) -> Result<u32, String> {
     size::<MAX_COUNT_N>(text)
         .map_err(|why| format!("{why}, and a range is MIN..MAX, such as 8..16"))
 }
 
-/// The size of a board that is at most `MAX`, unless queens are given.
+/// Parses the size of a board that may have given queens. The limit `MAX` for a board without them
+/// appears in the error message, but the library enforces it.
 pub fn puzzle_size<const MAX: u32>(text: &str) -> Result<u32, String> {
     let advice = if text.contains("..") { "; `queens table` takes a range" } else { "" };
     size::<MAX_COMPLETION_N>(text).map_err(|_| format!("{}{advice}", size_limits(MAX)))
 }
 
-/// What such a size may be.
+/// Returns a sentence that states the limits on n, where `max` is the limit without given queens.
 pub fn size_limits(max: u32) -> String {
     format!(
-        "n must be a whole number from 0 to {max}, or to {MAX_COMPLETION_N} if given queens leave at most {MAX_COUNT_N} rows free"
+        "n must be a whole number from 0 to {max}, or to {MAX_COMPLETION_N} if given queens \
+         leave at most {MAX_COUNT_N} rows free"
     )
 }
 
-/// `sizes`, if it has any.
+/// Returns `sizes`, or an error if the range is empty.
 pub fn nonempty(sizes: RangeInclusive<u32>) -> Result<RangeInclusive<u32>, String> {
     if sizes.is_empty() {
         return Err(format!(
@@ -66,8 +70,8 @@ pub fn nonempty(sizes: RangeInclusive<u32>) -> Result<RangeInclusive<u32>, Strin
     Ok(sizes)
 }
 
-/// A length of time, with its unit or in Slurm's spelling. A bare number is refused, since Slurm would
-/// read it as minutes and `sleep` as seconds.
+/// Parses a length of time, written with its unit or in Slurm's notation. A bare number is refused,
+/// since Slurm would read it as minutes and `sleep` as seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
     let text = text.trim();
     let (days, clock) =
@@ -84,9 +88,10 @@ pub fn duration(text: &str) -> Result<Duration, String> {
         (Some(Some(days)), Some(parts)) if parts.len() <= 3 => time(days, parts),
         (None, Some(parts @ [_, _, _])) => time(0, parts),
         (None, Some([a, b])) => Err(format!(
-            "it may be {a} hours and {b} minutes or, as Slurm reads it, {a} minutes and {b} seconds: write {a}:{b:02}:00 or 0:{a:02}:{b:02}"
+            "this could mean {a} hours and {b} minutes or, as in Slurm, {a} minutes and {b} \
+             seconds: write {a}:{b:02}:00 or 0:{a:02}:{b:02}"
         )),
-        // In lower case, as `90M` would otherwise be 90 months.
+        // The text is put in lower case because humantime would read `90M` as 90 months.
         _ => humantime::parse_duration(&text.to_lowercase()).map_err(|_| {
             "give a time with its unit, such as 30s, 90m, 2h or 1d, or as 2:00:00 or 7-00:00:00"
                 .to_owned()
@@ -104,10 +109,8 @@ mod tests {
             .map(|text| duration(text).unwrap().as_secs());
         assert_eq!(seconds, [7200, 604_800, 93_600, 93_780, 90, 5400]);
         assert!(duration("2:00").unwrap_err().contains("write 2:00:00 or 0:02:00"));
-        assert!(
-            ["5", "-5", "1-", "1:2:3:4", "1-2:3:4:5", ""]
-                .iter()
-                .all(|text| duration(text).is_err())
-        );
+        for text in ["5", "-5", "1-", "1:2:3:4", "1-2:3:4:5", ""] {
+            assert!(duration(text).is_err(), "{text}");
+        }
     }
 }

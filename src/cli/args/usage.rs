@@ -1,4 +1,4 @@
-//! What to say of arguments that cannot be parsed.
+//! Messages for arguments that cannot be parsed.
 
 use std::error::Error as _;
 
@@ -6,7 +6,7 @@ use clap::error::{ContextKind, ErrorKind};
 
 use crate::cli::failure::Failure;
 
-/// The complaint of the parser of `program` on one line, with where to look next.
+/// Turns an error from clap into a one-line message that says where to find help.
 pub fn failure(error: &clap::Error, program: &clap::Command) -> Failure {
     let part = |kind: ContextKind| error.get(kind).map(ToString::to_string).unwrap_or_default();
     let (arg, value) = (part(ContextKind::InvalidArg), part(ContextKind::InvalidValue));
@@ -45,10 +45,10 @@ pub fn failure(error: &clap::Error, program: &clap::Command) -> Failure {
         }
         (ErrorKind::UnknownArgument, _) if follows_gpu_flag(&arg) => {
             format!(
-                "unexpected argument '{arg}' found; devices are joined to their flag, as in --gpu=0,2"
+                "unexpected argument '{arg}' found; join device numbers to the flag, as in --gpu=0,2"
             )
         }
-        (ErrorKind::UnknownArgument, _) => match command(program) {
+        (ErrorKind::UnknownArgument, _) => match subcommand(program) {
             Some(command) => {
                 format!("unexpected argument '{arg}' found{similar}; see `queens {command} --help`")
             }
@@ -61,15 +61,16 @@ pub fn failure(error: &clap::Error, program: &clap::Command) -> Failure {
     })
 }
 
-/// Whether `word` is a number that comes just after a bare `--gpu`.
-fn follows_gpu_flag(word: &str) -> bool {
-    let words: Vec<_> = std::env::args_os().collect();
-    word.starts_with(|c: char| c.is_ascii_digit())
-        && words.windows(2).any(|pair| pair[0] == "--gpu" && pair[1] == word)
+/// Returns whether `arg` starts with a digit and directly follows `--gpu` on the command line.
+fn follows_gpu_flag(arg: &str) -> bool {
+    let args: Vec<_> = std::env::args_os().collect();
+    arg.starts_with(|c: char| c.is_ascii_digit())
+        && args.windows(2).any(|pair| pair[0] == "--gpu" && pair[1] == arg)
 }
 
-/// The command that was named, if only `--quiet` comes before it.
-fn command(program: &clap::Command) -> Option<&str> {
-    let name = std::env::args_os().skip(1).find(|word| word != "-q" && word != "--quiet")?;
+/// Returns the name of the subcommand on the command line, unless a flag other than `--quiet` comes
+/// before it.
+fn subcommand(program: &clap::Command) -> Option<&str> {
+    let name = std::env::args_os().skip(1).find(|arg| arg != "-q" && arg != "--quiet")?;
     Some(program.find_subcommand(name)?.get_name())
 }

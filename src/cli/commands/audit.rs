@@ -1,4 +1,5 @@
-//! `queens audit`.
+//! `queens audit`: recomputes recorded chunks with the reference implementation, and compares the
+//! values.
 
 use std::collections::BTreeSet;
 use std::io;
@@ -7,7 +8,7 @@ use std::path::PathBuf;
 use queens::evidence::{Audit, WrongChunk};
 use queens::parts::PlanVersion;
 use queens::runs::Work;
-use queens::{Error, JournalProblem, Journals, Method, Options, Selection, Shard};
+use queens::{Error, JournalProblem, Journals, Method, Selection, Shard};
 use serde::Serialize;
 
 use crate::cli::args::flags::{self, NoHost, Output, Seed, Threads, TimeLimit};
@@ -18,50 +19,66 @@ use crate::cli::output::{advice, shell, units};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
-/// Recompute a sample of recorded chunks by independent scalar code
+const EXAMPLES: &str = "\
+Examples:
+  queens audit n24.journal --sample 100 --seed 7
+  queens audit q30/ --sample 5000";
+
+/// The heading in `--help` of the flags that save and share an audit.
+const LONG_AUDITS: &str = "Long audits";
+
+/// Check a sample of a count's chunks by recomputing them with the reference implementation
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  queens audit n24.journal --sample 100 --seed 7\n  queens audit q30/ --sample 5000"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     journals: JournalFiles,
 
-    /// How many chunks to recompute, or `all`
-    #[arg(long, value_name = "K", default_value = "10", value_parser = sample, allow_negative_numbers = true)]
+    /// Recompute this many chunks, or `all`
+    #[arg(long, value_name = "K", default_value = "10")]
+    #[arg(value_parser = sample, allow_negative_numbers = true)]
     sample: u64,
 
-    /// Recompute these chunks, and no sample
-    #[arg(long, value_name = "NUMBERS", value_delimiter = ',', conflicts_with_all = ["sample", "seed"], allow_negative_numbers = true)]
-    chunk: Vec<u64>,
-
-    /// Keep each recomputed value in this folder or journal, and resume from it. The seed is then 0 unless given [default: the first folder that is audited]
-    #[arg(long, value_name = "DIR/|LOG", value_parser = flags::checkpoint())]
-    checkpoint: Option<PathBuf>,
-
-    /// Recompute only part I of K of the chunks. The seed is then 0 unless given
-    #[arg(long, value_name = "I/K", allow_hyphen_values = true)]
-    shard: Option<Shard>,
-
-    #[command(flatten)]
-    host: NoHost,
     #[command(flatten)]
     seed: Seed,
-    #[command(flatten)]
-    limit: TimeLimit,
+
+    /// Recompute the chunks with these numbers instead of a sample
+    #[arg(long, value_name = "NUMBERS", value_delimiter = ',', allow_negative_numbers = true)]
+    #[arg(conflicts_with_all = ["sample", "seed"])]
+    chunk: Vec<u64>,
+
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
     output: Output,
+
+    /// Save each recomputed value in this folder or journal, and resume from what is saved. An
+    /// audit that is saved uses the seed 0 unless --seed is given [default: the first folder that
+    /// is audited]
+    #[arg(long, value_name = "DIR/|FILE", help_heading = LONG_AUDITS)]
+    #[arg(value_parser = flags::checkpoint())]
+    checkpoint: Option<PathBuf>,
+
+    /// Split the sample into K shares, and recompute only share I. The seed is 0 unless --seed is
+    /// given
+    #[arg(long, value_name = "I/K", allow_hyphen_values = true, help_heading = LONG_AUDITS)]
+    shard: Option<Shard>,
+
+    #[command(flatten, next_help_heading = LONG_AUDITS)]
+    limit: TimeLimit,
+    #[command(flatten, next_help_heading = LONG_AUDITS)]
+    host: NoHost,
 }
 
+/// Parses the value of `--sample`. The word `all` gives `u64::MAX`.
 fn sample(text: &str) -> Result<u64, &'static str> {
-    let all = text.eq_ignore_ascii_case("all").then_some(u64::MAX);
-    all.or(text.parse().ok().filter(|&chunks| chunks > 0))
-        .ok_or("give a whole number from 1 up, or `all`")
+    if text.eq_ignore_ascii_case("all") {
+        return Ok(u64::MAX);
+    }
+    text.parse().ok().filter(|&chunks| chunks > 0).ok_or("give a whole number from 1 up, or `all`")
 }
 
-/// An audit, for scripts.
+/// The JSON and CSV fields of an audit.
 #[derive(Serialize)]
 struct AuditRow {
     n: u32,
@@ -80,45 +97,42 @@ struct AuditRow {
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
-    let supervisor = Supervisor::new(
-        console,
-        args.threads.options().hide_host(args.host.no_host),
-        args.limit.time_limit,
-    )?;
-    let mut log =
-        args.checkpoint.as_ref().or(args.journals.paths.iter().find(|path| path.is_dir()));
-    // A resume, and each run that shares the audit, must draw the same sample.
-    let is_shared = log.is_some() || args.shard.is_some();
+    let options = args.threads.options().hide_host(args.host.no_host);
+    let supervisor = Supervisor::new(console, options, args.limit.time_limit)?;
+    let first_folder = args.journals.paths.iter().find(|path| path.is_dir());
+    let mut checkpoint = args.checkpoint.as_ref().or(first_folder);
+    // All the runs that resume or share one audit must draw the same sample.
+    let is_shared = checkpoint.is_some() || args.shard.is_some();
     let seed = if is_shared { args.seed.get().unwrap_or(0) } else { args.seed.or_new() };
-    let (selection, seed) = match args.chunk.is_empty() {
-        true => (Selection::Sample { size: args.sample, seed }, Some(seed)),
-        false => (Selection::Chunks(args.chunk.clone()), None),
+    let is_sample = args.chunk.is_empty();
+    let selection = if is_sample {
+        Selection::Sample { size: args.sample, seed }
+    } else {
+        Selection::Chunks(args.chunk.clone())
     };
     let journals = args.journals.read_disputed(console)?;
     let progress = journals.progress();
-    if progress.chunks_done + journals.chunks_in_doubt() + journals.chunks_disputed() == 0
-        && args.chunk.is_empty()
-    {
-        let why = "no chunk is recorded yet, so there is nothing to audit. An audit's own records only check a count's";
+    let recorded = progress.chunks_done + journals.chunks_in_doubt() + journals.chunks_disputed();
+    if is_sample && recorded == 0 {
+        let why = "no count has recorded a chunk in these journals, so there is nothing to audit";
         return Err(Failure::Unfinished(why.to_owned()));
     }
     let shard = args.shard.unwrap_or(Shard::WHOLE);
-    let audit_into = |log: Option<&PathBuf>| {
-        supervisor.watch("audit", |options| {
-            journals.audit_shard(
-                &selection,
-                shard,
-                &log.into_iter().fold(options.clone(), Options::checkpoint),
-            )
+    let audit_into = |checkpoint: Option<&PathBuf>| {
+        supervisor.watch("audit", |options| match checkpoint {
+            Some(path) => {
+                journals.audit_shard(&selection, shard, &options.clone().checkpoint(path))
+            }
+            None => journals.audit_shard(&selection, shard, options),
         })
     };
-    let audit = match audit_into(log) {
-        // Anyone may audit a published folder, which they cannot write to.
+    let audit = match audit_into(checkpoint) {
+        // A published folder may be read-only, and anyone should still be able to audit it.
         Err(Error::Journal { problem: JournalProblem::Io(why), .. })
-            if args.checkpoint.is_none() && log.is_some() =>
+            if args.checkpoint.is_none() && checkpoint.is_some() =>
         {
-            console.note(format_args!("note: the folder cannot keep this audit: {why}"));
-            log = None;
+            console.note(format_args!("note: this audit cannot be saved in the folder: {why}"));
+            checkpoint = None;
             audit_into(None)?
         }
         audit => audit?,
@@ -133,7 +147,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         chunks_checked: audit.checked,
         chunks_wrong: wrong.len(),
         wrong_chunks: wrong.iter().map(u64::to_string).collect::<Vec<_>>().join(" "),
-        seed,
+        seed: is_sample.then_some(seed),
         given: units::squares(journals.puzzle().given()),
         plan: AsText(journals.plan()),
         chunks_chosen: audit.chosen,
@@ -146,14 +160,13 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let verdict = if !audit.wrong.is_empty() || !audit.disputed.is_empty() {
         Err(Failure::Negative(findings(&journals, &audit)))
     } else if audit.checked < audit.chosen {
-        let advice =
-            match log {
-                None => "Nothing was saved: an audit can resume only if it has a --checkpoint."
-                    .to_owned(),
-                Some(_) if audit.checked == audit.checked_before => supervisor
-                    .advice_without_progress(progress.longest_chunk * Work::AUDIT_SLOWNESS),
-                Some(_) => format!("To resume, run:\n  {}", supervisor.resume),
-            };
+        let advice = if checkpoint.is_none() {
+            "Nothing was saved: an audit can resume only if it has a --checkpoint.".to_owned()
+        } else if audit.checked == audit.checked_before {
+            supervisor.advice_without_progress(progress.longest_chunk * Work::AUDIT_SLOWNESS)
+        } else {
+            format!("To resume, run:\n  {}", supervisor.resume)
+        };
         Err(Failure::Unfinished(format!(
             "unfinished: {}\n{advice}",
             units::share(audit.checked, audit.chosen)
@@ -164,6 +177,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     verdict_first(verdict, written)
 }
 
+/// Returns the result of an audit in the text format.
 fn summary(journals: &Journals, audit: &Audit, row: &AuditRow, shard: Shard) -> String {
     let mut text = format!(
         "{}: recomputed {} of {} recorded chunks",
@@ -171,7 +185,9 @@ fn summary(journals: &Journals, audit: &Audit, row: &AuditRow, shard: Shard) -> 
         audit.checked,
         audit.recorded
     );
-    text.extend(row.seed.map(|seed| format!(" (seed {seed})")));
+    if let Some(seed) = row.seed {
+        text += &format!(" (seed {seed})");
+    }
     text += &match (row.chunks_wrong, audit.checked) {
         _ if audit.chosen == 0 => format!(
             ". Shard {shard} has nothing to check, since there are fewer chunks than shards."
@@ -179,67 +195,70 @@ fn summary(journals: &Journals, audit: &Audit, row: &AuditRow, shard: Shard) -> 
         (_, 0) => ".".to_owned(),
         (0, _) if !audit.disputed.is_empty() => format!(": {} DISPUTED.", audit.disputed.len()),
         (0, _) if row.seed.is_some() && shard == Shard::WHOLE => {
-            format!(": all agree.\n{}", meaning(audit))
+            format!(": all agree.\n{}", confidence(audit))
         }
         (0, _) => ": all agree.".to_owned(),
         (wrong, _) => format!(": {wrong} WRONG."),
     };
     if audit.checked_before > 0 {
         text += &format!(
-            "\nEarlier runs of the audit had done {} of those. Another --seed or --checkpoint computes afresh.",
+            "\nEarlier runs of the audit had recomputed {} of those chunks. For a new audit, give \
+             another --seed or --checkpoint.",
             audit.checked_before
         );
     }
     if audit.recorded < row.chunks_total {
         text += &format!(
-            "\nIt says nothing of the {} not yet recorded.",
+            "\nThe audit says nothing about the {} not yet recorded.",
             units::plural(row.chunks_total - audit.recorded, "chunk")
         );
     }
     text
 }
 
-/// Each wrong or disputed record, and the command that goes on from there.
+/// Describes each wrong or disputed record, and gives the command that finishes the count.
 fn findings(journals: &Journals, audit: &Audit) -> String {
     let mut text = String::new();
     for WrongChunk { path, chunk, recorded, recomputed, run, witnesses, .. } in &audit.wrong {
-        let [first, second] = witnesses.each_ref().map(|run| {
-            format!(
-                "the {} code in {run}",
-                if run.simd.as_deref() == Some("plain") { "plain" } else { "tuned" }
-            )
+        let [first, second] = witnesses.each_ref().map(|run| match run.simd.as_deref() {
+            Some("plain") => format!("the reference implementation in {run}"),
+            _ => format!("the optimised kernel in {run}"),
         });
         text += &format!(
-            "{}: chunk {chunk} is recorded as {recorded} by {run}, but is {recomputed} by {first} and by {second}\n",
+            "{}: chunk {chunk} is recorded as {recorded} by {run}, but {first} and {second} both \
+             give {recomputed}\n",
             path.display()
         );
     }
-    text.extend(audit.unsaved.iter().map(|why| {
-        format!("warning: these values could not be saved beside the journals: {why}\n")
-    }));
+    if let Some(why) = &audit.unsaved {
+        text += &format!("warning: these values could not be saved beside the journals: {why}\n");
+    }
     if !audit.wrong.is_empty() {
-        text += "The other work of a machine that was wrong now counts only once it is confirmed. ";
+        text += "A machine that has computed a wrong value is distrusted: its other work will \
+                 count only after another run has confirmed it. ";
     }
     if !audit.disputed.is_empty() {
         text += &format!(
-            "These chunks are disputed, and need another host: {}. ",
+            "These chunks are disputed, and another host must compute them: {}. ",
             shell::list(&audit.disputed)
         );
     }
-    format!("{text}To go on, run this on a machine that you trust:\n  {}", advice::go_on(journals))
+    let command = advice::finishing_command(journals);
+    format!("{text}To continue, run this on a machine that you trust:\n  {command}")
 }
 
-/// What a sample with no wrong chunk does and does not show.
-fn meaning(audit: &Audit) -> String {
+/// Explains what a random sample with no wrong chunk does and does not show.
+fn confidence(audit: &Audit) -> String {
     if audit.checked == audit.recorded {
         return "Every recorded value is confirmed.".to_owned();
     }
     let Some(wrong) = audit.bound() else {
-        return "That is too few to say anything of the others.".to_owned();
+        return "The sample is too small to say anything about the other chunks.".to_owned();
     };
     format!(
         "With 95% confidence, fewer than {wrong} of the recorded chunks ({}%) are wrong.\n\
-         It does not show that the total is right: a lone wrong chunk would have been missed {} of the time.",
+         This does not show that the total is right: a single wrong chunk would be missed {} of \
+         the time.",
         units::figure(100.0 * wrong as f64 / audit.recorded as f64),
         units::percent(1.0 - audit.checked as f64 / audit.recorded as f64),
     )

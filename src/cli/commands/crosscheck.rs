@@ -1,4 +1,4 @@
-//! `queens crosscheck`.
+//! `queens crosscheck`: computes a partial sum that another program has published.
 
 use std::io;
 
@@ -9,54 +9,70 @@ use serde::Serialize;
 
 use crate::cli::args::flags::{self, Output, Threads, TimeLimit};
 use crate::cli::args::parse;
-use crate::cli::checks::Keeping;
+use crate::cli::checks::CheckFlags;
 use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::output::table::{AsText, Table};
 use crate::cli::output::units;
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
-/// Compute a partial sum that another counter has published, to check this one against it
+const EXAMPLES: &str = "\
+Examples:
+  queens crosscheck 27 --colorsplit-chunk 4077
+  queens crosscheck 20 --row-set 3ff";
+
+/// The heading in `--help` of the flags that choose the sum.
+const SUMS: &str = "Which sum to compute (give one)";
+
+/// Check this program by computing a partial sum that another program has published
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  queens crosscheck 27 --colorsplit-chunk 4077\n  queens crosscheck 20 --row-set 3ff",
+    after_help = EXAMPLES,
     group = ArgGroup::new("part").required(true)
 )]
 pub struct Args {
-    /// Board size, up to 32
+    /// The board's size, up to 32
     #[arg(value_parser = parse::size::<MAX_COUNT_N>, allow_negative_numbers = true)]
     n: u32,
 
-    /// The solutions whose queens on black squares stand in exactly these rows, bit 0 being the top one: a record of Webb's pnqueens
-    #[arg(long, value_name = "HEX", value_parser = hexadecimal, group = "part", allow_hyphen_values = true)]
+    /// Count the solutions whose queens on black squares are in exactly these rows, as Webb's
+    /// pnqueens does. Bit 0 stands for the top row
+    #[arg(long, value_name = "HEX", group = "part", help_heading = SUMS)]
+    #[arg(value_parser = hexadecimal, allow_hyphen_values = true)]
     row_set: Option<u32>,
 
-    /// The sum of this chunk of Cherepanov's ColorSplit, 0 to 4095
-    #[arg(long, value_name = "K", group = "part", allow_negative_numbers = true)]
-    #[arg(value_parser = |text: &str| parse::whole(text, "the chunk", 0..=4095).map(|chunk| chunk as u32))]
+    /// Compute this chunk of Cherepanov's ColorSplit, from 0 to 4095
+    #[arg(long, value_name = "K", group = "part", help_heading = SUMS)]
+    #[arg(value_parser = colorsplit_chunk, allow_negative_numbers = true)]
     colorsplit_chunk: Option<u32>,
 
-    /// Vector path
+    /// Use this instruction set
     #[arg(long, value_parser = flags::simd(), default_value_t, ignore_case = true)]
     simd: Simd,
 
-    #[command(flatten)]
-    keeping: Keeping,
     #[command(flatten)]
     limit: TimeLimit,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
     output: Output,
+    #[command(flatten, next_help_heading = "Saving the result")]
+    saving: CheckFlags,
 }
 
+/// Parses the number of one of ColorSplit's chunks.
+fn colorsplit_chunk(text: &str) -> Result<u32, String> {
+    parse::whole(text, "the chunk", 0..=4095).map(|chunk| chunk as u32)
+}
+
+/// Parses a hexadecimal number, with or without `0x`.
 fn hexadecimal(text: &str) -> Result<u32, &'static str> {
     let text = text.trim().to_lowercase();
     u32::from_str_radix(text.strip_prefix("0x").unwrap_or(&text), 16)
         .map_err(|_| "give up to eight hexadecimal digits, such as 3ff")
 }
 
-/// A part's sum, for scripts.
+/// The JSON and CSV fields of a crosscheck.
 #[derive(Serialize)]
 struct CrosscheckRow {
     n: u32,
@@ -79,10 +95,11 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             (PeerSum::ColorSplitChunk(chunk), format!("n = {}, chunk {chunk}", args.n))
         }
     };
-    args.keeping.prepare()?;
+    args.saving.create_folder()?;
     let found = supervisor.watch(&label, |options| queens::crosscheck(args.n, part, options));
     let found = found.map_err(|error| {
-        let advice = "Nothing was saved: a crosscheck cannot resume, and --checkpoint records only its result.";
+        let advice = "Nothing was saved: a crosscheck cannot resume, and --checkpoint saves only \
+                      its final result.";
         Failure::from(error).if_unfinished(|why| format!("{label}: {why}\n{advice}"))
     })?;
     let row = CrosscheckRow {
@@ -98,7 +115,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     };
     let written = Table::single(io::stdout(), args.output.format).row_or_text(&row, found.sum);
     let verdict = match found.published {
-        None => Ok("no published sum is kept here to compare with"),
+        None => Ok("queens has no published sum to compare this one with"),
         Some(published) if published == found.sum => {
             Ok("matches the sum that Cherepanov published")
         }
@@ -107,12 +124,11 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             found.sum
         ))),
     };
-    let kept = args.keeping.keep(
-        format!("crosscheck of {label} on {}", found.simd),
-        found.published.map(|_| verdict.is_ok()),
-    );
-    let verdict = verdict.and_then(|words| kept.map(|()| words));
-    let (elapsed, cpu_time) = (units::duration(found.elapsed), units::duration(found.cpu_time));
+    let passed = found.published.is_some().then_some(verdict.is_ok());
+    let saved = args.saving.save(format!("crosscheck of {label} on {}", found.simd), passed);
+    let verdict = verdict.and_then(|text| saved.map(|()| text));
+    let elapsed = units::duration(found.elapsed);
+    let cpu_time = units::duration(found.cpu_time);
     console.note(format_args!(
         "{label}: {}; {elapsed}, {cpu_time} of CPU; {}",
         verdict_first(verdict, written)?,

@@ -1,4 +1,4 @@
-//! `queens drop`.
+//! `queens drop`: distrusts the records of a host, a run or a chunk.
 
 use std::io::{self, Write};
 
@@ -12,38 +12,47 @@ use crate::cli::input::journals::{self, JournalFiles};
 use crate::cli::output::units;
 use crate::cli::terminal::Console;
 
-/// Distrust the records of a host, a run or a chunk, so that a resume computes those again
+const AFTER_HELP: &str = "\
+If several of --run, --host and --chunk are given, a record must match all of them.
+
+Examples:
+  queens drop q30/ --host node17 --dry-run
+  queens drop q30/ --run 337b12210005 --chunk 5
+  queens drop q30/ --host node17 --undo";
+
+/// The heading in `--help` of the flags that select records.
+const SELECTORS: &str = "Which records (give at least one)";
+
+/// Distrust the records of a host, a run or a chunk, so that the count computes them again
 #[derive(clap::Args)]
-#[command(after_help = "The selectors narrow one another.\n\nExamples:\n  queens drop q30/ --host node17 --dry-run\n  queens drop q30/ --run 337b12210005 --chunk 5\n  queens drop q30/ --host node17 --undo", group = ArgGroup::new("suspects").required(true).multiple(true))]
+#[command(after_help = AFTER_HELP, group = ArgGroup::new("suspects").required(true).multiple(true))]
 pub struct Args {
-    #[command(flatten)]
-    journals: JournalFiles,
-
-    /// The records of these runs, which `report` lists
-    #[arg(long, value_name = "IDS", value_delimiter = ',', group = "suspects")]
-    run: Vec<RunId>,
-
-    /// The records of this host. With no other selector, its later work is distrusted too
-    #[arg(long, value_name = "NAME", group = "suspects", allow_hyphen_values = true)]
+    /// Select the records of this host. If no other flag selects records, the host's future work is
+    /// distrusted too
+    #[arg(long, value_name = "NAME", group = "suspects", help_heading = SELECTORS)]
+    #[arg(allow_hyphen_values = true)]
     host: Vec<String>,
 
-    /// The records of these chunks
-    #[arg(
-        long,
-        value_name = "NUMBERS",
-        value_delimiter = ',',
-        group = "suspects",
-        allow_negative_numbers = true
-    )]
+    /// Select the records of these runs. `queens report` lists the runs' ids
+    #[arg(long, value_name = "IDS", group = "suspects", help_heading = SELECTORS)]
+    #[arg(value_delimiter = ',')]
+    run: Vec<RunId>,
+
+    /// Select the records of these chunks
+    #[arg(long, value_name = "NUMBERS", group = "suspects", help_heading = SELECTORS)]
+    #[arg(value_delimiter = ',', allow_negative_numbers = true)]
     chunk: Vec<u64>,
 
-    /// Take back the drops that lie within these selectors
+    /// Undo the earlier drops that lie wholly within the selected records
     #[arg(long)]
     undo: bool,
 
-    /// Only say what it would do
+    /// Say what would be done, and change nothing
     #[arg(long)]
     dry_run: bool,
+
+    #[command(flatten)]
+    journals: JournalFiles,
 }
 
 pub fn run(args: &Args, console: Console) -> Outcome {
@@ -65,9 +74,9 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     }
     let verb = match (args.dry_run, args.undo) {
         (false, false) => "dropped",
-        (false, true) => "brought back",
+        (false, true) => "restored",
         (true, false) => "would drop",
-        (true, true) => "would bring back",
+        (true, true) => "would restore",
     };
     let text = format!(
         "{}: {verb} {} of {}, {}",
@@ -76,13 +85,13 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         units::plural(change.chunks, "chunk"),
         units::spent(change.cpu_time, change.gpu_time)
     );
-    // What a dry run says is its result.
+    // The description is a dry run's only result, so it goes to stdout.
     if args.dry_run {
         return Ok(writeln!(io::stdout(), "{text}")?);
     }
-    let undo = if args.undo { "" } else { " The same command with --undo brings them back." };
+    let undo = if args.undo { "" } else { " The same command with --undo restores them." };
     console.note(format_args!(
-        "{text}.{undo}\n`{}` prints the total, or the commands that supply it.",
+        "{text}.{undo}\n`{}` prints the total, or says how to finish the count.",
         journals::command("merge", &journals)
     ));
     Ok(())

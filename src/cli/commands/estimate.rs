@@ -1,4 +1,4 @@
-//! `queens estimate`.
+//! `queens estimate`: predicts the time, the memory and the result of a count.
 
 use std::io;
 use std::time::Duration;
@@ -15,42 +15,47 @@ use crate::cli::args::parse;
 use crate::cli::args::puzzle::PuzzleFlags;
 use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::table::{AsText, Table};
-use crate::cli::output::{escape, units};
+use crate::cli::output::{escape, provenance, units};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::{Console, warn};
 
-/// How far past its budget an estimate goes before it says why.
+/// The time by which an estimate may overrun its budget before a note explains why.
 const GRACE: Duration = Duration::from_millis(700);
+
+const EXAMPLES: &str = "\
+Examples:
+  queens estimate 25 --budget 1m --threads 192 --job-time 2h
+  queens estimate 30 --gpu --budget 5m";
 
 /// Predict a count's time, memory and result from a sample of its work
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  queens estimate 25 --budget 1m --threads 192 --job-time 2h\n  queens estimate 30 --gpu --budget 5m"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Board size, 0 to 32, or to 10000 with at most 32 rows free
+    /// The board's size, from 0 to 32, or to 10000 if given queens leave at most 32 rows free
     #[arg(value_parser = parse::puzzle_size::<MAX_COUNT_N>, allow_negative_numbers = true)]
     n: u32,
 
-    /// How long to sample for. Every class of work gets one sample, however long that takes
-    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = parse::duration, allow_hyphen_values = true)]
+    /// Sample for about this long. On a large board the smallest possible sample may take longer
+    #[arg(long, value_name = "TIME", default_value = "30s")]
+    #[arg(value_parser = parse::duration, allow_hyphen_values = true)]
     budget: Duration,
 
-    /// Suggest how many shards let each finish in one job of this length, on --threads threads
+    /// Suggest a number of shards such that each shard finishes within this time on --threads
+    /// threads
     #[arg(long, value_name = "TIME", value_parser = parse::duration, allow_hyphen_values = true)]
     job_time: Option<Duration>,
 
     #[command(flatten)]
-    puzzle: PuzzleFlags,
-    #[command(flatten)]
     seed: Seed,
     #[command(flatten)]
-    engine: Engine,
-    #[command(flatten)]
     output: Output,
+    #[command(flatten, next_help_heading = "Hardware and method")]
+    engine: Engine,
+    #[command(flatten, next_help_heading = "Given queens and blocked squares")]
+    puzzle: PuzzleFlags,
 }
 
-/// An estimate, for scripts.
+/// The JSON and CSV fields of an estimate.
 #[derive(Serialize)]
 struct EstimateRow {
     n: u32,
@@ -77,19 +82,19 @@ struct EstimateRow {
     given: Option<String>,
     blocked: Option<String>,
     #[serde(flatten)]
-    gpus: Option<GpuFigures>,
+    gpus: Option<GpuFields>,
 }
 
-/// What `--gpu` adds. The times are those of the GPUs counting together, without the CPU.
+/// The fields that `--gpu` adds. The times are for all the GPUs counting together, without the CPU.
 #[derive(Serialize)]
-struct GpuFigures {
+struct GpuFields {
     gpus: usize,
     gpu_seconds: Option<f64>,
     gpu_seconds_low: Option<f64>,
     gpu_seconds_high: Option<f64>,
 }
 
-impl GpuFigures {
+impl GpuFields {
     fn of(estimate: &Estimate) -> Self {
         let together = estimate.gpus_alone();
         Self {
@@ -103,21 +108,21 @@ impl GpuFigures {
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     let check = |puzzle: &Puzzle| args.engine.problem(puzzle.clone()).check();
-    let (puzzle, seed) = (args.puzzle.read(Some(args.n), console, check)?, args.seed.or_new());
+    let puzzle = args.puzzle.read(Some(args.n), console, check)?;
+    let seed = args.seed.or_new();
     let supervisor = Supervisor::new(console, args.engine.options(), None)?;
     let label =
         format!("n = {}: sampling for up to about {}", args.n, units::duration(args.budget));
     console.log(&label);
-    let late = "note: this will overrun its budget: every class of work needs a sample, and from n = 28 each can take many seconds";
-    let estimate = console
-        .wait(&label, (args.budget.saturating_add(GRACE), late), || {
-            supervisor.call(|options| {
-                queens::estimate(args.engine.problem(puzzle.clone()), args.budget, seed, options)
-            })
-        })
-        .map_err(|error| {
-            Failure::from(error).if_unfinished(|_| "interrupted, so there is no estimate".into())
-        })?;
+    let overrun = "note: the estimate will overrun its budget: it needs one sample of each kind of \
+                   chunk, and from n = 28 a sample can take many seconds";
+    let problem = args.engine.problem(puzzle.clone());
+    let sample =
+        || supervisor.call(|options| queens::estimate(problem, args.budget, seed, options));
+    let result = console.wait(&label, (args.budget.saturating_add(GRACE), overrun), sample);
+    let estimate = result.map_err(|error| {
+        Failure::from(error).if_unfinished(|_| "interrupted, so there is no estimate".into())
+    })?;
     let Estimate { cpu_seconds: cpu, wall_seconds: wall, solutions, .. } = estimate;
     let row = EstimateRow {
         n: estimate.n,
@@ -143,78 +148,68 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         shards: args.job_time.and_then(|length| estimate.shards_for(length)),
         given: units::squares(puzzle.given()),
         blocked: units::squares(puzzle.blocked()),
-        gpus: args.engine.gpu.is_given().then(|| GpuFigures::of(&estimate)),
+        gpus: args.engine.gpu.is_given().then(|| GpuFields::of(&estimate)),
     };
-    let mut text = text(&estimate, seed);
-    text.extend(args.job_time.map(|length| shards(&estimate, length)));
-    Table::single(io::stdout(), args.output.format).row_or_text(&row, text)?;
+    let mut lines = text_lines(&estimate, seed);
+    if let Some(job_time) = args.job_time {
+        lines.push(shards_line(&estimate, job_time));
+    }
+    Table::single(io::stdout(), args.output.format).row_or_text(&row, lines.join("\n"))?;
     if row.too_wide {
         let budget = units::flag_time(args.budget.saturating_mul(4).max(Duration::from_secs(60)));
         warn(format_args!(
-            "warning: the intervals are too wide to use, from only {}; try --budget {budget}",
+            "warning: the intervals are too wide to use, since they come from only {}; try \
+             --budget {budget}",
             units::plural(estimate.samples, "sample")
         ));
     }
     Ok(())
 }
 
-/// The line on jobs of this `length`.
-fn shards(estimate: &Estimate, length: Duration) -> String {
-    let job = format!(
-        "a job of {} on {}",
-        units::duration(length),
-        units::processors(estimate.threads, estimate.gpu_seconds.len())
-    );
-    match estimate.shards_for(length) {
-        Some(shards) => format!("\nshards     {shards}, so that each fits {job}"),
-        None => format!("\nshards     no number will do: {job} is too short"),
+/// Returns the line that suggests a number of shards for jobs of length `job_time`.
+fn shards_line(estimate: &Estimate, job_time: Duration) -> String {
+    let processors = units::processors(estimate.threads, estimate.gpu_seconds.len());
+    let job = format!("a job of {} on {processors}", units::duration(job_time));
+    match estimate.shards_for(job_time) {
+        Some(shards) => format!("shards     {shards}, so that each fits {job}"),
+        None => format!("shards     no number is enough: {job} is too short"),
     }
 }
 
-fn text(estimate: &Estimate, seed: u64) -> String {
+/// Returns the lines of an estimate in the text format.
+fn text_lines(estimate: &Estimate, seed: u64) -> Vec<String> {
     let range = |interval: Interval, unit: fn(f64) -> String| {
         let [estimate, low, high] = [interval.estimate, interval.low, interval.high].map(unit);
         if low == high { estimate } else { format!("{estimate} ({low} to {high})") }
     };
-    let core_hours = match estimate.cpu_seconds.estimate / 3600.0 {
-        ..0.1 => String::new(),
-        hours => format!(", or {} core-hours", units::figure(hours)),
-    };
-    let threads = units::plural(estimate.threads as u64, "thread");
+    let heading = format!(
+        "Estimate for n = {} by {} on {}, with 95% intervals",
+        estimate.n,
+        provenance::method(estimate.plan),
+        estimate.simd
+    );
+    let mut cpu_time = range(estimate.cpu_seconds, units::seconds);
+    let core_hours = estimate.cpu_seconds.estimate / 3600.0;
+    if core_hours >= 0.1 {
+        cpu_time += &format!(", or {} core-hours", units::figure(core_hours));
+    }
+    if !estimate.gpu_seconds.is_empty() {
+        cpu_time += ", on the CPU alone";
+    }
+    let mut lines = vec![heading, format!("CPU time   {cpu_time}")];
+    for (gpu, seconds) in &estimate.gpu_seconds {
+        let gpu = escape::line(&gpu.to_string());
+        lines.push(format!("GPU time   {} on {gpu} alone", range(*seconds, units::seconds)));
+    }
     let processors = units::processors(estimate.threads, estimate.gpu_seconds.len());
-    let on_gpus = estimate.gpu_seconds.iter().map(|(gpu, seconds)| {
-        format!(
-            "\nGPU time   {} on {} alone",
-            range(*seconds, units::seconds),
-            escape::line(&gpu.to_string())
-        )
-    });
-    let on_gpus: String = on_gpus.collect();
-    let alone = if on_gpus.is_empty() { "" } else { ", on the CPU alone" };
-    let lines = [
-        format!(
-            "Estimate for n = {} by {} on {}, with 95% intervals",
-            estimate.n,
-            estimate.plan.method(),
-            estimate.simd
-        ),
-        format!(
-            "CPU time   {}{core_hours}{alone}{on_gpus}",
-            range(estimate.cpu_seconds, units::seconds)
-        ),
+    let threads = units::plural(estimate.threads as u64, "thread");
+    let longest = units::seconds(estimate.longest_chunk_seconds);
+    lines.extend([
         format!("wall time  {} on {processors}", range(estimate.wall_seconds, units::seconds)),
         format!("memory     at most {} on {threads}", units::bytes(estimate.memory_bytes)),
         format!("solutions  about {}", range(estimate.solutions, units::figure)),
-        format!(
-            "sample     {} from {}, seed {seed}",
-            estimate.samples,
-            units::plural(estimate.chunks, "chunk")
-        ),
-        format!(
-            "plan       {}, whose slowest chunks take about {}",
-            estimate.plan,
-            units::seconds(estimate.longest_chunk_seconds)
-        ),
-    ];
-    lines.join("\n")
+        format!("chunks     {}, of which the slowest take about {longest}", estimate.chunks),
+        format!("samples    {}, with seed {seed}", estimate.samples),
+    ]);
+    lines
 }

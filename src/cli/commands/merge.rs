@@ -1,37 +1,43 @@
-//! `queens merge`.
+//! `queens merge`: adds up the journals of one count, and can gather them in one journal.
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use queens::Method;
 use queens::parts::PlanVersion;
+use queens::{Journals, Method};
 use serde::Serialize;
 
 use crate::cli::args::flags::{NoHost, Output, Threads};
 use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::input::journals::{self, JournalFiles};
+use crate::cli::output::advice::{self, MissingWork};
 use crate::cli::output::file::{self, Destination};
 use crate::cli::output::table::{AsText, Format, Table};
 use crate::cli::output::verdict::{CountRow, answer, verdict};
-use crate::cli::output::{advice, provenance, shell, units};
+use crate::cli::output::{provenance, shell, units};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
+const EXAMPLES: &str = "\
+Examples:
+  queens merge q24/
+  queens merge q24/ --output n24.journal --no-host
+  queens merge from-laptop/ --output q24/laptop.journal";
+
 /// Add up the journals of one count, in any order and with any overlap
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  queens merge q24/\n  queens merge q24/ --output n24.journal --no-host\n  queens merge from-laptop/ --output q24/laptop.journal"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     journals: JournalFiles,
 
-    /// Also append every record to this journal, even if there is no total yet. What it already holds counts too. - means stdout
+    /// Also append every record to this journal, even if there is no total yet. Records that are
+    /// already in it are added up too. With -, write the journal to stdout
     #[arg(short = 'o', long = "output", value_name = "FILE")]
     save_to: Option<PathBuf>,
 
-    /// Give the count up to rotation and reflection
+    /// Count solutions that differ only by a rotation or a reflection as one
     #[arg(long)]
     unique: bool,
 
@@ -43,7 +49,7 @@ pub struct Args {
     output: Output,
 }
 
-/// A count that has no total yet, for scripts.
+/// The JSON fields of a count that has no total yet.
 #[derive(Serialize)]
 struct UnfinishedRow {
     n: u32,
@@ -62,35 +68,30 @@ struct UnfinishedRow {
 pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, args.threads.options(), None)?;
     let destination = args.save_to.as_deref().map(Destination::of);
-    let held = args.save_to.as_ref().filter(|path| {
+    // Records that are already in the output count too.
+    let existing_output = args.save_to.as_ref().filter(|path| {
         destination == Some(Destination::File)
             && path.is_file()
             && !args.journals.paths.contains(path)
     });
-    // A journal on stdout must have nothing after it, so the total then goes to stderr.
-    let stdout = || -> Box<dyn Write> {
+    // If the journal goes to stdout, the total goes to stderr so as not to damage it.
+    let out = || -> Box<dyn Write> {
         if destination == Some(Destination::Stdout) {
             Box::new(io::stderr())
         } else {
             Box::new(io::stdout())
         }
     };
-    let mut journals = args.journals.read_with(held, console)?;
-    // The advice names hosts, and so is made before those are hidden.
-    let (agreement, doubts) = (journals.check_agreement(), advice::doubts(&journals));
+    let mut journals = args.journals.read_with(existing_output, console)?;
+    // These two messages name hosts, so they are made before the names are hidden.
+    let agreement = journals.check_agreement();
+    let doubts = advice::doubts(&journals);
     if args.host.no_host {
         journals.hide_hosts();
     }
     match &args.save_to {
         Some(path) if destination == Some(Destination::File) => journals.append_to(path)?,
-        Some(stream) => {
-            let folder = tempfile::tempdir()?;
-            let gathered = folder.path().join("all.journal");
-            journals.append_to(&gathered)?;
-            let mut gathered = File::open(gathered)?;
-            drop(folder);
-            file::write(stream, |out| io::copy(&mut gathered, out).map(drop))?;
-        }
+        Some(stream) => write_to_stream(&journals, stream)?,
         None => {}
     }
     agreement.map_err(|error| advice::held_back(&journals, error))?;
@@ -110,15 +111,17 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             gpu_seconds: progress.gpu_time.as_secs_f64(),
         };
         let written = if args.output.format == Format::Json {
-            Table::single(stdout(), Format::Json).row(&row)
+            Table::single(out(), Format::Json).row(&row)
         } else {
             Ok(())
         };
-        let (commands, new) = advice::supply(&journals);
-        let merge = shell::Command::this().and(new.iter().map(|path| shell::path(path)));
-        let (done, commands) = (units::progress(&progress), commands.join("\n  "));
+        let missing = MissingWork::of(&journals);
+        let merge =
+            shell::Command::this().and(missing.new_paths.iter().map(|path| shell::path(path)));
         let message = format!(
-            "unfinished: {done}{doubts}\nTo supply the missing chunks, run:\n  {commands}\n  {merge}"
+            "unfinished: {}{doubts}\nTo compute the missing chunks, run:\n  {}\n  {merge}",
+            units::progress(&progress),
+            missing.commands.join("\n  ")
         );
         return verdict_first(Err(Failure::Unfinished(message)), written);
     }
@@ -129,16 +132,25 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     });
     let count = count.map_err(|error| advice::held_back(&journals, error))?;
     let row = CountRow::new(&count, !count.gpu_time.is_zero());
-    let written = Table::single(stdout(), args.output.format).row_or_text(&row, answer(&count));
-    let (chunks, time) = (
+    let written = Table::single(out(), args.output.format).row_or_text(&row, answer(&count));
+    console.note(format_args!(
+        "{title}: {}; {}, {}; {}",
+        verdict_first(verdict(&count), written)?,
         units::plural(progress.chunks_total, "chunk"),
         units::spent(count.cpu_time, count.gpu_time),
-    );
-    console.note(format_args!(
-        "{title}: {}; {chunks}, {time}; {}, {}",
-        verdict_first(verdict(&count), written)?,
-        count.plan,
-        provenance::summary(&count.provenance),
+        provenance::summary(&count),
     ));
     Ok(())
+}
+
+/// Writes all of `journals` as one journal to a `stream`, such as stdout or a pipe. The library
+/// appends only to ordinary files, so the journal is built in a temporary folder and copied.
+fn write_to_stream(journals: &Journals, stream: &Path) -> Outcome {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("all.journal");
+    journals.append_to(&path)?;
+    let mut gathered = File::open(path)?;
+    // The folder is deleted before the copy, which may block until a signal ends the process.
+    drop(folder);
+    file::write(stream, |out| io::copy(&mut gathered, out).map(drop))
 }

@@ -1,4 +1,4 @@
-//! One file for each command.
+//! The subcommands, each in a module that has its arguments and its `run` function.
 
 pub mod audit;
 pub mod bench;

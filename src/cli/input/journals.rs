@@ -1,4 +1,4 @@
-//! What the commands that read journals share.
+//! The arguments and helpers that are shared by the commands that read journals.
 
 use std::path::PathBuf;
 
@@ -11,39 +11,47 @@ use crate::cli::failure::{Failure, Outcome};
 use crate::cli::output::{shell, units};
 use crate::cli::terminal::Console;
 
-/// The journals that a command reads.
+/// The heading in `--help` of the flags that choose a count.
+const CHOOSING: &str = "If a folder has several counts";
+
+/// The arguments that name the journals to read.
 #[derive(clap::Args)]
 pub struct JournalFiles {
-    /// Folders or journals of one count. A journal that is named beside a folder picks the count in it
+    /// The folders or journals of one count. If a folder has several counts, you can choose one by
+    /// naming one of its journals as well
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
 
-    /// Of several counts in a folder, the one of this size
-    #[arg(short = 'n', long, value_name = "N", value_parser = parse::size::<MAX_COMPLETION_N>, allow_negative_numbers = true)]
+    /// Choose the count with this board size
+    #[arg(short = 'n', long, value_name = "N", help_heading = CHOOSING)]
+    #[arg(value_parser = parse::size::<MAX_COMPLETION_N>, allow_negative_numbers = true)]
     size: Option<u32>,
 
-    /// Of several counts in a folder, the one under this plan
-    #[arg(long, value_name = "NAME/VERSION")]
+    /// Choose the count with this plan, such as colour/2
+    #[arg(long, value_name = "NAME/VERSION", help_heading = CHOOSING)]
     plan: Option<PlanVersion>,
 }
 
 impl JournalFiles {
-    /// What the journals of one count hold, with their damaged lines reported. Records may disagree.
+    /// Reads the journals of one count, and warns of their damaged lines. A dispute is not an
+    /// error.
     pub fn read_disputed(&self, console: Console) -> Outcome<Journals> {
         self.read_with(None, console)
     }
 
-    /// What they hold together with an `other` journal, which must be of the same count.
+    /// Reads the journals of one count together with an `other` journal, which must be of the same
+    /// count. A dispute is not an error.
     pub fn read_with(&self, other: Option<&PathBuf>, console: Console) -> Outcome<Journals> {
         let options = self.options().on_warning(console.warnings());
         let journals = Journals::read_disputed(&self.paths, &options.also_read(other));
         journals.map_err(|error| match &error {
             Error::Journal { path, .. } if Some(path) == other => error.into(),
-            _ => self.advised(error),
+            _ => self.with_advice(error),
         })
     }
 
-    /// Each count, if only folders are named, and otherwise the one. Records may disagree.
+    /// Reads every count if only folders are named, and otherwise the count of the named journals.
+    /// A dispute is not an error.
     pub fn read_each(&self, console: Console) -> Outcome<Vec<Journals>> {
         if self.paths.iter().all(|path| path.is_dir()) {
             return Ok(Journals::read_each(
@@ -55,59 +63,61 @@ impl JournalFiles {
     }
 
     fn options(&self) -> ReadOptions {
-        self.plan.into_iter().fold(
-            self.size.into_iter().fold(ReadOptions::new(), ReadOptions::size),
-            ReadOptions::plan,
-        )
+        let mut options = ReadOptions::new();
+        if let Some(size) = self.size {
+            options = options.size(size);
+        }
+        if let Some(plan) = self.plan {
+            options = options.plan(plan);
+        }
+        options
     }
 
-    /// `error`, with advice if it is that the journals are of several counts.
-    fn advised(&self, error: Error) -> Failure {
+    /// Converts `error` to a failure. If the journals are of several counts, the message says how
+    /// to choose one.
+    fn with_advice(&self, error: Error) -> Failure {
         let Error::Journal { problem: JournalProblem::OtherCount { plan, .. }, .. } = &error else {
             return error.into();
         };
         let counts = Journals::read_each(&self.paths, &self.options()).unwrap_or_default();
-        let advice = if plan.is_some() {
-            let mut advice = "the chunks of different plans do not add up, so finish one plan. \
-                Each of these prints its total, or the commands that supply it:"
+        let mut advice;
+        if plan.is_some() {
+            advice = "these journals cut the count into chunks by different plans, and such \
+                      chunks cannot be added up, so finish one plan. Each command below prints \
+                      the total of its plan, or says how to compute the missing chunks:"
                 .to_owned();
             for count in &counts {
-                let (plan, done, paths) = (
-                    count.plan(),
-                    units::progress(&count.progress()),
-                    shell::paths(count.sources()),
-                );
-                advice += &format!("\n  # {plan}: {done}\n  {} merge {paths}", shell::program());
+                let done = units::progress(&count.progress());
+                advice += &format!("\n  # {}: {done}\n  {}", count.plan(), command("merge", count));
             }
-            advice
         } else if self.paths.iter().all(|path| path.is_dir()) {
+            advice = "to choose a count, name one of its journals as well as the folder".to_owned();
             let mut sizes: Vec<u64> =
                 counts.iter().map(|count| count.puzzle().n().into()).collect();
             sizes.dedup();
-            let by_size =
-                (sizes.len() > 1).then(|| format!(", or give --size ({})", units::ranges(&sizes)));
-            format!(
-                "to choose a count, name one of its journals after the folder{}",
-                by_size.unwrap_or_default()
-            )
+            if sizes.len() > 1 {
+                advice += &format!(", or give --size ({})", units::ranges(&sizes));
+            }
         } else {
-            "name the journals of one count; `queens status FOLDER` shows several".to_owned()
-        };
+            advice = "name only the journals of one count. `queens status FOLDER` lists the \
+                      counts in a folder"
+                .to_owned();
+        }
         Failure::Unusable(format!("{error}; {advice}"))
     }
 }
 
-/// What `journals` count, and by which method, in words.
+/// Describes the board and the method of `journals`, as in `n = 26 by colour`.
 pub fn title(journals: &Journals) -> String {
     format!("{} by {}", board(journals), journals.plan().method())
 }
 
-/// The board that `journals` count on, in words.
+/// Describes the board of `journals`, as in `n = 12 given 1:1`.
 pub fn board(journals: &Journals) -> String {
     units::board(journals.puzzle(), journals.symmetry())
 }
 
-/// A command of this program that reads `journals` again.
+/// Returns the command line that runs the subcommand `name` on `journals`.
 pub fn command(name: &str, journals: &Journals) -> String {
     format!("{} {name} {}", shell::program(), shell::paths(journals.sources()))
 }

@@ -1,4 +1,4 @@
-//! Reading journals, text files and stdin.
+//! The input of commands: journals, text files and stdin.
 
 mod arrivals;
 pub mod journals;

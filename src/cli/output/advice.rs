@@ -1,134 +1,175 @@
-//! The commands that take a count further.
+//! Advice on an unfinished, disputed or damaged count, and the commands that finish it.
 
 use std::path::{Path, PathBuf};
 
 use queens::evidence::Damage;
 use queens::status::Gap;
-use queens::{Error, JournalProblem, Journals, ReadOptions};
+use queens::{Error, JournalProblem, Journals, ReadOptions, Shard};
 
-use super::{escape, shell, units};
+use super::{escape, provenance, shell, units};
 use crate::cli::failure::Failure;
 
-/// What to know of damage that may hide anything, besides the command that makes up for it.
-pub const OF_DAMAGE: &str = "Nothing shows what the line said, so each chunk needs a second value. To be spared that, \
-    put a sound copy in the file's place. If it can have had no drop and no dispute, give --accept-damage for --again.";
+/// The user's choices when a line is so damaged that its contents are unknown.
+pub const UNREADABLE_LINE: &str = "The damaged line cannot be recovered, and it may have been a \
+    drop or a record that disputed another. To be safe, --again computes every chunk a second \
+    time. To avoid that work, replace the file with an undamaged copy. Or, if you know that the \
+    file had no drop and no dispute, give --accept-damage instead of --again.";
 
-/// The start of a command that counts what `journals` do.
-pub fn count(journals: &Journals) -> String {
-    let mut words = vec![format!(
-        "{} count {} --plan {}",
-        shell::program(),
-        journals.puzzle().n(),
-        journals.plan()
-    )];
-    words.extend(shell::squares(journals.puzzle()));
-    words.extend(journals.symmetry().map(|symmetry| format!("--symmetry {symmetry}")));
-    // A command that was to keep host names out must not offer one that writes them.
-    words.extend(
-        std::env::args_os().any(|word| word == "--no-host").then(|| "--no-host".to_owned()),
-    );
-    words.join(" ")
+/// Returns a `count` command for the problem of `journals`, without the flags for a checkpoint.
+fn count_command(journals: &Journals, names_plan: bool) -> String {
+    let mut args = vec![format!("{} count {}", shell::program(), journals.puzzle().n())];
+    if names_plan {
+        args.push(format!("--plan {}", journals.plan()));
+    }
+    args.extend(shell::squares(journals.puzzle()));
+    if let Some(symmetry) = journals.symmetry() {
+        args.push(format!("--symmetry {symmetry}"));
+    }
+    // A command that was told to hide host names must not suggest one that records them.
+    if std::env::args_os().any(|arg| arg == "--no-host") {
+        args.push("--no-host".to_owned());
+    }
+    args.join(" ")
 }
 
-/// The flags that make a run see all of `journals`, and add to them.
-pub fn checkpoint(journals: &Journals) -> String {
-    let target = journals.checkpoint();
-    let is_inside = |path: &Path| {
-        !path.is_dir() && Path::new(".").join(path).parent() == Some(&Path::new(".").join(target))
+/// Returns a `count` command with the further `flags`, which reads all of `journals` and adds its
+/// records to them.
+pub fn count_into(journals: &Journals, flags: &[&str]) -> String {
+    let checkpoint = journals.checkpoint();
+    // A checkpoint that holds this count and no other gives the run its plan.
+    let is_plan_implied = journals.sources() == [checkpoint];
+    let names_plan = !is_plan_implied || provenance::is_older(journals.plan());
+    let mut command = count_command(journals, names_plan);
+    for flag in flags {
+        command += &format!(" {flag}");
+    }
+    command += &format!(" --checkpoint {}", shell::path(checkpoint));
+    let is_in_checkpoint = |path: &Path| {
+        let here = Path::new(".");
+        !path.is_dir() && here.join(path).parent() == Some(&here.join(checkpoint))
     };
-    let others = journals.sources().iter().filter(|path| *path != target && !is_inside(path));
-    let others = others.map(|path| format!(" --with {}", shell::path(path)));
-    format!("--checkpoint {}{}", shell::path(target), String::from_iter(others))
+    for path in journals.sources() {
+        if path != checkpoint && !is_in_checkpoint(path) {
+            command += &format!(" --with {}", shell::path(path));
+        }
+    }
+    command
 }
 
-/// The one command that settles the disputes of `journals`, makes up for their damage and computes what they lack.
-pub fn go_on(journals: &Journals) -> String {
-    let again = if journals.damage().any(Damage::may_hide_anything) { " --again" } else { "" };
-    format!("{}{again} {}", count(journals), checkpoint(journals))
+/// Returns the one command that settles the disputes of `journals`, recomputes the chunks that
+/// their damaged lines could affect, and computes the missing chunks.
+pub fn finishing_command(journals: &Journals) -> String {
+    let needs_recount = journals.damage().any(Damage::may_hide_anything);
+    count_into(journals, if needs_recount { &["--again"] } else { &[] })
 }
 
-/// `error`, with that command if it is that a dispute or damage holds back the total of `journals`.
+/// Converts `error` to a failure. If a dispute or a damaged line blocks the total of `journals`,
+/// the message ends with the command that finishes the count.
 pub fn held_back(journals: &Journals, error: Error) -> Failure {
-    let command = go_on(journals);
+    let command = finishing_command(journals);
     match error {
         Error::Disagreement { .. } => Failure::Negative(format!(
-            "{error}. This settles it, on another host if these have tried:\n  {command}"
+            "{error}.\nTo settle the dispute, run this command. If these hosts have already \
+             tried, run it on another host:\n  {command}"
         )),
         Error::Journal { problem: JournalProblem::Damaged { .. }, .. } => Failure::Unfinished(
-            format!("{error}.{}\nTo go on, run:\n  {command}", doubts(journals)),
+            format!("{error}.{}\nTo continue, run:\n  {command}", doubts(journals)),
         ),
         other => other.into(),
     }
 }
 
-/// Why some records do not count or may be lacking, as lines that follow another.
+/// Explains why some records of `journals` are distrusted or may be lost. Each sentence starts with
+/// a line break, so that the text can be appended to a message.
 pub fn doubts(journals: &Journals) -> String {
-    let mut lines = Vec::new();
+    let mut text = String::new();
     let chunks = journals.chunks_in_doubt();
-    for (run, needs_other) in journals.distrusted().filter(|_| chunks > 0) {
-        let hardware = match run.host_or_alias() {
-            _ if run.gpu.is_some() => format!("The GPU of {run}"),
-            Some(host) => format!("The host {}", escape::line(host)),
-            None => "A host with no name".to_owned(),
-        };
-        let remedy =
-            if needs_other { "count elsewhere" } else { "a second run must confirm its work" };
-        lines.push(format!("{hardware} has been outvoted or dropped, so {remedy}."));
-    }
     if chunks > 0 {
-        lines.push(format!(
-            "The records of {} count only once another confirms them.",
-            units::plural(chunks, "chunk")
-        ));
-    }
-    lines.extend(journals.damage().any(Damage::may_hide_anything).then(|| OF_DAMAGE.to_owned()));
-    lines.iter().map(|line| format!("\n{line}")).collect()
-}
-
-/// The commands that supply the missing chunks, and the paths that those write and that were not named. Shards that
-/// lack nothing but work get a command each.
-pub fn supply(journals: &Journals) -> (Vec<String>, Vec<PathBuf>) {
-    let target = journals.checkpoint().to_owned();
-    let mut new =
-        Vec::from_iter(Some(target).filter(|target| !journals.sources().contains(target)));
-    let gaps = journals.gaps();
-    let has_trouble = journals.chunks_in_doubt() > 0 || journals.damage().next().is_some();
-    let can_go_by_shard = journals.folder().is_some() || journals.has_journal_for_each_shard();
-    if has_trouble || !can_go_by_shard || gaps.iter().all(|gap| gap.shard.total() == 1) {
-        return (vec![go_on(journals)], new);
-    }
-    let (count, shared) = (count(journals), journals.folder().map(|_| checkpoint(journals)));
-    let command = |Gap { shard, journal, .. }| {
-        let checkpoint = shared.clone().unwrap_or_else(|| {
-            let turn = journals.symmetry().map_or(String::new(), |symmetry| format!("-{symmetry}"));
-            let stem = format!(
-                "n{:02}{turn}-shard-{}-of-{}",
-                journals.puzzle().n(),
-                shard.index(),
-                shard.total()
+        for (run, needs_other_hardware) in journals.distrusted() {
+            let hardware = match run.host_or_alias() {
+                _ if run.gpu.is_some() => format!("The GPU of {run}"),
+                Some(host) => format!("The host {}", escape::line(host)),
+                None => "A host with no name".to_owned(),
+            };
+            let witness = if needs_other_hardware { "other hardware" } else { "a second run" };
+            text += &format!(
+                "\n{hardware} has lost a dispute or has been dropped, so {witness} must confirm \
+                 its work."
             );
-            let path = journal.clone().unwrap_or_else(|| unused(journals, &stem));
-            new.extend(journal.is_none().then(|| path.clone()));
-            format!("--checkpoint {}", shell::path(&path))
-        });
-        format!("{count} --shard {shard} {checkpoint}")
-    };
-    (gaps.into_iter().map(command).collect(), new)
+        }
+        text += &format!(
+            "\nThe records of {} are distrusted, and will count only after another run has \
+             confirmed them.",
+            units::plural(chunks, "chunk")
+        );
+    }
+    if journals.damage().any(Damage::may_hide_anything) {
+        text += &format!("\n{UNREADABLE_LINE}");
+    }
+    text
 }
 
-/// A path beside `journals` that starts with `stem`, and has no journal of another count.
-fn unused(journals: &Journals, stem: &str) -> PathBuf {
-    let path = |number: u32| {
-        journals.sources()[0].with_file_name(if number == 1 {
-            format!("{stem}.journal")
-        } else {
-            format!("{stem}-{number}.journal")
-        })
+/// How to compute the chunks that some journals lack.
+pub struct MissingWork {
+    /// The `count` commands to run.
+    pub commands: Vec<String>,
+    /// The paths that the commands write to and that the user has not named, which a later `merge`
+    /// must read too.
+    pub new_paths: Vec<PathBuf>,
+}
+
+impl MissingWork {
+    /// Suggests a command for each unfinished shard if the count is split into shards, and no
+    /// record is distrusted or damaged. Otherwise it suggests one command for the whole count.
+    pub fn of(journals: &Journals) -> Self {
+        let mut new_paths = Vec::new();
+        let checkpoint = journals.checkpoint().to_owned();
+        if !journals.sources().contains(&checkpoint) {
+            new_paths.push(checkpoint);
+        }
+        let gaps = journals.gaps();
+        let has_doubts = journals.chunks_in_doubt() > 0 || journals.damage().next().is_some();
+        let has_folder = journals.folder().is_some();
+        let can_go_by_shard = has_folder || journals.has_journal_for_each_shard();
+        if has_doubts || !can_go_by_shard || gaps.iter().all(|gap| gap.shard.total() == 1) {
+            return Self { commands: vec![finishing_command(journals)], new_paths };
+        }
+        let mut commands = Vec::new();
+        for Gap { shard, journal, .. } in gaps {
+            if has_folder {
+                commands.push(count_into(journals, &[&format!("--shard {shard}")]));
+                continue;
+            }
+            let path = match journal {
+                Some(path) => path,
+                None => {
+                    let path = new_journal(journals, shard);
+                    new_paths.push(path.clone());
+                    path
+                }
+            };
+            // A new journal cannot tell the run its plan, so the command must.
+            let count = count_command(journals, true);
+            commands.push(format!("{count} --shard {shard} --checkpoint {}", shell::path(&path)));
+        }
+        Self { commands, new_paths }
+    }
+}
+
+/// Chooses a path beside `journals` for the journal of `shard`. The path is either unused or
+/// already holds a journal of the same count.
+fn new_journal(journals: &Journals, shard: Shard) -> PathBuf {
+    let n = journals.puzzle().n();
+    let symmetry = journals.symmetry().map_or(String::new(), |symmetry| format!("-{symmetry}"));
+    let stem = format!("n{n:02}{symmetry}-shard-{}-of-{}", shard.index(), shard.total());
+    let candidate = |number: u32| {
+        let suffix = if number == 1 { String::new() } else { format!("-{number}") };
+        journals.sources()[0].with_file_name(format!("{stem}{suffix}.journal"))
     };
     let is_usable = |path: &PathBuf| {
         !path.exists()
             || Journals::read_disputed([path], &ReadOptions::new())
-                .is_ok_and(|there| count(&there) == count(journals))
+                .is_ok_and(|other| count_command(&other, true) == count_command(journals, true))
     };
-    (1..).map(path).find(is_usable).expect("a folder has only so many files")
+    (1..).map(candidate).find(is_usable).expect("a folder has finitely many files")
 }

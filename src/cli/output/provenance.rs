@@ -1,12 +1,15 @@
-//! Where the figures of a count came from, in words and in fields.
+//! Describes which method, hardware and release computed a count, in words and in fields.
 
+use queens::Count;
+use queens::parts::PlanVersion;
 use queens::runs::{Common, Provenance, Source};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::units;
+use super::{escape, units};
 
-/// The value of a field of JSON or CSV: the fact itself, `mixed`, or null if no journal records it.
+/// Returns the JSON or CSV value of a fact about the runs: the value that they share, `mixed` if
+/// they differ, or null if no journal records it.
 pub fn field(fact: Common<impl Serialize>) -> Value {
     match fact {
         Common::Same(value) => serde_json::to_value(value).unwrap_or_default(),
@@ -15,12 +18,24 @@ pub fn field(fact: Common<impl Serialize>) -> Value {
     }
 }
 
-/// The vector path, the threads and any GPUs, as `avx2, 8 threads and 1 GPU`.
+/// Returns whether the method of `plan` has a newer plan. Messages name a plan only if it is older.
+pub fn is_older(plan: PlanVersion) -> bool {
+    let newest = PlanVersion::ALL.iter().rfind(|other| other.method() == plan.method());
+    newest != Some(&plan)
+}
+
+/// Names the method of `plan`, and also the plan if it is an older one.
+pub fn method(plan: PlanVersion) -> String {
+    let method = plan.method();
+    if is_older(plan) { format!("{method} (plan {plan})") } else { method.to_string() }
+}
+
+/// Describes the instruction set, the threads and any GPUs, as in `avx2, 8 threads and 1 GPU`.
 pub fn processors(provenance: &Provenance) -> String {
     let simd = match provenance.simd() {
         Common::Same(simd) => simd,
-        Common::Mixed => "mixed vector paths",
-        Common::Unknown => "vector path not recorded",
+        Common::Mixed => "mixed instruction sets",
+        Common::Unknown => "instruction set not recorded",
     };
     let threads = match provenance.threads() {
         Common::Same(threads) => units::plural(threads.into(), "thread"),
@@ -33,7 +48,7 @@ pub fn processors(provenance: &Provenance) -> String {
     }
 }
 
-/// The models of the CPU and of any GPUs.
+/// Names the models of the CPU and of any GPUs.
 pub fn hardware(provenance: &Provenance) -> String {
     let cpu = match provenance.cpu() {
         Common::Same(cpu) => cpu,
@@ -47,7 +62,7 @@ pub fn hardware(provenance: &Provenance) -> String {
     }
 }
 
-/// Who did the work, as words that can follow "n = 20 was".
+/// Says which release and hardware did the work, in words that can follow "n = 20 was".
 pub fn source(provenance: &Provenance) -> String {
     let release = match provenance.release() {
         Common::Same(release) => format!("queens {release}"),
@@ -62,11 +77,13 @@ pub fn source(provenance: &Provenance) -> String {
     format!("{read}computed by {release} on {}", hardware(provenance))
 }
 
-/// What a line about a count ends with. It names the machine unless this process did all the work.
-pub fn summary(provenance: &Provenance) -> String {
-    let words = match provenance.source {
-        Source::Computed => processors(provenance),
-        _ => format!("{}; {}", processors(provenance), source(provenance)),
-    };
-    super::escape::line(&words)
+/// Returns the end of the line that reports a finished count: the method and the processors, and
+/// also the hardware unless this process did all the work.
+pub fn summary(count: &Count) -> String {
+    let provenance = &count.provenance;
+    let mut text = format!("{}, {}", method(count.plan), processors(provenance));
+    if provenance.source != Source::Computed {
+        text += &format!("; {}", source(provenance));
+    }
+    escape::line(&text)
 }

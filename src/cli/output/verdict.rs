@@ -1,4 +1,4 @@
-//! What the commands say of a finished count.
+//! The fields and the verdict that the commands print for a finished count.
 
 use queens::parts::PlanVersion;
 use queens::runs::Source;
@@ -10,11 +10,12 @@ use super::table::AsText;
 use super::{provenance, units};
 use crate::cli::failure::{Failure, Outcome};
 
-/// What to know of a count that only the check modulo 8 vouches for.
-pub const MODULO_8_IS_WEAK: &str = "That check misses any error that is a multiple of 8, as nearly every error in a chunk is. \
-    To defend the count, run `count --again` on other machines, then `audit` and `report`";
+/// The caveat for a count whose only check is the check modulo 8.
+pub const MODULO_8_IS_WEAK: &str = "That check misses any error that is a multiple of 8, and \
+    nearly every error in a chunk is such a multiple. For stronger evidence, run `count --again` \
+    on other machines, and then `audit` and `report`";
 
-/// A count, as `count`, `table` and `merge` write it.
+/// The fields of a finished count, as `count`, `table` and `merge` write them.
 #[derive(Serialize)]
 pub struct CountRow {
     n: u32,
@@ -42,7 +43,7 @@ pub struct CountRow {
     gpus: Option<GpuFields>,
 }
 
-/// What `--unique` adds, so that all solutions and the unique ones can each be shown with their own check.
+/// The fields that `--unique` adds, which give all solutions and the unique solutions a check each.
 #[derive(Serialize)]
 struct BothChecks {
     all_published: Option<AsText<u128>>,
@@ -50,6 +51,7 @@ struct BothChecks {
     unique_check: Option<AsText<Check>>,
 }
 
+/// The fields that are added when GPUs take part.
 #[derive(Serialize)]
 struct GpuFields {
     gpus: usize,
@@ -58,7 +60,8 @@ struct GpuFields {
 }
 
 impl CountRow {
-    /// The row has the fields of GPUs only `with_gpus`, which must be the same for all the rows of a table.
+    /// Returns the row for `count`. It has the GPU fields only if `with_gpus` is true, which must
+    /// be the same for every row of a table.
     pub fn new(count: &Count, with_gpus: bool) -> Self {
         Self {
             n: count.puzzle.n(),
@@ -92,25 +95,21 @@ impl CountRow {
     }
 }
 
-/// How the count of all solutions on an empty board compares with the published one.
+/// Compares the number of all solutions on an empty board with the published number.
 pub fn check_of_all(count: &Count) -> Option<Check> {
-    Some(check_of(
-        count,
-        count.solutions,
-        published::get(count.puzzle.n()).map(|row| row.solutions),
-    ))
+    let published = published::get(count.puzzle.n()).map(|row| row.solutions);
+    Some(check_of(count, count.solutions, published))
 }
 
-/// How the unique count, if there is one, compares with the published one.
+/// Compares the number of unique solutions with the published number. Returns `None` if they were
+/// not counted.
 pub fn check_of_unique(count: &Count) -> Option<Check> {
-    Some(check_of(
-        count,
-        count.unique?,
-        published::get(count.puzzle.n()).and_then(|row| row.unique),
-    ))
+    let published = published::get(count.puzzle.n()).and_then(|row| row.unique);
+    Some(check_of(count, count.unique?, published))
 }
 
-/// A figure that nobody has published is wrong if the `count` that it belongs to has failed any check.
+/// Compares one `figure` of `count` with its `published` value. A figure with no published value is
+/// a mismatch if the count as a whole has failed a check.
 fn check_of(count: &Count, figure: u128, published: Option<u128>) -> Check {
     match published {
         Some(published) if published == figure => Check::Match,
@@ -119,12 +118,13 @@ fn check_of(count: &Count, figure: u128, published: Option<u128>) -> Check {
     }
 }
 
-/// The count that was asked for.
+/// Returns the number that the user requested: the unique solutions with `--unique`, and otherwise
+/// all solutions.
 pub fn answer(count: &Count) -> u128 {
     count.unique.unwrap_or(count.solutions)
 }
 
-/// The published count that the answer was compared with.
+/// Returns the published count that the answer was compared with, if there is one.
 pub fn expected(count: &Count) -> Option<u128> {
     if let Some(symmetry) = count.symmetry {
         return published::symmetric(count.puzzle.n(), symmetry);
@@ -133,7 +133,7 @@ pub fn expected(count: &Count) -> Option<u128> {
     if count.unique.is_some() { row.unique } else { Some(row.solutions) }
 }
 
-/// What the check showed, or the failure for a wrong count.
+/// Describes the result of checking `count`, or returns a failure if the count is wrong.
 pub fn verdict(count: &Count) -> Outcome<String> {
     let published = match count.symmetry {
         Some(symmetry) => {
@@ -149,14 +149,14 @@ pub fn verdict(count: &Count) -> Outcome<String> {
     match (count.check, published) {
         (Check::Match, Some((_, source))) => Ok(format!("matches the published count ({source})")),
         (Check::Unpublished, _) if !count.puzzle.given().is_empty() => {
-            Ok("nothing is published for given queens".to_owned())
+            Ok("no count is published for boards with given queens".to_owned())
         }
         (Check::Unpublished, _) if !count.puzzle.blocked().is_empty() => {
-            Ok("nothing is published for blocked squares".to_owned())
+            Ok("no count is published for boards with blocked squares".to_owned())
         }
-        (Check::Unpublished, _) => {
-            Ok(format!("no count is published; it passes the check modulo 8. {MODULO_8_IS_WEAK}"))
-        }
+        (Check::Unpublished, _) => Ok(format!(
+            "no count is published, but this one passes the check modulo 8. {MODULO_8_IS_WEAK}"
+        )),
         (_, Some((solutions, _))) if solutions != count.solutions => {
             Err(Failure::Negative(format!(
                 "n = {}: MISMATCH: computed {}, but the published count is {solutions}",
@@ -165,7 +165,7 @@ pub fn verdict(count: &Count) -> Outcome<String> {
             )))
         }
         _ => Err(Failure::Negative(format!(
-            "n = {}: MISMATCH: {} does not fit the symmetric solutions",
+            "n = {}: MISMATCH: {} is inconsistent with the counts of symmetric solutions",
             count.puzzle.n(),
             count.solutions
         ))),

@@ -15,10 +15,10 @@ use self::meter::{BAR_DELAY, Meter};
 pub use self::stderr::{can_draw, warn};
 use super::output::units;
 
-/// Damaged lines that are named one by one.
+/// The number of damaged lines that are reported individually.
 const DAMAGE_SHOWN: u64 = 20;
 
-/// Stderr, unless `--quiet` has silenced it.
+/// Writes notes and progress to stderr, unless `--quiet` was given.
 #[derive(Clone, Copy)]
 pub struct Console {
     quiet: bool,
@@ -29,64 +29,70 @@ impl Console {
         Self { quiet }
     }
 
-    /// Prints a line of progress, timing or verdict.
+    /// Prints a line of progress, a timing or a verdict.
     pub fn note(self, text: impl Display) {
         if !self.quiet {
             warn(text);
         }
     }
 
-    /// Prints a line of progress, where no bar can be drawn.
+    /// Prints a line of progress, but only if stderr cannot show a progress bar.
     pub fn log(self, text: impl Display) {
         if !stderr::can_draw() {
             self.note(text);
         }
     }
 
-    /// What reports the mishaps of journals. Even `--quiet` hides only a torn last line.
+    /// Returns a callback that prints the library's warnings. `--quiet` hides only the notes about
+    /// torn last lines.
     pub fn warnings(self) -> impl Fn(&Warning) + Send + Sync + 'static {
         let seen = AtomicU64::new(0);
         move |warning| match warning {
             Warning::Damage(damage) => match seen.fetch_add(1, Ordering::Relaxed) {
                 ..DAMAGE_SHOWN if damage.torn => self.note(format_args!("note: {warning}")),
                 ..DAMAGE_SHOWN => warn(format_args!("warning: {warning}")),
-                DAMAGE_SHOWN => warn("warning: more lines are damaged"),
+                DAMAGE_SHOWN => warn("warning: more lines are damaged than are listed here"),
                 _ => {}
             },
             _ => warn(format_args!("warning: {warning}")),
         }
     }
 
-    /// Does `work`, which has no progress to show. A terminal gets `label` and a clock meanwhile.
-    /// If the work lasts for longer than `patience`, the note `late` is printed.
+    /// Calls `work`, which reports no progress. Meanwhile a terminal shows `label` and the elapsed
+    /// time. If the work takes longer than `delay`, `note` is printed once.
     pub fn wait<T>(
         self,
         label: &str,
-        (patience, late): (Duration, &str),
+        (delay, note): (Duration, &str),
         work: impl FnOnce() -> T,
     ) -> T {
         if self.quiet {
             return work();
         }
-        let (working, ended) = mpsc::channel::<()>();
+        // Nothing is sent on this channel. Dropping the sender tells the clock's thread to end.
+        let (sender, receiver) = mpsc::channel::<()>();
         let clock = move || {
-            let (started, mut late, line) =
-                (Instant::now(), Some(late), stderr::bar("{wide_msg}", 0));
-            while ended.recv_timeout(BAR_DELAY) == Err(RecvTimeoutError::Timeout) {
-                late.take_if(|_| started.elapsed() > patience).into_iter().for_each(warn);
+            let started = Instant::now();
+            let line = stderr::bar("{wide_msg}", 0);
+            let mut has_printed_note = false;
+            while receiver.recv_timeout(BAR_DELAY) == Err(RecvTimeoutError::Timeout) {
+                if !has_printed_note && started.elapsed() > delay {
+                    warn(note);
+                    has_printed_note = true;
+                }
                 line.set_message(format!("{label}: {} elapsed", units::clock(started.elapsed())));
             }
         };
         std::thread::scope(|scope| {
-            // The work goes on without a clock if there is no room for its thread.
+            // If the thread cannot be started, the work runs without a clock.
             let _ = std::thread::Builder::new().spawn_scoped(scope, clock);
-            let _working = working;
+            let _dropped_when_work_ends = sender;
             work()
         })
     }
 
-    /// Calls `work` with `options` and a display of its progress. If it is `unsaved` and will take
-    /// long, says so.
+    /// Calls `work` with `options`, and shows its progress under `label`. If the work is `unsaved`
+    /// and will take long, the user is warned.
     pub fn watch<T>(
         self,
         label: &str,

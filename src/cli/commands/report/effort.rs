@@ -1,4 +1,4 @@
-//! What a count took, as a paper states it.
+//! The time and the machines that a count took, stated as a paper would state them.
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -8,14 +8,14 @@ use serde::Serialize;
 
 use crate::cli::output::{escape, units};
 
-/// So many models of CPU and GPU are named in a sentence. The table of machines has them all.
+/// The most models of CPU and GPU that the paragraph names. The table of machines has them all.
 const MODELS_NAMED: usize = 3;
 const HOUR: Duration = Duration::from_secs(3600);
 
-/// The time by the clock and the machines, where the journals record them.
+/// The wall time and the machines of a count, as far as its journals record them.
 #[derive(Serialize)]
 pub struct Effort {
-    /// The time for which at least one run was at work.
+    /// The time during which at least one run was working.
     pub wall_seconds: Option<f64>,
     first_started: Option<String>,
     last_ended: Option<String>,
@@ -27,7 +27,7 @@ pub struct Effort {
 }
 
 impl Effort {
-    /// The effort of the runs that did the work. Recounts and audits are no part of it.
+    /// Returns the effort of the runs in `provenance`, which leaves out recounts and audits.
     pub fn of(provenance: &Provenance) -> Self {
         let span = provenance.span();
         let models = provenance.runs.iter().filter_map(|run| run.gpu.as_ref().or(run.cpu.as_ref()));
@@ -46,7 +46,7 @@ impl Effort {
         }
     }
 
-    /// A paragraph that starts with `subject`, such as "The count took", on work of so many seconds of CPUs and GPUs.
+    /// Describes the effort in a paragraph that starts with `subject`, such as "The count took".
     pub fn paragraph(&self, subject: &str, cpu_seconds: f64, gpu_seconds: f64) -> String {
         let mut spent = hours(cpu_seconds, "core-hours");
         if gpu_seconds > 0.0 {
@@ -54,16 +54,17 @@ impl Effort {
         }
         let time = match (self.wall_seconds, &self.first_started, &self.last_ended) {
             (Some(seconds), Some(first), Some(last)) => {
-                let (first, last) = (&first[..10], &last[..10]);
+                let [first, last] = [first, last].map(|time| &time[..10]);
                 let dates = if first == last {
                     format!("on {first}")
                 } else {
                     format!("between {first} and {last}")
                 };
-                format!("{subject} {} by the clock {dates}, and {spent}.", days(seconds))
+                format!("{subject} {} of wall time {dates}, and {spent}.", days(seconds))
             }
             _ => format!(
-                "{subject} {spent}. The journals do not record when every run began, so they give no time from start to end."
+                "{subject} {spent}. The journals do not record when every run began, so the wall \
+                 time is unknown."
             ),
         };
         let mut models: Vec<String> = self.models.iter().take(MODELS_NAMED).cloned().collect();
@@ -72,18 +73,19 @@ impl Effort {
         }
         let models = models.join(" and ");
         let machines = match self.hosts {
-            _ if models.is_empty() => return format!("{time} They do not record the machines."),
+            _ if models.is_empty() => return format!("{time} The machines are not recorded."),
             Some(hosts) => format!("{}, with {models}", units::plural(hosts as u64, "machine")),
             None => format!("machines that the journals do not name, with {models}"),
         };
         let threads = self.most_threads.map(|threads| {
-            format!(" It used at most {} at once.", units::processors(threads as usize, self.gpus))
+            format!(" At most {} ran at once.", units::processors(threads as usize, self.gpus))
         });
         format!("{time} The work ran on {machines}.{}", threads.unwrap_or_default())
     }
 }
 
-/// So many `seconds` as days, or in a smaller unit if they are under an hour.
+/// Writes `seconds` as days, with a smaller unit too if that suits better. A time of under an hour
+/// has only the smaller unit.
 fn days(seconds: f64) -> String {
     match units::seconds(seconds) {
         time if seconds < HOUR.as_secs_f64() || time.ends_with("days") => time,
@@ -91,7 +93,7 @@ fn days(seconds: f64) -> String {
     }
 }
 
-/// So many `seconds` of a processor in this `unit`, which is one of its hours.
+/// Writes a processor's `seconds` in hours, where `unit` is `core-hours` or `GPU-hours`.
 fn hours(seconds: f64, unit: &str) -> String {
     match seconds / HOUR.as_secs_f64() {
         ..0.01 => format!("under 0.01 {unit} ({})", units::seconds(seconds)),

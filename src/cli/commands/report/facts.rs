@@ -1,8 +1,8 @@
-//! The fields of a report.
+//! The JSON and CSV fields of a report. The Markdown page is written from them too.
 
 use std::time::Duration;
 
-use queens::evidence::{ClassTotal, PastDispute, RunWork};
+use queens::evidence::{ClassTotal, PastAudit, PastDispute, RunWork};
 use queens::parts::PlanVersion;
 use queens::runs::RunId;
 use queens::{Check, Symmetry};
@@ -15,7 +15,7 @@ use crate::cli::checks::MachineCheck;
 use crate::cli::output::table::AsText;
 use crate::cli::output::{units, verdict};
 
-/// All of a report.
+/// The whole report on one count, as JSON has it.
 #[derive(Serialize)]
 pub struct Report<'a> {
     #[serde(flatten)]
@@ -39,18 +39,18 @@ pub struct Report<'a> {
     pub checks: &'a [MachineCheck],
 }
 
-/// One audit.
+/// The fields of one audit.
 #[derive(Serialize)]
 pub struct AuditRow {
     pub seed: Option<u64>,
-    /// The chunks that it was to check.
+    /// The number of chunks in the audit's sample.
     pub size: Option<u64>,
     pub chunks_checked: u64,
-    /// With 95% confidence, fewer chunks than this are wrong.
+    /// With 95% confidence, fewer than this many chunks are wrong.
     pub wrong_chunks_bound: Option<u64>,
 }
 
-/// One value that has been outvoted.
+/// The fields of one value that has lost a dispute.
 #[derive(Serialize)]
 pub struct DisputeRow {
     pub chunk: u64,
@@ -76,22 +76,23 @@ pub struct Totals<'a> {
     pub chunks_done: u64,
     pub chunks_confirmed: u64,
     pub chunks_audited: u64,
-    /// With each chunk counted once.
+    /// The CPU time of the count, with each chunk counted once.
     pub cpu_seconds: f64,
-    /// With recounts and audits.
+    /// The CPU time including recounts and audits.
     pub cpu_seconds_in_all: f64,
 }
 
-/// The time of GPUs in the whole count. It is apart from the totals, so that it comes last in a line of CSV.
+/// The GPU time of the whole count. It is separate from [`Totals`] because its CSV columns come
+/// after those of the run.
 #[derive(Serialize)]
 pub struct GpuTotals {
-    /// With each chunk counted once.
+    /// The GPU time of the count, with each chunk counted once.
     pub gpu_seconds: f64,
-    /// With recounts.
+    /// The GPU time including recounts.
     pub gpu_seconds_in_all: f64,
 }
 
-/// One run.
+/// The fields of one run.
 #[derive(Clone, Serialize)]
 pub struct RunRow<'a> {
     pub id: AsText<RunId>,
@@ -111,7 +112,7 @@ pub struct RunRow<'a> {
     pub gpu_seconds: f64,
 }
 
-/// One class of chunks.
+/// The fields of one class of chunks.
 #[derive(Serialize)]
 pub struct ClassRow<'a> {
     pub class: &'a str,
@@ -124,18 +125,18 @@ pub struct ClassRow<'a> {
     pub gpu_seconds: f64,
 }
 
-/// One symmetric count.
+/// The fields of the count of the solutions that one rotation leaves unchanged.
 #[derive(Serialize)]
 pub struct SymmetricRow {
     pub symmetry: AsText<Symmetry>,
-    /// `None` if it has not been computed.
+    /// The number of those solutions, or `None` if it has not been computed.
     pub solutions: Option<AsText<u128>>,
     pub published: Option<AsText<u128>>,
 }
 
-/// A line of CSV: the totals, and one run.
+/// One line of CSV, which has the totals of a count and the fields of one of its runs.
 #[derive(Serialize)]
-pub struct TotalsAndRun<'a> {
+pub struct CsvRow<'a> {
     #[serde(flatten)]
     totals: &'a Totals<'a>,
     run: Option<AsText<RunId>>,
@@ -157,11 +158,13 @@ pub struct TotalsAndRun<'a> {
 }
 
 impl<'a> Report<'a> {
-    /// The report on `subject`, whose folder has those `checks` of machines.
+    /// Collects the fields of `subject`, and of the `checks` of machines that are saved in its
+    /// folder.
     pub fn new(subject: &'a Subject, checks: &'a [MachineCheck]) -> Self {
         let Subject { journals, evidence, count, provenance, symmetric, verdict } = subject;
         let count = count.as_ref();
-        let (progress, classes) = (journals.progress(), &evidence.classes);
+        let progress = journals.progress();
+        let classes = &evidence.classes;
         let seconds = |time: fn(&RunWork) -> Duration| {
             evidence.runs.iter().fold(0.0, |sum, work| sum + time(work).as_secs_f64())
         };
@@ -202,22 +205,20 @@ impl<'a> Report<'a> {
             audits: evidence
                 .audits
                 .iter()
-                .map(|audit| AuditRow {
-                    seed: audit.sample.map(|(_, seed)| seed),
-                    size: audit.sample.map(|(size, _)| size.min(progress.chunks_done)),
-                    chunks_checked: audit.chunks_checked,
-                    wrong_chunks_bound: audit.bound,
-                })
+                .map(|audit| AuditRow::new(audit, progress.chunks_done))
                 .collect(),
             disputes: evidence.disputes.iter().map(DisputeRow::new).collect(),
             checks,
         }
     }
 
-    /// The totals with each run, or alone if there is none.
-    pub fn by_run(&self) -> impl Iterator<Item = TotalsAndRun<'_>> {
-        let runs = self.runs.iter().map(Some).chain(self.runs.is_empty().then_some(None));
-        runs.map(|run| TotalsAndRun {
+    /// Returns a line of CSV for each run, or one line with only the totals if there is no run.
+    pub fn csv_rows(&self) -> impl Iterator<Item = CsvRow<'_>> {
+        let mut runs: Vec<Option<&RunRow<'_>>> = self.runs.iter().map(Some).collect();
+        if runs.is_empty() {
+            runs.push(None);
+        }
+        runs.into_iter().map(|run| CsvRow {
             totals: &self.totals,
             run: run.map(|run| run.id),
             release: run.and_then(|run| run.release),
@@ -261,13 +262,24 @@ impl<'a> RunRow<'a> {
     }
 }
 
+impl AuditRow {
+    fn new(audit: &PastAudit, chunks_done: u64) -> Self {
+        Self {
+            seed: audit.sample.map(|(_, seed)| seed),
+            size: audit.sample.map(|(size, _)| size.min(chunks_done)),
+            chunks_checked: audit.chunks_checked,
+            wrong_chunks_bound: audit.bound,
+        }
+    }
+}
+
 impl DisputeRow {
     fn new(dispute: &PastDispute) -> Self {
         let settled_by = match &dispute.witnesses {
             Some([a, b]) => [a, b]
                 .map(|run| format!("{run} ({})", run.simd.as_deref().unwrap_or("not recorded")))
                 .join(" and "),
-            None => "the drop alone, with no two independent values".to_owned(),
+            None => "a drop, without two independent values that agree".to_owned(),
         };
         Self {
             chunk: dispute.chunk,

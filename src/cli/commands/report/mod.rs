@@ -1,4 +1,4 @@
-//! `queens report`.
+//! `queens report`: writes the evidence for a count, as Markdown, JSON or CSV.
 
 mod effort;
 mod facts;
@@ -24,14 +24,19 @@ use crate::cli::output::verdict::verdict;
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
-/// Up to this size, symmetric counts that no journal has take seconds, and are computed on the spot.
-const SYMMETRIC_COMPUTED: u32 = 26;
+/// Up to this size, the report computes any symmetric count that the journals lack, which takes
+/// only seconds.
+const MAX_SYMMETRIC_SEARCH: u32 = 26;
 
-/// Write one page of evidence on a count or on a table's folder, finished or not, to attach to a paper
+const EXAMPLES: &str = "\
+Examples:
+  queens report q30/ --no-host > q30.md
+  queens report journals/ > table.md";
+
+/// Write a page of evidence to attach to a paper, for one count or for all the counts in a folder,
+/// finished or not
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  queens report q30/ --no-host > q30.md\n  queens report journals/ > table.md"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     journals: JournalFiles,
@@ -43,7 +48,7 @@ pub struct Args {
     output: Output,
 }
 
-/// One count, with all that has been worked out about it.
+/// One count to report on, with its evidence and its verdict.
 pub struct Subject {
     journals: Journals,
     evidence: Evidence,
@@ -58,16 +63,20 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let supervisor = Supervisor::new(console, args.threads.options(), None)?;
     let counts = args.journals.read_each(console)?;
     let mut checks = checks::read(&args.journals.paths);
-    let study = |journals| Subject::of(journals, &checks, args.host.no_host, &supervisor);
-    let subjects = counts.into_iter().map(study).collect::<Outcome<Vec<_>>>()?;
+    let mut subjects = Vec::new();
+    for journals in counts {
+        subjects.push(Subject::of(journals, &checks, args.host.no_host, &supervisor)?);
+    }
     if args.host.no_host {
-        checks.iter_mut().for_each(|check| check.host = None);
+        for check in &mut checks {
+            check.host = None;
+        }
     }
     let reports: Vec<_> = subjects.iter().map(|subject| Report::new(subject, &checks)).collect();
     let mut table = Table::single(io::stdout(), args.output.format);
     let written = match (args.output.format, &subjects[..]) {
         (Format::Json, _) => reports.iter().try_for_each(|report| table.row(report)),
-        (Format::Csv, _) => table.all(reports.iter().flat_map(Report::by_run)),
+        (Format::Csv, _) => table.all(reports.iter().flat_map(Report::csv_rows)),
         (_, [Subject { journals, count, .. }]) => {
             io::stdout().write_all(page::write(&reports[0], journals, count.as_ref()).as_bytes())
         }
@@ -78,19 +87,23 @@ pub fn run(args: &Args, console: Console) -> Outcome {
 }
 
 impl Subject {
+    /// Gathers the evidence in `journals`. It fails if a dispute or a damaged line blocks their
+    /// total.
     fn of(
         mut journals: Journals,
         checks: &[MachineCheck],
         hides_hosts: bool,
         supervisor: &Supervisor,
     ) -> Outcome<Self> {
-        let held_back = |error| advice::held_back(&journals, error);
-        let mut evidence = journals.evidence().map_err(held_back)?;
-        let is_complete = journals.progress().is_complete();
-        let count = is_complete.then(|| supervisor.call(|options| journals.count(options)));
-        let count = count.transpose().map_err(held_back)?;
+        let with_advice = |error| advice::held_back(&journals, error);
+        let mut evidence = journals.evidence().map_err(with_advice)?;
+        let count = if journals.progress().is_complete() {
+            Some(supervisor.call(|options| journals.count(options)).map_err(with_advice)?)
+        } else {
+            None
+        };
         let symmetric = symmetric_counts(&journals, &evidence, supervisor)?;
-        // The verdict names no host, but needs the names to match each with its self-test.
+        // The verdict prints no host name, but needs the names to find each host's self-test.
         let verdict = Verdict::of(&journals, &evidence, count.as_ref(), checks);
         if hides_hosts {
             journals.hide_hosts();
@@ -107,20 +120,22 @@ impl Subject {
     }
 }
 
-/// The symmetric counts that go with the count of an empty board.
+/// Returns the count of the solutions that each rotation leaves unchanged. The list is empty unless
+/// `journals` count all the solutions of an empty board.
 fn symmetric_counts(
     journals: &Journals,
     evidence: &Evidence,
     supervisor: &Supervisor,
 ) -> Outcome<Vec<SymmetricRow>> {
-    let (puzzle, n) = (journals.puzzle(), journals.puzzle().n());
+    let puzzle = journals.puzzle();
+    let n = puzzle.n();
     if !puzzle.given().is_empty() || !puzzle.blocked().is_empty() || journals.symmetry().is_some() {
         return Ok(Vec::new());
     }
     let row = |symmetry: Symmetry| {
         let journalled = evidence.symmetric.iter().find(|(other, _)| *other == symmetry);
         let mut solutions = journalled.map(|&(_, solutions)| solutions);
-        if solutions.is_none() && n <= SYMMETRIC_COMPUTED {
+        if solutions.is_none() && n <= MAX_SYMMETRIC_SEARCH {
             let problem = Problem::new(n).symmetry(symmetry);
             let count = supervisor
                 .watch(&symmetry.to_string(), |options| queens::count(problem, options))?;

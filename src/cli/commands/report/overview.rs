@@ -1,4 +1,6 @@
-//! The reports of several counts, such as the sizes of a table, as one page of Markdown.
+//! The report on several counts, such as the sizes of a table, as one page of Markdown.
+
+use std::iter::zip;
 
 use queens::Check;
 use queens::runs::Provenance;
@@ -11,17 +13,43 @@ use crate::cli::input::journals;
 use crate::cli::output::escape::markdown;
 use crate::cli::output::units;
 
-/// The page. Each of `reports` is of the subject in the same position.
+/// Returns the page. `subjects` and `reports` describe the same counts in the same order.
 pub fn write(subjects: &[Subject], reports: &[Report<'_>]) -> String {
-    let all = || subjects.iter().zip(reports);
     let provenance: Provenance = subjects.iter().map(|subject| subject.provenance.clone()).sum();
     let effort = Effort::of(&provenance).paragraph(
         "Together the counts took",
         reports.iter().map(|report| report.totals.cpu_seconds).sum(),
         reports.iter().map(|report| report.gpu_totals.gpu_seconds).sum(),
     );
-    let known = |figure: Option<String>| figure.unwrap_or("-".to_owned());
-    let counts = all().map(|(subject, report)| {
+    let rests_on_modulo_8 = zip(subjects, reports)
+        .any(|(subject, report)| page::rests_on_modulo_8(report, subject.count.as_ref()));
+    let runs: Vec<RunRow<'_>> = reports.iter().flat_map(|report| report.runs.clone()).collect();
+    let largest = &reports[reports.len() - 1];
+    let parts = [
+        format!("# Queens: n = {}", names(subjects.iter(), subjects)),
+        result(subjects),
+        effort,
+        counts(subjects, reports),
+        "## The evidence".to_owned(),
+        evidence(subjects) + &page::next_step(largest.verdict),
+        "`queens report --size N` writes the page of one count, with its audits, subtotals and runs."
+            .to_owned(),
+        "## What this shows".to_owned(),
+        page::explanation(rests_on_modulo_8),
+        "## Digests".to_owned(),
+        digests(subjects, reports),
+        "## Checks of the machines".to_owned(),
+        page::checks(largest),
+        "## Machines".to_owned(),
+        page::machines(&runs),
+    ];
+    parts.join("\n\n") + "\n"
+}
+
+/// Returns the table of each count's result, cost and evidence.
+fn counts(subjects: &[Subject], reports: &[Report<'_>]) -> String {
+    let or_dash = |figure: Option<String>| figure.unwrap_or("-".to_owned());
+    let rows = zip(subjects, reports).map(|(subject, report)| {
         let Report { totals, effort, .. } = report;
         let share = |chunks: u64| units::percent(chunks as f64 / totals.chunks_total.max(1) as f64);
         let (solutions, check) = match &subject.count {
@@ -31,12 +59,12 @@ pub fn write(subjects: &[Subject], reports: &[Report<'_>]) -> String {
         [
             name(subject, subjects),
             solutions,
-            known(page::unique(report, subject.count.as_ref()).map(|unique| unique.to_string())),
+            or_dash(page::unique(report, subject.count.as_ref()).map(|unique| unique.to_string())),
             check,
-            known(effort.wall_seconds.map(units::seconds)),
+            or_dash(effort.wall_seconds.map(units::seconds)),
             page::spent(totals.cpu_seconds, report.gpu_totals.gpu_seconds),
-            known(effort.hosts.map(|hosts| hosts.to_string())),
-            known(effort.most_threads.map(|threads| threads.to_string())),
+            or_dash(effort.hosts.map(|hosts| hosts.to_string())),
+            or_dash(effort.most_threads.map(|threads| threads.to_string())),
             share(totals.chunks_confirmed),
             share(totals.chunks_audited),
         ]
@@ -46,50 +74,32 @@ pub fn write(subjects: &[Subject], reports: &[Report<'_>]) -> String {
         "Solutions",
         "Unique",
         "Check",
-        "By the clock",
+        "Wall time",
         "Computing time",
         "Machines",
         "Threads",
         "Confirmed",
         "Audited",
     ];
-    let digests = all().map(|(subject, Report { totals, disputes, .. })| {
-        let [plan, digest] =
-            [&totals.plan.0.to_string(), totals.digest].map(|text| format!("`{text}`"));
-        [
-            name(subject, subjects),
-            plan,
-            totals.chunks_total.to_string(),
-            disputes.len().to_string(),
-            digest,
-        ]
-    });
-    let runs: Vec<RunRow<'_>> = reports.iter().flat_map(|report| report.runs.clone()).collect();
-    let largest = &reports[reports.len() - 1];
-    let parts = [
-        format!("# Queens: n = {}", names(subjects.iter(), subjects)),
-        result(subjects),
-        effort,
-        whole_table(headings, counts),
-        "## The evidence".to_owned(),
-        evidence(subjects, reports) + &page::next_step(largest.verdict),
-        "`queens report --size N` gives one count's own page, with its audits, subtotals and runs."
-            .to_owned(),
-        "## What this shows".to_owned(),
-        page::meaning(
-            all().any(|(subject, report)| page::rests_on_modulo_8(report, subject.count.as_ref())),
-        ),
-        "## Digests".to_owned(),
-        whole_table(["n", "Plan", "Chunks", "Past disputes", "SHA-256 of the values"], digests),
-        "## Checks of the machines".to_owned(),
-        page::checks(largest).unwrap_or(page::NONE_RECORDED.to_owned()),
-        "## Machines".to_owned(),
-        page::machines(&runs),
-    ];
-    parts.join("\n\n") + "\n"
+    whole_table(headings, rows)
 }
 
-/// What to call `subject` after "n =". It has its plan if another of `all` is of the same board.
+/// Returns the table of each count's digest, with the plan that reproduces it.
+fn digests(subjects: &[Subject], reports: &[Report<'_>]) -> String {
+    let rows = zip(subjects, reports).map(|(subject, Report { totals, disputes, .. })| {
+        [
+            name(subject, subjects),
+            format!("`{}`", totals.plan.0),
+            totals.chunks_total.to_string(),
+            disputes.len().to_string(),
+            format!("`{}`", totals.digest),
+        ]
+    });
+    whole_table(["n", "Plan", "Chunks", "Past disputes", "SHA-256 of the values"], rows)
+}
+
+/// Returns the name of `subject` that follows "n =". The name includes the plan if another count in
+/// `all` is of the same board.
 fn name(subject: &Subject, all: &[Subject]) -> String {
     let board = journals::board(&subject.journals);
     let has_twin = all.iter().filter(|other| journals::board(&other.journals) == board).count() > 1;
@@ -97,7 +107,7 @@ fn name(subject: &Subject, all: &[Subject]) -> String {
     if has_twin { format!("{name} by {}", subject.journals.plan()) } else { name }
 }
 
-/// The names of `some` of `all`, with runs of sizes shortened.
+/// Lists the names of `some` of the counts in `all`. Consecutive sizes are written as a range.
 fn names<'a>(some: impl Iterator<Item = &'a Subject>, all: &[Subject]) -> String {
     let names: Vec<String> = some.map(|subject| name(subject, all)).collect();
     match names.iter().map(|name| name.parse()).collect::<Result<Vec<u64>, _>>() {
@@ -106,6 +116,7 @@ fn names<'a>(some: impl Iterator<Item = &'a Subject>, all: &[Subject]) -> String
     }
 }
 
+/// Returns a sentence for each outcome, with the counts that had that outcome.
 fn result(subjects: &[Subject]) -> String {
     let outcomes = [
         (Some(Check::Mismatch), "MISMATCH: the total is wrong"),
@@ -113,27 +124,33 @@ fn result(subjects: &[Subject]) -> String {
         (Some(Check::Unpublished), "There is a total, but no published count to compare it with,"),
         (None, "The count is unfinished"),
     ];
-    let sentence = |(check, words): (Option<Check>, &str)| {
-        let alike = subjects
+    let mut sentences = Vec::new();
+    for (check, text) in outcomes {
+        let matching: Vec<&Subject> = subjects
             .iter()
-            .filter(|subject| subject.count.as_ref().map(|count| count.check) == check);
-        alike.clone().next().map(|_| format!("**{words} for n = {}.**", names(alike, subjects)))
-    };
-    outcomes.into_iter().filter_map(sentence).collect::<Vec<_>>().join(" ")
+            .filter(|subject| subject.count.as_ref().map(|count| count.check) == check)
+            .collect();
+        if !matching.is_empty() {
+            sentences
+                .push(format!("**{text} for n = {}.**", names(matching.into_iter(), subjects)));
+        }
+    }
+    sentences.join(" ")
 }
 
-/// Each sentence of the verdicts once, with the counts that it holds for.
-fn evidence(subjects: &[Subject], reports: &[Report<'_>]) -> String {
-    let mut sentences: Vec<&String> = Vec::new();
-    for sentence in reports.iter().flat_map(|report| report.verdict.sentences()) {
-        sentences.extend((!sentences.contains(&sentence)).then_some(sentence));
-    }
-    let line = |sentence: &String| {
-        let holds = subjects
+/// Lists each distinct sentence of the verdicts, with the counts that it applies to.
+fn evidence(subjects: &[Subject]) -> String {
+    let mut seen = Vec::new();
+    let mut lines = Vec::new();
+    for sentence in subjects.iter().flat_map(|subject| subject.verdict.sentences()) {
+        if seen.contains(&sentence) {
+            continue;
+        }
+        seen.push(sentence);
+        let matching = subjects
             .iter()
-            .zip(reports)
-            .filter(|(_, report)| report.verdict.sentences().any(|own| own == sentence));
-        format!("- For n = {}: {sentence}", names(holds.map(|(subject, _)| subject), subjects))
-    };
-    sentences.into_iter().map(line).collect::<Vec<_>>().join("\n")
+            .filter(|subject| subject.verdict.sentences().any(|own| own == sentence));
+        lines.push(format!("- For n = {}: {sentence}", names(matching, subjects)));
+    }
+    lines.join("\n")
 }

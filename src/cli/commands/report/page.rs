@@ -1,4 +1,4 @@
-//! A report as a page of Markdown.
+//! The report on one count, as a page of Markdown.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -14,12 +14,12 @@ use crate::cli::output::table::AsText;
 use crate::cli::output::units;
 use crate::cli::output::verdict::{MODULO_8_IS_WEAK, verdict};
 
-/// The most rows of a table, and the most files that are named, so that it stays one page.
-const MOST_ROWS: usize = 16;
-/// What stands in the place of a table that has no rows.
-pub const NONE_RECORDED: &str = "None is recorded.";
+/// The most rows in a table, and the most files that are named, so that the report stays short.
+const MAX_ROWS: usize = 16;
+/// The text that replaces a table with no rows.
+const NONE_RECORDED: &str = "None is recorded.";
 
-/// The page. `count` is the total, if the journals are finished.
+/// Returns the page. `count` is the total, if the count is finished.
 pub fn write(report: &Report<'_>, journals: &Journals, count: Option<&Count>) -> String {
     let subject = if count.is_some() { "The count took" } else { "So far the count has taken" };
     let sentences: Vec<&str> = report.verdict.sentences().map(String::as_str).collect();
@@ -31,16 +31,16 @@ pub fn write(report: &Report<'_>, journals: &Journals, count: Option<&Count>) ->
         sentences.join(" ") + &next_step(report.verdict),
         summary(report),
         "## What this shows".to_owned(),
-        meaning(rests_on_modulo_8(report, count)),
+        explanation(rests_on_modulo_8(report, count)),
+        "## Audits".to_owned(),
+        audits(report),
+        "## Past disputes".to_owned(),
+        disputes(report),
+        "## Checks of the machines".to_owned(),
+        checks(report),
+        "## Subtotals by class".to_owned(),
+        classes(report),
     ];
-    for (heading, rows) in [
-        ("Audits", audits(report)),
-        ("Past disputes", disputes(report)),
-        ("Checks of the machines", checks(report)),
-    ] {
-        parts.extend([format!("## {heading}"), rows.unwrap_or(NONE_RECORDED.to_owned())]);
-    }
-    parts.extend(["## Subtotals by class".to_owned(), classes(report)]);
     if !report.symmetric.is_empty() {
         parts.extend(["## Symmetric solutions".to_owned(), symmetric(report, count)]);
     }
@@ -53,6 +53,7 @@ pub fn write(report: &Report<'_>, journals: &Journals, count: Option<&Count>) ->
     parts.join("\n\n") + "\n"
 }
 
+/// Returns the opening paragraph, which gives the total and the result of checking it.
 fn result(report: &Report<'_>, count: Option<&Count>) -> String {
     let Some(count) = count else {
         let done = units::share(report.totals.chunks_done, report.totals.chunks_total);
@@ -61,27 +62,32 @@ fn result(report: &Report<'_>, count: Option<&Count>) -> String {
         );
     };
     let checks = match (count.check, verdict(count)) {
-        (_, Err(_)) => "**MISMATCH: this total is wrong.** It differs from the published count, or does not fit the symmetric solutions".to_owned(),
-        (Check::Match, Ok(words)) if report.symmetric.is_empty() => format!("It {words}"),
-        (Check::Match, Ok(words)) => format!("It {words}, and passes the check modulo 8"),
-        _ if report.symmetric.is_empty() => "Nothing is published to compare it with".to_owned(),
-        _ => "No count is published. It passes the check modulo 8".to_owned(),
+        (_, Err(_)) => {
+            "**MISMATCH: this total is wrong.** It differs from the published count, or \
+                        is inconsistent with the counts of symmetric solutions"
+                .to_owned()
+        }
+        (Check::Match, Ok(text)) if report.symmetric.is_empty() => format!("It {text}"),
+        (Check::Match, Ok(text)) => format!("It {text}, and passes the check modulo 8"),
+        _ if report.symmetric.is_empty() => "No count is published to compare it with".to_owned(),
+        _ => "No count is published, but this total passes the check modulo 8".to_owned(),
     };
     format!("**{} solutions.** {checks}.", count.solutions)
 }
 
-/// The command that would add most to the evidence, as a paragraph that follows another.
+/// Returns the paragraph on the command that would add most to the evidence, or an empty string.
+/// The paragraph starts with a blank line, so that it can be appended to another.
 pub fn next_step(verdict: &Verdict) -> String {
-    let next = verdict.next_step.zip(verdict.next_command.as_ref());
-    next.map_or(String::new(), |(step, command)| {
-        format!("\n\nRun this next, {step}:\n\n    {}", escape::line(command))
-    })
+    let (Some(step), Some(command)) = (verdict.next_step, &verdict.next_command) else {
+        return String::new();
+    };
+    format!("\n\nRun this next, {step}:\n\n    {}", escape::line(command))
 }
 
-fn audits(report: &Report<'_>) -> Option<String> {
-    let known = |number: Option<u64>| {
-        number.map_or("not a recorded sample".to_owned(), |number| number.to_string())
-    };
+/// Returns the table of audits.
+fn audits(report: &Report<'_>) -> String {
+    let known =
+        |number: Option<u64>| number.map_or("not recorded".to_owned(), |number| number.to_string());
     let rows = report.audits.iter().map(|audit| {
         let bound = audit
             .wrong_chunks_bound
@@ -93,11 +99,11 @@ fn audits(report: &Report<'_>) -> Option<String> {
             bound.unwrap_or("no bound".to_owned()),
         ]
     });
-    (!report.audits.is_empty())
-        .then(|| table(["Seed", "Size", "Checked", "Wrong chunks, with 95% confidence"], rows))
+    table(["Seed", "Size", "Checked", "Wrong chunks, with 95% confidence"], rows)
 }
 
-fn disputes(report: &Report<'_>) -> Option<String> {
+/// Returns the table of the disputes that have been settled.
+fn disputes(report: &Report<'_>) -> String {
     let rows = report.disputes.iter().map(|row| {
         [
             row.chunk.to_string(),
@@ -107,12 +113,12 @@ fn disputes(report: &Report<'_>) -> Option<String> {
             markdown(&row.settled_by),
         ]
     });
-    (!report.disputes.is_empty())
-        .then(|| table(["Chunk", "Wrong value", "Computed by", "Value in use", "Settled by"], rows))
+    table(["Chunk", "Wrong value", "Computed by", "Value in use", "Settled by"], rows)
 }
 
-/// The table of self-tests and crosschecks, if there are any.
-pub fn checks(report: &Report<'_>) -> Option<String> {
+/// Returns the table of self-tests and crosschecks. Checks that differ only in their host share a
+/// row.
+pub fn checks(report: &Report<'_>) -> String {
     let mut kinds = BTreeMap::<_, Vec<Option<&str>>>::new();
     for check in report.checks {
         kinds
@@ -124,31 +130,31 @@ pub fn checks(report: &Report<'_>) -> Option<String> {
         let [result, command, cpu, commit] = kind.map(|text| markdown(text));
         [command, result, cpu, commit, hosts(all.into_iter().flatten())]
     });
-    (!report.checks.is_empty()).then(|| table(["Check", "Result", "CPU", "Commit", "Hosts"], rows))
+    table(["Check", "Result", "CPU", "Commit", "Hosts"], rows)
 }
 
-/// The one host's name, or else how many they are.
+/// Returns the number of distinct `names`, or the name itself if there is only one.
 fn hosts<'a>(names: impl Iterator<Item = &'a str>) -> String {
     let names: BTreeSet<&str> = names.collect();
-    if names.len() > 1 { names.len().to_string() } else { fact(names.first().copied()) }
+    if names.len() > 1 { names.len().to_string() } else { or_not_recorded(names.first().copied()) }
 }
 
+/// Returns the table of the count's main figures.
 fn summary(report: &Report<'_>) -> String {
     let Report { totals, files, .. } = report;
     let share = |chunks: u64| units::share(chunks, totals.chunks_total);
-    let mut named: Vec<String> = files.iter().take(MOST_ROWS).map(|file| markdown(file)).collect();
-    named
-        .extend((files.len() > MOST_ROWS).then(|| format!("and {} more", files.len() - MOST_ROWS)));
-    let (once, in_all) =
-        (units::seconds(totals.cpu_seconds), units::seconds(totals.cpu_seconds_in_all));
+    let mut named: Vec<String> = files.iter().take(MAX_ROWS).map(|file| markdown(file)).collect();
+    if files.len() > MAX_ROWS {
+        named.push(format!("and {} more", files.len() - MAX_ROWS));
+    }
+    let [once, in_all] = [totals.cpu_seconds, totals.cpu_seconds_in_all].map(units::seconds);
     let GpuTotals { gpu_seconds, gpu_seconds_in_all } = report.gpu_totals;
     let mut facts = vec![
-        ("Plan", format!("`{}`", totals.plan.0)),
         ("Done", share(totals.chunks_done)),
         ("Confirmed by a second run", share(totals.chunks_confirmed)),
         ("Confirmed on a different host", share(report.chunks_confirmed_by_other_host)),
         (
-            "Confirmed on a different CPU model, vector path or GPU",
+            "Confirmed on a different CPU model, instruction set or GPU",
             share(report.chunks_confirmed_by_other_hardware),
         ),
         ("Audited by the reference implementation", share(totals.chunks_audited)),
@@ -161,47 +167,55 @@ fn summary(report: &Report<'_>) -> String {
     let dropped = spent(report.cpu_seconds_dropped, report.gpu_seconds_dropped);
     facts.extend([
         ("Dropped", format!("{}, {dropped}", units::plural(report.records_dropped, "record"))),
+        ("Plan", format!("`{}`", totals.plan.0)),
         ("SHA-256 of the values", format!("`{}`", totals.digest)),
         ("Journals", named.join(", ")),
     ]);
     table(["", ""], facts.into_iter().map(|(name, value)| [name.to_owned(), value]))
 }
 
-/// Some seconds of CPUs and of GPUs, each named.
+/// Describes a CPU time and a GPU time, given in seconds.
 pub fn spent(cpu_seconds: f64, gpu_seconds: f64) -> String {
     let [cpu, gpu] = [cpu_seconds, gpu_seconds]
         .map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
     units::spent(cpu, gpu)
 }
 
-/// Whether the total of `report` has, or will have, no check but that modulo 8.
+/// Returns whether the check modulo 8 is the only check of the total, or the count is unfinished
+/// and that check may be the only one.
 pub fn rests_on_modulo_8(report: &Report<'_>, count: Option<&Count>) -> bool {
     !report.symmetric.is_empty() && count.is_none_or(|count| count.check == Check::Unpublished)
 }
 
-/// What the terms of a report mean, and what the evidence cannot rule out.
-pub fn meaning(rests_on_modulo_8: bool) -> String {
+/// Explains the report's terms, and what its evidence cannot rule out.
+pub fn explanation(rests_on_modulo_8: bool) -> String {
     let mut points = vec![
-        "The work is divided into *chunks*. A *confirmed* chunk has the same value from two different runs. That rules out \
-         a passing fault of a machine, but not a fault of the program, nor a lasting one of a machine that did both. \
-         A chunk that is not confirmed could hide an error of any size."
+        "The work is divided into independent *chunks*, whose values add up to the total. A chunk \
+         is *confirmed* if two different runs gave it the same value. That rules out a transient \
+         hardware fault. It does not rule out a bug in the program, or a permanent fault in a \
+         machine that did both runs. A chunk that is not confirmed could hide an error of any size."
             .to_owned(),
-        "An *audited* chunk has the same value from the reference implementation, which shares no search with the \
-         optimised kernel. A sample finds a fault that is common, not a rare one. Both take the definition of a chunk from \
-         the *plan*, which only a count by another plan or program can check."
+        "A chunk is *audited* if the reference implementation gave it the same value. That \
+         implementation shares no search code with the optimised kernel that does the count. An \
+         audit of a sample finds an error that affects many chunks, but may miss a rare one. Both \
+         implementations rely on the *plan*, which is the rule that divides the work into chunks. \
+         Only a count by another plan or another program can check that rule."
             .to_owned(),
-        "The digest is of a line `CHUNK VALUE` for each chunk in order, so any correct run of the same plan reproduces it. \
-         The journals are not signed: they guard against accidents, not forgery."
+        "The digest is the SHA-256 of a line `CHUNK VALUE` for each chunk in order, so any correct \
+         count by the same plan reproduces it. The journals are not signed: they guard against \
+         accidents, but not against forgery."
             .to_owned(),
     ];
     if rests_on_modulo_8 {
         points.push(format!(
-            "A total that nobody has published is checked only modulo 8. {MODULO_8_IS_WEAK}."
+            "A total that nobody has published is checked only modulo 8, against the counts of \
+             symmetric solutions. {MODULO_8_IS_WEAK}."
         ));
     }
     points.iter().map(|point| format!("- {point}")).collect::<Vec<_>>().join("\n")
 }
 
+/// Returns the table of each class's subtotal.
 fn classes(report: &Report<'_>) -> String {
     let rows = report.classes.iter().map(|class| {
         let [total, done, confirmed, audited] =
@@ -223,14 +237,15 @@ fn classes(report: &Report<'_>) -> String {
     )
 }
 
+/// Returns the table of symmetric counts, and the number of unique solutions if it is known.
 fn symmetric(report: &Report<'_>, count: Option<&Count>) -> String {
-    let words = |solutions: Option<AsText<u128>>| {
+    let cell = |solutions: Option<AsText<u128>>| {
         solutions.map_or("not computed".to_owned(), |solutions| solutions.0.to_string())
     };
     let rows = report
         .symmetric
         .iter()
-        .map(|row| [row.symmetry.0.to_string(), words(row.solutions), words(row.published)]);
+        .map(|row| [row.symmetry.0.to_string(), cell(row.solutions), cell(row.published)]);
     let mut text = table(["Unchanged by a", "Computed", "Published (OEIS A032522, A033148)"], rows);
     if let Some(unique) = unique(report, count) {
         text += &format!("\n\nSo there are {unique} solutions up to rotation and reflection.");
@@ -238,16 +253,19 @@ fn symmetric(report: &Report<'_>, count: Option<&Count>) -> String {
     text
 }
 
-/// The solutions up to rotation and reflection, by Burnside's lemma, if the report has all that this needs.
+/// Returns the number of solutions up to rotation and reflection, by Burnside's lemma. It is `None`
+/// unless the total is right and both symmetric counts are known. The library's `count_unique` is
+/// not used, since it would search for a missing symmetric count, which can take hours.
 pub fn unique(report: &Report<'_>, count: Option<&Count>) -> Option<u128> {
     let count = count.filter(|count| count.check != Check::Mismatch)?;
     let [half, quarter] = report.symmetric else { return None };
-    // Below n = 2, each of the four reflections leaves the one solution unchanged too.
+    // The rotations by 90 and 270 degrees leave the same solutions unchanged. The four reflections
+    // leave no solution unchanged, except the only solution of a board below n = 2.
     let reflected = if count.puzzle.n() < 2 { 4 } else { 0 };
     Some((count.solutions + half.solutions?.0 + 2 * quarter.solutions?.0 + reflected) / 8)
 }
 
-/// The table of the kinds of machine and build that `runs` had.
+/// Returns a table with a row for each combination of processor, kernels and build among `runs`.
 pub fn machines(runs: &[RunRow<'_>]) -> String {
     let mut kinds = BTreeMap::<_, Vec<&RunRow<'_>>>::new();
     for run in runs.iter().filter(|run| !run.dropped) {
@@ -257,7 +275,7 @@ pub fn machines(runs: &[RunRow<'_>]) -> String {
             .push(run);
     }
     let rows = kinds.into_iter().map(|(kind, runs)| {
-        let [cpu, simd, release, commit] = kind.map(fact);
+        let [cpu, simd, release, commit] = kind.map(or_not_recorded);
         let hosts = hosts(runs.iter().filter_map(|run| run.host.or(run.host_alias)));
         let records: u64 = runs.iter().map(|run| run.chunks).sum();
         let time = spent(
@@ -269,6 +287,7 @@ pub fn machines(runs: &[RunRow<'_>]) -> String {
     table(["CPU or GPU", "Kernels", "Release", "Commit", "Hosts", "Runs", "Records", "Time"], rows)
 }
 
+/// Returns the table of runs.
 fn runs(runs: &[RunRow<'_>]) -> String {
     let rows = runs.iter().map(|run| {
         let id = if run.id.0 == RunId::FORMAT_1 {
@@ -279,9 +298,9 @@ fn runs(runs: &[RunRow<'_>]) -> String {
         let records = if run.dropped { "dropped".to_owned() } else { run.chunks.to_string() };
         [
             id,
-            fact(run.started),
-            fact(run.host.or(run.host_alias)),
-            fact(run.simd),
+            or_not_recorded(run.started),
+            or_not_recorded(run.host.or(run.host_alias)),
+            or_not_recorded(run.simd),
             records,
             spent(run.cpu_seconds, run.gpu_seconds),
         ]
@@ -289,25 +308,28 @@ fn runs(runs: &[RunRow<'_>]) -> String {
     table(["Run", "Started", "Host", "Kernels", "Records", "Time"], rows)
 }
 
-/// A fact from a journal, as text.
-fn fact(fact: Option<&str>) -> String {
+/// Escapes a fact from a journal for Markdown, or says that it is not recorded.
+fn or_not_recorded(fact: Option<&str>) -> String {
     fact.map_or("not recorded".to_owned(), markdown)
 }
 
-/// A table of cells that are already Markdown, cut short if it is long.
+/// Returns a Markdown table of at most [`MAX_ROWS`] rows. The cells must already be escaped.
 fn table<const N: usize>(
     headings: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> String {
-    let mut rows = rows.into_iter();
-    let text = whole_table(headings, rows.by_ref().take(MOST_ROWS));
+    let mut rows = rows.into_iter().peekable();
+    if rows.peek().is_none() {
+        return NONE_RECORDED.to_owned();
+    }
+    let text = whole_table(headings, rows.by_ref().take(MAX_ROWS));
     match rows.count() {
         0 => text,
         more => format!("{text}\n\nThere are {more} more, which `--format json` lists."),
     }
 }
 
-/// A table of cells that are already Markdown.
+/// Returns a Markdown table of all the `rows`. The cells must already be escaped.
 pub fn whole_table<const N: usize>(
     headings: [&str; N],
     rows: impl Iterator<Item = [String; N]>,

@@ -1,189 +1,216 @@
-//! A status for people, in 80 columns.
+//! The text format of a status, which fits a terminal of 80 columns.
 
 use std::time::SystemTime;
 
 use queens::Shard;
-use queens::status::{HostStatus, RunState};
+use queens::status::{HostStatus, RunState, RunStatus};
 
-use super::Status;
+use super::{ShardList, Status};
 use crate::cli::input::journals;
-use crate::cli::output::{escape, units};
+use crate::cli::output::{escape, provenance, units};
 
 const WIDTH: usize = 80;
-/// With more hosts than this, the healthy ones are summed up. No list is longer.
-const MOST_LINES: usize = 16;
-/// A host below this pace is slow.
-const SLOW: f64 = 0.75;
+/// The most hosts, and the most silent runs, that are listed individually.
+const MAX_LISTED: usize = 16;
+/// A running host is slow if its speed is below this fraction of the median host's.
+const SLOW_PACE: f64 = 0.75;
 
-/// All that there is to say of one count.
+/// Returns the full status of one count.
 pub fn page(status: &Status<'_>) -> String {
-    let Status { journals, progress, campaign, .. } = status;
+    let mut lines = vec![journals::title(status.journals)];
+    lines.extend(facts(status).iter().map(|(name, value)| format!("{name:11}{value}")));
+    if !status.campaign.hosts.is_empty() {
+        lines.push(String::new());
+        lines.extend(host_table(status));
+    }
+    let mut footer = silent_runs(status);
+    if let Some(ShardList { total, numbers }) = &status.unfinished {
+        footer.push(format!("shards     {total}, of which these are unfinished: {numbers}"));
+    }
+    if !footer.is_empty() {
+        lines.push(String::new());
+        lines.extend(footer);
+    }
+    lines.iter().map(|line| units::cut(line.trim_end(), WIDTH)).collect::<Vec<_>>().join("\n")
+}
+
+/// Returns the status of one count among several, on one line.
+pub fn line(status: &Status<'_>, names_plan: bool) -> String {
+    let Status { journals, progress, .. } = status;
+    let spent = units::spent(progress.cpu_time, progress.gpu_time);
+    let state = if journals.chunks_disputed() > 0 {
+        format!("DISPUTED, {spent}")
+    } else if journals.has_total() {
+        format!("complete, {spent}")
+    } else {
+        format!("{}, {spent}; time left {}", units::progress(progress), time_left(status))
+    };
+    let plan = if names_plan { format!("; plan {}", journals.plan()) } else { String::new() };
+    format!("{}: {state}{plan}", journals::title(journals))
+}
+
+/// Returns the name and the value of each figure of the whole count.
+fn facts(status: &Status<'_>) -> Vec<(&'static str, String)> {
+    let Status { journals, progress, .. } = status;
     let share = |chunks: u64| units::share(chunks, progress.chunks_total);
     let mut facts = vec![
         ("done", share(progress.chunks_done)),
         ("CPU time", units::duration(progress.cpu_time)),
     ];
-    facts.extend((progress.chunks_on_gpus > 0).then(|| {
-        (
-            "GPU time",
-            format!(
-                "{}, for {}",
-                units::duration(progress.gpu_time),
-                units::plural(progress.chunks_on_gpus, "chunk")
-            ),
-        )
-    }));
+    if progress.chunks_on_gpus > 0 {
+        let chunks = units::plural(progress.chunks_on_gpus, "chunk");
+        facts.push(("GPU time", format!("{}, for {chunks}", units::duration(progress.gpu_time))));
+    }
     facts.push(("time left", time_left(status)));
-    facts.extend(
-        status
-            .finish()
-            .map(|finish| ("finish", format!("about {} UTC", finish[..16].replace('T', " ")))),
-    );
-    facts.extend([
-        ("plan", journals.plan().to_string()),
-        ("confirmed", share(journals.chunks_confirmed())),
-        ("audited", share(journals.chunks_audited())),
-    ]);
-    let troubles =
-        [("in doubt", journals.chunks_in_doubt()), ("DISPUTED", journals.chunks_disputed())];
-    for (name, chunks) in troubles.into_iter().filter(|&(_, chunks)| chunks > 0) {
-        facts.push((name, format!("{}: `queens merge` says why", share(chunks))));
+    if let Some(finish) = status.finish() {
+        let to_the_minute = finish[..16].replace('T', " ");
+        facts.push(("finish", format!("about {to_the_minute} UTC")));
     }
-    if let lines @ 1.. = journals.damage().count() as u64 {
-        facts.push((
-            "DAMAGED",
-            format!("{}: `queens merge` says what to do", units::plural(lines, "line")),
-        ));
+    if provenance::is_older(journals.plan()) {
+        facts.push(("plan", journals.plan().to_string()));
     }
-    let mut lines = vec![journals::title(journals)];
-    lines.extend(facts.iter().map(|(name, value)| format!("{name:11}{value}")));
-    if !campaign.hosts.is_empty() {
-        lines.push(String::new());
-        lines.extend(hosts(status));
-    }
-    let last: Vec<String> = silent_runs(status).into_iter().chain(shards(status)).collect();
-    lines.extend((!last.is_empty()).then(String::new).into_iter().chain(last));
-    lines.iter().map(|line| units::cut(line.trim_end(), WIDTH)).collect::<Vec<_>>().join("\n")
-}
-
-/// One count among several, on one line.
-pub fn line(status: &Status<'_>) -> String {
-    let (title, plan) = (journals::title(status.journals), status.journals.plan());
-    let used = units::spent(status.progress.cpu_time, status.progress.gpu_time);
-    if status.journals.chunks_disputed() > 0 {
-        return format!("{title}: DISPUTED, {used}; plan {plan}");
-    } else if status.journals.has_total() {
-        return format!("{title}: complete, {used}; plan {plan}");
-    }
-    format!(
-        "{title}: {}, {used}; time left {}; plan {plan}",
-        units::progress(&status.progress),
-        time_left(status)
-    )
-}
-
-fn time_left(Status { progress, campaign, .. }: &Status<'_>) -> String {
-    // Where GPUs have counted, it is their time that people plan by.
-    let on_gpus = campaign.gpu_time_left.map(|time| format!("{} of GPU", units::duration(time)));
-    let work =
-        on_gpus.or(campaign.cpu_time_left.map(|time| format!("{} of CPU", units::duration(time))));
-    match (work, campaign.time_left.map(units::duration)) {
-        _ if progress.is_complete() => "none: `queens merge` comes next".to_owned(),
-        (Some(work), Some(wall)) => format!("about {wall} at the pace of the live runs, or {work}"),
-        (Some(work), None) => format!("about {work}; no run is at work on it"),
-        (None, _) => "unknown until more chunks are done".to_owned(),
-    }
-}
-
-fn shards(status: &Status<'_>) -> Option<String> {
-    status
-        .unfinished
-        .as_ref()
-        .map(|(split, list)| format!("shards     {split}, of which these are unfinished: {list}"))
-}
-
-fn age(status: &Status<'_>, time: Option<SystemTime>) -> String {
-    time.map_or("none".to_owned(), |time| {
-        match status.now.duration_since(time).unwrap_or_default().as_secs() {
-            seconds @ ..120 => format!("{seconds} s ago"),
-            seconds => format!("{} ago", units::seconds(seconds as f64)),
+    facts.push(("confirmed", share(journals.chunks_confirmed())));
+    facts.push(("audited", share(journals.chunks_audited())));
+    for (name, chunks) in
+        [("distrusted", journals.chunks_in_doubt()), ("DISPUTED", journals.chunks_disputed())]
+    {
+        if chunks > 0 {
+            facts.push((name, format!("{}: `queens merge` says why", share(chunks))));
         }
-    })
+    }
+    let damaged = journals.damage().count() as u64;
+    if damaged > 0 {
+        let lines = units::plural(damaged, "line");
+        facts.push(("DAMAGED", format!("{lines}: `queens merge` says what to do")));
+    }
+    facts
 }
 
-/// A line for each host, the troubled ones first.
-fn hosts(status: &Status<'_>) -> Vec<String> {
-    let row = |[name, cpu, runs, pace, last, state]: [&str; 6]| {
-        let (name, cpu) = (host_name(name, 16), units::cut(&escape::line(cpu), 23));
-        format!("{name:16} {cpu:23} {runs:>5} {pace:>5} {last:>14}  {state}")
+/// Describes the time that the count still needs, by the clock and in computing time.
+fn time_left(Status { progress, campaign, .. }: &Status<'_>) -> String {
+    if progress.is_complete() {
+        return "none: run `queens merge` for the total".to_owned();
+    }
+    // If GPUs have taken part, their time is the more useful figure for planning.
+    let work = match (campaign.gpu_time_left, campaign.cpu_time_left) {
+        (Some(time), _) => format!("{} of GPU", units::duration(time)),
+        (None, Some(time)) => format!("{} of CPU", units::duration(time)),
+        (None, None) => return "unknown until more chunks are done".to_owned(),
     };
-    let is_slow = |host: &HostStatus| host.running > 0 && host.pace.is_some_and(|pace| pace < SLOW);
-    let mut hosts: Vec<&HostStatus> = status.campaign.hosts.iter().collect();
-    hosts.sort_by_key(|host| (host.silent == 0, !is_slow(host)));
-    let troubled = hosts.partition_point(|host| host.silent > 0 || is_slow(host));
-    let shown = if hosts.len() <= MOST_LINES { hosts.len() } else { troubled.min(MOST_LINES) };
-    let line = |name: &str, group: &[&HostStatus]| {
-        let cpu = if group.iter().all(|host| processor(host) == processor(group[0])) {
-            processor(group[0])
+    match campaign.time_left {
+        Some(time) => format!("about {} at the current speed, or {work}", units::duration(time)),
+        None => format!("about {work}; nothing is running"),
+    }
+}
+
+/// Says how long ago `time` was.
+fn age(status: &Status<'_>, time: Option<SystemTime>) -> String {
+    let Some(time) = time else { return "none".to_owned() };
+    match status.now.duration_since(time).unwrap_or_default().as_secs() {
+        seconds @ ..120 => format!("{seconds} s ago"),
+        seconds => format!("{} ago", units::seconds(seconds as f64)),
+    }
+}
+
+/// The state of a host or a GPU. The variants are in order of how much attention they need.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum HostState {
+    Silent,
+    Slow,
+    Running,
+    Idle,
+}
+
+impl HostState {
+    fn of(host: &HostStatus) -> Self {
+        if host.silent > 0 {
+            Self::Silent
+        } else if host.running == 0 {
+            Self::Idle
+        } else if host.pace.is_some_and(|pace| pace < SLOW_PACE) {
+            Self::Slow
         } else {
-            Some("several")
-        };
-        let mut paces: Vec<f64> = group.iter().filter_map(|host| host.pace).collect();
-        paces.sort_by(f64::total_cmp);
-        let pace = paces.get(paces.len() / 2).map_or("-".to_owned(), |pace| format!("{pace:.2}"));
-        let state = match group[0] {
-            host if host.silent > 0 => "SILENT",
-            host if is_slow(host) => "SLOW",
-            host if host.running > 0 => "running",
-            _ => "idle",
-        };
-        let runs = group.iter().map(|host| host.runs).sum::<usize>().to_string();
-        let last = age(status, group.iter().filter_map(|host| host.last_record).max());
-        row([name, &short(cpu.unwrap_or("not recorded")), &runs, &pace, &last, state])
-    };
+            Self::Running
+        }
+    }
+
+    fn label(self) -> &'static str {
+        match self {
+            Self::Silent => "SILENT",
+            Self::Slow => "SLOW",
+            Self::Running => "running",
+            Self::Idle => "idle",
+        }
+    }
+}
+
+/// Returns the table of hosts and GPUs, with the silent and the slow ones first. If there are too
+/// many to list, the healthy ones and any excess are summarised in one line for each state.
+fn host_table(status: &Status<'_>) -> Vec<String> {
+    let mut hosts: Vec<&HostStatus> = status.campaign.hosts.iter().collect();
+    // Running and idle hosts sort alike, so that they stay in order of their names.
+    hosts.sort_by_key(|host| HostState::of(host).min(HostState::Running));
+    let troubled = hosts.partition_point(|host| HostState::of(host) < HostState::Running);
+    let listed = if hosts.len() <= MAX_LISTED { hosts.len() } else { troubled.min(MAX_LISTED) };
+
     let heading = if hosts.iter().any(|host| host.gpu.is_some()) { "CPU or GPU" } else { "CPU" };
-    let mut lines = vec![row(["host", heading, "runs", "pace", "last record", "state"])];
-    lines.extend(
-        hosts[..shown]
-            .iter()
-            .map(|host| line(host.host.as_deref().unwrap_or("not recorded"), &[host])),
-    );
-    let kind = |host: &HostStatus| {
-        (
-            host.silent == 0,
-            host.silent > 0 || !is_slow(host),
-            host.silent == 0 && host.running == 0,
-            host.gpu.is_some(),
-        )
-    };
-    hosts[shown..].sort_by_key(|host| kind(host));
-    let rest = hosts[shown..].chunk_by(|a, b| kind(a) == kind(b));
-    lines.extend(rest.map(|group| {
+    let mut lines = vec![table_row(["host", heading, "runs", "pace", "last record", "state"])];
+    for &host in &hosts[..listed] {
+        lines.push(host_row(status, host.host.as_deref().unwrap_or("not recorded"), &[host]));
+    }
+    let kind = |host: &HostStatus| (HostState::of(host), host.gpu.is_some());
+    let others = &mut hosts[listed..];
+    others.sort_by_key(|host| kind(host));
+    for group in others.chunk_by(|a, b| kind(a) == kind(b)) {
         let noun = if group[0].gpu.is_some() { "other GPU" } else { "other host" };
-        line(&units::plural(group.len() as u64, noun), group)
-    }));
+        lines.push(host_row(status, &units::plural(group.len() as u64, noun), group));
+    }
     lines
 }
 
-/// The model of a host's CPU, or of the GPU that the line is for.
+/// Returns the line for a `group` of one or more hosts that are all in the same state.
+fn host_row(status: &Status<'_>, name: &str, group: &[&HostStatus]) -> String {
+    let model = if group.iter().all(|host| processor(host) == processor(group[0])) {
+        short_model(processor(group[0]).unwrap_or("not recorded"))
+    } else {
+        "several".to_owned()
+    };
+    let runs = group.iter().map(|host| host.runs).sum::<usize>().to_string();
+    let mut paces: Vec<f64> = group.iter().filter_map(|host| host.pace).collect();
+    paces.sort_by(f64::total_cmp);
+    let median = paces.get(paces.len() / 2).map_or("-".to_owned(), |pace| format!("{pace:.2}"));
+    let last_record = age(status, group.iter().filter_map(|host| host.last_record).max());
+    table_row([name, &model, &runs, &median, &last_record, HostState::of(group[0]).label()])
+}
+
+/// Lays out the cells of one line of the table of hosts.
+fn table_row([name, model, runs, pace, last_record, state]: [&str; 6]) -> String {
+    let name = short_host_name(name, 16);
+    let model = units::cut(&escape::line(model), 23);
+    format!("{name:16} {model:23} {runs:>5} {pace:>5} {last_record:>14}  {state}")
+}
+
+/// Returns the model of the GPU that `host` describes, or else the model of its CPU.
 fn processor(host: &HostStatus) -> Option<&str> {
     let gpu = host.gpu.as_deref().and_then(|gpu| gpu.split(", driver ").next());
     gpu.or(host.cpu.as_deref())
 }
 
-/// A host's name in `width` columns. A cluster's hosts share their domain and differ at the end of the rest.
-fn host_name(name: &str, width: usize) -> String {
+/// Fits a host's name into `width` columns. It removes the domain first and then the start of the
+/// name, since the names in a cluster usually differ just before the domain.
+fn short_host_name(name: &str, width: usize) -> String {
     let name = escape::line(name);
-    let short = name
-        .split_once('.')
-        .filter(|_| name.chars().count() > width)
-        .map_or(&*name, |(short, _)| short);
-    units::cut(&String::from_iter(short.chars().rev()), width).chars().rev().collect()
+    let name = match name.split_once('.') {
+        Some((without_domain, _)) if name.chars().count() > width => without_domain,
+        _ => &name,
+    };
+    let reversed: String = name.chars().rev().collect();
+    units::cut(&reversed, width).chars().rev().collect()
 }
 
-/// A CPU's name without the words that tell none from another.
-fn short(cpu: &str) -> String {
-    let name = cpu
+/// Shortens the name of a CPU or a GPU by removing the words that do not distinguish models.
+fn short_model(model: &str) -> String {
+    let name = model
         .replace("(R)", "")
         .replace("(TM)", "")
         .replace("(family ", "(")
@@ -194,29 +221,24 @@ fn short(cpu: &str) -> String {
         .join(" ")
 }
 
+/// Returns a line for each run that has stopped writing records without saying that it ended.
 fn silent_runs(status: &Status<'_>) -> Vec<String> {
-    // A GPU's run falls silent with the run that it is beside.
-    let calls = status.campaign.runs.iter().filter(|each| each.run.beside.is_none());
-    let silent: Vec<_> = calls.filter(|each| each.state == RunState::Silent).collect();
-    let lines = silent.iter().take(MOST_LINES).map(|each| {
-        let (shard, host) = (
-            each.run.shard.unwrap_or(Shard::WHOLE),
-            each.run.host_or_alias().unwrap_or("an unnamed host"),
-        );
-        let what = if shard == Shard::WHOLE {
-            format!("run {}", each.run.id)
-        } else {
-            format!("shard {shard}")
+    // A GPU's run is left out, since it falls silent together with the CPU's run of its process.
+    let runs = status.campaign.runs.iter().filter(|each| each.run.beside.is_none());
+    let silent: Vec<_> = runs.filter(|each| each.state == RunState::Silent).collect();
+    let mut lines = Vec::new();
+    for RunStatus { run, last_record, .. } in silent.iter().take(MAX_LISTED) {
+        let what = match run.shard {
+            Some(shard) if shard != Shard::WHOLE => format!("shard {shard}"),
+            _ => format!("run {}", run.id),
         };
-        format!(
-            "silent     {what} on {}, last record {}",
-            host_name(host, 24),
-            age(status, each.last_record)
-        )
-    });
-    let more = silent
-        .len()
-        .checked_sub(MOST_LINES + 1)
-        .map(|more| format!("silent     {} more, which --format json lists", more + 1));
-    lines.chain(more).collect()
+        let host = short_host_name(run.host_or_alias().unwrap_or("an unnamed host"), 24);
+        let age = age(status, *last_record);
+        lines.push(format!("silent     {what} on {host}, last record {age}"));
+    }
+    if silent.len() > MAX_LISTED {
+        let more = silent.len() - MAX_LISTED;
+        lines.push(format!("silent     {more} more, which --format json lists"));
+    }
+    lines
 }

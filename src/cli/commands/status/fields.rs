@@ -1,4 +1,4 @@
-//! A status for scripts.
+//! The JSON and CSV fields of a status.
 
 use queens::parts::PlanVersion;
 use queens::runs::{RunId, Work};
@@ -10,16 +10,16 @@ use super::Status;
 use crate::cli::output::table::AsText;
 use crate::cli::output::units;
 
-/// All of it, as JSON has it.
+/// The status of a count as JSON has it: the totals, the hosts and the runs.
 #[derive(Serialize)]
-pub struct Whole<'a> {
+pub struct Details<'a> {
     #[serde(flatten)]
     totals: Totals<'a>,
     hosts: Vec<HostRow<'a>>,
     runs: Vec<RunRow<'a>>,
 }
 
-/// The figures of the whole count.
+/// The figures of the whole count, which are all that CSV and Markdown have.
 #[derive(Serialize)]
 pub struct Totals<'a> {
     n: u32,
@@ -49,6 +49,7 @@ pub struct Totals<'a> {
     lines_damaged: usize,
 }
 
+/// The fields of one host, or of one of its GPUs.
 #[derive(Serialize)]
 struct HostRow<'a> {
     host: Option<&'a str>,
@@ -62,6 +63,7 @@ struct HostRow<'a> {
     device: Option<&'a str>,
 }
 
+/// The fields of one run.
 #[derive(Serialize)]
 struct RunRow<'a> {
     id: AsText<RunId>,
@@ -74,7 +76,7 @@ struct RunRow<'a> {
     device: Option<&'a str>,
 }
 
-impl<'a> Whole<'a> {
+impl<'a> Details<'a> {
     pub(super) fn of(status: &'a Status<'_>) -> Self {
         let hosts = status.campaign.hosts.iter().map(|host| HostRow {
             host: host.host.as_deref(),
@@ -116,7 +118,7 @@ impl<'a> Totals<'a> {
             cpu_seconds_left: campaign.cpu_time_left.map(|time| time.as_secs_f64()),
             seconds_left: campaign.time_left.map(|time| time.as_secs_f64()),
             given: units::squares(journals.puzzle().given()),
-            shards_unfinished: unfinished.as_ref().map(|(_, list)| list.as_str()),
+            shards_unfinished: unfinished.as_ref().map(|list| list.numbers.as_str()),
             plan: AsText(journals.plan()),
             chunks_confirmed: journals.chunks_confirmed(),
             chunks_audited: journals.chunks_audited(),
@@ -124,7 +126,7 @@ impl<'a> Totals<'a> {
             memory_bytes_per_thread: journals.memory_per_thread(),
             blocked: units::squares(journals.puzzle().blocked()),
             finish: status.finish(),
-            shards_unconfirmed: unconfirmed.as_deref(),
+            shards_unconfirmed: unconfirmed.as_ref().map(|list| list.numbers.as_str()),
             chunks_in_doubt: journals.chunks_in_doubt(),
             chunks_disputed: journals.chunks_disputed(),
             gpu_seconds: progress.gpu_time.as_secs_f64(),

@@ -1,4 +1,4 @@
-//! `queens status`.
+//! `queens status`: shows the progress of a count and the state of its runs.
 
 mod dashboard;
 mod fields;
@@ -6,7 +6,7 @@ mod fields;
 use std::io::{self, IsTerminal, Write};
 use std::time::{Duration, Instant, SystemTime};
 
-use queens::status::{Campaign, RunState};
+use queens::status::{Campaign, Gap, RunState};
 use queens::{Journals, Progress, Shard};
 
 use crate::cli::args::flags::Output;
@@ -14,38 +14,45 @@ use crate::cli::args::parse;
 use crate::cli::failure::Outcome;
 use crate::cli::input::journals::JournalFiles;
 use crate::cli::output::table::{Format, Table};
-use crate::cli::output::{advice, units};
+use crate::cli::output::{advice, provenance, units};
 use crate::cli::terminal::{Console, can_draw};
 
-/// Show how far a count has got, when it will end, and what each host is doing. It is safe beside running counts
+const EXAMPLES: &str = "\
+Examples:
+  queens status q30/ --watch
+  queens status q30/ --shards 500 --format json";
+
+/// Show how far a count has got, when it will end, and what each host is doing. It is safe to use
+/// while the count runs
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  queens status q30/ --watch\n  queens status q30/ --shards 500 --format json"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     #[command(flatten)]
     journals: JournalFiles,
 
-    /// List the unfinished shards of a split into this many [default: that of the latest run]
+    /// Update the status every few seconds until the count is done
+    #[arg(long)]
+    watch: bool,
+
+    /// Split the count into K shards, and list those that are unfinished [default: the number of
+    /// shards that the latest run used]
     #[arg(long, value_name = "K", allow_negative_numbers = true)]
     #[arg(value_parser = |text: &str| parse::whole(text, "the number of shards", 1..=1_000_000))]
     shards: Option<u64>,
-
-    /// Redraw every few seconds until the count is done
-    #[arg(long)]
-    watch: bool,
 
     #[command(flatten)]
     output: Output,
 }
 
-/// The least time between two drawings, and how many times as long as the reading the wait is at least.
-const REDRAW: Duration = Duration::from_secs(2);
-const WAIT_PER_READING: u32 = 20;
+/// The shortest wait between two updates of `--watch`.
+const SHORTEST_WAIT: Duration = Duration::from_secs(2);
+/// The wait is also at least this many times as long as an update took, so that watching a large
+/// folder puts little load on the file system.
+const WAIT_FACTOR: u32 = 20;
 
 pub fn run(args: &Args, console: Console) -> Outcome {
     let split = args.shards.map(|total| Shard::new(1, total as u32)).transpose()?;
-    let mut report = Table::single(io::stdout(), args.output.format);
+    let mut table = Table::single(io::stdout(), args.output.format);
     let clears_screen = args.watch
         && args.output.format == Format::Text
         && io::stdout().is_terminal()
@@ -58,63 +65,81 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         if clears_screen {
             write!(io::stdout(), "\x1b[H\x1b[2J")?;
         }
+        let names_plans = counts.iter().any(|journals| provenance::is_older(journals.plan()));
         for status in &statuses {
             match args.output.format {
                 Format::Text if counts.len() > 1 => {
-                    report.row_or_text(&(), dashboard::line(status))?
+                    table.row_or_text(&(), dashboard::line(status, names_plans))?
                 }
-                Format::Text => report.row_or_text(&(), dashboard::page(status))?,
-                Format::Json => report.row(&fields::Whole::of(status))?,
-                Format::Csv | Format::Markdown => report.row(&fields::Totals::of(status))?,
+                Format::Text => table.row_or_text(&(), dashboard::page(status))?,
+                Format::Json => table.row(&fields::Details::of(status))?,
+                Format::Csv | Format::Markdown => table.row(&fields::Totals::of(status))?,
             }
         }
         if !args.watch || statuses.iter().all(Status::is_over) {
-            // A campaign must be watched most when it has a dispute, so that comes after the report.
-            let check = |journals| {
-                Journals::check_agreement(journals)
-                    .map_err(|error| advice::held_back(journals, error))
-            };
-            return counts.iter().try_for_each(check);
+            // A dispute is reported last, so that it does not hide the status.
+            for journals in &counts {
+                journals.check_agreement().map_err(|error| advice::held_back(journals, error))?;
+            }
+            return Ok(());
         }
-        std::thread::sleep(REDRAW.max(WAIT_PER_READING * started.elapsed()));
+        std::thread::sleep(SHORTEST_WAIT.max(WAIT_FACTOR * started.elapsed()));
     }
 }
 
-/// How far one count has got.
+/// The state of one count at one moment.
 struct Status<'a> {
     journals: &'a Journals,
     progress: Progress,
     campaign: Campaign,
     now: SystemTime,
-    /// The number of shards, and those that lack chunks, as `1,3-5`.
-    unfinished: Option<(u32, String)>,
-    /// Those that lack a second run, if the number of shards was given.
-    unconfirmed: Option<String>,
+    /// The shards that lack chunks, if the count is split into shards and any do.
+    unfinished: Option<ShardList>,
+    /// The shards that have unconfirmed chunks, if `--shards` was given and any do.
+    unconfirmed: Option<ShardList>,
+}
+
+/// Some of the shards of a count.
+struct ShardList {
+    /// The number of shards that the count is split into.
+    total: u32,
+    /// The numbers of the listed shards, such as `1,3-5`.
+    numbers: String,
+}
+
+impl ShardList {
+    /// Lists the shards of `gaps`, or returns `None` if there are none.
+    fn of(gaps: &[Gap]) -> Option<Self> {
+        let numbers: Vec<u64> = gaps.iter().map(|gap| gap.shard.index().into()).collect();
+        Some(Self { total: gaps.first()?.shard.total(), numbers: units::ranges(&numbers) })
+    }
 }
 
 impl<'a> Status<'a> {
+    /// Returns the current state of `journals`. `split` is any shard of the split to report on.
     fn of(journals: &'a Journals, split: Option<Shard>) -> Self {
-        let (progress, now) = (journals.progress(), SystemTime::now());
-        let listed = |gaps: Vec<queens::status::Gap>| {
-            let numbers: Vec<u64> = gaps.iter().map(|gap| gap.shard.index().into()).collect();
-            gaps.first().map(|gap| (gap.shard.total(), units::ranges(&numbers)))
-        };
+        let now = SystemTime::now();
         let unfinished = match split {
-            Some(split) => listed(journals.gaps_in(split, false)),
-            None => listed(journals.gaps()).filter(|&(shards, _)| shards > 1),
+            Some(split) => ShardList::of(&journals.gaps_in(split, false)),
+            None => ShardList::of(&journals.gaps()).filter(|list| list.total > 1),
         };
-        let unconfirmed =
-            split.and_then(|split| listed(journals.gaps_in(split, true))).map(|(_, list)| list);
-        Self { journals, progress, campaign: journals.campaign(now), now, unfinished, unconfirmed }
+        Self {
+            journals,
+            progress: journals.progress(),
+            campaign: journals.campaign(now),
+            now,
+            unfinished,
+            unconfirmed: split.and_then(|split| ShardList::of(&journals.gaps_in(split, true))),
+        }
     }
 
-    /// Whether every chunk is done, and no run is still confirming or auditing it.
+    /// Returns whether every chunk is done, and no run is still confirming or auditing the count.
     fn is_over(&self) -> bool {
         self.progress.is_complete()
             && self.campaign.runs.iter().all(|run| run.state != RunState::Running)
     }
 
-    /// When it will end, in UTC, if runs are at work on it.
+    /// Returns the predicted time of the count's end in UTC, if any run is working on it.
     fn finish(&self) -> Option<String> {
         let left = self.campaign.time_left.filter(|_| !self.progress.is_complete())?;
         units::utc(self.now.checked_add(left)?)
