@@ -14,8 +14,9 @@ use serde::Serialize;
 use crate::cli::args::flags::{self, NoHost, Output, Seed, Threads, TimeLimit};
 use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::input::journals::{self, JournalFiles};
+use crate::cli::output::advice::Advice;
 use crate::cli::output::table::{AsText, Table};
-use crate::cli::output::{advice, shell, units};
+use crate::cli::output::{shell, units};
 use crate::cli::supervisor::Supervisor;
 use crate::cli::terminal::Console;
 
@@ -158,7 +159,12 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let written = Table::single(io::stdout(), args.output.format).row_or_text(&row, text);
 
     let verdict = if !audit.wrong.is_empty() || !audit.disputed.is_empty() {
-        Err(Failure::Negative(findings(&journals, &audit)))
+        let command =
+            Advice { journals: &journals, no_host: args.host.no_host }.finishing_command();
+        Err(Failure::Negative(format!(
+            "{}To continue, run this on a machine that you trust:\n  {command}",
+            findings(&audit)
+        )))
     } else if audit.checked < audit.chosen {
         let advice = if checkpoint.is_none() {
             "Nothing was saved: an audit can resume only if it has a --checkpoint.".to_owned()
@@ -216,8 +222,8 @@ fn summary(journals: &Journals, audit: &Audit, row: &AuditRow, shard: Shard) -> 
     text
 }
 
-/// Describes each wrong or disputed record, and gives the command that finishes the count.
-fn findings(journals: &Journals, audit: &Audit) -> String {
+/// Describes each wrong or disputed record.
+fn findings(audit: &Audit) -> String {
     let mut text = String::new();
     for WrongChunk { path, chunk, recorded, recomputed, run, witnesses, .. } in &audit.wrong {
         let [first, second] = witnesses.each_ref().map(|run| match run.simd.as_deref() {
@@ -243,8 +249,7 @@ fn findings(journals: &Journals, audit: &Audit) -> String {
             shell::list(&audit.disputed)
         );
     }
-    let command = advice::finishing_command(journals);
-    format!("{text}To continue, run this on a machine that you trust:\n  {command}")
+    text
 }
 
 /// Explains what a random sample with no wrong chunk does and does not show.

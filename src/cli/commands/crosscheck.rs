@@ -116,9 +116,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let written = Table::single(io::stdout(), args.output.format).row_or_text(&row, found.sum);
     let verdict = match found.published {
         None => Ok("queens has no published sum to compare this one with"),
-        Some(published) if published == found.sum => {
-            Ok("matches the sum that Cherepanov published")
-        }
+        Some(_) if found.check == Check::Match => Ok("matches the sum that Cherepanov published"),
         Some(published) => Err(Failure::Negative(format!(
             "{label}: MISMATCH: computed {}, but Cherepanov published {published}",
             found.sum

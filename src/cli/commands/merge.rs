@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::cli::args::flags::{NoHost, Output, Threads};
 use crate::cli::failure::{Failure, Outcome, verdict_first};
 use crate::cli::input::journals::{self, JournalFiles};
-use crate::cli::output::advice::{self, MissingWork};
+use crate::cli::output::advice::{self, Advice};
 use crate::cli::output::file::{self, Destination};
 use crate::cli::output::table::{AsText, Format, Table};
 use crate::cli::output::verdict::{CountRow, answer, verdict};
@@ -94,7 +94,8 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         Some(stream) => write_to_stream(&journals, stream)?,
         None => {}
     }
-    agreement.map_err(|error| advice::held_back(&journals, error))?;
+    let advice = Advice { journals: &journals, no_host: args.host.no_host };
+    agreement.map_err(|error| advice.failure(error))?;
     let progress = journals.progress();
     if !progress.is_complete() {
         let row = UnfinishedRow {
@@ -115,7 +116,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         } else {
             Ok(())
         };
-        let missing = MissingWork::of(&journals);
+        let missing = advice.missing_work();
         let merge =
             shell::Command::this().and(missing.new_paths.iter().map(|path| shell::path(path)));
         let message = format!(
@@ -130,7 +131,7 @@ pub fn run(args: &Args, console: Console) -> Outcome {
     let count = supervisor.watch(&title, |options| {
         if args.unique { journals.count_unique(options) } else { journals.count(options) }
     });
-    let count = count.map_err(|error| advice::held_back(&journals, error))?;
+    let count = count.map_err(|error| advice.failure(error))?;
     let row = CountRow::new(&count, !count.gpu_time.is_zero());
     let written = Table::single(out(), args.output.format).row_or_text(&row, answer(&count));
     console.note(format_args!(

@@ -18,7 +18,7 @@ use crate::cli::args::flags::{NoHost, Output, Threads};
 use crate::cli::checks::{self, MachineCheck};
 use crate::cli::failure::{Outcome, verdict_first};
 use crate::cli::input::journals::JournalFiles;
-use crate::cli::output::advice;
+use crate::cli::output::advice::Advice;
 use crate::cli::output::table::{AsText, Format, Table};
 use crate::cli::output::verdict::verdict;
 use crate::cli::supervisor::Supervisor;
@@ -92,10 +92,11 @@ impl Subject {
     fn of(
         mut journals: Journals,
         checks: &[MachineCheck],
-        hides_hosts: bool,
+        no_host: bool,
         supervisor: &Supervisor,
     ) -> Outcome<Self> {
-        let with_advice = |error| advice::held_back(&journals, error);
+        let advice = Advice { journals: &journals, no_host };
+        let with_advice = |error| advice.failure(error);
         let mut evidence = journals.evidence().map_err(with_advice)?;
         let count = if journals.progress().is_complete() {
             Some(supervisor.call(|options| journals.count(options)).map_err(with_advice)?)
@@ -104,8 +105,8 @@ impl Subject {
         };
         let symmetric = symmetric_counts(&journals, &evidence, supervisor)?;
         // The verdict prints no host name, but needs the names to find each host's self-test.
-        let verdict = Verdict::of(&journals, &evidence, count.as_ref(), checks);
-        if hides_hosts {
+        let verdict = Verdict::of(advice, &evidence, count.as_ref(), checks);
+        if no_host {
             journals.hide_hosts();
             evidence = journals.evidence()?;
         }

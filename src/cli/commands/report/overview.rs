@@ -8,7 +8,7 @@ use queens::runs::Provenance;
 use super::Subject;
 use super::effort::Effort;
 use super::facts::{Report, RunRow};
-use super::page::{self, whole_table};
+use super::page;
 use crate::cli::input::journals;
 use crate::cli::output::escape::markdown;
 use crate::cli::output::units;
@@ -81,7 +81,7 @@ fn counts(subjects: &[Subject], reports: &[Report<'_>]) -> String {
         "Confirmed",
         "Audited",
     ];
-    whole_table(headings, rows)
+    page::table(headings, rows, subjects.len())
 }
 
 /// Returns the table of each count's digest, with the plan that reproduces it.
@@ -95,7 +95,8 @@ fn digests(subjects: &[Subject], reports: &[Report<'_>]) -> String {
             format!("`{}`", totals.digest),
         ]
     });
-    whole_table(["n", "Plan", "Chunks", "Past disputes", "SHA-256 of the values"], rows)
+    let headings = ["n", "Plan", "Chunks", "Past disputes", "SHA-256 of the values"];
+    page::table(headings, rows, subjects.len())
 }
 
 /// Returns the name of `subject` that follows "n =". The name includes the plan if another count in

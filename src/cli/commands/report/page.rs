@@ -16,8 +16,6 @@ use crate::cli::output::verdict::{MODULO_8_IS_WEAK, verdict};
 
 /// The most rows in a table, and the most files that are named, so that the report stays short.
 const MAX_ROWS: usize = 16;
-/// The text that replaces a table with no rows.
-const NONE_RECORDED: &str = "None is recorded.";
 
 /// Returns the page. `count` is the total, if the count is finished.
 pub fn write(report: &Report<'_>, journals: &Journals, count: Option<&Count>) -> String {
@@ -99,7 +97,7 @@ fn audits(report: &Report<'_>) -> String {
             bound.unwrap_or("no bound".to_owned()),
         ]
     });
-    table(["Seed", "Size", "Checked", "Wrong chunks, with 95% confidence"], rows)
+    table(["Seed", "Size", "Checked", "Wrong chunks, with 95% confidence"], rows, MAX_ROWS)
 }
 
 /// Returns the table of the disputes that have been settled.
@@ -113,7 +111,7 @@ fn disputes(report: &Report<'_>) -> String {
             markdown(&row.settled_by),
         ]
     });
-    table(["Chunk", "Wrong value", "Computed by", "Value in use", "Settled by"], rows)
+    table(["Chunk", "Wrong value", "Computed by", "Value in use", "Settled by"], rows, MAX_ROWS)
 }
 
 /// Returns the table of self-tests and crosschecks. Checks that differ only in their host share a
@@ -130,7 +128,7 @@ pub fn checks(report: &Report<'_>) -> String {
         let [result, command, cpu, commit] = kind.map(|text| markdown(text));
         [command, result, cpu, commit, hosts(all.into_iter().flatten())]
     });
-    table(["Check", "Result", "CPU", "Commit", "Hosts"], rows)
+    table(["Check", "Result", "CPU", "Commit", "Hosts"], rows, MAX_ROWS)
 }
 
 /// Returns the number of distinct `names`, or the name itself if there is only one.
@@ -171,7 +169,7 @@ fn summary(report: &Report<'_>) -> String {
         ("SHA-256 of the values", format!("`{}`", totals.digest)),
         ("Journals", named.join(", ")),
     ]);
-    table(["", ""], facts.into_iter().map(|(name, value)| [name.to_owned(), value]))
+    table(["", ""], facts.into_iter().map(|(name, value)| [name.to_owned(), value]), MAX_ROWS)
 }
 
 /// Describes a CPU time and a GPU time, given in seconds.
@@ -234,6 +232,7 @@ fn classes(report: &Report<'_>) -> String {
     table(
         ["Queens on each colour", "Subtotal", "Chunks", "Done", "Confirmed", "Audited", "Time"],
         rows,
+        MAX_ROWS,
     )
 }
 
@@ -246,7 +245,8 @@ fn symmetric(report: &Report<'_>, count: Option<&Count>) -> String {
         .symmetric
         .iter()
         .map(|row| [row.symmetry.0.to_string(), cell(row.solutions), cell(row.published)]);
-    let mut text = table(["Unchanged by a", "Computed", "Published (OEIS A032522, A033148)"], rows);
+    let mut text =
+        table(["Unchanged by a", "Computed", "Published (OEIS A032522, A033148)"], rows, MAX_ROWS);
     if let Some(unique) = unique(report, count) {
         text += &format!("\n\nSo there are {unique} solutions up to rotation and reflection.");
     }
@@ -284,7 +284,11 @@ pub fn machines(runs: &[RunRow<'_>]) -> String {
         );
         [cpu, simd, release, commit, hosts, runs.len().to_string(), records.to_string(), time]
     });
-    table(["CPU or GPU", "Kernels", "Release", "Commit", "Hosts", "Runs", "Records", "Time"], rows)
+    table(
+        ["CPU or GPU", "Kernels", "Release", "Commit", "Hosts", "Runs", "Records", "Time"],
+        rows,
+        MAX_ROWS,
+    )
 }
 
 /// Returns the table of runs.
@@ -305,7 +309,7 @@ fn runs(runs: &[RunRow<'_>]) -> String {
             spent(run.cpu_seconds, run.gpu_seconds),
         ]
     });
-    table(["Run", "Started", "Host", "Kernels", "Records", "Time"], rows)
+    table(["Run", "Started", "Host", "Kernels", "Records", "Time"], rows, MAX_ROWS)
 }
 
 /// Escapes a fact from a journal for Markdown, or says that it is not recorded.
@@ -313,28 +317,23 @@ fn or_not_recorded(fact: Option<&str>) -> String {
     fact.map_or("not recorded".to_owned(), markdown)
 }
 
-/// Returns a Markdown table of at most [`MAX_ROWS`] rows. The cells must already be escaped.
-fn table<const N: usize>(
-    headings: [&str; N],
-    rows: impl IntoIterator<Item = [String; N]>,
-) -> String {
-    let mut rows = rows.into_iter().peekable();
-    if rows.peek().is_none() {
-        return NONE_RECORDED.to_owned();
-    }
-    let text = whole_table(headings, rows.by_ref().take(MAX_ROWS));
-    match rows.count() {
-        0 => text,
-        more => format!("{text}\n\nThere are {more} more, which `--format json` lists."),
-    }
-}
-
-/// Returns a Markdown table of all the `rows`. The cells must already be escaped.
-pub fn whole_table<const N: usize>(
+/// Returns a Markdown table of the first `max_rows` of `rows`, whose cells must already be escaped.
+pub fn table<const N: usize>(
     headings: [&str; N],
     rows: impl Iterator<Item = [String; N]>,
+    max_rows: usize,
 ) -> String {
+    let rows: Vec<[String; N]> = rows.collect();
+    if rows.is_empty() {
+        return "None is recorded.".to_owned();
+    }
     let mut text = format!("| {} |\n|{}", headings.join(" | "), "---|".repeat(N));
-    text.extend(rows.map(|row| format!("\n| {} |", row.join(" | "))));
+    for row in rows.iter().take(max_rows) {
+        text += &format!("\n| {} |", row.join(" | "));
+    }
+    if rows.len() > max_rows {
+        let more = rows.len() - max_rows;
+        text += &format!("\n\nThere are {more} more, which `--format json` lists.");
+    }
     text
 }

@@ -9,7 +9,8 @@ use serde::Serialize;
 
 use crate::cli::checks::{self, MachineCheck};
 use crate::cli::input::journals;
-use crate::cli::output::{advice, shell, units};
+use crate::cli::output::advice::Advice;
+use crate::cli::output::{shell, units};
 
 /// The size of the audit that is suggested. It bounds the wrong chunks at about 1%.
 const SUGGESTED_SAMPLE: u64 = 300;
@@ -26,17 +27,20 @@ pub struct Verdict {
 }
 
 impl Verdict {
-    /// Judges the evidence for a count. `count` is the total, if the count is finished.
+    /// Judges the evidence for the count that `advice` is about. `count` is the total, if the count
+    /// is finished.
     pub fn of(
-        journals: &Journals,
+        advice: Advice<'_>,
         evidence: &Evidence,
         count: Option<&Count>,
         checks: &[MachineCheck],
     ) -> Self {
+        let journals = advice.journals;
+        let recount = advice.count_with(&["--again"]);
         // The steps are in order of importance, since the first gap chooses the next command.
         let mut verdict = Self::default();
-        verdict.judge_total(journals, count);
-        verdict.judge_confirmation(journals, evidence);
+        verdict.judge_total(journals, count, &recount);
+        verdict.judge_confirmation(journals, evidence, &recount);
         verdict.judge_audits(journals, evidence);
         verdict.judge_machines(journals, evidence, checks);
         if count.is_none_or(|count| count.check != Check::Match) {
@@ -54,7 +58,7 @@ impl Verdict {
     }
 
     /// Says whether there is a total, and whether it passes its check.
-    fn judge_total(&mut self, journals: &Journals, count: Option<&Count>) {
+    fn judge_total(&mut self, journals: &Journals, count: Option<&Count>, recount: &str) {
         match count.map(|count| count.check) {
             None => {
                 let done = units::progress(&journals.progress());
@@ -63,7 +67,6 @@ impl Verdict {
             }
             Some(Check::Mismatch) => {
                 self.add_gap("The total is wrong, since it fails its check.");
-                let recount = advice::count_into(journals, &["--again"]);
                 self.suggest("on another machine, to find the wrong chunks", recount);
             }
             Some(Check::Match) => self.establish("The total equals the published count."),
@@ -72,7 +75,7 @@ impl Verdict {
     }
 
     /// Says how many chunks a second run and a second machine have confirmed.
-    fn judge_confirmation(&mut self, journals: &Journals, evidence: &Evidence) {
+    fn judge_confirmation(&mut self, journals: &Journals, evidence: &Evidence, recount: &str) {
         let total = journals.progress().chunks_total;
         let confirmed = journals.chunks_confirmed();
         let by_other_host = evidence.chunks_confirmed_by_other_host;
@@ -81,7 +84,6 @@ impl Verdict {
                 0 => "No chunk has been confirmed by a second run.".to_owned(),
                 _ => format!("A second run has confirmed only {confirmed} of the {total} chunks."),
             });
-            let recount = advice::count_into(journals, &["--again"]);
             self.suggest("on other machines, to confirm every chunk", recount);
         } else if by_other_host < total {
             self.establish("Two runs agree on every chunk.");
@@ -166,10 +168,10 @@ impl Verdict {
     }
 
     /// Suggests `command` as the next one to run, unless a command has already been suggested.
-    fn suggest(&mut self, step: &'static str, command: String) {
+    fn suggest(&mut self, step: &'static str, command: impl Into<String>) {
         if self.next_command.is_none() {
             self.next_step = Some(step);
-            self.next_command = Some(command);
+            self.next_command = Some(command.into());
         }
     }
 }

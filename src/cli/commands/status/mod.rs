@@ -13,8 +13,9 @@ use crate::cli::args::flags::Output;
 use crate::cli::args::parse;
 use crate::cli::failure::Outcome;
 use crate::cli::input::journals::JournalFiles;
+use crate::cli::output::advice::Advice;
 use crate::cli::output::table::{Format, Table};
-use crate::cli::output::{advice, provenance, units};
+use crate::cli::output::{provenance, units};
 use crate::cli::terminal::{Console, can_draw};
 
 const EXAMPLES: &str = "\
@@ -79,7 +80,8 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         if !args.watch || statuses.iter().all(Status::is_over) {
             // A dispute is reported last, so that it does not hide the status.
             for journals in &counts {
-                journals.check_agreement().map_err(|error| advice::held_back(journals, error))?;
+                let advice = Advice { journals, no_host: false };
+                journals.check_agreement().map_err(|error| advice.failure(error))?;
             }
             return Ok(());
         }

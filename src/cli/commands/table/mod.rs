@@ -146,7 +146,7 @@ fn count(n: u32, args: &Args, supervisor: &Supervisor) -> Outcome<Count> {
     });
     counted?.or_else(|error| {
         let journals = Journals::read_disputed([folder], &ReadOptions::new().problem(problem))?;
-        Err(advice::held_back(&journals, error))
+        Err(advice::Advice { journals: &journals, no_host: args.host.no_host }.failure(error))
     })
 }
 
