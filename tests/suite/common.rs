@@ -1,4 +1,4 @@
-//! Running the `queens` binary as a user would.
+//! Helpers that run the `queens` binary as a user would, and that edit its journals.
 #![cfg(feature = "cli")]
 
 use std::io::Write;
@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_queens");
 
-/// How a run ended.
+/// The exit status and the output of a process. The status is -1 if a signal killed it.
 #[derive(Debug)]
 pub struct Run {
     pub code: i32,
@@ -17,6 +17,7 @@ pub struct Run {
 }
 
 impl Run {
+    /// Waits for `child` to end, and asserts that it did not panic.
     pub fn of(child: Child) -> Run {
         let output = child.wait_with_output().unwrap();
         let [out, err] =
@@ -25,19 +26,21 @@ impl Run {
         Run { code: output.status.code().unwrap_or(-1), out, err }
     }
 
-    /// Stdout, once the run is known to have succeeded.
+    /// Asserts that the process succeeded, and returns its stdout.
     #[track_caller]
     pub fn ok(self) -> String {
         assert_eq!(self.code, 0, "{self:?}");
         self.out
     }
 
+    /// Asserts that the process succeeded, and parses its stdout.
     #[track_caller]
     pub fn json(self) -> serde_json::Value {
         serde_json::from_str(&self.ok()).unwrap()
     }
 
-    /// Asserts the exit status, an empty stdout, and `words` on stderr, which it returns.
+    /// Asserts that the process exited with `code`, printed nothing on stdout, and printed `words`
+    /// on stderr. Returns its stderr.
     #[track_caller]
     pub fn fails(self, code: i32, words: &str) -> String {
         assert!(self.code == code && self.out.is_empty() && self.err.contains(words), "{self:?}");
@@ -65,7 +68,7 @@ impl Folder {
         std::fs::write(self.path(name), content).unwrap();
     }
 
-    /// The `*.journal` files of the folder `name`, in order, as paths from here.
+    /// Returns the sorted paths of the `*.journal` files in the subfolder `name`.
     pub fn journals(&self, name: &str) -> Vec<String> {
         let names = std::fs::read_dir(self.path(name))
             .into_iter()
@@ -98,6 +101,7 @@ impl Folder {
         self.feed(args, b"")
     }
 
+    /// Runs `queens` with `args`, and with `input` on its stdin.
     pub fn feed(&self, args: &str, input: &[u8]) -> Run {
         let mut child = self.start(args);
         let mut stdin = child.stdin.take().unwrap();
@@ -122,7 +126,7 @@ impl Folder {
         Run::of(self.start_script(script))
     }
 
-    /// How many records the journal or the folder `name` has, if it exists.
+    /// Returns the number of records in the journal or the folder `name`, or 0 if there is none.
     pub fn records(&self, name: &str) -> usize {
         if self.path(name).is_dir() {
             return self.journals(name).iter().map(|journal| self.records(journal)).sum();
@@ -131,7 +135,25 @@ impl Folder {
         text.split_inclusive('\n').filter(|line| is_record(line) && line.ends_with('\n')).count()
     }
 
-    /// Waits until it has at least so many.
+    /// Returns the size in bytes of the journal `name`, or of the journals in the folder `name`.
+    pub fn bytes(&self, name: &str) -> u64 {
+        if self.path(name).is_dir() {
+            return self.journals(name).iter().map(|journal| self.bytes(journal)).sum();
+        }
+        self.path(name).metadata().map_or(0, |file| file.len())
+    }
+
+    /// Kills `child` as soon as the journal or the folder `name` has grown to `bytes`, unless the
+    /// child ends before that.
+    pub fn kill_at_size(&self, mut child: Child, name: &str, bytes: u64) -> Run {
+        wait_until(&format!("{bytes} bytes in {name}"), || {
+            self.bytes(name) >= bytes || child.try_wait().unwrap().is_some()
+        });
+        child.kill().unwrap();
+        Run::of(child)
+    }
+
+    /// Waits until the journal or the folder `name` has at least this many `records`.
     pub fn wait_for(&self, name: &str, records: usize) {
         wait_until(&format!("{records} records in {name}"), || self.records(name) >= records);
     }
@@ -144,10 +166,11 @@ impl Folder {
     }
 }
 
-pub fn wait_until(event: &str, has_happened: impl Fn() -> bool) {
+/// Polls until `event` has happened, and fails the test after two minutes.
+pub fn wait_until(event: &str, mut has_happened: impl FnMut() -> bool) {
     let started = Instant::now();
     while !has_happened() {
-        assert!(started.elapsed() < Duration::from_secs(120), "waited in vain for {event}");
+        assert!(started.elapsed() < Duration::from_secs(120), "timed out waiting for {event}");
         std::thread::sleep(Duration::from_millis(2));
     }
 }
@@ -166,12 +189,12 @@ pub fn signal(child: &Child, name: &str) {
     assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
 }
 
-/// Linux's letter for the state of the process `id`, if there is one.
+/// Returns Linux's letter for the state of the process `id`, if that process exists.
 pub fn state_of(id: &str) -> Option<char> {
     std::fs::read_to_string(format!("/proc/{id}/stat")).ok()?.rsplit_once(") ")?.1.chars().next()
 }
 
-/// The commands that a message offers, as a script.
+/// Returns the commands that a message offers, which are its indented lines, as a script.
 pub fn offered(message: &str) -> String {
     message.lines().filter(|line| line.starts_with("  ")).collect::<Vec<_>>().join("\n")
 }
@@ -180,7 +203,8 @@ pub fn is_record(line: &str) -> bool {
     line.starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// `journal` with `edit` applied to the words of each line after the header, under valid checksums.
+/// Applies `edit` to the words of each line of `journal` after the header, and gives each line a
+/// valid checksum.
 pub fn edited(journal: &str, mut edit: impl FnMut(&mut Vec<String>)) -> String {
     let (first, rest) = journal.split_once('\n').unwrap();
     let header = first.rsplit_once(' ').unwrap().0;
@@ -193,17 +217,18 @@ pub fn edited(journal: &str, mut edit: impl FnMut(&mut Vec<String>)) -> String {
     format!("{first}\n{}", rest.lines().map(resealed).collect::<String>())
 }
 
-/// `journal` with `change` added to its first record's value.
-pub fn tampered(journal: &str, mut change: u128) -> String {
+/// Returns `journal` with `change` added to its first record's value.
+pub fn tampered(journal: &str, change: u128) -> String {
+    let mut is_first = true;
     edited(journal, |words| {
-        if is_record(&words[0]) {
-            words[1] =
-                (words[1].parse::<u128>().unwrap() + std::mem::take(&mut change)).to_string();
+        if is_first && is_record(&words[0]) {
+            words[1] = (words[1].parse::<u128>().unwrap() + change).to_string();
+            is_first = false;
         }
     })
 }
 
-/// `journal` with 8 added to every record of `chunk`, as a faulty machine would have written them.
+/// Returns `journal` with 8 added to every record of `chunk`, as a faulty machine might write it.
 pub fn forged(journal: &str, chunk: u64) -> String {
     edited(journal, |words| {
         let at = usize::from(words[0] == "audit");
@@ -213,7 +238,7 @@ pub fn forged(journal: &str, chunk: u64) -> String {
     })
 }
 
-/// A seeded source of numbers.
+/// A seeded source of pseudo-random numbers.
 pub struct Dice(pub u64);
 
 impl Dice {

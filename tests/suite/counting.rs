@@ -2,12 +2,13 @@
 #![cfg(feature = "cli")]
 
 use std::io::{BufRead, BufReader, Write};
-
-use crate::common::{Folder, Run, feed, run};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use queens::estimates::Interval;
+use queens::parts::PlanVersion;
 use queens::{Method, Options, Problem, Simd};
+
+use crate::common::{Folder, Run, feed, is_record, run};
 
 #[test]
 fn small_boards_are_right_by_every_method() {
@@ -32,12 +33,7 @@ fn a_count_comes_in_every_format() {
     {
         assert_eq!(count[field], value);
     }
-    assert!(
-        count["n"] == 9
-            && count["threads"] == 3
-            && count["seconds"].is_f64()
-            && count["cpu_seconds"].is_f64()
-    );
+    assert!(count["n"] == 9 && count["threads"] == 3, "{count}");
     let unique = run("count 8 --unique --format json").json();
     assert!(
         unique["solutions"] == "12" && unique["all_solutions"] == "92" && unique["unique"] == true
@@ -47,6 +43,46 @@ fn a_count_comes_in_every_format() {
     assert!(run("count 8").err.contains("matches the published count (OEIS A000170)"));
     assert!(run("count 8 --unique").err.contains("matches the published count (OEIS A002562)"));
     assert_eq!(run("count 8 --quiet").err, "");
+}
+
+#[test]
+fn the_times_of_a_count_agree_with_its_journal_and_the_clock() {
+    let folder = Folder::new();
+    let started = Instant::now();
+    let count = folder.run("count 12 -j 1 --checkpoint j --format json").json();
+    let elapsed = started.elapsed().as_secs_f64();
+    let journal = folder.read("j");
+    let sum_of_field = |index: usize| {
+        let records = journal.lines().filter(|line| is_record(line));
+        let micros = records.map(|line| line.split(' ').nth(index).unwrap().parse::<f64>());
+        micros.map(Result::unwrap).sum::<f64>() / 1e6
+    };
+    let [cpu_seconds, wall_seconds] = [2, 3].map(sum_of_field);
+    assert!((count["cpu_seconds"].as_f64().unwrap() - cpu_seconds).abs() < 1e-6, "{count}");
+    // A journal rounds the time of each record up to a microsecond.
+    assert!(
+        (wall_seconds - 1e-3..elapsed).contains(&count["seconds"].as_f64().unwrap()),
+        "{count}"
+    );
+}
+
+#[test]
+fn the_help_of_count_starts_with_the_everyday_flags_and_groups_the_others() {
+    let help = run("count --help").ok();
+    let mut rest = help.as_str();
+    for words in [
+        "Options:",
+        "--unique",
+        "--quiet",
+        "Long counts:",
+        "--checkpoint <",
+        "Hardware and method:",
+        "--threads <",
+        "Parts of a count:",
+        "--by-prefix",
+    ] {
+        rest = rest.split_once(words).unwrap_or_else(|| panic!("{words} in:\n{help}")).1;
+    }
 }
 
 #[test]
@@ -105,7 +141,16 @@ fn sizes_on_stdin_may_be_saved_any_way() {
 #[test]
 fn a_pause_in_mid_word_hides_no_board_among_the_sizes() {
     let folder = Folder::new();
-    folder.script("{ printf '4\\n2 4 1 3'; sleep 0.3; } | queens count").fails(2, "not a size");
+    let mut paused = folder.start("count");
+    write!(paused.stdin.as_mut().unwrap(), "4\n2 4 1 3").unwrap();
+    // A second process is paused between words. Once it has answered, the pause has lasted long
+    // enough for the first process to have answered too, if it were going to.
+    let mut control = folder.start("count");
+    writeln!(control.stdin.as_mut().unwrap(), "4").unwrap();
+    let mut answers = BufReader::new(control.stdout.take().unwrap()).lines();
+    assert_eq!(answers.next().unwrap().unwrap(), "2");
+    Run::of(control).ok();
+    Run::of(paused).fails(2, "not a size");
 }
 
 #[test]
@@ -217,9 +262,14 @@ fn the_published_table_says_that_it_is_not_computed() {
 
 #[test]
 fn an_estimate_with_time_for_everything_is_exact() {
-    let estimate = run("estimate 12 --budget 1h --method colour --format json").json();
-    assert!(estimate["solutions_estimate"] == 14200.0 && estimate["solutions_low"] == 14200.0);
-    assert!(estimate["cpu_seconds"].as_f64().unwrap() > 0.0);
+    let started = Instant::now();
+    let estimate = run("estimate 12 --budget 1h --method colour -j 1 --format json").json();
+    for field in ["solutions_low", "solutions_estimate", "solutions_high"] {
+        assert_eq!(estimate[field], 14200.0, "{field}");
+    }
+    // The sample is the whole count, so its CPU time was spent within this process's life.
+    let cpu_time = Duration::from_secs_f64(estimate["cpu_seconds"].as_f64().unwrap());
+    assert!((Duration::from_micros(10)..started.elapsed()).contains(&cpu_time), "{estimate}");
     assert!(run("estimate 0").ok().contains("about 1.00"));
 }
 
@@ -249,10 +299,16 @@ fn estimates_of_the_count_are_unbiased_and_their_intervals_hold_it() {
 
 #[test]
 #[ignore = "slow"]
-fn the_self_test_covers_every_path() {
+fn the_self_test_covers_every_plan_on_every_instruction_set() {
     let rows = run("self-test --format json").json();
-    assert_eq!(rows.as_array().unwrap().len(), 4 * Simd::available().len());
-    assert!(rows.as_array().unwrap().iter().all(|row| row["result"] == "ok"));
+    for plan in PlanVersion::ALL {
+        for simd in Simd::available() {
+            let mut rows = rows.as_array().unwrap().iter();
+            let row =
+                rows.find(|row| row["plan"] == plan.to_string() && row["simd"] == simd.to_string());
+            assert!(row.is_some_and(|row| row["result"] == "ok"), "{plan} on {simd}: {row:?}");
+        }
+    }
 }
 
 #[test]
@@ -261,6 +317,8 @@ fn an_estimate_of_large_boards_names_its_plan_and_its_slowest_chunk() {
     let estimate = run("estimate 24 --budget 1s --seed 1 --format json").json();
     let figure = |field: &str| estimate[field].as_f64().unwrap();
     let mean = figure("cpu_seconds") / figure("chunks");
-    assert!(estimate["plan"] == "colour/3" && figure("solutions_estimate") > 0.0);
+    assert_eq!(estimate["plan"], "colour/3");
+    let published = queens::published::get(24).unwrap().solutions as f64;
+    assert!((0.2..5.0).contains(&(figure("solutions_estimate") / published)), "{estimate}");
     assert!((mean..100.0 * mean).contains(&figure("longest_chunk_seconds")), "{estimate}");
 }

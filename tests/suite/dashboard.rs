@@ -1,29 +1,34 @@
-//! What `status` says of a campaign.
+//! What `status` says of a count that many runs work on.
 #![cfg(all(feature = "cli", target_os = "linux"))]
 
-use std::time::{Duration, SystemTime};
+use std::io::{BufRead, BufReader};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde_json::Value;
 
 use crate::common::{Folder, Run, edited, signal, state_of, wait_until};
 
 /// A made-up run of n = 26 on one thread.
-struct Made {
+struct FakeRun {
     number: u64,
     records: u64,
     seconds_each: u64,
+    /// The time since the run's last record.
     idle_seconds: u64,
+    /// The end of the run's last mark: ` stopped`, or nothing if the run never said that it ended.
     ending: &'static str,
 }
 
-fn campaign(runs: impl IntoIterator<Item = Made>) -> Folder {
+/// Returns a scratch folder whose subfolder `q` has a journal of `runs`.
+fn folder_with(runs: impl IntoIterator<Item = FakeRun>) -> Folder {
     let folder = Folder::new();
     folder.script("mkdir q; queens count 26 --checkpoint head --time-limit 0s || true").ok();
     let mut chunk = 0;
     let mut text = folder.read("head");
-    for Made { number, records, seconds_each, idle_seconds, ending } in runs {
+    for FakeRun { number, records, seconds_each, idle_seconds, ending } in runs {
         let start = SystemTime::now() - Duration::from_secs(records * seconds_each + idle_seconds);
-        let (start, micros) = (humantime::format_rfc3339_seconds(start), seconds_each * 1_000_000);
+        let start = humantime::format_rfc3339_seconds(start);
+        let micros = seconds_each * 1_000_000;
         text += &format!(
             "run {number:012} host=compute-rack-12-node{number}.a-long-name.example.org cpu=Intel(R)%20Xeon(R)%20Platinum%208375C%20CPU%20@%202.90GHz start={start} work=count shard={number}/500 threads=1 x\n"
         );
@@ -37,14 +42,14 @@ fn campaign(runs: impl IntoIterator<Item = Made>) -> Folder {
     folder
 }
 
-fn made(number: u64, seconds_each: u64, idle_seconds: u64, ending: &'static str) -> Made {
-    Made { number, records: 100, seconds_each, idle_seconds, ending }
+fn fake_run(number: u64, seconds_each: u64, idle_seconds: u64, ending: &'static str) -> FakeRun {
+    FakeRun { number, records: 100, seconds_each, idle_seconds, ending }
 }
 
 #[test]
 fn the_time_left_is_that_of_the_runs_that_are_alive() {
-    let ended = || (1..=8).map(|number| made(number, 5, 600, " stopped"));
-    let status = campaign(ended()).run("status q --format json").json();
+    let ended = || (1..=8).map(|number| fake_run(number, 5, 600, " stopped"));
+    let status = folder_with(ended()).run("status q --format json").json();
     let left = status["chunks_total"].as_f64().unwrap() - 800.0;
     assert!(
         status["finish"].is_null()
@@ -52,8 +57,11 @@ fn the_time_left_is_that_of_the_runs_that_are_alive() {
             && status["cpu_seconds_left"] == 5.0 * left
     );
 
-    let folder =
-        campaign(ended().chain([made(9, 10, 0, ""), made(10, 10, 5, ""), made(11, 5, 3000, "")]));
+    let folder = folder_with(ended().chain([
+        fake_run(9, 10, 0, ""),
+        fake_run(10, 10, 5, ""),
+        fake_run(11, 5, 3000, ""),
+    ]));
     let status = folder.run("status q --format json").json();
     assert!(
         (status["seconds_left"].as_f64().unwrap() - 5.0 * (left - 300.0)).abs() < 1.0,
@@ -80,7 +88,7 @@ fn the_time_left_is_that_of_the_runs_that_are_alive() {
 
 #[test]
 fn a_run_whose_clock_was_ahead_falls_silent_like_any_other() {
-    let folder = campaign([made(1, 5, 0, "")]);
+    let folder = folder_with([fake_run(1, 5, 0, "")]);
     let ahead = |words: &mut Vec<String>| {
         words
             .iter_mut()
@@ -109,11 +117,11 @@ fn a_watch_redraws_until_the_count_is_done() {
 
 #[test]
 fn five_hundred_hosts_fit_one_screen() {
-    let runs = (1..=500).map(|number| Made {
+    let runs = (1..=500).map(|number| FakeRun {
         records: 15,
-        ..made(number, 5, if number % 100 == 0 { 9000 } else { 0 }, "")
+        ..fake_run(number, 5, if number % 100 == 0 { 9000 } else { 0 }, "")
     });
-    let page = campaign(runs).run("status q").ok();
+    let page = folder_with(runs).run("status q").ok();
     assert!(
         page.lines().all(|line| line.chars().count() <= 80) && page.lines().count() < 30,
         "{page}"
@@ -125,22 +133,31 @@ fn five_hundred_hosts_fit_one_screen() {
 #[test]
 fn a_pause_is_not_work() {
     let folder = Folder::new();
-    let (started, child) = (SystemTime::now(), folder.start("count 21 -j 1 --checkpoint q/"));
+    let started = Instant::now();
+    let child = folder.start("count 21 -j 1 --checkpoint q/");
     folder.wait_for("q", 1);
     signal(&child, "STOP");
     wait_until("the pause", || state_of(&child.id().to_string()) == Some('T'));
-    std::thread::sleep(Duration::from_secs(2));
+
+    // The count stays paused until a watch has shown its status twice.
+    let paused_at = Instant::now();
+    let mut watch = folder.start("status q --watch --format json");
+    let mut updates = BufReader::new(watch.stdout.take().unwrap()).lines();
+    let [first, second] =
+        [(); 2].map(|()| serde_json::from_str::<Value>(&updates.next().unwrap().unwrap()).unwrap());
+    assert_eq!(first["seconds"], second["seconds"]);
+    watch.kill().unwrap();
+    Run::of(watch);
+    let pause = paused_at.elapsed();
+
     signal(&child, "CONT");
     folder.wait_for("q", folder.records("q") + 2);
     signal(&child, "TERM");
     Run::of(child).fails(3, "To resume");
-    let (elapsed, status) =
-        (started.elapsed().unwrap().as_secs_f64(), folder.run("status q --format json").json());
-    assert!(
-        status["seconds"].as_f64().unwrap() < elapsed - 1.9
-            && status["runs"][0]["state"] == "stopped",
-        "{status}"
-    );
+    let at_work = (started.elapsed() - pause).as_secs_f64();
+    let status = folder.run("status q --format json").json();
+    assert!(status["seconds"].as_f64().unwrap() < at_work + 0.1, "{status}");
+    assert_eq!(status["runs"][0]["state"], "stopped");
     let merge = folder.run("merge q --format json");
     let row: Value = serde_json::from_str(&merge.out).unwrap();
     assert!(

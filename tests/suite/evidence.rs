@@ -2,11 +2,13 @@
 #![cfg(all(feature = "cli", unix))]
 
 use std::collections::BTreeSet;
+use std::time::{Duration, SystemTime};
 
 use crate::common::{Folder, edited, is_record, offered, run, tampered};
 use serde_json::Value;
 
-/// Chunks done, confirmed and audited.
+/// Returns the numbers of chunks that are done, confirmed and audited, on which `status` and
+/// `report` must agree.
 fn shares(folder: &Folder, files: &str) -> [u64; 3] {
     let [status, report] = ["status", "report"]
         .map(|command| folder.run(&format!("{command} {files} --format json")).json());
@@ -20,7 +22,7 @@ fn report(folder: &Folder, files: &str) -> Value {
     folder.run(&format!("report {files} --format json")).json()
 }
 
-/// `journal` as if `host`, which is percent-encoded, had written it.
+/// Returns `journal` as if `host`, which is percent-encoded, had written it.
 fn on_host(journal: &str, host: &str) -> String {
     edited(journal, |words| {
         words
@@ -38,15 +40,20 @@ fn fixture(name: &str) -> String {
 #[test]
 fn each_record_keeps_its_run_through_a_merge() {
     let folder = Folder::new();
+    // A journal gives a run's start in whole seconds.
+    let earliest = SystemTime::now() - Duration::from_secs(1);
     folder.script("queens count 9 --shard 1/2 --checkpoint a --simd portable; queens count 9 --shard 2/2 --checkpoint b --no-host").ok();
     folder.script("queens merge a b -o all; queens merge all -o public --no-host").ok();
     let runs = report(&folder, "all")["runs"].as_array().unwrap().clone();
     assert_eq!(report(&folder, "a b")["runs"].as_array().unwrap(), &runs);
     let [first, second] = ["a", "b"].map(|name| report(&folder, name)["runs"][0].clone());
     assert!(runs.len() == 2 && first["id"] != second["id"] && first["simd"] == "portable");
-    assert!(
-        ["release", "commit", "host", "cpu", "started"].iter().all(|&fact| first[fact].is_string())
-    );
+    assert_eq!(first["release"], env!("CARGO_PKG_VERSION"));
+    assert_eq!(first["host"], queens::machine::host_name());
+    assert_eq!(first["cpu"], queens::machine::cpu_name());
+    assert!(folder.read("a").contains(&format!(" commit={} ", first["commit"].as_str().unwrap())));
+    let started = humantime::parse_rfc3339(first["started"].as_str().unwrap()).unwrap();
+    assert!((earliest..SystemTime::now()).contains(&started), "{first}");
     assert!(second["host"].is_null() && !folder.read("public").contains("host="));
     assert!(
         report(&folder, "all --no-host")["runs"]
@@ -94,7 +101,8 @@ fn the_two_formats_merge_and_confirm_each_other() {
 
 #[test]
 fn a_dispute_between_records_of_format_1_is_settled() {
-    let (folder, old) = (Folder::new(), fixture("backtrack-1"));
+    let folder = Folder::new();
+    let old = fixture("backtrack-1");
     folder.write("j", old.clone() + &tampered(&old, 8));
     let dispute = folder.run("merge j").fails(1, "a run of format 1");
     assert_eq!(folder.script(&offered(&dispute)).ok(), "352\n");
@@ -265,7 +273,7 @@ fn symmetric_counts_are_journalled_beforehand_and_merged() {
     // With no time allowed, the unique count can only come from the journal.
     assert_eq!(folder.run("count 12 --unique --checkpoint all --time-limit 0s").ok(), "1787\n");
     folder.write("half", tampered(&folder.read("half"), 8));
-    let dispute = folder.run("merge all half").fails(1, "This settles it");
+    let dispute = folder.run("merge all half").fails(1, "To settle the dispute");
     folder.script("mkdir both; cp all half both").ok();
     assert_eq!(folder.script(&format!("cd both; {} --unique", offered(&dispute))).ok(), "1787\n");
     assert!(
@@ -279,7 +287,8 @@ fn symmetric_counts_are_journalled_beforehand_and_merged() {
 fn a_crosscheck_says_whether_it_matches() {
     let found = run("crosscheck 25 --colorsplit-chunk 4088 --format json").json();
     assert!(found["solutions"] == "208" && found["check"] == "match");
-    // The queens of 2 4 1 3 are on black squares in the two middle rows, and those of 3 1 4 2 in the others.
+    // The solution 2 4 1 3 has its queens on black squares in the two middle rows, and the solution
+    // 3 1 4 2 has them in the other two.
     let sums = ["6", "0X9", "F"].map(|rows| run(&format!("crosscheck 4 --row-set {rows}")).ok());
     assert_eq!(sums, ["1\n", "1\n", "0\n"]);
     for (args, words) in [

@@ -1,11 +1,11 @@
-//! A folder as a checkpoint.
+//! Counts whose checkpoint is a folder.
 #![cfg(all(feature = "cli", target_os = "linux"))]
 
 use std::collections::HashSet;
 
 use crate::common::{Dice, Folder, Run, forged, is_record, offered, signal};
 
-/// Each chunk and run that has a record in `name`.
+/// Returns the chunk and the run of each record in the folder `name`. Torn last lines are skipped.
 fn records(folder: &Folder, name: &str) -> HashSet<(String, String)> {
     let text: String =
         folder.journals(name).iter().map(|journal| folder.read(journal) + "?\n").collect();
@@ -37,15 +37,18 @@ fn any_shards_kills_copies_and_merges_end_in_the_right_total_with_no_chunk_done_
                 ))),
                 kind => {
                     let shards = 3 + dice.below(9);
-                    let mut child = folder.start(&format!(
+                    let size_before = folder.bytes(here);
+                    let child = folder.start(&format!(
                         "{COUNT} --shard {}/{shards} --checkpoint {here}",
                         1 + dice.below(shards)
                     ));
-                    if kind > 3 {
-                        std::thread::sleep(std::time::Duration::from_micros(dice.below(40_000)));
-                        child.kill().unwrap();
-                    }
-                    assert!(Run::of(child).code <= 0);
+                    let ended = if kind > 3 {
+                        // The kill comes anywhere from the run's first line to its tenth record.
+                        folder.kill_at_size(child, here, size_before + dice.below(600))
+                    } else {
+                        Run::of(child)
+                    };
+                    assert!(ended.code <= 0, "{ended:?}");
                     let done: HashSet<&String> = before.iter().map(|(chunk, _)| chunk).collect();
                     assert!(
                         records(&folder, here)
@@ -63,7 +66,7 @@ fn any_shards_kills_copies_and_merges_end_in_the_right_total_with_no_chunk_done_
     }
 }
 
-/// Runs each of `commands` at the same time, on a host of its own, and gives what each printed.
+/// Runs each of `commands` at the same time, on a host of its own, and returns what each printed.
 fn together<const N: usize>(folder: &Folder, commands: [&str; N]) -> [String; N] {
     let mut hosts = 0..;
     let start = |command| {
@@ -80,7 +83,7 @@ fn runs_that_share_a_folder_or_a_journal_share_the_work_and_all_give_the_total()
         let count = format!("count 19 -j 1 --checkpoint {place}");
         assert_eq!(together(&folder, [&*count; 3]), ["4968057848\n"; 3]);
         let status = folder.run(&format!("status {place} --format json")).json();
-        // The figure that is aimed at is far lower, but depends on how the system schedules the three.
+        // Far fewer chunks than this are usually repeated, but the number depends on the scheduler.
         assert!(
             folder.records(place) < 2 * status["chunks_total"].as_u64().unwrap() as usize,
             "{status}"
@@ -115,12 +118,14 @@ fn an_audit_of_a_folder_is_kept_there_and_resumed() {
     let files = folder.journals("q");
     folder.run("audit q/ --sample 20").ok();
     assert_eq!(folder.journals("q"), files);
-    assert!(folder.run("status q --format json").json()["chunks_audited"].as_u64() >= Some(20));
+    let audited = folder.run("status q --format json").json()["chunks_audited"].as_u64().unwrap();
+    assert!((20..=25).contains(&audited), "the two samples cover {audited} chunks");
     let limited = "$([[ $UID == 0 ]] && echo setpriv --bounding-set -dac_override) queens";
     let read_only =
         folder.script(&format!("chmod 555 q; {limited} audit q --sample all; chmod 755 q"));
     assert!(
-        read_only.err.contains("cannot keep this audit") && read_only.ok().contains("all agree")
+        read_only.err.contains("cannot be saved in the folder")
+            && read_only.ok().contains("all agree")
     );
 }
 
@@ -142,24 +147,22 @@ fn a_second_pass_and_an_audit_shard_on_the_folder() {
 fn a_runs_file_that_is_deleted_is_written_again() {
     let folder = Folder::new();
     folder.run("count 21 --shard 1/200 --checkpoint q/").ok();
-    let (before, child) = (folder.records("q"), folder.start("count 21 -j 1 --checkpoint q"));
+    let before = folder.records("q");
+    let child = folder.start("count 21 -j 1 --checkpoint q");
     folder.wait_for("q", before + 2);
     let kept = records(&folder, "q");
     folder.script("rm q/*.part.journal").ok();
     signal(&child, "TERM");
-    Run::of(child).fails(3, "every record is back");
+    Run::of(child).fails(3, "every record has been written again");
     assert!(records(&folder, "q").is_superset(&kept) && folder.journals("q").len() == 2);
 }
 
 #[test]
-fn strays_are_named_and_block_a_total_only_if_they_could_change_it() {
+fn unreadable_files_are_named_and_block_a_total_only_if_they_could_change_it() {
     let folder = Folder::new();
     folder.script("queens count 8 --checkpoint q/; queens count 9 --shard 1/2 --checkpoint q; echo notes > q/notes.journal").ok();
     let count = folder.run("count 8 --checkpoint q");
-    assert!(
-        count.out == "92\n" && count.err.contains("q/notes.journal is passed over"),
-        "{count:?}"
-    );
+    assert!(count.out == "92\n" && count.err.contains("q/notes.journal is skipped"), "{count:?}");
     folder.script("echo queens-journal 9 > q/newer.journal").ok();
     folder.run("count 9 --checkpoint q").fails(2, "q/newer.journal: there is no total");
     assert_eq!(folder.run("status q --size 9 --format json").json()["fraction_done"], 1.0);

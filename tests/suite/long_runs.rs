@@ -1,11 +1,11 @@
 //! Checkpoints, signals, shards, `status`, `merge` and `audit`, as a user sees them.
 #![cfg(all(feature = "cli", unix))]
 
-use std::time::Duration;
-
-use crate::common::{Folder, Run, offered, signal, tampered};
 use queens::Simd;
 
+use crate::common::{Dice, Folder, Run, offered, signal, tampered};
+
+/// Returns the chunks that are done, the CPU time and the wall time, as `status` gives them.
 fn status(folder: &Folder, files: &str) -> (u64, f64, f64) {
     let status = folder.run(&format!("status {files} --format json")).json();
     (
@@ -18,32 +18,27 @@ fn status(folder: &Folder, files: &str) -> (u64, f64, f64) {
 #[test]
 #[ignore = "slow"]
 fn sixty_kills_at_random_moments_end_in_the_right_count() {
-    let (folder, paths, mut random) = (Folder::new(), Simd::available(), 92u64);
+    let folder = Folder::new();
+    let instruction_sets = Simd::available();
+    let mut dice = Dice(92);
     for (count, solutions) in
         [("count 19", "4968057848\n"), ("count 17 --method backtrack", "95815104\n")]
     {
         let _ = std::fs::remove_file(folder.path("j"));
         let mut kills = 0;
         while kills < 30 {
-            random = random
-                .wrapping_mul(6_364_136_223_846_793_005)
-                .wrapping_add(1_442_695_040_888_963_407);
-            let (threads, simd) =
-                (1 + (random >> 40) % 3, paths[(random >> 50) as usize % paths.len()]);
-            let mut child =
-                folder.start(&format!("{count} --checkpoint j -j {threads} --simd {simd}"));
-            // Every third kill waits for saved progress, unless the count is near its end.
-            let saved =
-                folder.records("j") + usize::from(kills % 3 == 0 && folder.records("j") < 100);
-            folder.wait_for("j", saved);
-            std::thread::sleep(Duration::from_micros((random >> 20) % 30_000));
-            child.kill().unwrap();
-            match Run::of(child) {
+            let threads = 1 + dice.below(3);
+            let simd = instruction_sets[dice.below(instruction_sets.len() as u64) as usize];
+            let saved = folder.records("j");
+            // The kill comes anywhere from the run's first line to its fifth record.
+            let size = folder.bytes("j") + dice.below(400);
+            let child = folder.start(&format!("{count} --checkpoint j -j {threads} --simd {simd}"));
+            match folder.kill_at_size(child, "j", size) {
                 Run { code: -1, .. } => {
                     assert!(folder.records("j") >= saved);
                     kills += 1;
                 }
-                // A fast machine got to the end, so the remaining kills need a new count.
+                // The run reached the end, so the remaining kills need a new count.
                 finished => {
                     assert_eq!(finished.ok(), solutions);
                     std::fs::remove_file(folder.path("j")).unwrap();
@@ -125,7 +120,8 @@ fn a_long_count_without_a_checkpoint_says_so() {
     let child = folder.start_script("exec queens count 27 -j 1 --time-limit 2m 2>log");
     folder.wait_for_words("log", "over ten minutes");
     signal(&child, "TERM");
-    let (code, log) = (Run::of(child).code, folder.read("log"));
+    let code = Run::of(child).code;
+    let log = folder.read("log");
     assert!(code == 3 && log.contains("Nothing was saved"), "{log}");
 }
 
@@ -194,7 +190,8 @@ fn a_full_disk_stops_the_run_with_its_records_intact() {
     folder
         .script("ulimit -f 1; queens count 15 --method backtrack --checkpoint j")
         .fails(3, "cannot write to j");
-    let (saved, done) = (folder.records("j") as u64, status(&folder, "j").0);
+    let saved = folder.records("j") as u64;
+    let (done, ..) = status(&folder, "j");
     // A last record that lacks only its newline counts too.
     assert!(done > 10 && (saved..=saved + 1).contains(&done));
     assert_eq!(folder.run("count 15 --checkpoint j").ok(), "2279184\n");
@@ -341,6 +338,20 @@ fn a_count_keeps_to_the_plan_that_it_was_begun_under() {
 }
 
 #[test]
+fn messages_name_a_plan_only_if_it_is_an_older_one() {
+    for (flag, is_older) in [("", false), ("--plan colour/2", true)] {
+        let folder = Folder::new();
+        let shard = format!("count 14 {flag} --shard 1/2 --checkpoint q/");
+        let estimate = format!("estimate 14 {flag} --budget 0s");
+        folder.run(&shard).ok();
+        for command in ["status q", "merge q", "count 14 --checkpoint q", "merge q", &estimate] {
+            let Run { out, err, .. } = folder.run(command);
+            assert_eq!(format!("{out}{err}").contains("plan "), is_older, "{command}: {out}{err}");
+        }
+    }
+}
+
+#[test]
 fn journals_of_two_plans_get_commands_that_finish_either() {
     let folder = Folder::new();
     folder.run("count 17 --plan colour/1 --shard 1/2 --checkpoint n17-shard-1-of-2.journal").ok();
@@ -350,7 +361,7 @@ fn journals_of_two_plans_get_commands_that_finish_either() {
     let merges: Vec<&str> = advice.lines().filter(|line| line.contains(" merge ")).collect();
     assert!(merges.len() == 2 && !folder.path("all").exists());
     for merge in merges {
-        let rest = offered(&folder.script(merge).fails(3, "To supply"));
+        let rest = offered(&folder.script(merge).fails(3, "To compute the missing chunks"));
         assert_eq!(folder.script(&rest).ok(), "95815104\n");
     }
 }

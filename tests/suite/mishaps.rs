@@ -1,7 +1,6 @@
-//! What real machines do to a count: files that vanish, limits, signals and closed pipes.
+//! Mishaps during a count: files that vanish, limits on resources, signals and closed pipes.
 #![cfg(all(feature = "cli", target_os = "linux"))]
 
-use std::process::Child;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::common::{Folder, Run, edited, offered, run, signal, tampered};
@@ -10,18 +9,24 @@ use queens::{CancelToken, Error, Options, Part, Shard, Warning};
 /// A count into `run/j` that was stopped just after a script had meddled with that file.
 struct Meddled {
     folder: Arc<Folder>,
-    /// The records that the file had before.
+    /// The number of records that the file had before the script ran.
     records: usize,
     error: Error,
     warnings: Vec<Warning>,
 }
 
-/// The script runs in a callback, so it always falls between two writes.
+/// Runs `script` during a count, and then stops the count. The script runs in a callback, so it
+/// always falls between two writes to the journal.
 fn meddled_between_writes(script: &'static str) -> Meddled {
-    let (folder, stop) = (Arc::new(Folder::new()), CancelToken::new());
-    let (records, warnings) = (Arc::new(OnceLock::new()), Arc::new(Mutex::new(Vec::new())));
+    let folder = Arc::new(Folder::new());
     std::fs::create_dir(folder.path("run")).unwrap();
-    let (here, before, heard) = (folder.clone(), records.clone(), warnings.clone());
+    let stop = CancelToken::new();
+    let records = Arc::new(OnceLock::new());
+    let warnings = Arc::new(Mutex::new(Vec::new()));
+    // The callbacks need their own handles.
+    let here = Arc::clone(&folder);
+    let before = Arc::clone(&records);
+    let heard = Arc::clone(&warnings);
     let options = Options::new()
         .threads(1)
         .checkpoint(folder.path("run/j"))
@@ -37,15 +42,6 @@ fn meddled_between_writes(script: &'static str) -> Meddled {
     let error = queens::count_part(21, &half, &options).unwrap_err();
     let warnings = warnings.lock().unwrap().clone();
     Meddled { folder, records: *records.get().unwrap(), error, warnings }
-}
-
-/// Starts a long count into `run/j`, and runs `script` beside it. It also gives the records that were there before.
-fn meddled_with(folder: &Folder, script: &str) -> (Child, usize) {
-    let child = folder.start_script("mkdir run; exec queens count 21 --checkpoint run/j -j 1");
-    folder.wait_for("run/j", 2);
-    let records = folder.records("run/j");
-    folder.script(script).ok();
-    (child, records)
 }
 
 #[test]
@@ -67,17 +63,21 @@ fn a_journal_that_is_replaced_deleted_renamed_or_cut_in_mid_run_gets_every_recor
                 && status["shards_unfinished"] == "1-2",
             "{script}"
         );
-        assert!(folder.run("report run/j --format json").json()["runs"][0]["cpu"].is_string());
+        let report = folder.run("report run/j --format json").json();
+        assert_eq!(report["runs"][0]["cpu"], queens::machine::cpu_name(), "{script}");
     }
 }
 
 #[test]
 fn a_lost_journal_is_noticed_before_the_run_ends() {
     let folder = Folder::new();
-    let (child, records) = meddled_with(&folder, "rm run/j");
+    let child = folder.start_script("mkdir run; exec queens count 21 --checkpoint run/j -j 1");
+    folder.wait_for("run/j", 2);
+    let records = folder.records("run/j");
+    folder.script("rm run/j").ok();
     folder.wait_for("run/j", records + 1);
     signal(&child, "TERM");
-    Run::of(child).fails(3, "every record is back in run/j");
+    Run::of(child).fails(3, "every record has been written again to run/j");
 }
 
 #[test]
@@ -109,7 +109,7 @@ fn a_disk_that_is_full_from_the_start_leaves_the_count_unfinished() {
 }
 
 #[test]
-fn the_attribute_files_of_macos_are_passed_over() {
+fn the_attribute_files_of_macos_are_skipped() {
     let folder = Folder::new();
     folder.write("._x.journal", b"\0\x05\x16\x07Mac OS X");
     assert_eq!(
@@ -129,7 +129,7 @@ fn thousands_of_threads_on_one_cpu_still_stop() {
 }
 
 #[test]
-fn a_negative_answer_outlives_its_reader() {
+fn a_negative_answer_keeps_its_exit_status_on_a_closed_pipe() {
     let folder = Folder::new();
     folder.run("count 9 --checkpoint good").ok();
     folder.write("n09.journal", tampered(&folder.read("good"), 8));
@@ -151,7 +151,7 @@ fn a_negative_answer_outlives_its_reader() {
 }
 
 #[test]
-fn the_word_of_the_system_on_free_memory_can_be_overridden() {
+fn the_systems_figure_for_free_memory_can_be_overridden() {
     let count = |mebibytes: u32| {
         Folder::new().script(&format!("QUEENS_MEMORY_MIB={mebibytes} queens count 16 -j 1"))
     };
@@ -211,7 +211,7 @@ fn one_trivial_chunk_gives_no_time_left() {
     let journal = folder.read("j") + "x x\n";
     folder.write(
         "j",
-        crate::common::edited(&journal, |words| {
+        edited(&journal, |words| {
             *words = "0 0 124 124 00000000beef".split(' ').map(str::to_owned).collect()
         }),
     );
@@ -253,7 +253,7 @@ sys.stdout.buffer.write(seen)"#;
 }
 
 #[test]
-fn an_estimate_owns_up_to_a_thin_sample_and_suggests_shards() {
+fn an_estimate_warns_of_a_thin_sample_and_suggests_shards() {
     let thin = run("estimate 21 --budget 0s --seed 1 --job-time 1m --threads 2 --format json");
     assert!(thin.err.contains("too wide to use"), "{thin:?}");
     let row = thin.json();

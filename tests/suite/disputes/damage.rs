@@ -1,8 +1,14 @@
-//! Damaged lines, notices that are cut, and journals that are joined.
+//! Damaged lines, truncated notices, and journals that have been concatenated.
 
 use super::advice::{TOTAL, follow, forge};
 use super::{on, with_wrong_chunk};
-use crate::common::{Folder, offered};
+use crate::common::{Folder, is_record, offered};
+
+/// Returns the journal of n = 24, a count that is too long to be recomputed without asking.
+fn long_journal() -> String {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/results/journals/colour-3/n24.journal");
+    std::fs::read_to_string(path).unwrap()
+}
 
 #[test]
 fn no_damage_to_a_notice_brings_a_wrong_value_back() {
@@ -35,7 +41,7 @@ fn a_cut_notice_is_made_good_by_a_whole_copy_and_one_in_a_subfolder_holds() {
     folder
         .script("queens drop q --chunk 3; mkdir q/copy; cp q/*drop* q/copy; truncate -s 0 q/*drop*")
         .ok();
-    let advice = folder.run("merge q").fails(3, "q/copy is passed over");
+    let advice = folder.run("merge q").fails(3, "q/copy is skipped");
     assert!(!advice.contains("damaged") && advice.contains("63 of 64"), "{advice}");
     folder.script("gzip q/copy/*; queens merge q -o all").fails(2, "decompress it first");
 }
@@ -54,15 +60,9 @@ fn journals_of_two_counts_that_are_joined_by_cat_give_both_totals() {
 #[test]
 fn small_damage_to_a_long_count_costs_little_and_a_zeroed_block_is_left_to_the_user() {
     let folder = Folder::new();
-    let kept = std::fs::read_to_string(concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/results/journals/colour-3/n24.journal"
-    ))
-    .unwrap();
-    let (total, records) = (
-        "227514171973736\n",
-        kept.lines().filter(|line| line.starts_with(|c: char| c.is_ascii_digit())),
-    );
+    let kept = long_journal();
+    let total = "227514171973736\n";
+    let records = kept.lines().filter(|line| is_record(line));
     let quickest = records
         .clone()
         .min_by_key(|line| line.split(' ').nth(2).unwrap().parse::<u64>().unwrap())
@@ -105,11 +105,7 @@ fn small_damage_to_a_long_count_costs_little_and_a_zeroed_block_is_left_to_the_u
 #[test]
 fn zeros_at_the_end_pass_for_a_power_cut_only_in_the_file_of_a_run_that_never_ended() {
     let folder = Folder::new();
-    let kept = std::fs::read_to_string(concat!(
-        env!("CARGO_MANIFEST_DIR"),
-        "/results/journals/colour-3/n24.journal"
-    ))
-    .unwrap();
+    let kept = long_journal();
     for (name, code) in [
         ("n24-count-00000000beef.part.journal", 0),
         ("n24-count-00000000beef.journal", 3),

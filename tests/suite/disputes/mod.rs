@@ -1,4 +1,5 @@
-//! What a faulty machine can and cannot do to a total, through the command. `src/tasks/tests.rs` tries random histories.
+//! What a faulty machine can and cannot do to a total, as the command shows it.
+//! `src/tasks/tests.rs` tries random histories through the library.
 #![cfg(all(feature = "cli", target_os = "linux"))]
 
 mod advice;
@@ -8,11 +9,13 @@ mod publishing;
 use self::advice::{COUNT, TOTAL, follow, forge};
 use crate::common::{Folder, Run, offered};
 
+/// Runs the shell `command` as if on the machine `host`.
 fn on(folder: &Folder, host: &str, command: &str) -> Run {
     folder.script(&format!("export QUEENS_HOST={host}; {command}"))
 }
 
-/// A folder `q` in which the host `bad` has counted everything, and got chunk 3 wrong.
+/// Returns a scratch folder. In its subfolder `q`, the host `bad` has counted every chunk and got
+/// chunk 3 wrong.
 fn with_wrong_chunk() -> Folder {
     let folder = Folder::new();
     on(&folder, "bad", &format!("{COUNT} --checkpoint q/")).ok();
@@ -21,7 +24,7 @@ fn with_wrong_chunk() -> Folder {
 }
 
 #[test]
-fn a_recount_settles_a_dispute_by_the_reference_code_and_goes_on() {
+fn a_recount_settles_a_dispute_with_the_reference_implementation_and_continues() {
     let folder = with_wrong_chunk();
     let wrong = folder.journals("q").swap_remove(0);
     let again = on(&folder, "good", &format!("{COUNT} --again --checkpoint q"));
@@ -32,8 +35,9 @@ fn a_recount_settles_a_dispute_by_the_reference_code_and_goes_on() {
         dispute["chunk"] == 3 && dispute["settled_by"].as_str().unwrap().contains("(plain)"),
         "{dispute}"
     );
-    // The notice holds for the wrong journal by itself, and no drop or undoing can take the verdict back.
-    folder.run(&format!("merge {wrong}")).fails(3, "The host bad has been outvoted");
+    // The notice applies even if only the wrong journal is named, and neither a drop nor its undoing
+    // can reverse the result of the dispute.
+    folder.run(&format!("merge {wrong}")).fails(3, "The host bad has lost a dispute");
     for flags in ["--host good", "--host good --undo", "--host bad", "--host bad --undo"] {
         folder.run(&format!("drop q {flags}")).ok();
         let merge = folder.run("merge q");
@@ -65,7 +69,7 @@ fn the_verdict_of_one_host_is_warned_of_until_another_agrees() {
         on(&folder, host, &format!("{COUNT} {flags} --checkpoint q")).ok();
         let merge = folder.run("merge q");
         assert_eq!(
-            (merge.err.contains("one host by itself"), merge.ok()),
+            (merge.err.contains("only one host has computed"), merge.ok()),
             (warns, TOTAL.to_owned())
         );
     }
@@ -82,7 +86,7 @@ fn once_an_unnamed_run_is_outvoted_the_message_says_how_to_go_on() {
 }
 
 #[test]
-fn one_machine_finishes_by_itself_after_a_passing_fault() {
+fn one_machine_finishes_by_itself_after_a_transient_fault() {
     for first_step in ["true", "queens audit q --chunk 3", "queens audit q/*.journal --chunk 3"] {
         let folder = with_wrong_chunk();
         on(&folder, "bad", first_step);
@@ -178,7 +182,8 @@ fn the_commands_that_supply_chunks_repeat_none_and_leave_a_folders_files_alone()
             .ok();
         let files =
             || folder.journals("q").into_iter().map(|name| folder.read(&name)).collect::<Vec<_>>();
-        let (before, advice) = (files(), offered(&folder.script(merge).fails(3, "unfinished")));
+        let before = files();
+        let advice = offered(&folder.script(merge).fails(3, "unfinished"));
         let place = merge.split("queens").next().unwrap();
         assert_eq!(
             folder.script(&format!("{place}{advice}")).ok().lines().last(),
@@ -215,7 +220,8 @@ fn a_drop_is_narrow_says_what_it_takes_and_can_be_undone() {
         assert_eq!(done(), left, "{flags}");
     }
     assert_eq!(folder.run("report j --format json").json()["records_dropped"], 28);
-    on(&folder, "a", "queens count 9 --checkpoint j").fails(1, "outvoted or dropped");
+    on(&folder, "a", "queens count 9 --checkpoint j")
+        .fails(1, "has lost a dispute or has been dropped");
 }
 
 #[test]
@@ -223,7 +229,7 @@ fn a_drop_neither_settles_a_dispute_nor_is_lost_from_a_gathered_journal_that_is_
     let folder = with_wrong_chunk();
     on(&folder, "good", &format!("{COUNT} --checkpoint other")).ok();
     folder.run("drop q other --host good").ok();
-    folder.run("merge q other").fails(1, "This settles it");
+    folder.run("merge q other").fails(1, "To settle the dispute");
 
     let folder = with_wrong_chunk();
     folder.script("queens drop q --host bad; queens merge q -o all || mkdir away").ok();

@@ -1,7 +1,8 @@
 //! What a report and a published journal say of the evidence, and of the hosts.
 
 use super::advice::follow;
-use crate::common::Folder;
+use super::with_wrong_chunk;
+use crate::common::{Folder, Run, offered};
 
 #[test]
 fn published_journals_name_no_host_and_still_tell_hosts_apart() {
@@ -14,6 +15,21 @@ fn published_journals_name_no_host_and_still_tell_hosts_apart() {
     assert!(!folder.read("public").contains("secret") && report["chunks_confirmed"] == 28);
     assert_eq!(report["chunks_confirmed_by_other_host"], folder.records("b"));
     assert!(!folder.run("report b c --no-host").ok().contains("secret"));
+}
+
+#[test]
+fn a_command_with_no_host_suggests_no_count_that_records_a_host() {
+    let folder = with_wrong_chunk();
+    folder.run("count 9 --shard 1/2 --checkpoint half").ok();
+    folder.run("count 9 --checkpoint whole").ok();
+    for command in ["merge half", "report whole", "audit q --chunk 3"] {
+        for flag in ["--no-host", ""] {
+            let Run { out, err, .. } = folder.run(&format!("{command} {flag}"));
+            let advice = offered(&(out + &err));
+            let count = advice.lines().find(|line| line.contains(" count ")).unwrap();
+            assert_eq!(count.contains("--no-host"), !flag.is_empty(), "{command}: {count}");
+        }
+    }
 }
 
 #[test]
