@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Count on a Slurm cluster: identical jobs that share one folder, and then a merge.
+# Counts on a Slurm cluster. It submits identical jobs that share one folder, and then a merge.
 #
 #     slurm.sh N JOBS DIR [--again | --audit SAMPLE] [--throttle TASKS] [SBATCH OPTION...]
 #     slurm.sh 25 64 q25 --cpus-per-task 32 --mem-per-cpu 600M --time 2:00:00 --partition main
@@ -7,11 +7,11 @@
 # DIR must be on a file system that all nodes share. The total ends up in DIR/total, and every record
 # in DIR/all.journal. Run the command again at any time to add jobs, or if they all ran out of time.
 #
-# Once the count is done, --again submits the second pass, and --audit an audit of so many chunks.
-# --throttle lets only so many jobs run at once.
+# Once the count is done, --again submits jobs that confirm it, and --audit submits jobs that audit
+# SAMPLE chunks. --throttle lets at most TASKS jobs run at once.
 #
 # QUEENS names the program, if it is not `queens` on the PATH. QUEENS_FLAGS adds flags to each count,
-# such as `--gpu`. Of those, the merge gets `--unique` and `--no-host`.
+# such as `--gpu`. If it has `--unique` or `--no-host`, the merge gets those flags too.
 set -euo pipefail
 
 fail() {
@@ -20,7 +20,7 @@ fail() {
 }
 
 # The batch jobs are this same script, spooled by Slurm. A cluster may not confine a job to its
-# CPUs and its memory, so each job looks at what it has been given.
+# CPUs and its memory, so each job reads its allocation and keeps within it.
 threads=${SLURM_CPUS_ON_NODE:-1}
 case "${1:-}" in
 --as-job)
@@ -38,17 +38,23 @@ case "${1:-}" in
 esac
 
 [[ $# -ge 3 ]] || fail "usage: slurm.sh N JOBS DIR [--again | --audit SAMPLE] [--throttle TASKS] [SBATCH OPTION...]"
-n=$1 jobs=$2 dir=$3 pass=count sample='' throttle='' clusters=${SLURM_CLUSTERS:-${SBATCH_CLUSTERS:-}} options=()
+n=$1 jobs=$2 dir=$3
+pass=count
+sample=''
+throttle=''
+clusters=${SLURM_CLUSTERS:-${SBATCH_CLUSTERS:-}}
+options=()
 shift 3
 while (($#)); do
     case $1 in
+    # An option that is joined to its value is split in two, and handled on the next iteration.
     --audit=* | --throttle=* | --clusters=*) set -- "$1" "${1%%=*}" "${1#*=}" "${@:2}" ;;
     -M?*) set -- "$1" -M "${1#-M}" "${@:2}" ;;
     --again) pass=again ;;
     --audit) pass=audit sample=${2:-} && shift ;;
     --throttle) throttle=%${2:-} && shift ;;
     --clusters | -M) clusters=${2:-} && shift ;;
-    # The script needs the number of each job, which sbatch would not print.
+    # These are ignored, since they would stop sbatch from printing the job's number.
     --quiet | -Q) ;;
     *) options+=("$1") ;;
     esac
@@ -65,13 +71,14 @@ read -ra flags <<<"${QUEENS_FLAGS:-}"
 mkdir -p -- "$dir"
 cd -P -- "$dir"
 
-# Inside an allocation these describe that one, and the jobs would inherit them.
+# If this script runs inside an allocation, the new jobs must not inherit its CPUs and memory.
 unset SLURM_CPUS_PER_TASK SLURM_CPUS_ON_NODE "${!SLURM_MEM_PER_@}"
 
 count=("$queens" count "$n" --checkpoint ./ ${flags[@]+"${flags[@]}"})
-# With no time allowed, this only checks the flags. It exits 3 if work is left, and 1 at a dispute.
+# With no time allowed, this only checks the flags. Only exit status 2 means that they are bad.
 message=$("${count[@]}" --time-limit 0s 2>&1) || [[ $? != 2 ]] || fail "$message"
-merge=("$queens" merge ./ --size "$n") audit=("$queens" audit ./ --size "$n" --sample "$sample")
+merge=("$queens" merge ./ --size "$n")
+audit=("$queens" audit ./ --size "$n" --sample "$sample")
 [[ " ${flags[*]:-} " != *" --unique "* ]] || merge+=(--unique)
 [[ " ${flags[*]:-} " != *" --no-host "* ]] || merge+=(--no-host) audit+=(--no-host)
 case $pass in
@@ -88,20 +95,21 @@ limits() {
 size=$(limits | grep -oiE '(MaxArraySize *= *|max_array_tasks=)[0-9]+' | grep -oE '[0-9]+' | sort -n | head -n 1) || size=1001
 ((size > 0)) || fail "this cluster allows no job arrays"
 
-# The user's options come after the script's defaults, and before what the script depends on. A job can
-# wait only for those of its own cluster, so all go where the first has gone.
+# The user's options override the script's defaults, but not the options that the script relies on. A
+# job can wait only for jobs on its own cluster, so every job goes to the cluster that took the first.
 submitted=''
 submit() { # LOG OPTION... SCRIPT ARGUMENT...
     job=$(sbatch --parsable --job-name "queens-$n" --requeue --open-mode append --output "$1" \
         ${options[@]+"${options[@]}"} ${clusters:+--clusters "$clusters"} --chdir "$PWD" "${@:2}") ||
-        fail "sbatch refused a job, after taking ${submitted:-none}. Those go on, and this command adds more"
+        fail "sbatch refused a job. Jobs already submitted: ${submitted:-none}. They will still run, and repeating this command adds more"
     [[ -z $clusters || $job != *";"* ]] || clusters=${job#*;}
-    job=${job%%;*} submitted+=${submitted:+:}$job
+    job=${job%%;*}
+    submitted+=${submitted:+:}$job
 }
 
 rm -f total
 for ((left = jobs; left > 0; left -= size)); do
-    # A throttle holds within one array, so under one the arrays take turns.
+    # Slurm throttles each array separately, so with --throttle each array waits for the one before.
     submit 'job-%A-%a.log' --array "0-$(((left < size ? left : size) - 1))$throttle" \
         ${throttle:+${submitted:+--dependency "afterany:${submitted##*:}"}} "$script" --as-job "${task[@]}"
     echo "$pass: job $job"
