@@ -120,7 +120,7 @@ impl Supervisor {
             self.resume.clone()
         };
         format!(
-            "No chunk was finished in this run. The slowest chunks may take {} each, so allow a \
+            "No chunk was finished in this run. The slowest chunks may take {} each, so give each \
              run at least {needed}. To resume, run:\n  {command}",
             units::flag_time(longest_chunk)
         )

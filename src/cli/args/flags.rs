@@ -76,8 +76,8 @@ impl Threads {
 /// The `--gpu` flag.
 #[derive(clap::Args)]
 pub struct GpuFlag {
-    /// Also count on every GPU, or with --gpu=0,2 only on those devices. `queens self-test --gpu`
-    /// lists the devices' numbers
+    /// Use every GPU as well as the CPU, or with --gpu=0,2 only those devices.
+    /// `queens self-test --gpu` lists the devices' numbers
     #[arg(long, value_name = "NUMBERS", num_args = 0..=1, require_equals = true)]
     #[arg(value_delimiter = ',', value_parser = parse::device)]
     gpu: Option<Vec<usize>>,

@@ -60,7 +60,7 @@ pub struct Args {
     #[arg(value_parser = flags::checkpoint())]
     checkpoint: Option<PathBuf>,
 
-    /// Split the sample into K shares, and recompute only share I. The seed is 0 unless --seed is
+    /// Split the sample into K shards, and recompute only shard I. The seed is 0 unless --seed is
     /// given
     #[arg(long, value_name = "I/K", allow_hyphen_values = true, help_heading = LONG_AUDITS)]
     shard: Option<Shard>,

@@ -55,9 +55,9 @@ pub struct Args {
     #[command(flatten)]
     output: Output,
 
-    /// Save each finished chunk (an independent piece of the count) here, and resume from what is
+    /// Save each finished chunk (a numbered part of the count) here, and resume from what is
     /// saved. Name a folder (DIR/), in which any number of runs can share the work, or one journal
-    /// (a text file of results)
+    /// (a text file with a record of each chunk's result)
     #[arg(long, value_name = "DIR/|FILE", help_heading = LONG_COUNTS)]
     #[arg(value_parser = flags::checkpoint(), requires = "board")]
     checkpoint: Option<PathBuf>,
@@ -65,13 +65,13 @@ pub struct Args {
     #[command(flatten, next_help_heading = LONG_COUNTS)]
     limit: TimeLimit,
 
-    /// Split the chunks into K fixed shares, and compute only share I, counting from 1. This is for
-    /// machines that have no folder in common
+    /// Split the chunks into K shards (fixed shares), and compute only shard I, counting from 1.
+    /// This is for machines that have no folder in common
     #[arg(long, value_name = "I/K", help_heading = LONG_COUNTS)]
     #[arg(requires = "checkpoint", allow_hyphen_values = true)]
     shard: Option<Shard>,
 
-    /// Also read the results in this journal or folder, without writing to it
+    /// Also read the records in this journal or folder, without writing to it
     #[arg(long, value_name = "PATH", requires = "checkpoint", help_heading = LONG_COUNTS)]
     with: Vec<PathBuf>,
 
@@ -86,8 +86,8 @@ pub struct Args {
     #[arg(long, requires = "checkpoint", help_heading = EVIDENCE)]
     again: bool,
 
-    /// Assume that the journals' damaged lines held no drop and no dispute, and compute only the
-    /// missing chunks
+    /// Assume that the journals' damaged lines held only ordinary records, and nothing from a
+    /// dispute or from `queens drop`. Only the missing chunks are then computed
     #[arg(long, requires = "checkpoint", help_heading = EVIDENCE)]
     accept_damage: bool,
 
