@@ -101,7 +101,7 @@ submitted=''
 submit() { # LOG OPTION... SCRIPT ARGUMENT...
     job=$(sbatch --parsable --job-name "queens-$n" --requeue --open-mode append --output "$1" \
         ${options[@]+"${options[@]}"} ${clusters:+--clusters "$clusters"} --chdir "$PWD" "${@:2}") ||
-        fail "sbatch refused a job. Jobs already submitted: ${submitted:-none}. They will still run, and repeating this command adds more"
+        fail "sbatch refused a job (already submitted: ${submitted:-none}). Submitted jobs still run, and repeating this command adds more"
     [[ -z $clusters || $job != *";"* ]] || clusters=${job#*;}
     job=${job%%;*}
     submitted+=${submitted:+:}$job
