@@ -158,7 +158,7 @@ fn count_size(n: u32, args: &Args, supervisor: &Supervisor) -> Outcome<Count> {
         // The supervisor would advise adding `--again` to this command, but only `count` has it.
         Err(error @ Error::Journal { problem: JournalProblem::Damaged { .. }, .. }) => {
             let journals = Journals::read_disputed([folder], &ReadOptions::new().problem(problem))?;
-            Err(advice::held_back(&journals, error))
+            Err(advice::Advice { journals: &journals, no_host: args.host.no_host }.failure(error))
         }
         // For any other error, the supervisor adds its advice on resuming.
         counted => supervisor.count(n, true, |_| counted),
