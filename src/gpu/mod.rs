@@ -1,4 +1,5 @@
-//! Finding OpenCL devices and talking to their drivers. Nothing here knows what the kernels compute.
+//! Finding OpenCL devices and calling their drivers. This module is independent of what the kernels
+//! compute.
 
 mod driver_thread;
 #[cfg(feature = "gpu")]
@@ -8,41 +9,42 @@ mod signals;
 
 use strum::{Display, EnumString};
 
-pub(crate) use self::driver_thread::{Call, DriverThread};
+pub(crate) use self::driver_thread::{Caller, DriverThread};
 pub(crate) use self::queue::{Grid, Queue, REPORT_WORDS, REPORTS_IN_FLIGHT};
 pub(crate) use self::signals::SignalHandlers;
 use crate::base::{Gpu, GpuProblem};
 
-/// How the threads of a kernel pass words to one another. It never changes a result.
+/// A variant of the kernels. The variants differ in how the threads of a warp exchange data, and
+/// all give the same results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 pub(crate) enum Form {
-    /// By NVIDIA's own instructions.
+    /// Uses NVIDIA's own instructions, as inline PTX.
     Ptx,
-    /// By the extensions `cl_khr_subgroup_ballot` and `cl_khr_subgroup_shuffle`.
+    /// Uses the extensions `cl_khr_subgroup_ballot` and `cl_khr_subgroup_shuffle`.
     Subgroups,
-    /// Through local memory, which every device can.
+    /// Uses local memory, which every device has.
     LocalMemory,
 }
 
-/// Makes a queue on one device.
+/// A function that creates a command queue on one device.
 pub(crate) type Connect = Box<dyn Fn() -> Result<Box<dyn Queue>, GpuProblem> + Send + Sync>;
 
 /// A device as its driver describes it.
 pub(crate) struct Found {
     pub(crate) gpu: Gpu,
-    /// The bytes of the largest buffer that it allows.
+    /// The size in bytes of the largest buffer that the device allows.
     pub(crate) largest_buffer: u64,
-    /// Whether its memory is the host's.
+    /// Whether the device shares the host's memory.
     pub(crate) shares_memory: bool,
-    /// Whether it is a card that an earlier driver offers too.
+    /// Whether an earlier driver offers the same card.
     pub(crate) is_duplicate: bool,
-    /// The forms that it should be able to run, the fastest first.
+    /// The variants of the kernels that the device claims to support, the fastest first.
     pub(crate) forms: Vec<Form>,
     pub(crate) connect: Connect,
 }
 
-/// Loads the drivers, and lists their devices. Like any call to a driver, it may never return.
+/// Loads the drivers and lists their devices. Like any call to a driver, this may never return.
 pub(crate) fn find() -> Result<Vec<Found>, GpuProblem> {
     #[cfg(feature = "gpu")]
     return opencl::find();

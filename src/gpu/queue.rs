@@ -1,4 +1,4 @@
-//! What the kernels' host code needs of a device.
+//! The interface through which the host code uses a device. Tests implement it with a mock.
 #![allow(unsafe_code)]
 
 use std::ffi::CStr;
@@ -6,38 +6,39 @@ use std::ffi::CStr;
 use super::Form;
 use crate::base::GpuProblem;
 
-/// A report has so many words.
+/// The size of a [report](Queue::request_report), in words.
 pub(crate) const REPORT_WORDS: usize = 8;
-/// So many reports may be awaited at once.
+/// The maximum number of reports that have been requested but not yet taken.
 pub(crate) const REPORTS_IN_FLIGHT: usize = 3;
 
-/// The threads of a launch.
+/// The arrangement of the threads of a launch.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(not(feature = "gpu"), allow(dead_code, reason = "only a driver reads it"))]
 pub(crate) struct Grid {
-    /// The threads of a work-group, which all lie along the first dimension.
+    /// The number of threads in a work-group, all of which lie along the first dimension.
     pub(crate) group_size: u32,
-    /// The work-groups along each dimension. Neither is 0.
+    /// The number of work-groups along each dimension. Neither number may be 0.
     pub(crate) groups: [u32; 2],
 }
 
-/// One device's commands, which it carries out in order. Its kernels and its buffers go by their numbers, and
-/// buffers are measured in 32-bit words.
+/// A queue of commands, which one device executes in order. Kernels and buffers are identified by
+/// index, and buffers are measured in 32-bit words.
 pub(crate) trait Queue {
-    /// Compiles `source` with the macro of `form` defined. Its `kernels` take the place of any others.
+    /// Compiles `source` with the macro of one variant defined. The named `kernels` replace any
+    /// earlier ones.
     fn build(&mut self, source: &str, form: Form, kernels: &[&CStr]) -> Result<(), GpuProblem>;
 
-    /// Gives `buffer` so many `words` of unspecified content, in place of any that it had.
+    /// Replaces `buffer` with a new one of `words` words, whose contents are unspecified.
     fn allocate(&mut self, buffer: usize, words: usize) -> Result<(), GpuProblem>;
 
-    /// Waits for the earlier commands, and writes `words` to `buffer` from the word `start` on.
+    /// Waits for the earlier commands, and writes `words` to `buffer` at the offset `start`.
     fn write(&mut self, buffer: usize, start: usize, words: &[u32]) -> Result<(), GpuProblem>;
 
-    /// Queues a kernel, whose arguments are `structs` and then `buffers`.
+    /// Queues a kernel, whose arguments are `structs` followed by `buffers`.
     ///
     /// # Safety
-    /// With those arguments and that grid, the kernel must stay within its buffers. A device may be the CPU,
-    /// where they are this process's own memory.
+    /// With these arguments and this grid, the kernel must stay within its buffers. The device may
+    /// be the CPU, in which case the buffers are this process's own memory.
     unsafe fn launch(
         &mut self,
         kernel: usize,
@@ -46,10 +47,11 @@ pub(crate) trait Queue {
         grid: Grid,
     ) -> Result<(), GpuProblem>;
 
-    /// Starts the commands so far, and asks for a *report* after them: the first words of `buffer`.
+    /// Starts the queued commands, and requests a *report*: a copy of the first words of `buffer`,
+    /// made once those commands have finished.
     fn request_report(&mut self, buffer: usize) -> Result<(), GpuProblem>;
 
-    /// Takes the earliest report that was asked for, if it has arrived. It never waits, since some drivers keep
-    /// a core busy while they do.
+    /// Returns the earliest requested report, if it has arrived. This never blocks, because some
+    /// drivers keep a CPU core busy while they wait.
     fn take_report(&mut self) -> Result<Option<[u32; REPORT_WORDS]>, GpuProblem>;
 }

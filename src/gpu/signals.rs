@@ -1,29 +1,33 @@
-//! Keeping the process's signal handlers while a driver starts.
+//! Preserving the process's signal handlers while a driver starts.
 //!
-//! Drivers that compile with LLVM put its handlers in the place of the process's, once. Those swallow the signals
-//! with which a scheduler warns a job, so the job would be killed and not stopped.
+//! A driver that compiles with LLVM replaces the process's handlers with LLVM's, once. LLVM's
+//! handlers swallow the signals with which a scheduler warns a job, so the job would be killed
+//! before it could stop cleanly.
 #![allow(unsafe_code)]
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-/// Those that are being kept now. Devices start at the same time, and only the first sees the process's own.
-static KEPT: Mutex<Weak<Vec<system::Handler>>> = Mutex::new(Weak::new());
+/// The handlers that are currently saved, if any. Several devices may start at once, and they share
+/// this copy because only the first is sure to see the process's own handlers.
+static SAVED: Mutex<Weak<Vec<system::Handler>>> = Mutex::new(Weak::new());
 
-/// The handlers of the signals that stop a process. They are restored when this is dropped.
+/// The saved handlers of the signals that stop a process. Dropping this value restores them.
 pub(crate) struct SignalHandlers(Arc<Vec<system::Handler>>);
 
 impl SignalHandlers {
-    /// Notes the handlers as they are.
+    /// Saves the current handlers, or shares the copy that another thread has already saved.
     pub(crate) fn keep() -> Self {
-        let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
-        let handlers = kept.upgrade().unwrap_or_else(|| Arc::new(system::handlers()));
-        *kept = Arc::downgrade(&handlers);
+        let mut saved = SAVED.lock().unwrap_or_else(PoisonError::into_inner);
+        let handlers = saved.upgrade().unwrap_or_else(|| Arc::new(system::handlers()));
+        *saved = Arc::downgrade(&handlers);
         Self(handlers)
     }
 
-    /// Puts them back.
+    /// Reinstalls the saved handlers.
     pub(crate) fn restore(&self) {
-        self.0.iter().for_each(system::restore);
+        for handler in self.0.iter() {
+            system::restore(handler);
+        }
     }
 }
 
@@ -47,7 +51,8 @@ mod system {
     pub(super) fn handlers() -> Vec<Handler> {
         let handler = |signal: c_int| {
             let mut action = MaybeUninit::zeroed();
-            // SAFETY: this only reads the action, and zeros are a valid one.
+            // SAFETY: with a null new action, `sigaction` only reports the current one. All zeros
+            // are a valid `sigaction`.
             unsafe {
                 (libc::sigaction(signal, null(), action.as_mut_ptr()) == 0)
                     .then(|| (signal, action.assume_init()))
@@ -60,7 +65,7 @@ mod system {
     }
 
     pub(super) fn restore((signal, action): &Handler) {
-        // SAFETY: the process itself had chosen that action for that signal.
+        // SAFETY: the process itself had installed this action for this signal.
         unsafe { libc::sigaction(*signal, action, null_mut()) };
     }
 }

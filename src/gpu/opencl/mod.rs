@@ -1,4 +1,4 @@
-//! The OpenCL drivers of this machine.
+//! Listing the devices of the installed OpenCL drivers.
 
 mod queue;
 
@@ -12,22 +12,24 @@ use self::queue::OpenClQueue;
 use super::{Form, Found};
 use crate::base::{Gpu, GpuProblem};
 
-/// The PCI vendor number of NVIDIA.
+/// NVIDIA's PCI vendor ID.
 const NVIDIA: u32 = 0x10de;
-/// The extension with which AMD's driver gives further facts.
-const AMD_FACTS: &str = "cl_amd_device_attribute_query";
+/// The extension through which AMD's driver reports further properties of a device.
+const AMD_ATTRIBUTES: &str = "cl_amd_device_attribute_query";
 
-/// Every device that can compile kernels, in the order of its driver.
+/// Returns every available device that can compile kernels, in the order of the drivers.
 pub(super) fn find() -> Result<Vec<Found>, GpuProblem> {
     let platforms = cl3::platform::get_platform_ids().unwrap_or_default();
     if platforms.is_empty() {
         return Err(GpuProblem::NoDriver);
     }
     let mut found = Vec::new();
-    // Those of the drivers so far. One driver may offer several parts of a card, and those are all used.
+    // These are the addresses of earlier drivers' devices only. One driver may offer several
+    // partitions of a card, which are not duplicates.
     let mut bus_addresses = HashSet::new();
     for platform in platforms {
-        // A driver whose hardware is absent reports an error, and that must not hide the devices of the others.
+        // A driver whose hardware is absent reports an error, which must not hide the other
+        // drivers' devices.
         let devices =
             device::get_device_ids(platform, device::CL_DEVICE_TYPE_ALL).unwrap_or_default();
         let usable: Vec<Device> =
@@ -40,7 +42,8 @@ pub(super) fn find() -> Result<Vec<Found>, GpuProblem> {
         bus_addresses.extend(usable.iter().filter_map(|device| device.bus_address()));
     }
 
-    // Two identical devices are two witnesses, even if their driver gives them the same identity.
+    // Two identical devices can confirm each other's chunks, so they need different ids even if
+    // their driver does not distinguish them.
     let mut ids = HashSet::new();
     for Found { gpu, .. } in &mut found {
         if !ids.insert(gpu.id.clone()) {
@@ -50,7 +53,7 @@ pub(super) fn find() -> Result<Vec<Found>, GpuProblem> {
     Ok(found)
 }
 
-/// A device's handle.
+/// The driver's handle to a device.
 #[derive(Clone, Copy)]
 struct Device(cl_device_id);
 
@@ -59,38 +62,46 @@ impl Device {
         self.flag(device::CL_DEVICE_AVAILABLE) && self.flag(device::CL_DEVICE_COMPILER_AVAILABLE)
     }
 
-    fn has(self, extension: &str) -> bool {
-        self.text(device::CL_DEVICE_EXTENSIONS).split(' ').any(|own| own == extension)
+    fn has_extension(self, extension: &str) -> bool {
+        self.text(device::CL_DEVICE_EXTENSIONS).split(' ').any(|name| name == extension)
     }
 
-    /// A fact that comes with an `extension`, if the device has that and the driver knows the fact.
-    fn optional(self, extension: &str, fact: cl_device_info) -> Option<Vec<u8>> {
-        self.has(extension)
-            .then(|| self.bytes(fact))
-            .filter(|bytes| bytes.iter().any(|&byte| byte != 0))
+    /// Returns a `property` that `extension` defines, if the device has the extension and the
+    /// driver reports a value other than zeros.
+    fn extension_property(self, extension: &str, property: cl_device_info) -> Option<Vec<u8>> {
+        if !self.has_extension(extension) {
+            return None;
+        }
+        let bytes = self.bytes(property);
+        bytes.iter().any(|&byte| byte != 0).then_some(bytes)
     }
 
-    /// Its bus, device and function on the PCI bus, which are the same for every driver.
+    /// Returns the device's PCI bus, device and function numbers, on which all drivers agree.
     fn bus_address(self) -> Option<[u8; 3]> {
         if let Some(bytes) =
-            self.optional("cl_khr_pci_bus_info", device::CL_DEVICE_PCI_BUS_INFO_KHR)
+            self.extension_property("cl_khr_pci_bus_info", device::CL_DEVICE_PCI_BUS_INFO_KHR)
         {
             let [_domain, address @ ..]: [u32; 4] =
                 bytemuck::try_pod_read_unaligned(&bytes).ok()?;
             return Some(address.map(|number| number as u8));
         }
-        self.optional(AMD_FACTS, device::CL_DEVICE_TOPOLOGY_AMD)?.last_chunk().copied()
+        self.extension_property(AMD_ATTRIBUTES, device::CL_DEVICE_TOPOLOGY_AMD)?
+            .last_chunk()
+            .copied()
     }
 
+    /// Returns the variants of the kernels that the device claims to support, the fastest first.
     fn forms(self) -> Vec<Form> {
         let mut forms = Vec::new();
         // Other drivers for NVIDIA's cards have no inline PTX, and lack this extension.
         if self.number::<u32>(device::CL_DEVICE_VENDOR_ID) == NVIDIA
-            && self.has("cl_nv_compiler_options")
+            && self.has_extension("cl_nv_compiler_options")
         {
             forms.push(Form::Ptx);
         }
-        if self.has("cl_khr_subgroup_ballot") && self.has("cl_khr_subgroup_shuffle") {
+        if self.has_extension("cl_khr_subgroup_ballot")
+            && self.has_extension("cl_khr_subgroup_shuffle")
+        {
             forms.push(Form::Subgroups);
         }
         forms.push(Form::LocalMemory);
@@ -98,13 +109,14 @@ impl Device {
     }
 
     fn describe(self, number: usize, is_duplicate: bool) -> Found {
-        // AMD's own name for a card is that of its architecture.
+        // AMD's driver gives a card's architecture as the device name, so the board name is better.
         let name = self
-            .optional(AMD_FACTS, device::CL_DEVICE_BOARD_NAME_AMD)
+            .extension_property(AMD_ATTRIBUTES, device::CL_DEVICE_BOARD_NAME_AMD)
             .map_or_else(|| self.text(device::CL_DEVICE_NAME), |name| text(&name));
-        // Numbers change with what a scheduler lets the process see, so a card is known by these.
+        // A device's number depends on which devices a scheduler lets the process see, so the id
+        // comes from its UUID, or else from its name and bus address.
         let identity = self
-            .optional("cl_khr_device_uuid", device::CL_DEVICE_UUID_KHR)
+            .extension_property("cl_khr_device_uuid", device::CL_DEVICE_UUID_KHR)
             .unwrap_or_else(|| [name.as_bytes(), &self.bus_address().unwrap_or_default()].concat());
         let address = self.0.expose_provenance();
         Found {
@@ -121,7 +133,8 @@ impl Device {
             shares_memory: self.flag(device::CL_DEVICE_HOST_UNIFIED_MEMORY),
             is_duplicate,
             forms: self.forms(),
-            // A handle is valid on every thread, though Rust takes it for a pointer that is not.
+            // A handle is valid on every thread, but its type is a raw pointer, which is not
+            // `Send`. So the closure holds the address.
             connect: Box::new(move || {
                 let device = Device(std::ptr::with_exposed_provenance_mut(address));
                 Ok(Box::new(OpenClQueue::new(device)?))
@@ -129,34 +142,35 @@ impl Device {
         }
     }
 
-    /// A fact about it, which is empty if the driver does not know it.
-    fn bytes(self, fact: cl_device_info) -> Vec<u8> {
-        get_device_data(self.0, fact).unwrap_or_default()
+    /// Returns the raw value of `property`, which is empty if the driver does not know it.
+    fn bytes(self, property: cl_device_info) -> Vec<u8> {
+        get_device_data(self.0, property).unwrap_or_default()
     }
 
-    fn text(self, fact: cl_device_info) -> String {
-        text(&self.bytes(fact))
+    fn text(self, property: cl_device_info) -> String {
+        text(&self.bytes(property))
     }
 
-    fn number<T: bytemuck::Pod + Default>(self, fact: cl_device_info) -> T {
-        bytemuck::try_pod_read_unaligned(&self.bytes(fact)).unwrap_or_default()
+    fn number<T: bytemuck::Pod + Default>(self, property: cl_device_info) -> T {
+        bytemuck::try_pod_read_unaligned(&self.bytes(property)).unwrap_or_default()
     }
 
-    fn flag(self, fact: cl_device_info) -> bool {
-        self.number::<u32>(fact) != 0
+    fn flag(self, property: cl_device_info) -> bool {
+        self.number::<u32>(property) != 0
     }
 }
 
+/// Hashes `identity` into a [`Gpu::id`].
 fn id_of(identity: &[u8]) -> String {
     format!("{:08x}", crc32fast::hash(identity))
 }
 
-/// A driver's text, without the blanks and the NUL around it.
+/// Decodes a driver's string, without its terminating NUL and surrounding whitespace.
 fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).trim_matches(|c: char| c.is_whitespace() || c == '\0').to_owned()
 }
 
-/// Words the error of the driver's function `call`.
-fn failure(call: &'static str) -> impl Fn(cl_int) -> GpuProblem {
-    move |code| GpuProblem::Failed(format!("{call} gave {} ({code})", error_text(code)))
+/// Returns a closure that turns an error code from the driver's `function` into a problem.
+fn failure(function: &'static str) -> impl Fn(cl_int) -> GpuProblem {
+    move |code| GpuProblem::Failed(format!("{function} returned {} ({code})", error_text(code)))
 }

@@ -1,7 +1,8 @@
-//! An OpenCL library that passes every call on to the real one, but for a fault. `opencl.rs` builds it, and it is no
-//! module of the tests.
+//! An OpenCL library that forwards every call to the real library, but injects one kind of failure.
+//! `opencl.rs` builds it as a shared library, so it is not a module of the test suite.
 //!
-//! `FAULT` names the fault. It sets in once the file `FAULT_JOURNAL` has `FAULT_LINES` lines, or else at once.
+//! The variable `FAULT` names the failure. The failure begins once the file `FAULT_JOURNAL` has
+//! `FAULT_LINES` lines, or immediately if those variables are not set.
 
 use std::ffi::{CStr, c_char, c_void};
 use std::mem::transmute;
@@ -12,20 +13,21 @@ unsafe extern "C" {
     fn dlsym(library: Pointer, name: *const c_char) -> Pointer;
 }
 
-/// The real library's function of this name.
+/// Returns the real library's function called `name`.
 fn real(name: &CStr) -> Pointer {
     // SAFETY: -1 is `RTLD_NEXT`, which searches the libraries that this one is linked to.
     unsafe { dlsym(-1isize as Pointer, name.as_ptr()) }
 }
 
-fn has(fault: &str) -> bool {
+/// Returns whether `fault` is the chosen failure and has begun.
+fn is_active(fault: &str) -> bool {
     let variable = |name: &str| std::env::var(name).unwrap_or_default();
     let lines =
         || std::fs::read_to_string(variable("FAULT_JOURNAL")).unwrap_or_default().lines().count();
     variable("FAULT") == fault && lines() >= variable("FAULT_LINES").parse().unwrap_or(0)
 }
 
-/// The fault `lie` starts each slab's sum at 16.
+/// With `FAULT=lie`, starts each slab's sum at 16 instead of 0.
 #[unsafe(export_name = "clEnqueueWriteBuffer")]
 unsafe extern "C" fn write(
     queue: Pointer,
@@ -52,8 +54,8 @@ unsafe extern "C" fn write(
     let mut status = [0u32; 1056];
     status[0] = 16;
     let is_status = offset == 0 && bytes == size_of_val(&status);
-    let data = if is_status && has("lie") { status.as_ptr().cast() } else { data };
-    // SAFETY: the function has that type, and the write blocks.
+    let data = if is_status && is_active("lie") { status.as_ptr().cast() } else { data };
+    // SAFETY: the real function has this type, and the write blocks until it has read `status`.
     unsafe {
         transmute::<Pointer, Write>(real(c"clEnqueueWriteBuffer"))(
             queue, buffer, blocks, offset, bytes, data, waits, events, event,
@@ -61,21 +63,23 @@ unsafe extern "C" fn write(
     }
 }
 
-/// The fault `lose` fails with `CL_OUT_OF_RESOURCES`, and `hang` never returns, after making the file `hung`.
+/// With `FAULT=lose`, fails with `CL_OUT_OF_RESOURCES`. With `FAULT=hang`, writes the file `hung`
+/// and never returns.
 #[unsafe(export_name = "clFlush")]
 unsafe extern "C" fn flush(queue: Pointer) -> i32 {
-    if has("lose") {
+    if is_active("lose") {
         return -5;
     }
-    while has("hang") {
+    while is_active("hang") {
         std::fs::write("hung", "hung").unwrap();
         std::thread::park();
     }
-    // SAFETY: the function has that type.
+    // SAFETY: the real function has this type.
     unsafe { transmute::<Pointer, unsafe extern "C" fn(Pointer) -> i32>(real(c"clFlush"))(queue) }
 }
 
-/// The fault `compile` fails with `CL_BUILD_PROGRAM_FAILURE` for every form but the slowest.
+/// With `FAULT=compile`, fails with `CL_BUILD_PROGRAM_FAILURE` for every variant of the kernels
+/// except `local-memory`.
 #[unsafe(export_name = "clBuildProgram")]
 unsafe extern "C" fn build(
     program: Pointer,
@@ -87,9 +91,11 @@ unsafe extern "C" fn build(
 ) -> i32 {
     type Build =
         unsafe extern "C" fn(Pointer, u32, Pointer, *const c_char, Pointer, Pointer) -> i32;
-    // SAFETY: the options are a C string, and the function has that type.
+    // SAFETY: `options` is a C string, and the real function has this type.
     unsafe {
-        if has("compile") && !CStr::from_ptr(options).to_string_lossy().contains("LOCAL_MEMORY") {
+        if is_active("compile")
+            && !CStr::from_ptr(options).to_string_lossy().contains("LOCAL_MEMORY")
+        {
             return -11;
         }
         transmute::<Pointer, Build>(real(c"clBuildProgram"))(
@@ -98,11 +104,11 @@ unsafe extern "C" fn build(
     }
 }
 
-/// Every device passes for a GPU, and with the fault `small` it has 1 GiB.
+/// Reports every device as a GPU. With `FAULT=small`, also reports that it has 1 GiB of memory.
 #[unsafe(export_name = "clGetDeviceInfo")]
 unsafe extern "C" fn describe(
     device: Pointer,
-    fact: u32,
+    property: u32,
     bytes: usize,
     value: *mut u64,
     size: Pointer,
@@ -110,15 +116,15 @@ unsafe extern "C" fn describe(
     type Describe = unsafe extern "C" fn(Pointer, u32, usize, *mut u64, Pointer) -> i32;
     const TYPE: u32 = 0x1000;
     const GLOBAL_MEM_SIZE: u32 = 0x101f;
-    // SAFETY: the function has that type, and both facts have eight bytes.
+    // SAFETY: the real function has this type, and both properties are eight bytes long.
     unsafe {
         let code = transmute::<Pointer, Describe>(real(c"clGetDeviceInfo"))(
-            device, fact, bytes, value, size,
+            device, property, bytes, value, size,
         );
-        match fact {
+        match property {
             _ if value.is_null() => {}
             TYPE => value.write_unaligned(4),
-            GLOBAL_MEM_SIZE if has("small") => value.write_unaligned(1 << 30),
+            GLOBAL_MEM_SIZE if is_active("small") => value.write_unaligned(1 << 30),
             _ => {}
         }
         code

@@ -1,15 +1,17 @@
-//! `--gpu`, and journals that GPUs have written. These tests need no OpenCL, and those in `opencl.rs` do.
+//! Tests of `--gpu`, and of journals that GPUs have written. Only the tests in `opencl.rs` need
+//! OpenCL.
 #![cfg(all(feature = "cli", feature = "gpu", target_os = "linux"))]
 
 mod opencl;
 
 use crate::common::{Folder, edited, offered, run};
 
-/// `colour/3` of n = 12, as if a GPU had computed all 36 chunks and the CPU had checked chunk 0. Its times are made up.
+/// A `colour/3` journal of n = 12, as if a GPU had computed all 36 chunks and the CPU had checked
+/// chunk 0. Its times are invented.
 const FIXTURE: &str = include_str!("../../fixtures/colour-3-gpu.journal");
 
 #[test]
-fn with_no_driver_each_command_says_what_to_install_and_without_the_flag_none_looks_for_one() {
+fn without_a_driver_each_command_says_what_to_install_and_only_the_flag_loads_opencl() {
     let folder = Folder::new();
     let script = |command: &str| {
         folder.script(&format!(
@@ -39,7 +41,7 @@ fn with_no_driver_each_command_says_what_to_install_and_without_the_flag_none_lo
 }
 
 #[test]
-fn devices_go_by_number() {
+fn devices_are_chosen_by_number_and_bad_choices_are_refused() {
     for flag in
         ["--gpu=all", "--gpu=0,,2", "--gpu=-1", "--gpu=0-3", "--gpu=", "--gpu 0,2", "--gpu 1"]
     {
@@ -52,15 +54,16 @@ fn devices_go_by_number() {
 }
 
 #[test]
-fn the_time_of_a_gpu_is_never_given_as_cpu_time() {
+fn gpu_time_is_reported_separately_from_cpu_time() {
     let folder = Folder::new();
     folder.write("j", FIXTURE);
-    let (status, report) =
-        (folder.run("status j --format json").json(), folder.run("report j --format json").json());
+    let status = folder.run("status j --format json").json();
+    let report = folder.run("report j --format json").json();
     for figures in [&status, &report, &folder.run("merge j --format json").json()] {
         assert_eq!([&figures["gpu_seconds"], &figures["cpu_seconds"]], [72.0, 0.0]);
     }
-    assert_eq!((&status["seconds"], &status["chunks_confirmed"]), (&72.0.into(), &1.into()));
+    assert_eq!(status["seconds"], 72.0);
+    assert_eq!(status["chunks_confirmed"], 1);
     assert_eq!(
         [&status["hosts"][1]["gpu"], &status["runs"][1]["state"]],
         ["Example 9000, driver 1.0", "finished"]
@@ -76,13 +79,15 @@ fn the_time_of_a_gpu_is_never_given_as_cpu_time() {
         folder.run("drop j --chunk 0 --dry-run").ok().contains("50.0 s of CPU and 2.00 s of GPU")
     );
 
-    // The GPU's run is alive for as long as its call is, and what is left is given in its time.
+    // A GPU's run counts as running for as long as its command does, and the work that remains is
+    // given in GPU time.
     let now = humantime::format_rfc3339_seconds(std::time::SystemTime::now());
-    let started = edited(FIXTURE, |words| {
-        words
-            .iter_mut()
-            .filter(|word| word.starts_with("start="))
-            .for_each(|word| *word = format!("start={now}"));
+    let started = edited(FIXTURE, |fields| {
+        for field in fields {
+            if field.starts_with("start=") {
+                *field = format!("start={now}");
+            }
+        }
     });
     let lines: Vec<&str> = started.lines().collect();
     folder.write("j", lines[..lines.len() - 5].join("\n") + "\n");
@@ -97,7 +102,7 @@ fn the_time_of_a_gpu_is_never_given_as_cpu_time() {
 }
 
 #[test]
-fn no_total_rests_on_a_gpu_that_no_cpu_has_checked() {
+fn there_is_no_total_until_a_cpu_has_checked_the_gpu() {
     let folder = Folder::new();
     let unchecked = FIXTURE.lines().filter(|line| !line.contains(" 50000000 0 "));
     folder.write("j.journal", unchecked.map(|line| format!("{line}\n")).collect::<String>());
@@ -107,14 +112,14 @@ fn no_total_rests_on_a_gpu_that_no_cpu_has_checked() {
 }
 
 #[test]
-fn a_gpu_is_outvoted_on_its_own_host_which_then_counts_on() {
+fn a_gpu_is_outvoted_on_its_own_host_and_the_cpu_finishes_the_count() {
     let folder = Folder::new();
-    let lie = |words: &mut Vec<String>| {
-        if ["0", "7"].contains(&&*words[0]) && words[4] == "bbbbbbbbbbbb" {
-            words[1] = (words[1].parse::<u128>().unwrap() + 8).to_string();
+    let corrupt = |fields: &mut Vec<String>| {
+        if ["0", "7"].contains(&&*fields[0]) && fields[4] == "bbbbbbbbbbbb" {
+            fields[1] = (fields[1].parse::<u128>().unwrap() + 8).to_string();
         }
     };
-    folder.write("j.journal", edited(FIXTURE, lie));
+    folder.write("j.journal", edited(FIXTURE, corrupt));
     let on_host = |command: &str| folder.script(&format!("export QUEENS_HOST=node1\n{command}"));
     let message =
         on_host("queens merge j.journal").fails(1, "with GPU 1a2b3c4d (Example 9000, driver 1.0)");

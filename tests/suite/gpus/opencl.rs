@@ -1,4 +1,4 @@
-//! The command on the first OpenCL device, which need not be a GPU.
+//! Tests of the command on the first OpenCL device, which need not be a GPU.
 
 use std::process::{Child, Command};
 use std::sync::LazyLock;
@@ -7,7 +7,7 @@ use crate::common::{Folder, Run, is_record, signal};
 
 const Q22: &str = "2691008701644\n";
 
-/// The path of `faulty_driver.rs`, once it is built.
+/// The path of the shared library that is built from `faulty_driver.rs` on first use.
 static FAULTY_DRIVER: LazyLock<String> = LazyLock::new(|| {
     let library = format!("{}/libfaulty_driver.so", env!("CARGO_TARGET_TMPDIR"));
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/suite/gpus/faulty_driver.rs");
@@ -17,25 +17,28 @@ static FAULTY_DRIVER: LazyLock<String> = LazyLock::new(|| {
     library
 });
 
-/// A folder with `j.journal`: the kept count of size `n`, without so many `chunks`. Those are the quickest
-/// that took at least `micros`, and are not left to the CPU.
+/// Returns a folder whose `j.journal` is the finished journal of size `n` from `results/`, with
+/// `chunks` records removed. They are the quickest chunks that took at least `micros` microseconds,
+/// have a value other than 0, and can run on a GPU.
 fn nearly_finished(n: u32, chunks: usize, micros: u64) -> Folder {
     let path = format!("{}/results/journals/colour-3/n{n}.journal", env!("CARGO_MANIFEST_DIR"));
-    let kept = std::fs::read_to_string(path).unwrap();
+    let finished = std::fs::read_to_string(path).unwrap();
     let field = |line: &str, at: usize| line.split(' ').nth(at).unwrap().parse::<u64>().unwrap();
-    let suits = |line: &&str| {
+    // At n = 23, the chunks from 1832 on have too few light queens for the kernels.
+    let is_suitable = |line: &&str| {
         field(line, 1) > 0 && field(line, 2) >= micros && (n != 23 || field(line, 0) < 1832)
     };
     let mut records: Vec<&str> =
-        kept.lines().filter(|line| is_record(line)).filter(suits).collect();
+        finished.lines().filter(|line| is_record(line)).filter(is_suitable).collect();
     records.sort_by_key(|line| field(line, 2));
-    let rest = kept.lines().filter(|line| !records[..chunks].contains(line));
+    let rest = finished.lines().filter(|line| !records[..chunks].contains(line));
     let folder = Folder::new();
     folder.write("j.journal", rest.map(|line| format!("{line}\n")).collect::<String>());
     folder
 }
 
-/// Starts to finish that count of n = 22 with a driver whose `fault` sets in after the journal has so many more `lines`.
+/// Starts the command that finishes the count of n = 22 in `folder`, with a driver whose `fault`
+/// begins once the journal has grown by `lines` lines.
 fn start_with_fault(folder: &Folder, fault: &str, lines: usize, flags: &str) -> Child {
     let lines = folder.read("j.journal").lines().count() + lines;
     folder.start_script(&format!(
@@ -49,7 +52,7 @@ fn with_fault(folder: &Folder, fault: &str, lines: usize) -> Run {
     Run::of(start_with_fault(folder, fault, lines, ""))
 }
 
-/// The records of each run of a GPU.
+/// Returns the number of records of each GPU run in the journal.
 fn records_of_gpus(folder: &Folder) -> Vec<u64> {
     let report = folder.run("report j.journal --format json").json();
     let runs = report["runs"].as_array().unwrap().iter().filter(|run| run["gpu"].is_string());
@@ -58,7 +61,7 @@ fn records_of_gpus(folder: &Folder) -> Vec<u64> {
 
 #[test]
 #[ignore = "needs OpenCL"]
-fn real_chunks_of_each_size_complete_the_kept_journals() {
+fn real_chunks_of_each_size_complete_the_published_journals() {
     for n in 22..=26 {
         let folder = nearly_finished(n, 2, 15_000);
         let count = folder
@@ -107,7 +110,7 @@ fn small_boards_go_to_the_cpu_and_each_command_takes_the_flag() {
 
 #[test]
 #[ignore = "needs OpenCL"]
-fn a_device_that_lies_from_the_start_never_counts() {
+fn a_device_that_is_wrong_from_the_start_or_too_small_never_counts() {
     let folder = nearly_finished(22, 2, 0);
     let before = folder.read("j.journal");
     with_fault(&folder, "lie", 0).fails(1, "for a part of n = 22 that is");
@@ -117,11 +120,12 @@ fn a_device_that_lies_from_the_start_never_counts() {
 
 #[test]
 #[ignore = "needs OpenCL"]
-fn a_device_that_starts_to_lie_is_outvoted_and_the_total_is_right() {
+fn a_device_that_goes_wrong_later_is_outvoted_and_the_total_is_right() {
     let folder = nearly_finished(22, 3, 0);
     let count = with_fault(&folder, "lie", 2);
     assert!(count.err.contains("the other work of its GPU"), "{count:?}");
-    // It may fail its known parts when it is opened again, and the CPU then finishes in a further call.
+    // The device may fail its known-answer tests when it is opened again. A further command then
+    // finishes the count on the CPU.
     assert!(count.out == Q22 || (count.code == 1 && count.out.is_empty()), "{count:?}");
     assert_eq!(folder.run("count 22 --checkpoint j.journal").ok(), Q22);
 }
@@ -140,9 +144,10 @@ fn a_lost_device_ends_the_run_with_its_work_saved_and_a_failed_build_only_slows_
 
 #[test]
 #[ignore = "needs OpenCL"]
-fn a_driver_that_hangs_holds_up_no_signal_and_is_given_up() {
+fn a_driver_that_hangs_blocks_no_signal_and_times_out() {
     let folder = nearly_finished(22, 2, 0);
-    // The first hangs while the device is opened. By the others, PoCL's compiler has put in handlers of its own.
+    // In the first case the driver hangs while the device is being opened. In the other two, PoCL's
+    // compiler has already installed its own signal handlers.
     for (name, lines) in [("INT", 0), ("USR1", 2), ("XCPU", 2)] {
         folder.write("hung", "");
         let child = start_with_fault(&folder, "hang", lines, "");

@@ -1,4 +1,7 @@
-//! What the host and the kernels must agree on. The kernels' sources say what each field means, and bound it.
+//! The constants and structs on which the host and the kernels must agree.
+//!
+//! Each struct mirrors the struct of the same name in `kernels/`, where its fields are documented
+//! and bounded.
 
 use std::ffi::CStr;
 
@@ -6,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::gpu::REPORT_WORDS;
 
-/// The kernels, in OpenCL C.
+/// The source of the kernels, in OpenCL C.
 pub(super) const SOURCE: &str = concat!(
     include_str!("kernels/warp.cl"),
     include_str!("kernels/status.cl"),
@@ -16,52 +19,59 @@ pub(super) const SOURCE: &str = concat!(
     include_str!("kernels/multiply.cl"),
 );
 
-/// The threads of a work-group of `grow` and `finish`.
+/// The number of threads in a work-group of `grow` or `finish`.
 pub(super) const WARP: u32 = 32;
-/// The threads of a work-group of `clear` and `multiply`.
-pub(super) const GROUP: u32 = 256;
-/// The sets U that a thread of `multiply` takes.
+/// The number of threads in a work-group of `clear` or `multiply`.
+pub(super) const WORK_GROUP: u32 = 256;
+/// The number of sets U that one thread of `multiply` takes.
 pub(super) const SETS_PER_THREAD: u32 = 32;
-/// The most stripes of a window.
-pub(super) const STRIPES: u32 = 16;
-/// The most placements of a stripe.
-pub(super) const LONGEST_STRIPE: u32 = 1 << 26;
-/// The most placements of the arena.
-pub(super) const LARGEST_ARENA: u32 = 1 << 30;
-/// The most counts of one colour.
-pub(super) const MOST_COUNTS: u32 = 1 << 31;
-/// The most words of the tables, so that a place in them leaves five bits of a word free.
-pub(super) const MOST_TABLE_WORDS: u32 = 1 << 27;
-/// The most work-groups along the second dimension of a launch.
-pub(super) const MOST_NODES: usize = 65_535;
-/// The most free columns of a set of cores.
-pub(super) const MOST_FREE_COLUMNS: u32 = 16;
-/// The most own rows of a leaf, times its free columns.
-pub(super) const SQUARES: u32 = 256;
-/// The most lanes of a leaf.
-pub(super) const MOST_LANES: usize = 255;
-/// The most that the weights of a set U, of two row sets and of a set V may be.
-pub(super) const MOST_WEIGHTS: [u32; 3] = [1 << 8, 1 << 9, 1 << 4];
-/// The whole of a parent, as [`Room::part_end`].
+/// The number of pools of a large window. A small window has one pool.
+pub(super) const POOLS: u32 = 16;
+/// The maximum number of placements in a pool.
+pub(super) const MAX_POOL_LENGTH: u32 = 1 << 26;
+/// The maximum number of placements in the arena.
+pub(super) const MAX_ARENA: u32 = 1 << 30;
+/// The maximum number of counts of one colour.
+pub(super) const MAX_COUNTS: u32 = 1 << 31;
+/// The maximum number of words in the tables buffer, so that an offset into it fits in 27 bits.
+pub(super) const MAX_TABLE_WORDS: u32 = 1 << 27;
+/// The maximum number of nodes in a window, which is the limit on the number of work-groups along
+/// the second dimension of a launch.
+pub(super) const MAX_NODES: usize = 65_535;
+/// The maximum number of columns that a list of cores leaves free for the last two queens.
+pub(super) const MAX_FREE_COLUMNS: u32 = 16;
+/// The maximum product of a leaf's distinct lane rows and a list's free columns.
+pub(super) const MAX_SQUARES: u32 = 256;
+/// The maximum number of lanes in a leaf.
+pub(super) const MAX_LANES: usize = 255;
+/// The maximum weight of a set U.
+pub(super) const MAX_U_WEIGHT: u32 = 1 << 8;
+/// The maximum weight of a row pair.
+pub(super) const MAX_ROWS_WEIGHT: u32 = 1 << 9;
+/// The maximum weight of a set V.
+pub(super) const MAX_V_WEIGHT: u32 = 1 << 4;
+/// The value of [`Output::part_end`] that stands for the end of a parent list.
 pub(super) const WHOLE_PART: u32 = 1 << 31;
 
-/// The arena starts with the placement that has no queen, and then the span of the list with just that. Lists
-/// start after the padding.
+/// The fixed start of the arena: the empty placement, the extent of a list that holds only that
+/// placement, and padding up to a 32-byte sector.
 pub(super) const ARENA_START: [[u32; 2]; 4] = [[0, 0], [0, 1], [0, 0], [0, 0]];
-/// Where that span is, which is the parent of every tree.
-pub(super) const ROOT_SPAN: u32 = 1;
+/// The offset of the extent in [`ARENA_START`]. Its list is the root of every tree.
+pub(super) const ROOT_EXTENT: u32 = 1;
 
-/// The words of the kernels' `Status`.
-pub(super) const STATUS_WORDS: usize = 32 + 2 * STRIPES as usize * 32;
-/// The first of those are the slab's sum.
+/// The size of the kernels' `Status`, in words.
+pub(super) const STATUS_WORDS: usize = 32 + 2 * POOLS as usize * 32;
+/// The size of the slab's sum, which is the first field of `Status`, in words.
 pub(super) const SUM_WORDS: usize = 4;
 
-/// The bits of [`Report::faults`].
-pub(super) const FAULT_SPLIT_WARP: u32 = 1;
-pub(super) const FAULT_LONG_LIST: u32 = 2;
-pub(super) const FAULT_LARGE_COUNT: u32 = 4;
+/// The bit of [`Report::errors`] for a work-group that spans several subgroups.
+pub(super) const ERROR_SPLIT_WARP: u32 = 1;
+/// The bit of [`Report::errors`] for a list that is so long that a count could wrap.
+pub(super) const ERROR_LONG_LIST: u32 = 2;
+/// The bit of [`Report::errors`] for a count that is too large to be multiplied.
+pub(super) const ERROR_LARGE_COUNT: u32 = 4;
 
-/// The kernels, by number.
+/// The kernels. Each one's discriminant is its index in [`KERNEL_NAMES`].
 #[derive(Clone, Copy)]
 pub(super) enum Kernel {
     Grow,
@@ -70,40 +80,40 @@ pub(super) enum Kernel {
     Multiply,
 }
 
-/// Their names, in that order.
+/// The names of the kernels in [`SOURCE`].
 pub(super) const KERNEL_NAMES: [&CStr; 4] = [c"grow", c"finish", c"clear", c"multiply"];
 
-/// The buffers, by number.
+/// The device's buffers. Each one's discriminant is its index in the queue.
 #[derive(Clone, Copy)]
 pub(super) enum Buffer {
     Status,
     /// A slab's trees, columns and terms.
-    Plan,
+    Job,
     /// The lattices.
     Tables,
-    /// The lists and their spans.
+    /// The lists and their extents.
     Arena,
     HeavyCounts,
     LightCounts,
 }
 
 impl Buffer {
-    /// The counts of each colour.
+    /// The buffers of counts, indexed by colour.
     pub(super) const COUNTS: [Self; 2] = [Self::HeavyCounts, Self::LightCounts];
 }
 
-/// What the kernels' `quotient` multiplies by, to divide by `divisor`.
-pub(super) fn over(divisor: u32) -> u32 {
+/// Returns the factor by which the kernels' `quotient` multiplies in order to divide by `divisor`.
+pub(super) fn reciprocal(divisor: u32) -> u32 {
     (1 << 20) / divisor + 1
 }
 
-/// The start of the kernels' `Status`.
+/// The first words of the kernels' `Status`, which the host reads after each batch of launches.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Report {
     sum: [u32; SUM_WORDS],
     overflowed: [u32; 2],
-    pub(super) faults: u32,
+    pub(super) errors: u32,
     padding: u32,
 }
 
@@ -112,17 +122,18 @@ impl Report {
         bytemuck::cast(words)
     }
 
+    /// Returns the slab's sum so far.
     pub(super) fn sum(&self) -> u128 {
         self.sum.iter().rev().fold(0, |sum, &word| sum << 32 | u128::from(word))
     }
 
-    /// The number of the window that ran out of room, if one did.
+    /// Returns the number of the window that ran out of memory, if there is one.
     pub(super) fn overflowed(&self) -> Option<u32> {
         self.overflowed.into_iter().find(|&window| window != 0)
     }
 }
 
-/// As in `lists.cl`.
+/// A node of a tree of rows. See `lists.cl`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Node {
@@ -131,19 +142,19 @@ pub(super) struct Node {
     pub(super) central_moment: u32,
     pub(super) first_slot: u32,
     pub(super) lanes: u32,
-    pub(super) over_lanes: u32,
-    pub(super) rows: u32,
-    pub(super) first_row: u32,
+    pub(super) lanes_reciprocal: u32,
+    pub(super) row_count: u32,
+    pub(super) rows_start: u32,
 }
 
-/// As in `lists.cl`.
+/// The nodes and lists that one launch of `grow` or `finish` makes. See `lists.cl`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Window {
     pub(super) nodes: u32,
     pub(super) least_central_moment: u32,
     pub(super) first_parent: u32,
-    pub(super) parent_spans: u32,
+    pub(super) parent_extents: u32,
     pub(super) parent_lists: u32,
     pub(super) parents: u32,
     pub(super) parent_table: u32,
@@ -151,45 +162,45 @@ pub(super) struct Window {
     pub(super) first_list: u32,
     pub(super) end_list: u32,
     pub(super) lists_per_warp: u32,
-    pub(super) parity: u32,
+    pub(super) overflow_index: u32,
 }
 
-/// As in `grow.cl`.
+/// Where `grow` stores the lists of a window. See `grow.cl`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Room {
-    pub(super) number: u32,
-    pub(super) spans: u32,
-    pub(super) lists: u32,
-    pub(super) stripes: u32,
-    pub(super) stripe_length: u32,
-    pub(super) stripe_mask: u32,
-    pub(super) counters: u32,
+pub(super) struct Output {
+    pub(super) window_number: u32,
+    pub(super) extents: u32,
+    pub(super) lists_per_node: u32,
+    pub(super) pools_start: u32,
+    pub(super) pool_length: u32,
+    pub(super) pool_mask: u32,
+    pub(super) counter_set: u32,
     pub(super) guess: u32,
     pub(super) spare: u32,
     pub(super) part_start: u32,
     pub(super) part_end: u32,
-    pub(super) longest_list: u32,
+    pub(super) max_list_length: u32,
 }
 
-/// As in `finish.cl`.
+/// Where `finish` adds its counts. See `finish.cl`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Matrices {
-    pub(super) endings: u32,
+    pub(super) pair_tables: u32,
     pub(super) lines: u32,
 }
 
-/// As in `multiply.cl`.
+/// The range of counts that one launch of `clear` zeroes. See `multiply.cl`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Clearing {
     pub(super) first_count: u32,
     pub(super) end_count: u32,
-    pub(super) parity: u32,
+    pub(super) overflow_index: u32,
 }
 
-/// As in `multiply.cl`.
+/// A heavy lane and a light lane whose counts are to be multiplied. See `multiply.cl`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Term {
@@ -199,7 +210,7 @@ pub(super) struct Term {
     pub(super) weight: u32,
 }
 
-/// As in `multiply.cl`.
+/// The products that one launch of `multiply` adds up. See `multiply.cl`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Product {
@@ -212,5 +223,5 @@ pub(super) struct Product {
     pub(super) heavy_lines: u32,
     pub(super) light_lines: u32,
     pub(super) weight: u32,
-    pub(super) parity: u32,
+    pub(super) overflow_index: u32,
 }

@@ -1,4 +1,4 @@
-//! A device that any number of threads and calls share.
+//! A handle to a device, which any number of threads and library calls can share.
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -8,40 +8,41 @@ use super::limits::Limits;
 use super::session::{Outcome, Session};
 use crate::base::{Gpu, GpuProblem};
 use crate::count::{Halt, Stop};
-use crate::gpu::{Call, DriverThread, Form, Found, SignalHandlers};
+use crate::gpu::{Caller, DriverThread, Form, Found, SignalHandlers};
 
-/// What the driver's thread keeps, once the device is open.
+/// The state of the driver thread, which is `None` until the device is open.
 type State = Option<(Session, Opened)>;
 
 /// A device, which is opened when it is first needed and then takes one slab at a time.
 pub(crate) struct Device {
     found: Arc<Found>,
-    /// The limits to try, the largest first.
+    /// The limits to try when opening the device, from the most memory to the least.
     choices: Vec<Limits>,
     thread: DriverThread<State>,
     opened: OnceLock<Opened>,
-    /// A bit for each size of board whose test it has passed.
+    /// Bit n is set once the device has passed the known-answer tests for boards of size n.
     qualified_sizes: AtomicU64,
-    /// What has made it unfit for any more work.
+    /// The problem that has made the device unfit for any further work.
     failure: Arc<OnceLock<GpuProblem>>,
 }
 
-/// How a device was opened.
+/// The kernels and the limits with which a device was opened.
 #[derive(Clone)]
 pub(super) struct Opened {
     pub(super) build: Build,
     pub(super) limits: Limits,
 }
 
-/// The kernels that a device runs.
+/// The variant of the kernels that a device runs.
 #[derive(Clone)]
 pub(crate) struct Build {
     pub(crate) form: Form,
-    /// The faster forms that it should have run and could not, each with the reason.
+    /// The faster variants that the device claims to support but could not run, with the reasons.
     pub(crate) refused: Vec<(Form, GpuProblem)>,
 }
 
 impl Device {
+    /// Starts a driver thread for the device `found`, without opening the device.
     pub(crate) fn new(found: Found) -> Result<Self, GpuProblem> {
         Ok(Self {
             choices: Limits::choices(&found),
@@ -53,23 +54,24 @@ impl Device {
         })
     }
 
-    /// One with these `limits`, whatever memory it has.
+    /// Returns a device that uses `limits`, however much memory it has.
     #[cfg(test)]
     pub(super) fn with_limits(found: Found, limits: Limits) -> Self {
         Self { choices: vec![limits], ..Self::new(found).unwrap() }
     }
 
-    /// What it is.
+    /// Returns the description of the device.
     pub(crate) fn gpu(&self) -> &Gpu {
         &self.found.gpu
     }
 
-    /// Opens it, and gives the kernels that it runs.
+    /// Opens the device, and returns the variant of the kernels that it runs.
     pub(in crate::count::colour) fn build(&self, stop: &Stop) -> Result<Build, Halt> {
         Ok(self.open(stop)?.build.clone())
     }
 
-    /// Opens it, and makes sure that it has passed `test`, which is that of boards of size `n`.
+    /// Opens the device and runs `test`, the known-answer tests for boards of size `n`, unless the
+    /// device has already passed them. Returns the variant of the kernels that it runs.
     pub(in crate::count::colour) fn qualify(
         &self,
         n: u32,
@@ -84,17 +86,20 @@ impl Device {
         Ok(build)
     }
 
-    /// Builds the fastest form of the kernels that it can run and allocates its memory, unless that is done.
+    /// Opens the device, unless it is already open. That builds the fastest variant of the kernels
+    /// that it can run, and allocates its buffers.
     pub(super) fn open(&self, stop: &Stop) -> Result<&Opened, Halt> {
         if let Some(opened) = self.opened.get() {
             return Ok(opened);
         }
-        let (found, choices) = (Arc::clone(&self.found), self.choices.clone());
-        let open = move |state: &mut State, call: &Call| {
-            // Another caller may have got here first, and its jobs need the limits that it was given.
+        let found = Arc::clone(&self.found);
+        let choices = self.choices.clone();
+        let open = move |state: &mut State, caller: &Caller| {
+            // Another thread may have opened the device first. Its jobs were made for the limits
+            // that it was given, so the device must not be opened again.
             let (_, opened) = match state {
-                Some(both) => both,
-                None => state.insert(open_fastest(&found, &choices, call)?),
+                Some(already_open) => already_open,
+                None => state.insert(open_fastest(&found, &choices, caller)?),
             };
             Ok(opened.clone())
         };
@@ -103,36 +108,43 @@ impl Device {
         Ok(self.opened.get_or_init(|| opened))
     }
 
-    /// Carries out `job` once the earlier ones are done. The device must be open.
+    /// Runs `job` after all the earlier jobs. The device must be open.
     pub(super) fn run(&self, job: Job, stop: &Stop) -> Result<Outcome, Halt> {
-        let run = move |state: &mut State, call: &Call| match state {
-            Some((session, _)) => session.run(&job, call),
+        let run = move |state: &mut State, caller: &Caller| match state {
+            Some((session, _)) => session.run(&job, caller),
             None => Err(GpuProblem::Failed("the device is not open".to_owned())),
         };
         self.call(run, stop, &|| ())
     }
 
-    /// Has the driver's thread do `work`, and calls `meanwhile` now and then.
+    /// Runs `work` on the driver thread, and calls `on_poll` periodically while waiting for it.
     fn call<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&mut State, &Call) -> Result<T, GpuProblem> + Send + 'static,
+        work: impl FnOnce(&mut State, &Caller) -> Result<T, GpuProblem> + Send + 'static,
         stop: &Stop,
-        meanwhile: &dyn Fn(),
+        on_poll: &dyn Fn(),
     ) -> Result<T, Halt> {
         stop.check()?;
-        self.failure.get().cloned().map_or(Ok(()), Err)?;
+        if let Some(problem) = self.failure.get() {
+            return Err(problem.clone().into());
+        }
         let failure = Arc::clone(&self.failure);
-        // After a failure the device's buffers may hold anything, so nothing more is launched on them.
-        let guarded = move |state: &mut State, call: &Call| {
-            failure.get().cloned().map_or(Ok(()), Err)?;
-            work(state, call).inspect_err(|problem| {
-                if *problem != GpuProblem::NoRoom {
-                    failure.get_or_init(|| problem.clone());
-                }
-            })
+        // After a failure the device's buffers may hold anything, so work that was already queued
+        // must not run either.
+        let guarded = move |state: &mut State, caller: &Caller| {
+            if let Some(problem) = failure.get() {
+                return Err(problem.clone());
+            }
+            let result = work(state, caller);
+            if let Err(problem) = &result
+                && *problem != GpuProblem::NoRoom
+            {
+                failure.get_or_init(|| problem.clone());
+            }
+            result
         };
         let must_stop = || {
-            meanwhile();
+            on_poll();
             stop.check().is_err()
         };
         let answer = self.thread.call(guarded, &must_stop);
@@ -143,15 +155,15 @@ impl Device {
     }
 }
 
-/// Opens `found` with the first of its forms that works.
+/// Opens the device `found` with the first of its variants of the kernels that works.
 fn open_fastest(
     found: &Found,
     choices: &[Limits],
-    call: &Call,
+    caller: &Caller,
 ) -> Result<(Session, Opened), GpuProblem> {
     let mut refused = Vec::new();
     for &form in &found.forms {
-        match Session::open(found, form, choices, call) {
+        match Session::open(found, form, choices, caller) {
             Ok(session) => {
                 let opened = Opened { build: Build { form, refused }, limits: session.limits };
                 return Ok((session, opened));
@@ -160,7 +172,11 @@ fn open_fastest(
             Err(problem) => refused.push((form, problem)),
         }
     }
-    let last = refused.pop().map(|(_, problem)| problem);
-    Err(last
-        .unwrap_or_else(|| GpuProblem::Unusable("it lacks the form that was chosen".to_owned())))
+    match refused.pop() {
+        Some((_, problem)) => Err(problem),
+        None => {
+            let reason = "the device does not support the chosen variant";
+            Err(GpuProblem::Unusable(reason.to_owned()))
+        }
+    }
 }

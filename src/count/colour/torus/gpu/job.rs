@@ -1,25 +1,32 @@
-//! A slab, as a device needs it. It owns all that it has, so the driver's thread can keep it after its caller
-//! has gone.
+//! A slab, encoded for a device.
+//!
+//! A job owns all of its data, so the driver thread can keep it after the caller has stopped
+//! waiting.
 
-use super::abi::{MOST_FREE_COLUMNS, MOST_WEIGHTS, Product, SQUARES, Term};
+use super::abi::{
+    MAX_FREE_COLUMNS, MAX_ROWS_WEIGHT, MAX_SQUARES, MAX_U_WEIGHT, MAX_V_WEIGHT, Product, Term,
+};
+use super::job_words::JobWords;
 use super::levels::{Level, levels};
 use super::limits::Limits;
-use super::plan_words::PlanWords;
-use super::tree::{LeafSize, Place, Tree};
+use super::tree::{LeafSize, SlotLocation, Tree};
 use crate::base::GpuProblem;
 use crate::count::colour::lattice::{Lattice, Lattices};
 use crate::count::colour::lines::members;
 use crate::count::colour::torus::schedule::{Slab, Step, Stretch};
 
-/// Terms are listed in squares of so many sets X and Y. Eight counts are one sector of memory.
-const TERM_SQUARE: usize = 8;
+/// Terms are listed in blocks of this many sets X by this many sets Y. Eight counts fill one
+/// 32-byte sector of memory.
+const TERM_BLOCK: usize = 8;
 
-/// One slab.
+/// Everything that a device needs in order to compute one slab.
 pub(super) struct Job {
-    /// The board's size and the heavy colour's queens. Jobs that agree on those go at about the same pace.
+    /// The size of the board and the number of heavy queens. A device runs jobs of one class at
+    /// about the same speed.
     pub(super) class: [u32; 2],
-    pub(super) plan: PlanWords,
-    /// Of each colour.
+    /// The contents of the job buffer.
+    pub(super) words: JobWords,
+    /// The tree of rows of each colour.
     pub(super) trees: [Tree; 2],
     pub(super) tasks: Vec<Task>,
 }
@@ -27,54 +34,65 @@ pub(super) struct Job {
 /// One step of a slab.
 pub(super) enum Task {
     Join(Join),
-    /// It has all the sets U, and no parity yet.
+    /// The products of one column cut, over all the sets U. The walk splits them into launches, and
+    /// fills in `overflow_index`.
     Multiply(Product),
 }
 
-/// The counting of one colour for one stretch.
+/// The join that counts one colour for one stretch.
 pub(super) struct Join {
     pub(super) colour: usize,
-    /// One for each depth of that colour's tree.
+    /// One level for each depth of the colour's tree.
     pub(super) levels: Vec<Level>,
-    /// A node with less central_moment is passed over.
+    /// A node with a smaller central moment has no room for the queens, and is skipped.
     pub(super) least_central_moment: u32,
-    /// The lines of a matrix, with the waste line.
+    /// The number of lines in a matrix: one for each column set, and an extra one that is never
+    /// read.
     pub(super) lines: u32,
-    /// The counts of all the matrices.
+    /// The number of counts in all the leaves' matrices together.
     pub(super) counts: u32,
-    /// No count can pass its limit if the lists that the leaves are made from are no longer than this.
-    pub(super) longest_list: u32,
+    /// No count can exceed its limit if the leaves' parent lists are at most this long.
+    pub(super) max_list_length: u32,
+}
+
+/// Where `multiply` finds the counts of a colour's latest join.
+#[derive(Clone, Copy, Default)]
+struct JoinedCounts {
+    /// The offset in the job buffer of the stretch's entries: one for each lifting and each set U.
+    entries: u32,
+    /// The number of lines in a matrix.
+    lines: u32,
 }
 
 impl Job {
-    /// The job of `slab`, in which each colour has at least three streamed queens. It checks each limit
-    /// of the kernels that the slab could pass.
+    /// Encodes `slab`, in which each colour has at least three streamed queens. Returns an error if
+    /// the slab exceeds one of the kernels' limits.
     pub(super) fn new(
         slab: &Slab<'_>,
         lattices: &Lattices,
         limits: &Limits,
     ) -> Result<Self, GpuProblem> {
         let tile = slab.tile;
-        let mut plan = PlanWords::default();
+        let mut words = JobWords::default();
         let mut tree = |colour: usize| {
-            let most = LeafSize {
-                rows: limits.leaf_rows.min(SQUARES / most_free_columns(slab, colour)),
+            let leaf_size = LeafSize {
+                rows: limits.leaf_rows.min(MAX_SQUARES / max_free_columns(slab, colour)),
                 lanes: limits.leaf_lanes,
             };
-            Tree::new(&slab.shapes[colour], most, &mut plan)
+            Tree::new(&slab.shapes[colour], leaf_size, &mut words)
         };
-        let (heavy_tree, heavy_places) = tree(0);
-        let (light_tree, light_places) = tree(1);
-        let terms = terms(slab, [&heavy_places, &light_places]);
+        let (heavy_tree, heavy_locations) = tree(0);
+        let (light_tree, light_locations) = tree(1);
+        let terms = terms(slab, [&heavy_locations, &light_locations]);
         let product = Product {
-            terms: plan.add_structs(&terms),
+            terms: words.add_structs(&terms),
             term_count: terms.len() as u32,
             end_set: tile.u.len() as u32,
             ..Product::default()
         };
         let mut job = Self {
             class: [tile.n, tile.heavy()],
-            plan,
+            words,
             trees: [heavy_tree, light_tree],
             tasks: Vec::new(),
         };
@@ -82,9 +100,8 @@ impl Job {
             return Ok(job);
         }
 
-        // For each colour's latest join, where its entries are in the plan, and its matrices' lines.
-        let mut latest = [(0, 0); 2];
-        let mut weights = [1, terms.iter().map(|term| term.weight).fold(1, u32::max), 1];
+        let mut latest = [JoinedCounts::default(); 2];
+        let mut weight_too_large = terms.iter().any(|term| term.weight > MAX_ROWS_WEIGHT);
         for step in &slab.steps {
             let task = match *step {
                 Step::Join(colour, ref stretch) => {
@@ -93,26 +110,21 @@ impl Job {
                         0 => u32::from(entry.line) | u32::from(entry.weight) << 16,
                         _ => entry.line.into(),
                     });
-                    latest[colour] = (job.plan.add(entries), join.lines);
-                    weights[0] = stretch
-                        .entries
-                        .iter()
-                        .map(|entry| entry.weight.into())
-                        .fold(weights[0], u32::max);
+                    latest[colour] =
+                        JoinedCounts { entries: job.words.add(entries), lines: join.lines };
+                    weight_too_large |=
+                        stretch.entries.iter().any(|entry| u32::from(entry.weight) > MAX_U_WEIGHT);
                     Task::Join(join)
                 }
                 Step::Multiply(ref cut) => {
-                    let [heavy_entries, light_entries] = [0, 1].map(|colour| {
-                        latest[colour].0 + cut.liftings[colour] as u32 * product.end_set
-                    });
-                    let [(_, heavy_lines), (_, light_lines)] = latest;
+                    let [heavy, light] = latest;
                     let weight = tile.v[cut.v].weight;
-                    weights[2] = weights[2].max(weight);
+                    weight_too_large |= weight > MAX_V_WEIGHT;
                     Task::Multiply(Product {
-                        heavy_entries,
-                        light_entries,
-                        heavy_lines,
-                        light_lines,
+                        heavy_entries: heavy.entries + cut.liftings[0] as u32 * product.end_set,
+                        light_entries: light.entries + cut.liftings[1] as u32 * product.end_set,
+                        heavy_lines: heavy.lines,
+                        light_lines: light.lines,
                         weight,
                         ..product
                     })
@@ -120,13 +132,14 @@ impl Job {
             };
             job.tasks.push(task);
         }
-        if weights.into_iter().zip(MOST_WEIGHTS).any(|(weight, most)| weight > most) {
-            return Err(GpuProblem::Unusable("a cell has too much weight".to_owned()));
+        if weight_too_large {
+            return Err(GpuProblem::Unusable("the weight of a cell is too large".to_owned()));
         }
-        u32::try_from(job.plan.0.len()).map_err(|_| GpuProblem::NoRoom)?;
+        u32::try_from(job.words.0.len()).map_err(|_| GpuProblem::NoRoom)?;
         Ok(job)
     }
 
+    /// Prepares the join of `colour` for `stretch`, and appends its columns to the job buffer.
     fn join(
         &mut self,
         slab: &Slab<'_>,
@@ -138,13 +151,13 @@ impl Job {
         let lattice = &stretch.lattice;
         let lines = lattice.lines + 1;
         let counts = lines * slab.shapes[colour].slots;
-        if counts > limits.counts as usize || free_columns(lattice) > MOST_FREE_COLUMNS {
+        if counts > limits.counts as usize || free_columns(lattice) > MAX_FREE_COLUMNS {
             return Err(GpuProblem::NoRoom);
         }
         let indexed = lattices.full(stretch.even_columns.count_ones());
-        let indexed_columns = self.plan.add(members(stretch.even_columns));
+        let indexed_columns = self.words.add(members(stretch.even_columns));
         let streamed_columns =
-            self.plan.add((0..lattice.columns).map(|at| stretch.first_column + 2 * at));
+            self.words.add((0..lattice.columns).map(|at| stretch.first_column + 2 * at));
         let both = [(indexed, indexed_columns), (lattice, streamed_columns)];
         let queens = slab.tile.streamed_queens()[colour];
         Ok(Join {
@@ -153,68 +166,69 @@ impl Job {
             least_central_moment: stretch.least_row_moment,
             lines: lines as u32,
             counts: counts as u32,
-            longest_list: limits.largest_count / (queens * (queens - 1) * (queens - 2)),
+            max_list_length: limits.max_count / (queens * (queens - 1) * (queens - 2)),
         })
     }
 
-    /// The lattices that it goes through, with repeats.
+    /// Returns the lattices that the job's joins use, with repeats.
     pub(super) fn lattices(&self) -> impl Iterator<Item = &Lattice> + Clone {
         let levels = self.tasks.iter().flat_map(|task| match task {
             Task::Join(join) => &join.levels[..],
             Task::Multiply(_) => &[],
         });
+        // Each lattice of a join has exactly one level of size 1.
         levels.filter(|level| level.size == 1).map(|level| &*level.lattice)
     }
 }
 
-/// The most columns that a set of cores of `lattice` leaves free.
+/// Returns the maximum number of columns of `lattice` that a list of cores leaves free.
 fn free_columns(lattice: &Lattice) -> u32 {
     lattice.columns - lattice.depth() as u32
 }
 
-/// The most of those in any join of one `colour`.
-fn most_free_columns(slab: &Slab<'_>, colour: usize) -> u32 {
+/// Returns the largest [`free_columns`] of any join of `colour` in `slab`.
+fn max_free_columns(slab: &Slab<'_>, colour: usize) -> u32 {
     let free = slab.steps.iter().map(|step| match step {
-        Step::Join(own, stretch) if *own == colour => free_columns(&stretch.lattice),
+        Step::Join(joined, stretch) if *joined == colour => free_columns(&stretch.lattice),
         _ => 0,
     });
     free.fold(2, u32::max)
 }
 
-/// A term for each X, Y and turn of the rows, where each colour's slots have these `places`. Neighbouring terms
-/// have neighbouring lanes in both colours, as far as can be.
-fn terms(slab: &Slab<'_>, places: [&[Place]; 2]) -> Vec<Term> {
-    let sides = |sets: usize| {
-        (0..sets).step_by(TERM_SQUARE).map(move |first| first..sets.min(first + TERM_SQUARE))
+/// Returns a term for each X, Y and shift of the rows. `locations` has the location of each slot of
+/// each colour. As far as possible, adjacent terms have adjacent lanes in both colours, so that the
+/// loads of adjacent threads coalesce.
+fn terms(slab: &Slab<'_>, locations: [&[SlotLocation]; 2]) -> Vec<Term> {
+    let blocks = |sets: usize| {
+        (0..sets).step_by(TERM_BLOCK).map(move |first| first..sets.min(first + TERM_BLOCK))
     };
     let shifts = if slab.tile.shifts.is_some() { slab.tile.n } else { 1 };
     let mut terms = Vec::new();
-    let mut units = Vec::new();
-    for x_side in sides(slab.x.len()) {
-        for y_side in sides(slab.tile.y.len()) {
-            units.clear();
-            for y in y_side {
-                units.extend(
-                    x_side
-                        .clone()
-                        .map(|x| (slab.shifts_of(x, y), slab.slots_of(x, y), slab.weight_of(x, y))),
-                );
+    let mut row_pairs = Vec::new();
+    for x_block in blocks(slab.x.len()) {
+        for y_block in blocks(slab.tile.y.len()) {
+            row_pairs.clear();
+            for y in y_block {
+                for x in x_block.clone() {
+                    row_pairs.push((
+                        slab.shifts_of(x, y),
+                        slab.slots_of(x, y),
+                        slab.weight_of(x, y),
+                    ));
+                }
             }
-            for turn in 0..shifts {
-                for (_, slots, weight) in
-                    units.iter().filter(|(counted, ..)| counted.contains(&turn))
-                {
-                    let [heavy, light] =
-                        [0, 1].map(|colour| places[colour][slots[colour][turn as usize] as usize]);
+            for shift in 0..shifts {
+                for (counted_shifts, slots, weight) in &row_pairs {
+                    if !counted_shifts.contains(&shift) {
+                        continue;
+                    }
+                    let heavy = locations[0][slots[0][shift as usize] as usize];
+                    let light = locations[1][slots[1][shift as usize] as usize];
+                    let lanes = [heavy.lanes, heavy.lane, light.lanes, light.lane];
                     terms.push(Term {
                         heavy_slot: heavy.first_slot,
                         light_slot: light.first_slot,
-                        lanes: u32::from_le_bytes([
-                            heavy.lanes,
-                            heavy.lane,
-                            light.lanes,
-                            light.lane,
-                        ]),
+                        lanes: u32::from_le_bytes(lanes),
                         weight: *weight,
                     });
                 }

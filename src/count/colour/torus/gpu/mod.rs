@@ -1,32 +1,45 @@
-//! Carrying out a schedule on a GPU, or on any other OpenCL device.
+//! The executor that carries out a tile's schedule on a GPU, or on any other OpenCL device.
 //!
-//! The host sends a slab's trees and a queue of launches, and only a sum comes back.
+//! The host sends each slab's trees of rows and a series of kernel launches, and only the slab's
+//! sum comes back. The device holds these buffers:
 //!
-//! | File | Job |
+//! | Buffer | Contents |
 //! |---|---|
-//! | `job.rs`, `tree.rs`, `levels.rs` | A slab as the kernels read it, made by the thread that feeds the device |
-//! | `walk.rs`, `launch.rs`, `pace.rs` | Cutting that into launches that fit the memory and are short |
+//! | status | The sum so far, failed checks, and any overflow |
+//! | job | The slab's trees, columns, and the terms to be multiplied |
+//! | tables | The lattices of column sets |
+//! | arena | The lists of placements, and the *extent* (start and length) of each |
+//! | counts | For each colour, the matrices of counts from its latest join |
+//!
+//! A *window* is some consecutive nodes of one depth of a tree, whose lists are made together. The
+//! part of the arena for a window's lists is divided into *pools*, from which warps allocate.
+//!
+//! | Files | Purpose |
+//! |---|---|
+//! | `job.rs`, `job_words.rs`, `tree.rs`, `levels.rs` | Encoding a slab for the kernels |
+//! | `walk.rs`, `launch.rs`, `timing.rs` | Cutting a slab into short launches that fit in memory |
 //! | `device.rs`, `session.rs`, `tables.rs` | Opening a device, and keeping its queue full |
+//! | `limits.rs` | The sizes of buffers and launches |
 //! | `kernels/`, `abi.rs` | The kernels, and the layout of their arguments |
 
 mod abi;
 mod device;
 mod job;
+mod job_words;
 mod launch;
 mod levels;
 mod limits;
-mod pace;
-mod plan_words;
 mod session;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod timing;
 mod tree;
 mod walk;
 
 use std::time::Duration;
 
-use self::abi::MOST_FREE_COLUMNS;
+use self::abi::MAX_FREE_COLUMNS;
 pub(crate) use self::device::{Build, Device};
 use self::job::Job;
 use self::limits::Limits;
@@ -36,11 +49,12 @@ use crate::count::colour::lattice::{Lattice, Lattices, MOST_GAP};
 use crate::count::colour::tile::Tile;
 use crate::count::{Halt, Stop};
 
-/// A slab is sized to leave room for lattices with this gap, which serve all but the longest stretches.
+/// A slab is sized to leave room for lattices with this gap, which is enough for all but the
+/// longest stretches.
 const USUAL_GAP: u32 = 2;
 
-/// Whether the kernels can compute a board of size `n` where one colour has so many `queens`. They add the last
-/// three streamed queens of each colour together.
+/// Returns whether the kernels can compute the cells of a board of size `n` in which one colour has
+/// `queens` queens. Each colour needs three streamed queens, which `finish` adds together.
 pub(in crate::count::colour) fn suits_gpu(n: u32, queens: u32) -> bool {
     (queens / 2).min(n / 2 - queens / 2) >= 3
 }
@@ -52,7 +66,8 @@ pub(in crate::count::colour) struct GpuSolver<'a> {
 }
 
 impl GpuSolver<'_> {
-    /// The sum over the cells of `tile` and their shifts of weight × ways, and the device's time for it.
+    /// Returns the sum of weight × ways over the cells of `tile` and their shifts, and the time
+    /// that the device took.
     pub(in crate::count::colour) fn sum(
         &self,
         tile: &Tile,
@@ -64,50 +79,53 @@ impl GpuSolver<'_> {
         Ok((sum, executor.time))
     }
 
+    /// Opens the device if necessary, and returns an executor for one tile.
     fn executor(&self, stop: &Stop) -> Result<GpuExecutor<'_>, Halt> {
         let limits = &self.device.open(stop)?.limits;
         Ok(GpuExecutor { solver: self, limits, time: Duration::ZERO, slabs: 0, overflows: 0 })
     }
 }
 
-/// A solver at work on one tile.
+/// The state of a [`GpuSolver`] while it computes one tile.
 struct GpuExecutor<'a> {
     solver: &'a GpuSolver<'a>,
     limits: &'a Limits,
-    /// The device's time so far.
+    /// The time that the device has spent on the tile so far.
     time: Duration,
-    /// How many slabs it has had, and how many windows have overflowed. The tests make sure that some do.
+    /// The number of slabs so far, by which tests confirm that a low limit had an effect.
     slabs: u64,
+    /// The number of windows that have overflowed, which tests check for the same reason.
     overflows: u64,
 }
 
 impl Executor for GpuExecutor<'_> {
-    /// A warp is as full with any number of lanes, and annealing saves under 0.1% of its lists.
+    /// Returns no cost, because any number of lanes fills a warp equally well, and annealing the
+    /// stars saves under 0.1% of the lists.
     fn star_cost(&self) -> Option<fn(usize) -> f32> {
         None
     }
 
     fn slab_size(&self, tile: &Tile) -> SlabSize {
-        let fitting = |gap: u32| {
-            let queens = [tile.heavy(), tile.n - tile.heavy()];
-            let per_set =
-                queens.into_iter().zip(tile.streamed_queens()).map(|(queens, streamed)| {
-                    // On the torus, the rows of a colour with k queens take k shapes.
-                    let shapes = if tile.shifts.is_some() { queens as usize } else { 1 };
-                    shapes * tile.y.len() * (Lattice::count_lines(tile.n / 2, gap, streamed) + 1)
-                });
-            self.limits.counts as usize / per_set.fold(1, usize::max)
+        let on_torus = tile.shifts.is_some();
+        let queens = [tile.heavy(), tile.n - tile.heavy()];
+        let sets_that_fit = |gap: u32| {
+            let mut counts_per_set = 1;
+            for (queens, streamed) in queens.into_iter().zip(tile.streamed_queens()) {
+                // On the torus, the rows of a colour with k queens take k shapes.
+                let shapes = if on_torus { queens as usize } else { 1 };
+                let lines = Lattice::count_lines(tile.n / 2, gap, streamed) + 1;
+                counts_per_set = counts_per_set.max(shapes * tile.y.len() * lines);
+            }
+            self.limits.counts as usize / counts_per_set
         };
-        SlabSize {
-            usual: fitting(if tile.shifts.is_some() { USUAL_GAP } else { 0 }),
-            most: fitting(0),
-        }
+        let usual_gap = if on_torus { USUAL_GAP } else { 0 };
+        SlabSize { usual: sets_that_fit(usual_gap), most: sets_that_fit(0) }
     }
 
     fn widest_gap(&self, tile: &Tile, slots: usize, queens: u32) -> u32 {
         let span = tile.n / 2;
         let free_columns = span - (queens - 2);
-        let widest = (MOST_FREE_COLUMNS - free_columns).min(MOST_GAP as u32);
+        let widest = (MAX_FREE_COLUMNS - free_columns).min(MOST_GAP as u32);
         let fits = |&gap: &u32| {
             (Lattice::count_lines(span, gap, queens) + 1) * slots <= self.limits.counts as usize
         };

@@ -1,4 +1,4 @@
-//! The lattices that a device has in its buffer `tables`.
+//! The cache of lattices in a device's tables buffer.
 
 use std::collections::HashMap;
 
@@ -7,25 +7,26 @@ use crate::base::GpuProblem;
 use crate::count::colour::lattice::Lattice;
 use crate::gpu::Queue;
 
-/// Where one lattice is.
-pub(super) struct Placed {
-    /// For each size of set, where the sets' parents are.
+/// The offsets of one lattice's tables in the buffer.
+pub(super) struct LatticeOffsets {
+    /// For each size of column set, the offset of the table of the sets' parents.
     pub(super) parents: Vec<u32>,
-    /// Where the words are that point to each ending.
-    pub(super) endings: u32,
+    /// The offset of the words that locate each list's pair table, as `finish.cl` describes.
+    pub(super) pair_tables: u32,
 }
 
-/// Those that have been copied since the buffer was last full.
+/// The lattices that have been copied to the device since the buffer was last full.
 #[derive(Default)]
 pub(super) struct Tables {
-    placed: HashMap<[u32; 4], Placed>,
-    /// The words that they take.
+    offsets: HashMap<[u32; 4], LatticeOffsets>,
+    /// The number of words that the lattices occupy.
     used: u32,
 }
 
 impl Tables {
-    /// Makes sure that the device has all of `lattices` at once, in a buffer of so many words.
-    pub(super) fn supply<'a>(
+    /// Makes sure that all of `lattices` are on the device at once, in a buffer of `capacity`
+    /// words. If they do not fit beside the earlier lattices, the earlier ones are evicted.
+    pub(super) fn upload<'a>(
         &mut self,
         queue: &mut dyn Queue,
         capacity: u32,
@@ -40,6 +41,7 @@ impl Tables {
         }
     }
 
+    /// Copies to the device each of `lattices` that it does not have yet.
     fn add<'a>(
         &mut self,
         queue: &mut dyn Queue,
@@ -47,52 +49,51 @@ impl Tables {
         lattices: impl Iterator<Item = &'a Lattice>,
     ) -> Result<(), GpuProblem> {
         for lattice in lattices {
-            if self.placed.contains_key(&lattice.key()) {
+            if self.offsets.contains_key(&lattice.key()) {
                 continue;
             }
-            let (placed, words) = encode(lattice, self.used);
+            let (offsets, words) = encode(lattice, self.used);
             if words.len() > (capacity - self.used) as usize {
                 return Err(GpuProblem::NoRoom);
             }
             queue.write(Buffer::Tables as usize, self.used as usize, &words)?;
             self.used += words.len() as u32;
-            self.placed.insert(lattice.key(), placed);
+            self.offsets.insert(lattice.key(), offsets);
         }
         Ok(())
     }
 
-    /// Where a lattice is that has just been supplied.
-    pub(super) fn get(&self, lattice: &Lattice) -> &Placed {
-        &self.placed[&lattice.key()]
+    /// Returns the offsets of `lattice`, which must have been in the latest call to `upload`.
+    pub(super) fn get(&self, lattice: &Lattice) -> &LatticeOffsets {
+        &self.offsets[&lattice.key()]
     }
 }
 
-/// A lattice as the kernels read it, if it is written from the word `start` on.
-pub(super) fn encode(lattice: &Lattice, start: u32) -> (Placed, Vec<u32>) {
+/// Encodes `lattice` for the kernels. The offsets assume that the words are written at `start`.
+fn encode(lattice: &Lattice, start: u32) -> (LatticeOffsets, Vec<u32>) {
     let mut words = Vec::new();
     let mut parents = Vec::new();
-    for rank in &lattice.by_size {
+    for of_size in &lattice.by_size {
         parents.push(start + words.len() as u32);
-        words.extend(
-            rank.parents
-                .iter()
-                .map(|parent| u32::from(parent.set) | u32::from(parent.column) << 16),
-        );
-    }
-    let sets = &lattice.by_size[lattice.depth()].sets;
-    let endings = words.len();
-    words.resize(endings + sets.len(), 0);
-    for (number, &set) in sets.iter().enumerate() {
-        let (free, _) = lattice.ending(number as u16);
-        words[endings + number] = (start + words.len() as u32) << 5 | free.len() as u32;
-        words.extend(free.iter().map(|&column| u32::from(column)));
-        for (at, &column) in free.iter().enumerate() {
-            let partners = (1..=free.len() / 2).map(|ahead| free[(at + ahead) % free.len()]);
-            words.extend(partners.map(|partner| {
-                u32::from(lattice.line(set | 1 << column | 1 << partner))
-                    | u32::from(column.abs_diff(partner)) << 16
-            }));
+        for parent in &of_size.parents {
+            words.push(u32::from(parent.set) | u32::from(parent.column) << 16);
         }
     }
-    (Placed { parents, endings: start + endings as u32 }, words)
+    let sets = &lattice.by_size[lattice.depth()].sets;
+    let pair_tables = words.len();
+    words.resize(pair_tables + sets.len(), 0);
+    for (number, &set) in sets.iter().enumerate() {
+        let (free, _) = lattice.ending(number as u16);
+        words[pair_tables + number] = (start + words.len() as u32) << 5 | free.len() as u32;
+        words.extend(free.iter().map(|&column| u32::from(column)));
+        for (at, &column) in free.iter().enumerate() {
+            // Each column is paired with the next half of the others, cyclically.
+            for ahead in 1..=free.len() / 2 {
+                let partner = free[(at + ahead) % free.len()];
+                let line = lattice.line(set | 1 << column | 1 << partner);
+                words.push(u32::from(line) | u32::from(column.abs_diff(partner)) << 16);
+            }
+        }
+    }
+    (LatticeOffsets { parents, pair_tables: start + pair_tables as u32 }, words)
 }

@@ -1,65 +1,74 @@
-//! One colour's passes as a tree of rows.
+//! The passes of one colour, arranged as a tree of rows.
 //!
-//! A pass is a path: its indexed rows, and then those of its hub. Passes that begin alike share nodes, and a
-//! node has a list for each set of columns. A *leaf* has some lanes of one pass, and a matrix of their counts.
+//! A pass is a path from the root: first its indexed rows, and then the rows of its hub. Passes
+//! that begin with the same rows share nodes, and each node has a list for each set of columns. A
+//! leaf has some or all of the lanes of one pass, and a matrix for their counts.
 
 use std::ops::Range;
 
-use super::abi::{Node, over};
-use super::plan_words::PlanWords;
+use super::abi::{Node, reciprocal};
+use super::job_words::JobWords;
 use crate::count::colour::lines::members;
 use crate::count::colour::pass::Lane;
 use crate::count::colour::torus::schedule::Shapes;
 
-/// The nodes of a tree.
+/// The tree of rows of one colour.
 #[derive(Default)]
 pub(super) struct Tree {
-    /// By depth. Those of one depth are in the order of their parents.
+    /// The nodes at each depth, in the order of their parents.
     pub(super) nodes: Vec<Vec<Node>>,
-    /// Where each depth is in the plan.
+    /// The offset of each depth's nodes in the job buffer.
     starts: Vec<u32>,
 }
 
-/// Where the counts of a slot are.
+/// The location of one slot's counts among the leaves' matrices.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Place {
-    /// That of its leaf.
+pub(super) struct SlotLocation {
+    /// The [`Node::first_slot`] of the slot's leaf.
     pub(super) first_slot: u32,
-    /// Its leaf's lanes, and its own number among them.
+    /// The number of lanes in the slot's leaf.
     pub(super) lanes: u8,
+    /// The index of the slot's lane in its leaf.
     pub(super) lane: u8,
 }
 
-/// How large a leaf may be.
+/// The maximum size of a leaf.
 #[derive(Clone, Copy)]
 pub(super) struct LeafSize {
-    /// Its own rows, from 2 to 32.
+    /// The number of distinct rows in the leaf's lanes, from 2 to 32.
     pub(super) rows: u32,
-    /// From 1 to 255.
+    /// The number of lanes, from 1 to 255.
     pub(super) lanes: usize,
 }
 
 impl Tree {
-    /// The tree of `shapes`, which is also written to `plan`, and the place of each slot. Every hub has a row.
-    pub(super) fn new(shapes: &Shapes, most: LeafSize, plan: &mut PlanWords) -> (Self, Vec<Place>) {
+    /// Builds the tree of `shapes` and appends it to `words`. Returns the tree and the location of
+    /// each slot. Every hub must have at least one row.
+    pub(super) fn new(
+        shapes: &Shapes,
+        leaf_size: LeafSize,
+        words: &mut JobWords,
+    ) -> (Self, Vec<SlotLocation>) {
         let mut tree = Self::default();
-        let mut places = vec![Place::default(); shapes.slots];
+        let mut locations = vec![SlotLocation::default(); shapes.slots];
         let mut slots = 0;
-        let (mut path, mut last_path) = (Vec::new(), Vec::new());
-        let (mut left, mut lanes) = (Vec::new(), Vec::new());
+        let mut path = Vec::new();
+        let mut previous_path = Vec::new();
+        let mut remaining = Vec::new();
+        let mut lanes = Vec::new();
         for shape in &shapes.shapes {
             for pass in &shape.passes {
-                std::mem::swap(&mut path, &mut last_path);
+                std::mem::swap(&mut path, &mut previous_path);
                 path.clear();
                 path.extend(members(shape.rows).chain(pass.hub.iter().map(|&row| row.into())));
-                let shared = path.iter().zip(&last_path).take_while(|(a, b)| a == b).count();
+                let shared = path.iter().zip(&previous_path).take_while(|(a, b)| a == b).count();
                 let leaf = tree.add_path(&path, shared, pass.central_moment);
 
-                left.clone_from(&pass.lanes);
-                while !left.is_empty() {
-                    let rows = take_leaf(&mut left, &mut lanes, most);
+                remaining.clone_from(&pass.lanes);
+                while !remaining.is_empty() {
+                    let rows = take_leaf(&mut remaining, &mut lanes, leaf_size);
                     for (number, lane) in lanes.iter().enumerate() {
-                        places[lane.slot as usize] = Place {
+                        locations[lane.slot as usize] = SlotLocation {
                             first_slot: slots,
                             lanes: lanes.len() as u8,
                             lane: number as u8,
@@ -68,20 +77,23 @@ impl Tree {
                     tree.nodes[path.len() - 1].push(Node {
                         first_slot: slots,
                         lanes: lanes.len() as u32,
-                        over_lanes: over(lanes.len() as u32),
-                        rows: rows.count_ones(),
-                        first_row: write_rows(rows, &lanes, plan),
+                        lanes_reciprocal: reciprocal(lanes.len() as u32),
+                        row_count: rows.count_ones(),
+                        rows_start: write_rows(rows, &lanes, words),
                         ..leaf
                     });
                     slots += lanes.len() as u32;
                 }
             }
         }
-        tree.starts = tree.nodes.iter().map(|nodes| plan.add_structs(nodes)).collect();
-        (tree, places)
+        for nodes in &tree.nodes {
+            tree.starts.push(words.add_structs(nodes));
+        }
+        (tree, locations)
     }
 
-    /// Adds the inner nodes of a `path`, whose first rows are `shared` with the last. It gives the leaf, without lanes.
+    /// Adds the inner nodes of `path`, whose first `shared` rows are those of the previous path.
+    /// Returns the path's leaf, which has no lanes yet and is not added.
     fn add_path(&mut self, path: &[u32], shared: usize, central_moment: u32) -> Node {
         self.nodes.resize(path.len(), Vec::new());
         let last = path.len() - 1;
@@ -97,28 +109,30 @@ impl Tree {
         Node { parent, row: path[last], central_moment, ..Node::default() }
     }
 
-    /// The nodes at `depth` whose parents are among `parents`. The root is number 0.
+    /// Returns the nodes at `depth` whose parents are in `parents`. The parent of the nodes at
+    /// depth 0 has the number 0.
     pub(super) fn children(&self, depth: usize, parents: Range<usize>) -> Range<usize> {
         let first_from =
             |parent| self.nodes[depth].partition_point(|node| (node.parent as usize) < parent);
         first_from(parents.start)..first_from(parents.end)
     }
 
-    /// Where a node is in the plan.
-    pub(super) fn position(&self, depth: usize, node: usize) -> u32 {
+    /// Returns the offset of a node in the job buffer.
+    pub(super) fn offset(&self, depth: usize, node: usize) -> u32 {
         self.starts[depth] + (node * size_of::<Node>() / size_of::<u32>()) as u32
     }
 }
 
-/// Makes `lanes` as many of those that are `left` as one leaf can have, and gives their own rows.
-fn take_leaf(left: &mut Vec<Lane>, lanes: &mut Vec<Lane>, most: LeafSize) -> u64 {
+/// Replaces `lanes` with as many of the `remaining` lanes as one leaf can hold, and removes them
+/// from `remaining`. Returns the set of their rows.
+fn take_leaf(remaining: &mut Vec<Lane>, lanes: &mut Vec<Lane>, leaf_size: LeafSize) -> u64 {
     let mut rows = 0u64;
     lanes.clear();
-    left.retain(|lane| {
-        let more = rows | 1 << lane.rows[0] | 1 << lane.rows[1];
-        let fits = more.count_ones() <= most.rows && lanes.len() < most.lanes;
+    remaining.retain(|lane| {
+        let with_lane = rows | 1 << lane.rows[0] | 1 << lane.rows[1];
+        let fits = with_lane.count_ones() <= leaf_size.rows && lanes.len() < leaf_size.lanes;
         if fits {
-            rows = more;
+            rows = with_lane;
             lanes.push(*lane);
         }
         !fits
@@ -126,13 +140,14 @@ fn take_leaf(left: &mut Vec<Lane>, lanes: &mut Vec<Lane>, most: LeafSize) -> u64
     rows
 }
 
-/// Writes a leaf's own `rows` and its `lanes` as `finish` reads them, and gives the position of the first row.
-fn write_rows(rows: u64, lanes: &[Lane], plan: &mut PlanWords) -> u32 {
-    plan.add([over(rows.count_ones())]);
-    let first_row = plan.add(members(rows));
+/// Appends a leaf's `rows` and `lanes` to `words` in the format that `finish` reads, and returns
+/// the offset of the first row.
+fn write_rows(rows: u64, lanes: &[Lane], words: &mut JobWords) -> u32 {
+    words.add([reciprocal(rows.count_ones())]);
+    let rows_start = words.add(members(rows));
     let number = |row: u8| (rows & ((1 << row) - 1)).count_ones();
-    plan.add(lanes.iter().map(|&Lane { rows: [upper, lower], .. }| {
+    words.add(lanes.iter().map(|&Lane { rows: [upper, lower], .. }| {
         number(upper) | number(lower) << 8 | (u32::from(lower - upper) / 2) << 16
     }));
-    first_row
+    rows_start
 }

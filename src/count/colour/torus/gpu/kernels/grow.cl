@@ -1,88 +1,105 @@
-// Making the lists of a window of nodes, in the arena. A warp makes one list at a time:
+// The kernel `grow` makes the lists of a window of nodes, and stores them in the arena.
 //
-//   guess its length, and take that much of a stripe
-//   for each parent: keep the placements that leave the new queen's square free
-//   if more were kept than guessed: take enough, and make it again
+//   for each of this warp's lists:
+//       guess the list's length, and allocate that many placements from a pool
+//       for each parent list:
+//           append the placements that do not attack the new queen, with that queen added
+//       if the list is longer than the guess:
+//           allocate its true length, and make it again
+//       store the list's extent
+//
+// A warp that finds its pool full writes the window's number to `Status.overflowed`.
 
-// Where a window's lists go.
+// Where `grow` stores the lists of a window.
 typedef struct {
     // The window's number, which is not 0.
-    uint number;
-    // Where its spans are in the arena, and how many each node has.
-    uint spans;
-    uint lists;
-    // Where its stripes are, the length of each, which is at most 2^26, and their number less 1.
-    uint stripes;
-    uint stripe_length;
-    uint stripe_mask;
-    // Which set of `Status.taken` it uses.
-    uint counters;
-    // The share of the tested placements to make room for, out of 2^32, and how many more: from 1 to 256.
+    uint window_number;
+    // The offset of the window's extents in the arena, and how many lists each node has.
+    uint extents;
+    uint lists_per_node;
+    // The offset of the first pool in the arena.
+    uint pools_start;
+    // The length of each pool, which is at most 2^26.
+    uint pool_length;
+    // The number of pools, which is a power of two, minus 1.
+    uint pool_mask;
+    // The index of the set of counters in `Status.allocated` to use.
+    uint counter_set;
+    // A list is first allocated `guess` / 2^32 of the number of placements to be tested, plus
+    // `spare`, which is from 1 to 256.
     uint guess;
     uint spare;
-    // The part of each parent that is tested, out of 2^31.
+    // The part of each parent list to test, as fractions of 2^31.
     uint part_start;
     uint part_end;
-    // A longer list could make a count wrap.
-    uint longest_list;
-} Room;
+    // A list that is longer than this could make a count wrap, and is reported as an error.
+    uint max_list_length;
+} Output;
 
-// `parents` and `arena` are one buffer, but the parents' lists lie apart from this window's.
-WARP_KERNEL void grow(const Window window, const Room room, __global Status *restrict status,
-                      __global const uint *restrict plan, __global const uint *restrict tables,
+// `parents` and `arena` are the same buffer, but the parent lists do not overlap this window's.
+WARP_KERNEL void grow(const Window window, const Output output, __global Status *restrict status,
+                      __global const uint *restrict job, __global const uint *restrict tables,
                       __global const uint2 *restrict parents, __global uint2 *restrict arena) {
     __local uint exchange[WARP];
     const Warp warp = {thread_number(), exchange};
     if (!is_one_warp()) {
-        atomic_or(&status->faults, FAULT_SPLIT_WARP);
+        atomic_or(&status->errors, ERROR_SPLIT_WARP);
         return;
     }
     const uint warp_number = get_group_id(0);
     const uint node_number = get_group_id(1);
-    const uint overflowed = status->overflowed[window.parity];
-    __global uint *const passed_on = &status->overflowed[window.parity ^ 1];
-    if (warp_number == 0 && node_number == 0 && warp.thread < STRIPES) {
-        status->taken[room.counters ^ 1][warp.thread][0] = 0;
-        if (overflowed != 0) atomic_xchg(passed_on, overflowed);
+    const uint overflowed = status->overflowed[window.overflow_index];
+    __global uint *const next_overflowed = &status->overflowed[window.overflow_index ^ 1];
+    // One warp resets the counters for the next window, and passes any earlier overflow on to the
+    // next launch.
+    if (warp_number == 0 && node_number == 0 && warp.thread < POOLS) {
+        status->allocated[output.counter_set ^ 1][warp.thread][0] = 0;
+        if (overflowed != 0) atomic_xchg(next_overflowed, overflowed);
     }
-    __global const Node *const node = node_of(window, plan);
-    if (is_passed_over(window, node, overflowed)) return;
+    __global const Node *const node = node_of(window, job);
+    if (is_skipped(window, node, overflowed)) return;
 
     const uint row = node->row;
-    const uint parent_spans = window.parent_spans + (node->parent - window.first_parent) * window.parent_lists;
-    const uint stripe = (warp_number + 7 * node_number) & room.stripe_mask;
+    const uint parent_extents =
+        window.parent_extents + (node->parent - window.first_parent) * window.parent_lists;
+    const uint pool = (warp_number + 7 * node_number) & output.pool_mask;
     const uint first = window.first_list + warp_number * window.lists_per_warp;
     const uint end = min(window.end_list, first + window.lists_per_warp);
     uint longest = 0;
     for (uint number = first; number < end; number++) {
-        Parent own = own_parent(warp, window, plan, tables, parents, parent_spans, row, number);
+        Parent own = load_parent(warp, window, job, tables, parents, parent_extents, row, number);
         const uint twice_length = 2 * (own.end - own.next);
-        own.end = own.next + mul_hi(twice_length, room.part_end);
-        own.next += mul_hi(twice_length, room.part_start);
+        own.end = own.next + mul_hi(twice_length, output.part_end);
+        own.next += mul_hi(twice_length, output.part_start);
 
-        // At most 16 parents of 2^26 placements, so this and all that comes from it stay below 2^31.
+        // There are at most 16 parents of 2^26 placements, so this sum and the sizes that are
+        // derived from it stay below 2^31.
         uint tested = 0;
 #pragma unroll 1
-        for (uint from = 0; from < window.parents; from++) tested += shuffle_from(warp, own.end - own.next, from);
+        for (uint from = 0; from < window.parents; from++) {
+            tested += shuffle_from(warp, own.end - own.next, from);
+        }
 
         List list = {false, 0, arena, 0, 0};
         uint start = 0;
-        uint wanted = min(tested, mul_hi(tested, room.guess) + room.spare);
-        while (wanted > list.room) {
-            // Four placements are one sector of memory.
-            list.room = (wanted + 3) & ~3u;
+        uint wanted = min(tested, mul_hi(tested, output.guess) + output.spare);
+        while (wanted > list.capacity) {
+            // Four placements fill one 32-byte sector of memory.
+            list.capacity = (wanted + 3) & ~3u;
             list.length = 0;
             uint offset = 0;
-            if (warp.thread == 0) offset = atomic_add(&status->taken[room.counters][stripe][0], list.room);
+            if (warp.thread == 0) {
+                offset = atomic_add(&status->allocated[output.counter_set][pool][0], list.capacity);
+            }
             offset = shuffle_from(warp, offset, 0);
-            // The counter may wrap, but only after some warp has seen it pass the end and said so.
-            if (offset > room.stripe_length || list.room > room.stripe_length - offset) {
-                atomic_xchg(passed_on, room.number);
+            // The counter may wrap, but only after some warp has reported the overflow.
+            if (offset > output.pool_length || list.capacity > output.pool_length - offset) {
+                atomic_xchg(next_overflowed, output.window_number);
                 break;
             }
-            start = room.stripes + stripe * room.stripe_length + offset;
+            start = output.pools_start + pool * output.pool_length + offset;
             list.stored = arena + start;
-            KEEP_IN_REGISTERS(list.stored, list.room);
+            KEEP_IN_REGISTERS(list.stored, list.capacity);
             for (uint from = 0; from < window.parents; from++) {
                 Parent parent = broadcast_parent(warp, own, from);
                 while (parent.next < parent.end) filter_stride(warp, &list, &parent, parents);
@@ -90,9 +107,10 @@ WARP_KERNEL void grow(const Window window, const Room room, __global Status *res
             wanted = list.length;
         }
         if (warp.thread == 0) {
-            arena[room.spans + node_number * room.lists + number] = (uint2)(start, list.length);
+            arena[output.extents + node_number * output.lists_per_node + number] =
+                (uint2)(start, list.length);
         }
         longest = max(longest, list.length);
     }
-    if (longest > room.longest_list) atomic_or(&status->faults, FAULT_LONG_LIST);
+    if (longest > output.max_list_length) atomic_or(&status->errors, ERROR_LONG_LIST);
 }

@@ -1,94 +1,112 @@
-// Making a list of placements from those of its parents.
+// The code that `grow` and `finish` share, which makes a list of placements from its parent lists:
 //
-// A *placement* is two words: the rising diagonals that its queens hold, and the falling ones. Diagonals are
-// numbered modulo 32, which no n lines of one colour can confuse. A *span* is also two words: where a list
-// starts in the arena, and its length. No length is above 2^26, since no stripe is longer.
+//   for each parent list, and the square of the queen that it lacks:
+//       for each 32 placements of the parent, one to a thread:
+//           vote on which of them leave the queen's two diagonals free
+//           append those to the list, with the queen added
+//
+// A placement is two words: a mask of the rising diagonals that its queens occupy, and a mask of
+// the falling ones. Diagonals are numbered modulo 32, which is unambiguous because one colour of a
+// board has at most 32 in each direction.
+//
+// The extent of a list is also two words: its start in the arena, and its length. No length exceeds
+// 2^26, since no pool is longer.
 
-// No queen can be added to this placement.
+// A placement that occupies every diagonal, so that no queen can be added to it.
 #define BLOCKED ((uint2)(~0u, ~0u))
-// So many placements are loaded before any is tested, which hides the wait for them.
+// This many placements are loaded before any is tested, which hides the latency of the loads.
 #define STRIDE (4 * WARP)
 
-// A node of the tree of rows, in `plan`.
+// A node of the tree of rows, in the buffer `job`. The fields from `first_slot` on apply only to a
+// leaf.
 typedef struct {
+    // The number of the parent among the nodes of the previous depth.
     uint parent;
-    // The row that gets a queen.
+    // The row in which this node adds a queen.
     uint row;
-    // The widest central_moment of any pass below it.
+    // The largest central moment of any pass that goes through this node.
     uint central_moment;
-    // The rest is only for a leaf. Its matrix comes after those of this many lanes.
+    // The total number of lanes of the leaves whose matrices precede this leaf's.
     uint first_slot;
-    // From 1 to 255, and 2^20 over that, plus 1.
+    // The number of lanes, from 1 to 255, and its reciprocal for `quotient`.
     uint lanes;
-    uint over_lanes;
-    // The number of its lanes' own rows, from 2 to 32, and where they are in `plan`. Before them is 2^20
-    // over that number, plus 1, and after them is a word for each lane.
-    uint rows;
-    uint first_row;
+    uint lanes_reciprocal;
+    // The number of distinct rows in which the lanes place their last two queens, from 2 to 32.
+    uint row_count;
+    // The offset of those rows in `job`. The word before them is the reciprocal of `row_count`, and
+    // after them comes one word for each lane, as `Lanes.rows` describes.
+    uint rows_start;
 } Node;
 
-// Some consecutive nodes of one depth, and which of their lists a launch makes. The second dimension of the
-// launch is the nodes.
+// A window, which is some consecutive nodes of one depth, and the range of each node's lists that
+// one launch makes. The first dimension of the launch covers the lists, and the second the nodes.
 typedef struct {
-    // Where the first of them is in `plan`.
+    // The offset of the window's first node in `job`.
     uint nodes;
-    // A node with less central_moment is passed over, as are all below it.
+    // A node with a smaller central moment is skipped, and so are all of its descendants.
     uint least_central_moment;
-    // The number of the first node of the parents' window, and where that window's spans are in the arena.
+    // The number of the first node of the parents' window.
     uint first_parent;
-    uint parent_spans;
-    // The lists of a parent node.
+    // The offset in the arena of the extents of the parents' window.
+    uint parent_extents;
+    // The number of lists that each parent node has.
     uint parent_lists;
-    // The lists that each list is made from, from 1 to 16, and where `tables` has them, as list | column << 16.
+    // The number of parent lists that each list is made from, from 1 to 16.
     uint parents;
+    // The offset in `tables` of those parent lists, each of which is `list | column << 16`.
     uint parent_table;
-    // Where `plan` has the board's column for each of the lattice's.
+    // The offset in `job` of the table that maps the lattice's columns to the board's.
     uint columns;
+    // The range of lists to make, and how many consecutive lists each warp takes.
     uint first_list;
     uint end_list;
     uint lists_per_warp;
-    // Which of `Status.overflowed` to read.
-    uint parity;
+    // The index of the word of `Status.overflowed` to read.
+    uint overflow_index;
 } Window;
 
-// What is left to test of one parent, and the queen that its placements are to take.
+// The untested range of one parent list in the arena, and the diagonals of the queen to be added.
 typedef struct {
     uint next;
     uint end;
     uint2 queen;
 } Parent;
 
-INLINE __global const Node *node_of(Window window, __global const uint *plan) {
-    return (__global const Node *)(plan + window.nodes) + (uint)get_group_id(1);
+// Returns the node that this work-group works on.
+INLINE __global const Node *node_of(Window window, __global const uint *job) {
+    return (__global const Node *)(job + window.nodes) + (uint)get_group_id(1);
 }
 
-// Both sides are always worked out, so that their loads are waited for together.
-INLINE bool is_passed_over(Window window, __global const Node *node, uint overflowed) {
+// Returns whether the launch has nothing to do for `node`. Both operands are always evaluated, so
+// that their loads overlap.
+INLINE bool is_skipped(Window window, __global const Node *node, uint overflowed) {
     return (overflowed != 0) | (node->central_moment < window.least_central_moment);
 }
 
-// The two diagonals through a square, in the low five bits of each word. No column reaches 128.
+// Returns the numbers of the two diagonals through a square, in the low five bits of each word. No
+// column reaches 128, so the subtraction cannot wrap.
 INLINE uint2 diagonals(uint row, uint column) {
     return (uint2)((row + column) >> 1, (row + 128 - column) >> 1);
 }
 
-// Gives thread t the t-th parent of `list`, where the node's parent has its spans from `spans` on. The other
-// threads get an empty one.
-INLINE Parent own_parent(Warp warp, Window window, __global const uint *plan, __global const uint *tables,
-                         __global const uint2 *arena, uint spans, uint row, uint list) {
+// Returns to thread t the t-th parent of `list`, or an empty parent if there are not that many. The
+// extents of the parent node's lists start at `extents` in the arena.
+INLINE Parent load_parent(Warp warp, Window window, __global const uint *job,
+                          __global const uint *tables, __global const uint2 *arena, uint extents,
+                          uint row, uint list) {
     Parent parent = {0, 0, (uint2)(0, 0)};
     if (warp.thread < window.parents) {
         const uint entry = tables[window.parent_table + list * window.parents + warp.thread];
-        const uint2 span = arena[spans + (entry & 0xffff)];
-        const uint2 held = diagonals(row, plan[window.columns + (entry >> 16)]);
-        parent.next = span.x;
-        parent.end = span.x + span.y;
-        parent.queen = (uint2)(1u << (held.x & 31), 1u << (held.y & 31));
+        const uint2 extent = arena[extents + (entry & 0xffff)];
+        const uint2 diagonal = diagonals(row, job[window.columns + (entry >> 16)]);
+        parent.next = extent.x;
+        parent.end = extent.x + extent.y;
+        parent.queen = (uint2)(1u << (diagonal.x & 31), 1u << (diagonal.y & 31));
     }
     return parent;
 }
 
-// Gives every thread the parent that thread `from` has.
+// Returns to every thread the parent that thread `from` holds.
 INLINE Parent broadcast_parent(Warp warp, Parent own, uint from) {
     Parent parent;
     parent.next = shuffle_from(warp, own.next, from);
@@ -98,37 +116,39 @@ INLINE Parent broadcast_parent(Warp warp, Parent own, uint from) {
     return parent;
 }
 
-// A list that is being made, in local memory or else in the arena.
+// A list that is being made: at `staged` in local memory if `is_local`, and otherwise at `stored`
+// in the arena.
 typedef struct {
     bool is_local;
     __local uint2 *staged;
     __global uint2 *stored;
-    // In the arena, what comes after so many placements is counted and not stored. In local memory the caller
-    // leaves room, and this is a place that is never read.
-    uint room;
+    // In the arena, placements beyond this number are counted but not stored. In local memory the
+    // caller keeps the list short enough, and this is the index of an element that is never read.
+    uint capacity;
     uint length;
 } List;
 
-// Appends the threads' placements that leave the queen's square free, with the queen added.
-INLINE void append_peaceful(Warp warp, List *list, uint2 placement, uint2 queen) {
+// Appends to `list` each thread's `placement` that does not attack `queen`, with that queen added.
+INLINE void append_compatible(Warp warp, List *list, uint2 placement, uint2 queen) {
     const uint attacks = (placement.x & queen.x) | (placement.y & queen.y);
     const uint votes = vote_zero(warp, attacks);
     const uint index = list->length + popcount(votes & ((1u << warp.thread) - 1));
     const uint2 grown = (uint2)(placement.x | queen.x, placement.y | queen.y);
     if (list->is_local) {
-        store_local_if(attacks, list->staged, index, list->room, grown);
+        store_local_if(attacks, list->staged, index, list->capacity, grown);
     } else {
-        store_global_if(attacks, index, list->room, list->stored + index, grown);
+        store_global_if(attacks, index, list->capacity, list->stored + index, grown);
     }
     list->length += popcount(votes);
 }
 
+// Returns `first[index]`, or BLOCKED if `index` is not less than `end`.
 INLINE uint2 load_placement(__global const uint2 *first, int index, int end) {
     return index < end ? first[index] : BLOCKED;
 }
 
-// Tests the next stride of `parent`, which adds at most STRIDE placements to `list`. No arena has more than
-// 2^30 placements, so `next` cannot wrap.
+// Tests the next stride of `parent`, which adds at most STRIDE placements to `list`. No arena has
+// more than 2^30 placements, so `parent->next` cannot wrap.
 INLINE void filter_stride(Warp warp, List *list, Parent *parent, __global const uint2 *arena) {
     __global const uint2 *own = arena + parent->next + warp.thread;
     const int left = parent->end - parent->next;
@@ -137,11 +157,11 @@ INLINE void filter_stride(Warp warp, List *list, Parent *parent, __global const 
     const uint2 second = load_placement(own, WARP, own_left);
     const uint2 third = load_placement(own, 2 * WARP, own_left);
     const uint2 fourth = load_placement(own, 3 * WARP, own_left);
-    append_peaceful(warp, list, first, parent->queen);
-    if (left > WARP) append_peaceful(warp, list, second, parent->queen);
+    append_compatible(warp, list, first, parent->queen);
+    if (left > WARP) append_compatible(warp, list, second, parent->queen);
     if (left > 2 * WARP) {
-        append_peaceful(warp, list, third, parent->queen);
-        append_peaceful(warp, list, fourth, parent->queen);
+        append_compatible(warp, list, third, parent->queen);
+        append_compatible(warp, list, fourth, parent->queen);
     }
     parent->next += STRIDE;
 }

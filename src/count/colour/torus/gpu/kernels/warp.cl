@@ -1,35 +1,37 @@
-// All that differs between devices: how the 32 threads of a work-group, a *warp*, pass words to one another.
+// Warp primitives, which are the only code that differs between devices.
 //
-// The host defines FORM_PTX, FORM_SUBGROUPS or FORM_LOCAL_MEMORY. Every thread of a warp must make each of
-// these calls together.
+// A warp is a work-group of 32 threads. The host defines VARIANT_PTX, VARIANT_SUBGROUPS or
+// VARIANT_LOCAL_MEMORY to choose how those threads exchange 32-bit words. All the threads of a warp
+// must call each function that takes a `Warp` together.
 
 #define WARP 32
 #define INLINE static inline __attribute__((always_inline))
 
+// One thread's view of its warp.
 typedef struct {
     // The number of this thread, from 0 to 31.
     uint thread;
-    // A word for each thread. Only the form that has no shuffles uses it.
+    // One word for each thread. Only the local-memory variant uses this array.
     __local uint *exchange;
 } Warp;
 
-#if defined(FORM_SUBGROUPS) && defined(cl_intel_required_subgroup_size)
+#if defined(VARIANT_SUBGROUPS) && defined(cl_intel_required_subgroup_size)
 #define WARP_KERNEL \
     __kernel __attribute__((reqd_work_group_size(WARP, 1, 1), intel_reqd_sub_group_size(WARP)))
 #else
 #define WARP_KERNEL __kernel __attribute__((reqd_work_group_size(WARP, 1, 1)))
 #endif
 
-// Each form has these:
+// Each variant defines these functions:
 //
-//   thread_number()              this thread's number
-//   is_one_warp()                whether the compiler has put the whole work-group in one subgroup
-//   sync_warp(warp)              makes what each thread has written to local memory visible to the others
-//   vote_zero(warp, word)        a bit for each thread whose `word` is 0
-//   shuffle_from(warp, word, t)  the `word` of thread t modulo 32
-//   shuffle_xor(warp, word, x)   the `word` of the thread whose number differs in the bits `x`
+//   thread_number()              returns this thread's number
+//   is_one_warp()                returns whether the whole work-group is in one subgroup
+//   sync_warp(warp)              makes each thread's writes to local memory visible to the others
+//   vote_zero(warp, word)        returns a mask of the threads whose `word` is 0
+//   shuffle_from(warp, word, t)  returns the `word` of thread t modulo 32
+//   shuffle_xor(warp, word, x)   returns the `word` of the thread whose number is this one's XOR x
 
-#if defined(FORM_PTX)
+#if defined(VARIANT_PTX)
 
 INLINE uint thread_number(void) { return get_local_id(0); }
 
@@ -46,18 +48,22 @@ INLINE uint vote_zero(Warp warp, uint word) {
 }
 
 INLINE uint shuffle_from(Warp warp, uint word, uint from) {
-    uint taken;
-    __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;" : "=r"(taken) : "r"(word), "r"(from));
-    return taken;
+    uint received;
+    __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, -1;"
+                     : "=r"(received)
+                     : "r"(word), "r"(from));
+    return received;
 }
 
 INLINE uint shuffle_xor(Warp warp, uint word, uint bits) {
-    uint taken;
-    __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;" : "=r"(taken) : "r"(word), "r"(bits));
-    return taken;
+    uint received;
+    __asm__ volatile("shfl.sync.bfly.b32 %0, %1, %2, 31, -1;"
+                     : "=r"(received)
+                     : "r"(word), "r"(bits));
+    return received;
 }
 
-#elif defined(FORM_SUBGROUPS)
+#elif defined(VARIANT_SUBGROUPS)
 
 INLINE uint thread_number(void) { return get_sub_group_local_id(); }
 
@@ -71,9 +77,11 @@ INLINE uint shuffle_from(Warp warp, uint word, uint from) {
     return sub_group_shuffle(word, from % WARP);
 }
 
-INLINE uint shuffle_xor(Warp warp, uint word, uint bits) { return sub_group_shuffle_xor(word, bits); }
+INLINE uint shuffle_xor(Warp warp, uint word, uint bits) {
+    return sub_group_shuffle_xor(word, bits);
+}
 
-#elif defined(FORM_LOCAL_MEMORY)
+#elif defined(VARIANT_LOCAL_MEMORY)
 
 INLINE uint thread_number(void) { return get_local_id(0); }
 
@@ -81,6 +89,7 @@ INLINE bool is_one_warp(void) { return true; }
 
 INLINE void sync_warp(Warp warp) { barrier(CLK_LOCAL_MEM_FENCE); }
 
+// Writes each thread's `word` to `warp.exchange`, once all threads have read the previous words.
 INLINE void publish(Warp warp, uint word) {
     sync_warp(warp);
     warp.exchange[warp.thread] = word;
@@ -105,10 +114,11 @@ INLINE uint shuffle_xor(Warp warp, uint word, uint bits) {
 
 #endif
 
-// The rest are plain C on other devices. NVIDIA's compiler would turn that C into branches, or central_moment a
-// function of three inputs over several instructions.
+// The remaining operations are ordinary C, except in the PTX variant. NVIDIA's compiler would turn
+// that C into branches, or use several instructions for one bitwise function of three inputs. The C
+// definitions, after `#else`, document what each operation does.
 
-#if defined(FORM_PTX)
+#if defined(VARIANT_PTX)
 
 #define LOGIC(function, a, b, c)                                                 \
     ({                                                                           \
@@ -119,7 +129,6 @@ INLINE uint shuffle_xor(Warp warp, uint word, uint bits) {
         result;                                                                  \
     })
 
-// Keeps the compiler from working these two out again in every round of a loop.
 #define KEEP_IN_REGISTERS(pointer, word) __asm__ volatile("" : "+l"(pointer), "+r"(word))
 
 INLINE void store_global_if(uint zero, uint index, uint end, __global uint2 *to, uint2 value) {
@@ -145,19 +154,20 @@ INLINE void add_if_top_byte(uint word, __global uint *to, uint value) {
 // Applies a bitwise `function` to three words.
 #define LOGIC(function, a, b, c) function(a, b, c)
 
+// Keeps NVIDIA's compiler from recomputing `pointer` and `word` in every iteration of a loop.
 #define KEEP_IN_REGISTERS(pointer, word)
 
-// Stores `value` if `zero` is 0 and `index` is before `end`.
+// Stores `value` at `to` if `zero` is 0 and `index` is less than `end`.
 INLINE void store_global_if(uint zero, uint index, uint end, __global uint2 *to, uint2 value) {
     if (zero == 0 && index < end) *to = value;
 }
 
-// Stores `value` at `index` if `zero` is 0. Otherwise it may overwrite the place `unread`.
+// Stores `value` in `all[index]` if `zero` is 0. Otherwise it may overwrite `all[unread]`.
 INLINE void store_local_if(uint zero, __local uint2 *all, uint index, uint unread, uint2 value) {
     if (zero == 0) all[index] = value;
 }
 
-// Adds `value` atomically, if the top byte of `word` is not 0.
+// Adds `value` to `*to` atomically, if the top byte of `word` is not 0.
 INLINE void add_if_top_byte(uint word, __global uint *to, uint value) {
     if (value != 0 && word >= 0x1000000) atomic_add(to, value);
 }

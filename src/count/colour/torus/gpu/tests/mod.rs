@@ -1,11 +1,12 @@
-//! The host's side, against a driver that computes nothing. `opencl.rs` runs the kernels.
+//! Tests of the host code, against a mock driver that computes nothing. The tests in `opencl.rs`
+//! run the kernels.
 
 mod opencl;
 
 use std::ffi::CStr;
 use std::sync::{Arc, Mutex};
 
-use super::abi::{self, Buffer, Kernel, Room, Window};
+use super::abi::{self, Buffer, Kernel, Output, Window};
 use super::*;
 use crate::base::{Gpu, GpuProblem};
 use crate::count::Chunk;
@@ -14,18 +15,18 @@ use crate::gpu::{Form, Found, Grid, Queue, REPORT_WORDS};
 
 const GIB: u64 = 1 << 30;
 
-/// How a mock driver behaves, and what it has been asked.
+/// The behaviour of a mock driver, and the requests that it has received.
 #[derive(Default)]
 struct Driver {
-    /// The bytes that other programs have left.
+    /// The number of bytes that other programs have left free.
     free: u64,
-    /// Whether it looks for the memory only at a launch.
+    /// Whether a lack of memory shows only at a launch, and not when a buffer is allocated.
     is_lazy: bool,
-    broken_forms: Vec<Form>,
+    broken_variants: Vec<Form>,
     is_lost: bool,
-    /// What each report says, after the sum.
+    /// The window that each report names as having overflowed, or 0.
     overflowed: u32,
-    /// The words of each buffer.
+    /// The size of each buffer, in words.
     sizes: [usize; 6],
     launches: u64,
 }
@@ -48,7 +49,7 @@ struct Mock(Arc<Mutex<Driver>>);
 
 impl Queue for Mock {
     fn build(&mut self, _: &str, form: Form, _: &[&CStr]) -> Result<(), GpuProblem> {
-        let is_broken = self.0.lock().unwrap().broken_forms.contains(&form);
+        let is_broken = self.0.lock().unwrap().broken_variants.contains(&form);
         if is_broken { Err(GpuProblem::Unusable(format!("no {form}"))) } else { Ok(()) }
     }
 
@@ -63,7 +64,7 @@ impl Queue for Mock {
         Ok(())
     }
 
-    /// Holds the arguments to the bounds that the kernels rely on.
+    /// Checks the arguments against the bounds on which the kernels rely.
     #[allow(unsafe_code)]
     unsafe fn launch(
         &mut self,
@@ -75,14 +76,18 @@ impl Queue for Mock {
         let driver = &mut *self.0.lock().unwrap();
         driver.launches += 1;
         driver.check_memory()?;
-        assert!(!grid.groups.contains(&0) && grid.groups[1] as usize <= abi::MOST_NODES);
+        assert!(!grid.groups.contains(&0) && grid.groups[1] as usize <= abi::MAX_NODES);
         if kernel == Kernel::Grow as usize {
             let window: Window = bytemuck::pod_read_unaligned(structs[0]);
-            let room: Room = bytemuck::pod_read_unaligned(structs[1]);
-            assert!(window.parents <= 16 && window.end_list <= room.lists && room.lists <= 1 << 16);
-            assert!(room.spans + grid.groups[1] * room.lists <= room.stripes);
-            assert!(room.stripe_length <= abi::LONGEST_STRIPE);
-            let end = room.stripes + (room.stripe_mask + 1) * room.stripe_length;
+            let output: Output = bytemuck::pod_read_unaligned(structs[1]);
+            assert!(
+                window.parents <= 16
+                    && window.end_list <= output.lists_per_node
+                    && output.lists_per_node <= 1 << 16
+            );
+            assert!(output.extents + grid.groups[1] * output.lists_per_node <= output.pools_start);
+            assert!(output.pool_length <= abi::MAX_POOL_LENGTH);
+            let end = output.pools_start + (output.pool_mask + 1) * output.pool_length;
             assert!(2 * end as usize <= driver.sizes[Buffer::Arena as usize]);
         }
         if driver.is_lost { Err(GpuProblem::Failed("lost".to_owned())) } else { Ok(()) }
@@ -97,7 +102,7 @@ impl Queue for Mock {
     }
 }
 
-/// A card with so much `memory`, which allows a quarter of that in a buffer.
+/// Returns a mock GPU with `memory` bytes, of which one buffer may take a quarter.
 fn card(memory: u64, driver: Driver) -> (Device, Arc<Mutex<Driver>>) {
     let driver = Arc::new(Mutex::new(driver));
     let shared = Arc::clone(&driver);
@@ -115,12 +120,13 @@ fn card(memory: u64, driver: Driver) -> (Device, Arc<Mutex<Driver>>) {
     (Device::new(found).unwrap(), driver)
 }
 
+/// Returns a mock GPU with `memory` bytes, all of which are free.
 fn idle_card(memory: u64) -> (Device, Arc<Mutex<Driver>>) {
     card(memory, Driver { free: memory, ..Driver::default() })
 }
 
 #[test]
-fn a_card_is_sized_to_what_other_programs_leave_or_is_refused() {
+fn buffers_are_sized_to_the_free_memory_or_the_card_is_refused() {
     let mebibytes = |memory: u64, driver: Driver| {
         let (device, driver) = card(memory, driver);
         device.open(&Stop::default())?;
@@ -141,16 +147,23 @@ fn a_card_is_sized_to_what_other_programs_leave_or_is_refused() {
 }
 
 #[test]
-fn a_form_that_does_not_build_gives_way_to_the_next() {
-    let build = |broken_forms: &[Form]| {
-        let driver =
-            Driver { free: 4 * GIB, broken_forms: broken_forms.to_vec(), ..Driver::default() };
+fn the_next_variant_is_used_if_one_does_not_build() {
+    let build = |broken_variants: &[Form]| {
+        let driver = Driver {
+            free: 4 * GIB,
+            broken_variants: broken_variants.to_vec(),
+            ..Driver::default()
+        };
         let build = card(4 * GIB, driver).0.build(&Stop::default())?;
-        Ok((build.form, build.refused.len()))
+        Ok((build.form, build.refused))
     };
-    assert_eq!(build(&[]), Ok((Form::Ptx, 0)));
-    assert_eq!(build(&[Form::Ptx]), Ok((Form::Subgroups, 1)));
-    assert_eq!(build(&[Form::Ptx, Form::Subgroups]), Ok((Form::LocalMemory, 2)));
+    let refusal = |form: Form| (form, GpuProblem::Unusable(format!("no {form}")));
+    assert_eq!(build(&[]), Ok((Form::Ptx, vec![])));
+    assert_eq!(build(&[Form::Ptx]), Ok((Form::Subgroups, vec![refusal(Form::Ptx)])));
+    assert_eq!(
+        build(&[Form::Ptx, Form::Subgroups]),
+        Ok((Form::LocalMemory, vec![refusal(Form::Ptx), refusal(Form::Subgroups)]))
+    );
     assert_eq!(
         build(&[Form::Ptx, Form::Subgroups, Form::LocalMemory]),
         Err(Halt::from(GpuProblem::Unusable("no local-memory".to_owned())))
@@ -158,7 +171,7 @@ fn a_form_that_does_not_build_gives_way_to_the_next() {
 }
 
 #[test]
-fn a_device_that_has_failed_is_given_nothing_more() {
+fn nothing_is_launched_on_a_device_that_has_failed() {
     let (device, driver) = idle_card(4 * GIB);
     let solver = GpuSolver { device: &device, lattices: &Lattices::default() };
     let sum = || solver.sum(&v3::classes(12).tile(Chunk(0)), &Stop::default()).map(|(sum, _)| sum);
@@ -168,28 +181,32 @@ fn a_device_that_has_failed_is_given_nothing_more() {
     assert_eq!(sum(), lost);
     let launches = driver.lock().unwrap().launches;
     driver.lock().unwrap().is_lost = false;
-    assert_eq!((sum(), driver.lock().unwrap().launches), (lost, launches));
+    assert_eq!(sum(), lost);
+    assert_eq!(driver.lock().unwrap().launches, launches);
 }
 
 #[test]
-fn a_report_that_makes_no_sense_is_an_error() {
+fn a_report_of_an_unknown_window_is_an_error() {
     let (device, driver) = idle_card(4 * GIB);
     driver.lock().unwrap().overflowed = 1 << 20;
     let solver = GpuSolver { device: &device, lattices: &Lattices::default() };
     let found = solver.sum(&v3::classes(12).tile(Chunk(0)), &Stop::default());
-    assert!(matches!(found, Err(Halt::Gpu(problem)) if matches!(*problem, GpuProblem::Wrong(_))));
+    let reason = "its status reports an overflow in unknown work";
+    assert_eq!(found, Err(Halt::from(GpuProblem::Wrong(reason.to_owned()))));
 }
 
 #[test]
 fn the_kernels_divide_exactly() {
     let is_exact = |dividends: u32, divisor: u32| {
-        (0..dividends).all(|dividend| (dividend * abi::over(divisor)) >> 20 == dividend / divisor)
+        (0..dividends)
+            .all(|dividend| (dividend * abi::reciprocal(divisor)) >> 20 == dividend / divisor)
     };
-    assert!((1..=abi::MOST_LANES as u32).all(|lanes| is_exact(lanes * MOST_FREE_COLUMNS, lanes)));
-    assert!((2..=abi::WARP).all(|rows| is_exact(abi::SQUARES + abi::WARP, rows)));
+    assert!((1..=abi::MAX_LANES as u32).all(|lanes| is_exact(lanes * MAX_FREE_COLUMNS, lanes)));
+    assert!((2..=abi::WARP).all(|rows| is_exact(abi::MAX_SQUARES + abi::WARP, rows)));
 }
 
-/// The last chunks of a class have the most sets. Drivers report somewhat less than a card's nominal memory.
+/// Each class is tested on its last chunk, which has the most sets. The smallest card has 3700 MiB,
+/// because drivers report somewhat less than a card's nominal memory.
 #[test]
 #[ignore = "slow"]
 fn every_class_of_large_boards_keeps_the_kernels_bounds_on_the_smallest_and_the_largest_card() {
@@ -198,13 +215,9 @@ fn every_class_of_large_boards_keeps_the_kernels_bounds_on_the_smallest_and_the_
         for n in 22..=32 {
             let solver = GpuSolver { device: &device, lattices: &Lattices::default() };
             let mut plans = vec![v3::classes(n)];
-            plans.extend(
-                [26, 31, 32]
-                    .contains(&n)
-                    .then(|| [v1::classes(n), v2::classes(n)])
-                    .into_iter()
-                    .flatten(),
-            );
+            if [26, 31, 32].contains(&n) {
+                plans.extend([v1::classes(n), v2::classes(n)]);
+            }
             for classes in plans {
                 for class in classes.named(n) {
                     let mut tile = classes.tile(Chunk(class.chunks.end - 1));

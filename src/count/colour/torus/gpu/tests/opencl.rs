@@ -1,11 +1,12 @@
-//! The kernels against the plain code, on the OpenCL device that `QUEENS_TEST_DEVICE` numbers, or the first.
+//! Tests of the kernels against the reference implementation. They run on the OpenCL device whose
+//! number is in `QUEENS_TEST_DEVICE`, or else on the first device.
 
 use std::time::Duration;
 
-use super::super::abi::{Buffer, Product, Term};
+use super::super::abi::{Buffer, MAX_ROWS_WEIGHT, MAX_U_WEIGHT, MAX_V_WEIGHT, Product, Term};
+use super::super::job_words::JobWords;
 use super::super::launch::Launch;
-use super::super::pace::Stopwatch;
-use super::super::plan_words::PlanWords;
+use super::super::timing::Stopwatch;
 use super::super::*;
 use crate::base::GpuProblem;
 use crate::count::Chunk;
@@ -23,28 +24,32 @@ fn found() -> Found {
     gpu::find().expect("these tests need an OpenCL device").swap_remove(number)
 }
 
-/// The device, with one form of the kernels.
+/// Returns the test device, restricted to one variant of the kernels.
 fn device(form: Form, limits: Limits) -> Device {
     Device::with_limits(Found { forms: vec![form], ..found() }, limits)
 }
 
-/// Limits under which nothing overflows on a small board.
+/// Returns limits under which nothing overflows on a small board.
 fn roomy() -> Limits {
     Limits::new(30 << 20, u64::MAX)
 }
 
-/// What some tiles came to on one device.
+/// The totals from computing some tiles on one device.
 #[derive(Debug, Default)]
 struct Tally {
+    /// The sum of the values of all the tiles, including those that the kernels cannot compute.
     total: u128,
+    /// The number of tiles that the device computed.
     tiles: u64,
     slabs: u64,
     overflows: u64,
 }
 
-/// Holds `device` to the sum that each of `tiles` comes with.
-fn agree(device: &Device, tiles: &[(Tile, u128)]) -> Tally {
-    let (solver, stop) = (GpuSolver { device, lattices: &Lattices::default() }, &Stop::default());
+/// Asserts that `device` computes the sum that comes with each of `tiles`, if the kernels can
+/// compute that tile.
+fn assert_sums(device: &Device, tiles: &[(Tile, u128)]) -> Tally {
+    let solver = GpuSolver { device, lattices: &Lattices::default() };
+    let stop = &Stop::default();
     let mut tally = Tally::default();
     for (tile, expected) in tiles {
         if suits_gpu(tile.n, tile.heavy()) {
@@ -60,7 +65,7 @@ fn agree(device: &Device, tiles: &[(Tile, u128)]) -> Tally {
     tally
 }
 
-fn with_plain_sums(tiles: impl IntoIterator<Item = Tile>) -> Vec<(Tile, u128)> {
+fn with_reference_sums(tiles: impl IntoIterator<Item = Tile>) -> Vec<(Tile, u128)> {
     let with_sum = |tile: Tile| {
         let sum = reference::sum(&tile, &Stop::default()).unwrap();
         (tile, sum)
@@ -68,19 +73,21 @@ fn with_plain_sums(tiles: impl IntoIterator<Item = Tile>) -> Vec<(Tile, u128)> {
     tiles.into_iter().map(with_sum).collect()
 }
 
+/// Returns the tile of each chunk of `classes`, with its sum by the reference implementation.
 fn chunks(classes: &Classes) -> Vec<(Tile, u128)> {
-    with_plain_sums((0..classes.chunks()).map(|chunk| classes.tile(Chunk(chunk))))
+    with_reference_sums((0..classes.chunks()).map(|chunk| classes.tile(Chunk(chunk))))
 }
 
-/// A board in the chunks of a large one, which the kernels of small boards never get.
+/// Returns the chunks of a small board when it is cut as a large board would be.
 fn large_chunks(n: u32) -> Vec<(Tile, u128)> {
     chunks(&v3::classes_with(n, |_| v3::Sizes { x: 32, y: 16, v: 2 }))
 }
 
-/// Cells of a board with the heavy colour on so many lines of each kind, far enough apart to make long lists.
-fn spread_out(n: u32, size: u32, sets: usize, shifts: Option<Shifts>) -> Tile {
-    let roomiest = |parity: Parity, size: u32| {
-        let mut sets: Vec<u32> = subsets_of(parity.lines(n), size).collect();
+/// Returns a tile whose sets of odd heavy lines have `size` members, with `sets` sets X. Its lines
+/// are far enough apart to make long lists.
+fn tile_with_long_lists(n: u32, size: u32, sets: usize, shifts: Option<Shifts>) -> Tile {
+    let roomiest = |overflow_index: Parity, size: u32| {
+        let mut sets: Vec<u32> = subsets_of(overflow_index.lines(n), size).collect();
         sets.sort_by_key(|&set| moment(n, set));
         sets.split_off(sets.len() * 3 / 5)
     };
@@ -105,7 +112,7 @@ fn spread_out(n: u32, size: u32, sets: usize, shifts: Option<Shifts>) -> Tile {
 
 #[test]
 #[ignore = "needs OpenCL"]
-fn every_chunk_of_each_plan_agrees_with_the_plain_search_in_every_form() {
+fn every_chunk_of_each_plan_agrees_with_the_reference_in_every_variant() {
     let mut boards: Vec<(u32, Vec<(Tile, u128)>)> =
         (12..=16).map(|n| (n, large_chunks(n))).collect();
     for n in 12..=14 {
@@ -116,11 +123,9 @@ fn every_chunk_of_each_plan_agrees_with_the_plain_search_in_every_form() {
     for form in found().forms {
         let device = device(form, roomy());
         for (n, tiles) in &boards {
-            let tally = agree(&device, tiles);
-            assert!(
-                tally.tiles > 0 && tally.total == published::get(*n).unwrap().solutions,
-                "{form}, n = {n}"
-            );
+            let tally = assert_sums(&device, tiles);
+            assert_ne!(tally.tiles, 0, "{form}, n = {n}: no tile reached the device");
+            assert_eq!(tally.total, published::get(*n).unwrap().solutions, "{form}, n = {n}");
         }
     }
 }
@@ -130,8 +135,10 @@ fn every_chunk_of_each_plan_agrees_with_the_plain_search_in_every_form() {
 fn no_limit_changes_a_chunk() {
     let mut tiles = [large_chunks(13), large_chunks(14)].concat();
     let shifts = Shifts { arc: 3..7, columns: 2..7 };
-    tiles
-        .extend(with_plain_sums([spread_out(19, 5, 12, None), spread_out(20, 6, 3, Some(shifts))]));
+    tiles.extend(with_reference_sums([
+        tile_with_long_lists(19, 5, 12, None),
+        tile_with_long_lists(20, 6, 3, Some(shifts)),
+    ]));
     let usual = roomy();
     let short_lists = Limits { list_margin: 0.0, list_spare: 1, ..usual };
     let small_arena = Limits { arena: 8000, window_margin: 0.01, ..usual };
@@ -149,33 +156,35 @@ fn no_limit_changes_a_chunk() {
         ..small_arena
     };
     let forms = found().forms;
-    let run = |limits: Limits| agree(&device(forms[0], limits), &tiles);
-    let plain = run(usual);
-    assert_eq!((plain.slabs, plain.overflows), (plain.tiles, 0));
+    let run = |limits: Limits| assert_sums(&device(forms[0], limits), &tiles);
+    let baseline = run(usual);
+    assert_eq!((baseline.slabs, baseline.overflows), (baseline.tiles, 0));
     for limits in [short_lists, small_leaves, short_launches] {
-        assert_eq!(run(limits).tiles, plain.tiles);
+        assert_eq!(run(limits).tiles, baseline.tiles);
     }
     assert!(run(small_arena).overflows > 10);
-    assert!(run(small_slabs).slabs > plain.slabs + 10);
+    assert!(run(small_slabs).slabs > baseline.slabs + 10);
     for form in forms {
-        let tally = agree(&device(form, all), &tiles);
-        assert!(tally.overflows > 10 && tally.slabs > plain.slabs + 10, "{form}: {tally:?}");
+        let tally = assert_sums(&device(form, all), &tiles);
+        assert!(tally.overflows > 10 && tally.slabs > baseline.slabs + 10, "{form}: {tally:?}");
     }
 }
 
-/// With one node at each depth, any overflow is of a single node, which is then made in parts. Its lists of cores
-/// also pass 256, and so take every width of the last two queens.
+/// With one node at each depth, any overflow is that of a single node, which is then made in parts.
+/// The lists of cores are also longer than 256, so they exercise every width of `add_pairs`.
 #[test]
 #[ignore = "needs OpenCL"]
 fn a_node_that_does_not_fit_is_made_in_parts() {
-    let mut tile = spread_out(26, 7, 1, None);
+    let mut tile = tile_with_long_lists(26, 7, 1, None);
     tile.y.truncate(1);
     tile.u = tile.u.into_iter().step_by(40).collect();
-    let tiles = with_plain_sums([tile]);
-    assert!(tiles[0].1 > 0);
+    let tiles = with_reference_sums([tile]);
+    assert_eq!(tiles[0].1, 1111);
     for form in found().forms {
-        assert_eq!(agree(&device(form, roomy()), &tiles).overflows, 0);
-        assert!(agree(&device(form, Limits { arena: 40_000, ..roomy() }), &tiles).overflows > 3);
+        assert_eq!(assert_sums(&device(form, roomy()), &tiles).overflows, 0);
+        assert!(
+            assert_sums(&device(form, Limits { arena: 40_000, ..roomy() }), &tiles).overflows > 3
+        );
     }
 }
 
@@ -185,7 +194,7 @@ fn what_cannot_fit_or_could_wrap_is_an_error() {
     let sum = |limits: Limits| {
         let solver =
             GpuSolver { device: &device(found().forms[0], limits), lattices: &Lattices::default() };
-        solver.sum(&spread_out(18, 5, 3, None), &Stop::default()).map(|(sum, _)| sum)
+        solver.sum(&tile_with_long_lists(18, 5, 3, None), &Stop::default()).map(|(sum, _)| sum)
     };
     let usual = roomy();
     for limits in [
@@ -196,7 +205,7 @@ fn what_cannot_fit_or_could_wrap_is_an_error() {
         assert_eq!(sum(limits), Err(GpuProblem::NoRoom.into()), "{limits:?}");
     }
     let fault = Halt::Fault("a list is so long that a count could wrap");
-    assert_eq!(sum(Limits { largest_count: 200, ..usual }), Err(fault));
+    assert_eq!(sum(Limits { max_count: 200, ..usual }), Err(fault));
 }
 
 #[test]
@@ -204,25 +213,29 @@ fn what_cannot_fit_or_could_wrap_is_an_error() {
 fn counts_past_sixteen_bits_are_exact() {
     let known = *KnownAnswers::new(32).unwrap().values.last().unwrap();
     let device = device(found().forms[0], Limits::new(1 << 30, u64::MAX));
-    assert_eq!(agree(&device, &[(past_sixteen_bits(), known)]).tiles, 1);
+    assert_eq!(assert_sums(&device, &[(past_sixteen_bits(), known)]).tiles, 1);
 }
 
-/// No board comes near the bounds, so the counts here are made up.
+/// No board comes near the bounds, so this test uses artificial counts.
 #[test]
 #[ignore = "needs OpenCL"]
 #[allow(unsafe_code)]
-fn products_are_exact_up_to_their_bounds_and_a_fault_past_them() {
-    let ([set_weight, rows_weight, weight], terms, sets) = (abi::MOST_WEIGHTS, 700, 100);
-    let mut plan = PlanWords::default();
-    let term =
-        Term { lanes: u32::from_le_bytes([1, 0, 1, 0]), weight: rows_weight, ..Term::default() };
+fn products_are_exact_up_to_their_bounds_and_an_error_past_them() {
+    let terms = 700;
+    let sets = 100;
+    let mut job = JobWords::default();
+    let term = Term {
+        lanes: u32::from_le_bytes([1, 0, 1, 0]),
+        weight: MAX_ROWS_WEIGHT,
+        ..Term::default()
+    };
     let product = Product {
-        terms: plan.add_structs(&vec![term; terms as usize]),
+        terms: job.add_structs(&vec![term; terms as usize]),
         term_count: terms,
         end_set: sets,
-        heavy_entries: plan.add((0..sets).map(|_| set_weight << 16)),
-        light_entries: plan.add((0..sets).map(|_| 0)),
-        weight,
+        heavy_entries: job.add((0..sets).map(|_| MAX_U_WEIGHT << 16)),
+        light_entries: job.add((0..sets).map(|_| 0)),
+        weight: MAX_V_WEIGHT,
         ..Product::default()
     };
     let mut queue = (found().connect)().unwrap();
@@ -230,7 +243,7 @@ fn products_are_exact_up_to_their_bounds_and_a_fault_past_them() {
     let mut multiply = |count: u32| {
         let contents: [(Buffer, &[u32]); 4] = [
             (Buffer::Status, &[0; abi::STATUS_WORDS]),
-            (Buffer::Plan, &plan.0),
+            (Buffer::Job, &job.0),
             (Buffer::HeavyCounts, &[count]),
             (Buffer::LightCounts, &[count]),
         ];
@@ -238,24 +251,24 @@ fn products_are_exact_up_to_their_bounds_and_a_fault_past_them() {
             queue.allocate(buffer as usize, words.len()).unwrap();
             queue.write(buffer as usize, 0, words).unwrap();
         }
-        // SAFETY: every term and every set is of the one count that each colour has.
+        // SAFETY: every term and every set refers to the single count that each colour has.
         unsafe { Launch::Multiply(product).send(&mut *queue) }.unwrap();
         queue.request_report(Buffer::Status as usize).unwrap();
         session::wait(&mut *queue, &mut Stopwatch::start()).unwrap()
     };
     let largest = (1 << 24) - 1;
-    let factors = [largest, largest, set_weight, rows_weight, weight, terms, sets];
+    let factors = [largest, largest, MAX_U_WEIGHT, MAX_ROWS_WEIGHT, MAX_V_WEIGHT, terms, sets];
     let report = multiply(largest);
-    assert_eq!((report.sum(), report.faults), (factors.into_iter().map(u128::from).product(), 0));
-    assert_eq!(multiply(largest + 1).faults, abi::FAULT_LARGE_COUNT);
+    assert_eq!((report.sum(), report.errors), (factors.into_iter().map(u128::from).product(), 0));
+    assert_eq!(multiply(largest + 1).errors, abi::ERROR_LARGE_COUNT);
 }
 
-/// It is small enough for Oclgrind, and has a list, a window and a slab that overflow.
+/// This chunk is small enough for Oclgrind, and makes a list, a window and a slab overflow.
 #[test]
 #[ignore = "needs OpenCL"]
 fn one_chunk_under_low_limits() {
     let classes = v3::classes(12);
-    let tiles = with_plain_sums([classes.tile(Chunk(9))]);
+    let tiles = with_reference_sums([classes.tile(Chunk(9))]);
     let limits = Limits {
         arena: 400,
         counts: 1000,
@@ -265,6 +278,7 @@ fn one_chunk_under_low_limits() {
         window_margin: 0.01,
         ..roomy()
     };
-    let tally = agree(&device(Form::LocalMemory, limits), &tiles);
-    assert!(tally.total > 0 && tally.overflows > 0 && tally.slabs > 1, "{tally:?}");
+    let tally = assert_sums(&device(Form::LocalMemory, limits), &tiles);
+    assert_eq!(tally.total, 2222);
+    assert!(tally.overflows > 0 && tally.slabs > 1, "{tally:?}");
 }
