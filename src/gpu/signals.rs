@@ -54,8 +54,8 @@ mod system {
             // SAFETY: with a null new action, `sigaction` only reports the current one. All zeros
             // are a valid `sigaction`.
             unsafe {
-                (libc::sigaction(signal, null(), action.as_mut_ptr()) == 0)
-                    .then(|| (signal, action.assume_init()))
+                let status = libc::sigaction(signal, null(), action.as_mut_ptr());
+                (status == 0).then(|| (signal, action.assume_init()))
             }
         };
         [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ]

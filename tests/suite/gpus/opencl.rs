@@ -74,10 +74,10 @@ fn real_chunks_of_each_size_complete_the_published_journals() {
             "{count}"
         );
         assert_eq!(records_of_gpus(&folder), [2], "n = {n}");
-        assert!(
-            folder.run("status j.journal --format json").json()["chunks_confirmed"].as_u64()
-                >= Some(1)
-        );
+        let status = folder.run("status j.journal --format json").json();
+        assert_eq!(count["gpu_seconds"], status["gpu_seconds"]);
+        // The CPU always checks the first chunk, and may check the second.
+        assert!(matches!(status["chunks_confirmed"].as_u64(), Some(1 | 2)), "{status}");
     }
 }
 

@@ -103,6 +103,7 @@ impl Device {
             };
             Ok(opened.clone())
         };
+        // The driver may replace the signal handlers at any time while it builds the kernels.
         let handlers = SignalHandlers::keep();
         let opened = self.call(open, stop, &|| handlers.restore())?;
         Ok(self.opened.get_or_init(|| opened))

@@ -12,7 +12,7 @@ use crate::gpu::Found;
 pub(super) const MIN_BYTES: u64 = 1 << 30;
 /// The most device memory to use. More would only make launches that are too long.
 const MAX_BYTES: u64 = 20 << 30;
-/// The most memory to use on a device that shares the host's, which the CPU's threads also need.
+/// The most to use if the device shares the host's memory, which the CPU's threads also need.
 const MAX_SHARED_BYTES: u64 = 3 << 30;
 
 /// The sizes of a device's buffers, launches and leaves.

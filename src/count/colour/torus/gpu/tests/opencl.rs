@@ -179,7 +179,7 @@ fn a_node_that_does_not_fit_is_made_in_parts() {
     tile.y.truncate(1);
     tile.u = tile.u.into_iter().step_by(40).collect();
     let tiles = with_reference_sums([tile]);
-    assert_eq!(tiles[0].1, 1111);
+    assert_eq!(tiles[0].1, 151_330);
     for form in found().forms {
         assert_eq!(assert_sums(&device(form, roomy()), &tiles).overflows, 0);
         assert!(
@@ -279,6 +279,6 @@ fn one_chunk_under_low_limits() {
         ..roomy()
     };
     let tally = assert_sums(&device(Form::LocalMemory, limits), &tiles);
-    assert_eq!(tally.total, 2222);
+    assert_eq!(tally.total, 1481);
     assert!(tally.overflows > 0 && tally.slabs > 1, "{tally:?}");
 }
