@@ -86,6 +86,8 @@ pub enum GpuProblem {
 
     /// The journals show that the device has computed a chunk wrongly, so its records are
     /// distrusted.
-    #[error("the device is distrusted, because it has computed a chunk of this count wrongly")]
+    #[error(
+        "the device has computed a chunk of this count wrongly, so its records no longer count"
+    )]
     Distrusted,
 }

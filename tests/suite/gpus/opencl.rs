@@ -2,6 +2,7 @@
 
 use std::process::{Child, Command};
 use std::sync::LazyLock;
+use std::time::Instant;
 
 use crate::common::{Folder, Run, is_record, signal};
 
@@ -59,20 +60,24 @@ fn records_of_gpus(folder: &Folder) -> Vec<u64> {
     runs.map(|run| run["chunks"].as_u64().unwrap()).collect()
 }
 
+/// Asserts that `figures` has some GPU time, but no more than has passed since `started`. A chunk
+/// is timed only while it has the device to itself, so one device cannot exceed that.
+fn assert_gpu_time(figures: &serde_json::Value, started: Instant) {
+    let seconds = figures["gpu_seconds"].as_f64().unwrap();
+    assert!(0.0 < seconds && seconds <= started.elapsed().as_secs_f64(), "{figures}");
+}
+
 #[test]
 #[ignore = "needs OpenCL"]
 fn real_chunks_of_each_size_complete_the_published_journals() {
     for n in 22..=26 {
         let folder = nearly_finished(n, 2, 15_000);
+        let started = Instant::now();
         let count = folder
             .run(&format!("count {n} --gpu=0 -j 1 --checkpoint j.journal --format json"))
             .json();
-        assert!(
-            count["check"] == "match"
-                && count["gpus"] == 1
-                && count["gpu_seconds"].as_f64() > Some(0.0),
-            "{count}"
-        );
+        assert_gpu_time(&count, started);
+        assert!(count["check"] == "match" && count["gpus"] == 1, "{count}");
         assert_eq!(records_of_gpus(&folder), [2], "n = {n}");
         let status = folder.run("status j.journal --format json").json();
         assert_eq!(count["gpu_seconds"], status["gpu_seconds"]);
@@ -91,15 +96,11 @@ fn small_boards_go_to_the_cpu_and_each_command_takes_the_flag() {
     );
     folder.run("count 8 --gpu=99").fails(2, "device 0: ");
 
-    let timed = &folder
-        .run("bench 22 --work 715/715 --gpu=0 -j 1 --repeats 1 --format json")
-        .json()["results"][0];
-    assert!(
-        timed["gpu"].is_string()
-            && timed["gpu_seconds"].as_f64() > Some(0.0)
-            && timed["cpu_seconds"] == 0.0,
-        "{timed}"
-    );
+    let started = Instant::now();
+    let bench = folder.run("bench 22 --work 715/715 --gpu=0 -j 1 --repeats 1 --format json").json();
+    let timed = &bench["results"][0];
+    assert_gpu_time(timed, started);
+    assert!(timed["gpu"].is_string() && timed["cpu_seconds"] == 0.0, "{timed}");
     let estimate = folder.run("estimate 22 --gpu=0 -j 1 --budget 0s --seed 3 --format json").json();
     assert!(
         estimate["gpus"] == 1 && estimate["wall_seconds"] == estimate["gpu_seconds"],

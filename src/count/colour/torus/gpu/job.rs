@@ -39,7 +39,7 @@ pub(super) enum Task {
     Multiply(Product),
 }
 
-/// The join that counts one colour for one stretch.
+/// The join that counts one colour for one range of column cuts.
 pub(super) struct Join {
     pub(super) colour: usize,
     /// One level for each depth of the colour's tree.
@@ -58,7 +58,7 @@ pub(super) struct Join {
 /// Where `multiply` finds the counts of a colour's latest join.
 #[derive(Clone, Copy, Default)]
 struct JoinedCounts {
-    /// The offset in the job buffer of the stretch's entries: one for each lifting and each set U.
+    /// The offset in the job buffer of the join's entries: one for each lifting and each set U.
     entries: u32,
     /// The number of lines in a matrix.
     lines: u32,
@@ -139,7 +139,7 @@ impl Job {
         Ok(job)
     }
 
-    /// Prepares the join of `colour` for `stretch`, and appends its columns to the job buffer.
+    /// Prepares the join of `colour`, and appends its columns to the job buffer.
     fn join(
         &mut self,
         slab: &Slab<'_>,

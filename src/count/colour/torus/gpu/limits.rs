@@ -20,7 +20,7 @@ const MAX_SHARED_BYTES: u64 = 3 << 30;
 pub(super) struct Limits {
     /// The number of placements in the arena. More allow larger windows, and so fewer launches.
     pub(super) arena: u32,
-    /// The number of counts of each colour. More allow larger slabs and longer stretches.
+    /// The number of counts of each colour. More allow larger slabs, and more cuts for each join.
     pub(super) counts: u32,
     /// The size of the tables buffer. With more words, lattices are copied to the device less
     /// often.

@@ -50,7 +50,7 @@ use crate::count::colour::tile::Tile;
 use crate::count::{Halt, Stop};
 
 /// A slab is sized to leave room for lattices with this gap, which is enough for all but the
-/// longest stretches.
+/// longest ranges of cuts.
 const USUAL_GAP: u32 = 2;
 
 /// Returns whether the kernels can compute the cells of a board of size `n` in which one colour has

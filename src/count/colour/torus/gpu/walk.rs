@@ -144,7 +144,7 @@ impl<'a> Walk<'a> {
         let Some(RestorePoint { position, taken, .. }) =
             self.restore_points.drain(..).find(|point| point.window == window)
         else {
-            let reason = "its status reports an overflow in unknown work";
+            let reason = "it reported an overflow in work that it was not doing";
             return Err(GpuProblem::Wrong(reason.to_owned()));
         };
         self.position = position;

@@ -21,7 +21,7 @@ typedef struct {
 } Clearing;
 
 WORK_GROUP_KERNEL void clear(const Clearing clearing, __global const Status *restrict status,
-                        __global uint *restrict counts) {
+                             __global uint *restrict counts) {
     if (status->overflowed[clearing.overflow_index] != 0) return;
     const uint threads = get_global_size(0);
     const uint first = clearing.first_count + (uint)get_global_id(0);
@@ -77,8 +77,9 @@ INLINE void add_to_sum(__global Status *status, uint index, ulong value) {
 }
 
 WORK_GROUP_KERNEL void multiply(const Product product, __global Status *restrict status,
-                           __global const uint *restrict job, __global const uint *restrict heavy,
-                           __global const uint *restrict light) {
+                                __global const uint *restrict job,
+                                __global const uint *restrict heavy,
+                                __global const uint *restrict light) {
     // A thread's sum may exceed 2^64 once it is multiplied by all of its weights, so its low and
     // high halves are accumulated separately.
     __local ulong low[WORK_GROUP];

@@ -191,7 +191,7 @@ fn a_report_of_an_unknown_window_is_an_error() {
     driver.lock().unwrap().overflowed = 1 << 20;
     let solver = GpuSolver { device: &device, lattices: &Lattices::default() };
     let found = solver.sum(&v3::classes(12).tile(Chunk(0)), &Stop::default());
-    let reason = "its status reports an overflow in unknown work";
+    let reason = "it reported an overflow in work that it was not doing";
     assert_eq!(found, Err(Halt::from(GpuProblem::Wrong(reason.to_owned()))));
 }
 

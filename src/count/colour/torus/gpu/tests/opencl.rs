@@ -83,11 +83,11 @@ fn large_chunks(n: u32) -> Vec<(Tile, u128)> {
     chunks(&v3::classes_with(n, |_| v3::Sizes { x: 32, y: 16, v: 2 }))
 }
 
-/// Returns a tile whose sets of odd heavy lines have `size` members, with `sets` sets X. Its lines
-/// are far enough apart to make long lists.
+/// Returns a tile with `sets` sets X of `size` rows each. The members of its sets X, Y and V are
+/// far enough apart to make long lists.
 fn tile_with_long_lists(n: u32, size: u32, sets: usize, shifts: Option<Shifts>) -> Tile {
-    let roomiest = |overflow_index: Parity, size: u32| {
-        let mut sets: Vec<u32> = subsets_of(overflow_index.lines(n), size).collect();
+    let roomiest = |parity: Parity, size: u32| {
+        let mut sets: Vec<u32> = subsets_of(parity.lines(n), size).collect();
         sets.sort_by_key(|&set| moment(n, set));
         sets.split_off(sets.len() * 3 / 5)
     };
