@@ -18,7 +18,7 @@ use crate::base::{Gpu, GpuProblem};
 /// all give the same results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString)]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-pub(crate) enum Form {
+pub(crate) enum Variant {
     /// Uses NVIDIA's own instructions, as inline PTX.
     Ptx,
     /// Uses the extensions `cl_khr_subgroup_ballot` and `cl_khr_subgroup_shuffle`.
@@ -40,7 +40,7 @@ pub(crate) struct Found {
     /// Whether an earlier driver offers the same card.
     pub(crate) is_duplicate: bool,
     /// The variants of the kernels that the device claims to support, the fastest first.
-    pub(crate) forms: Vec<Form>,
+    pub(crate) variants: Vec<Variant>,
     pub(crate) connect: Connect,
 }
 

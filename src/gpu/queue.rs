@@ -3,7 +3,7 @@
 
 use std::ffi::CStr;
 
-use super::Form;
+use super::Variant;
 use crate::base::GpuProblem;
 
 /// The size of a [report](Queue::request_report), in words.
@@ -26,7 +26,12 @@ pub(crate) struct Grid {
 pub(crate) trait Queue {
     /// Compiles `source` with the macro of one variant defined. The named `kernels` replace any
     /// earlier ones.
-    fn build(&mut self, source: &str, form: Form, kernels: &[&CStr]) -> Result<(), GpuProblem>;
+    fn build(
+        &mut self,
+        source: &str,
+        variant: Variant,
+        kernels: &[&CStr],
+    ) -> Result<(), GpuProblem>;
 
     /// Replaces `buffer` with a new one of `words` words, whose contents are unspecified.
     fn allocate(&mut self, buffer: usize, words: usize) -> Result<(), GpuProblem>;

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::{Executor, Options};
 use crate::base::{Error, Gpu, GpuProblem};
 use crate::count::{Build, Device, GpuPlan, Halt};
-use crate::gpu::{self, DriverThread, Form, Found, SignalHandlers};
+use crate::gpu::{self, DriverThread, Found, SignalHandlers, Variant};
 use crate::journal::Warning;
 
 /// The variable that chooses the form of the kernels, for a driver that gets a faster one wrong.
@@ -85,7 +85,7 @@ impl Gpus {
         }
         let Some(found) = find(must_stop)? else { return Ok(Arc::default()) };
         let devices = self.choose(found)?.into_iter().map(|mut found| {
-            found.forms.retain(|&own| form.is_none_or(|form| form == own));
+            found.variants.retain(|&own| form.is_none_or(|form| form == own));
             Device::new(found)
         });
         let devices = devices.collect::<Result<_, _>>()?;
@@ -112,7 +112,7 @@ fn find(must_stop: &dyn Fn() -> bool) -> Result<Option<Vec<Found>>, GpuProblem> 
     DriverThread::<()>::spawn()?.call(|(), _| gpu::find(), must_stop)
 }
 
-fn chosen_form() -> Result<Option<Form>, Error> {
+fn chosen_form() -> Result<Option<Variant>, Error> {
     let Some(name) = std::env::var_os(FORM_VARIABLE).filter(|name| !name.is_empty()) else {
         return Ok(None);
     };
@@ -125,7 +125,7 @@ fn chosen_form() -> Result<Option<Form>, Error> {
 pub(crate) struct ReadyGpu<'a> {
     pub(crate) device: &'a Device,
     pub(crate) plan: &'a dyn GpuPlan,
-    pub(crate) form: Form,
+    pub(crate) form: Variant,
 }
 
 /// Has the executor's devices qualify for `plan`, all at once, but for those that are `distrusted`. If it is
@@ -145,7 +145,7 @@ pub(crate) fn ready_gpus<'a>(
     let mut unfit: Vec<(&Gpu, GpuProblem)> = Vec::new();
     let mut ready = Vec::new();
     let mut hear = |device: &'a Device, result: Result<Build, Halt>| match result {
-        Ok(Build { form, refused }) => {
+        Ok(Build { variant: form, refused }) => {
             for (faster, problem) in refused {
                 options.on_warning.call(&Warning::SlowerKernels(
                     device.gpu().clone(),

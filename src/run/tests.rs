@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::*;
 use crate::base::{Error, GpuProblem, PlanVersion, Progress, Run};
 use crate::count::{Build, Chunk, Device, GpuPlan, Halt, Hardware, Plan, PlanId, Stop, Worker};
-use crate::gpu::{Form, Found};
+use crate::gpu::{Found, Variant};
 use crate::journal::{Ledger, Warning};
 
 /// A made-up host, which gets one chunk in each `period` wrong.
@@ -107,7 +107,7 @@ impl GpuPlan for Mock {
     fn qualify(&self, device: &Device, _: &Stop) -> Result<Build, Halt> {
         match self.unfit.iter().find(|(number, _)| *number == device.gpu().number) {
             Some((_, problem)) => Err(problem.clone().into()),
-            None => Ok(Build { form: Form::Ptx, refused: Vec::new() }),
+            None => Ok(Build { variant: Variant::Ptx, refused: Vec::new() }),
         }
     }
 
@@ -154,7 +154,7 @@ fn resume(plan: &Mock, options: Options, gpus: usize, mut ledger: Ledger) -> Out
             largest_buffer: 0,
             shares_memory: false,
             is_duplicate: false,
-            forms: Vec::new(),
+            variants: Vec::new(),
             connect: Box::new(|| Err(GpuProblem::NoDriver)),
         };
         Device::new(found).unwrap()

@@ -9,7 +9,7 @@ use cl3::error_codes::error_text;
 use cl3::types::{cl_device_id, cl_device_info, cl_int};
 
 use self::queue::OpenClQueue;
-use super::{Form, Found};
+use super::{Found, Variant};
 use crate::base::{Gpu, GpuProblem};
 
 /// NVIDIA's PCI vendor ID.
@@ -91,21 +91,21 @@ impl Device {
     }
 
     /// Returns the variants of the kernels that the device claims to support, the fastest first.
-    fn forms(self) -> Vec<Form> {
-        let mut forms = Vec::new();
+    fn variants(self) -> Vec<Variant> {
+        let mut variants = Vec::new();
         // Other drivers for NVIDIA's cards have no inline PTX, and lack this extension.
         if self.number::<u32>(device::CL_DEVICE_VENDOR_ID) == NVIDIA
             && self.has_extension("cl_nv_compiler_options")
         {
-            forms.push(Form::Ptx);
+            variants.push(Variant::Ptx);
         }
         if self.has_extension("cl_khr_subgroup_ballot")
             && self.has_extension("cl_khr_subgroup_shuffle")
         {
-            forms.push(Form::Subgroups);
+            variants.push(Variant::Subgroups);
         }
-        forms.push(Form::LocalMemory);
-        forms
+        variants.push(Variant::LocalMemory);
+        variants
     }
 
     fn describe(self, number: usize, is_duplicate: bool) -> Found {
@@ -132,7 +132,7 @@ impl Device {
             largest_buffer: self.number(device::CL_DEVICE_MAX_MEM_ALLOC_SIZE),
             shares_memory: self.flag(device::CL_DEVICE_HOST_UNIFIED_MEMORY),
             is_duplicate,
-            forms: self.forms(),
+            variants: self.variants(),
             // A handle is valid on every thread, but its type is a raw pointer, which is not
             // `Send`. So the closure holds the address.
             connect: Box::new(move || {

@@ -10,7 +10,7 @@ use cl3::{command_queue, context, device, event, kernel, memory, program};
 
 use super::{Device, failure, text};
 use crate::base::GpuProblem;
-use crate::gpu::{Form, Grid, Queue, REPORT_WORDS, REPORTS_IN_FLIGHT};
+use crate::gpu::{Grid, Queue, REPORT_WORDS, REPORTS_IN_FLIGHT, Variant};
 
 type Report = [u32; REPORT_WORDS];
 
@@ -130,13 +130,18 @@ fn create_buffer(context: &Handle, flags: u64, bytes: usize) -> Result<Handle, G
 }
 
 impl Queue for OpenClQueue {
-    fn build(&mut self, source: &str, form: Form, kernels: &[&CStr]) -> Result<(), GpuProblem> {
+    fn build(
+        &mut self,
+        source: &str,
+        variant: Variant,
+        kernels: &[&CStr],
+    ) -> Result<(), GpuProblem> {
         let is_version_2 = self.device.text(device::CL_DEVICE_VERSION).starts_with("OpenCL 2.");
-        let options = match form {
-            Form::Ptx => c"-w -DVARIANT_PTX",
-            Form::Subgroups if is_version_2 => c"-w -DVARIANT_SUBGROUPS -cl-std=CL2.0",
-            Form::Subgroups => c"-w -DVARIANT_SUBGROUPS -cl-std=CL3.0",
-            Form::LocalMemory => c"-w -DVARIANT_LOCAL_MEMORY",
+        let options = match variant {
+            Variant::Ptx => c"-w -DVARIANT_PTX",
+            Variant::Subgroups if is_version_2 => c"-w -DVARIANT_SUBGROUPS -cl-std=CL2.0",
+            Variant::Subgroups => c"-w -DVARIANT_SUBGROUPS -cl-std=CL3.0",
+            Variant::LocalMemory => c"-w -DVARIANT_LOCAL_MEMORY",
         };
         let object = program::create_program_with_source(self.context.object, &[source]);
         let program = Handle::new(object, "clCreateProgramWithSource", program::release_program)?;

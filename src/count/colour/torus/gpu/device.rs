@@ -8,7 +8,7 @@ use super::limits::Limits;
 use super::session::{Outcome, Session};
 use crate::base::{Gpu, GpuProblem};
 use crate::count::{Halt, Stop};
-use crate::gpu::{Caller, DriverThread, Form, Found, SignalHandlers};
+use crate::gpu::{Caller, DriverThread, Found, SignalHandlers, Variant};
 
 /// The state of the driver thread, which is `None` until the device is open.
 type State = Option<(Session, Opened)>;
@@ -36,9 +36,9 @@ pub(super) struct Opened {
 /// The variant of the kernels that a device runs.
 #[derive(Clone)]
 pub(crate) struct Build {
-    pub(crate) form: Form,
+    pub(crate) variant: Variant,
     /// The faster variants that the device claims to support but could not run, with the reasons.
-    pub(crate) refused: Vec<(Form, GpuProblem)>,
+    pub(crate) refused: Vec<(Variant, GpuProblem)>,
 }
 
 impl Device {
@@ -163,14 +163,14 @@ fn open_fastest(
     caller: &Caller,
 ) -> Result<(Session, Opened), GpuProblem> {
     let mut refused = Vec::new();
-    for &form in &found.forms {
-        match Session::open(found, form, choices, caller) {
+    for &variant in &found.variants {
+        match Session::open(found, variant, choices, caller) {
             Ok(session) => {
-                let opened = Opened { build: Build { form, refused }, limits: session.limits };
+                let opened = Opened { build: Build { variant, refused }, limits: session.limits };
                 return Ok((session, opened));
             }
             Err(problem @ GpuProblem::TooSmall { .. }) => return Err(problem),
-            Err(problem) => refused.push((form, problem)),
+            Err(problem) => refused.push((variant, problem)),
         }
     }
     match refused.pop() {

@@ -17,7 +17,7 @@ use super::timing::{Stopwatch, WorkRate};
 use super::walk::Walk;
 use crate::base::GpuProblem;
 use crate::count::Halt;
-use crate::gpu::{Caller, Form, Found, Queue, REPORTS_IN_FLIGHT};
+use crate::gpu::{Caller, Found, Queue, REPORTS_IN_FLIGHT, Variant};
 
 /// The shortest sleep between two polls for a report. The sleep grows with the time spent waiting.
 const MIN_SLEEP: Duration = Duration::from_micros(50);
@@ -74,7 +74,7 @@ impl Session {
     /// memory is free, and some drivers find out only at the first launch.
     pub(super) fn open(
         found: &Found,
-        form: Form,
+        variant: Variant,
         choices: &[Limits],
         caller: &Caller,
     ) -> Result<Self, GpuProblem> {
@@ -83,7 +83,7 @@ impl Session {
         for &limits in choices {
             caller.heartbeat();
             let mut queue = (found.connect)()?;
-            queue.build(abi::SOURCE, form, &abi::KERNEL_NAMES)?;
+            queue.build(abi::SOURCE, variant, &abi::KERNEL_NAMES)?;
             let mut session = Self {
                 queue,
                 limits,

@@ -11,7 +11,7 @@ use super::*;
 use crate::base::{Gpu, GpuProblem};
 use crate::count::Chunk;
 use crate::count::colour::{torus, v1, v2, v3};
-use crate::gpu::{Form, Found, Grid, Queue, REPORT_WORDS};
+use crate::gpu::{Found, Grid, Queue, REPORT_WORDS, Variant};
 
 const GIB: u64 = 1 << 30;
 
@@ -22,7 +22,7 @@ struct Driver {
     free: u64,
     /// Whether a lack of memory shows only at a launch, and not when a buffer is allocated.
     is_lazy: bool,
-    broken_variants: Vec<Form>,
+    broken_variants: Vec<Variant>,
     is_lost: bool,
     /// The window that each report names as having overflowed, or 0.
     overflowed: u32,
@@ -48,9 +48,9 @@ impl Driver {
 struct Mock(Arc<Mutex<Driver>>);
 
 impl Queue for Mock {
-    fn build(&mut self, _: &str, form: Form, _: &[&CStr]) -> Result<(), GpuProblem> {
-        let is_broken = self.0.lock().unwrap().broken_variants.contains(&form);
-        if is_broken { Err(GpuProblem::Unusable(format!("no {form}"))) } else { Ok(()) }
+    fn build(&mut self, _: &str, variant: Variant, _: &[&CStr]) -> Result<(), GpuProblem> {
+        let is_broken = self.0.lock().unwrap().broken_variants.contains(&variant);
+        if is_broken { Err(GpuProblem::Unusable(format!("no {variant}"))) } else { Ok(()) }
     }
 
     fn allocate(&mut self, buffer: usize, words: usize) -> Result<(), GpuProblem> {
@@ -111,7 +111,7 @@ fn card(memory: u64, driver: Driver) -> (Device, Arc<Mutex<Driver>>) {
         largest_buffer: memory / 4,
         shares_memory: false,
         is_duplicate: false,
-        forms: vec![Form::Ptx, Form::Subgroups, Form::LocalMemory],
+        variants: vec![Variant::Ptx, Variant::Subgroups, Variant::LocalMemory],
         connect: Box::new(move || {
             shared.lock().unwrap().sizes = Default::default();
             Ok(Box::new(Mock(Arc::clone(&shared))))
@@ -148,24 +148,24 @@ fn buffers_are_sized_to_the_free_memory_or_the_card_is_refused() {
 
 #[test]
 fn the_next_variant_is_used_if_one_does_not_build() {
-    let build = |broken_variants: &[Form]| {
+    let build = |broken_variants: &[Variant]| {
         let driver = Driver {
             free: 4 * GIB,
             broken_variants: broken_variants.to_vec(),
             ..Driver::default()
         };
         let build = card(4 * GIB, driver).0.build(&Stop::default())?;
-        Ok((build.form, build.refused))
+        Ok((build.variant, build.refused))
     };
-    let refusal = |form: Form| (form, GpuProblem::Unusable(format!("no {form}")));
-    assert_eq!(build(&[]), Ok((Form::Ptx, vec![])));
-    assert_eq!(build(&[Form::Ptx]), Ok((Form::Subgroups, vec![refusal(Form::Ptx)])));
+    let refusal = |variant: Variant| (variant, GpuProblem::Unusable(format!("no {variant}")));
+    assert_eq!(build(&[]), Ok((Variant::Ptx, vec![])));
+    assert_eq!(build(&[Variant::Ptx]), Ok((Variant::Subgroups, vec![refusal(Variant::Ptx)])));
     assert_eq!(
-        build(&[Form::Ptx, Form::Subgroups]),
-        Ok((Form::LocalMemory, vec![refusal(Form::Ptx), refusal(Form::Subgroups)]))
+        build(&[Variant::Ptx, Variant::Subgroups]),
+        Ok((Variant::LocalMemory, vec![refusal(Variant::Ptx), refusal(Variant::Subgroups)]))
     );
     assert_eq!(
-        build(&[Form::Ptx, Form::Subgroups, Form::LocalMemory]),
+        build(&[Variant::Ptx, Variant::Subgroups, Variant::LocalMemory]),
         Err(Halt::from(GpuProblem::Unusable("no local-memory".to_owned())))
     );
 }

@@ -16,7 +16,7 @@ use crate::count::colour::lines::{ColumnSet, Parity, RowSet, moment, subsets_of}
 use crate::count::colour::plan::value;
 use crate::count::colour::tile::{Choice, Shifts};
 use crate::count::colour::{reference, torus, v1, v2, v3};
-use crate::gpu::{self, Form, Found};
+use crate::gpu::{self, Found, Variant};
 use crate::published;
 
 fn found() -> Found {
@@ -25,8 +25,8 @@ fn found() -> Found {
 }
 
 /// Returns the test device, restricted to one variant of the kernels.
-fn device(form: Form, limits: Limits) -> Device {
-    Device::with_limits(Found { forms: vec![form], ..found() }, limits)
+fn device(variant: Variant, limits: Limits) -> Device {
+    Device::with_limits(Found { variants: vec![variant], ..found() }, limits)
 }
 
 /// Returns limits under which nothing overflows on a small board.
@@ -120,12 +120,12 @@ fn every_chunk_of_each_plan_agrees_with_the_reference_in_every_variant() {
             [v1::classes(n), v2::classes(n), v3::classes(n)].map(|classes| (n, chunks(&classes))),
         );
     }
-    for form in found().forms {
-        let device = device(form, roomy());
+    for variant in found().variants {
+        let device = device(variant, roomy());
         for (n, tiles) in &boards {
             let tally = assert_sums(&device, tiles);
-            assert_ne!(tally.tiles, 0, "{form}, n = {n}: no tile reached the device");
-            assert_eq!(tally.total, published::get(*n).unwrap().solutions, "{form}, n = {n}");
+            assert_ne!(tally.tiles, 0, "{variant}, n = {n}: no tile reached the device");
+            assert_eq!(tally.total, published::get(*n).unwrap().solutions, "{variant}, n = {n}");
         }
     }
 }
@@ -155,8 +155,8 @@ fn no_limit_changes_a_chunk() {
         table_words: 80_000,
         ..small_arena
     };
-    let forms = found().forms;
-    let run = |limits: Limits| assert_sums(&device(forms[0], limits), &tiles);
+    let variants = found().variants;
+    let run = |limits: Limits| assert_sums(&device(variants[0], limits), &tiles);
     let baseline = run(usual);
     assert_eq!((baseline.slabs, baseline.overflows), (baseline.tiles, 0));
     for limits in [short_lists, small_leaves, short_launches] {
@@ -164,9 +164,9 @@ fn no_limit_changes_a_chunk() {
     }
     assert!(run(small_arena).overflows > 10);
     assert!(run(small_slabs).slabs > baseline.slabs + 10);
-    for form in forms {
-        let tally = assert_sums(&device(form, all), &tiles);
-        assert!(tally.overflows > 10 && tally.slabs > baseline.slabs + 10, "{form}: {tally:?}");
+    for variant in variants {
+        let tally = assert_sums(&device(variant, all), &tiles);
+        assert!(tally.overflows > 10 && tally.slabs > baseline.slabs + 10, "{variant}: {tally:?}");
     }
 }
 
@@ -180,10 +180,11 @@ fn a_node_that_does_not_fit_is_made_in_parts() {
     tile.u = tile.u.into_iter().step_by(40).collect();
     let tiles = with_reference_sums([tile]);
     assert_eq!(tiles[0].1, 151_330);
-    for form in found().forms {
-        assert_eq!(assert_sums(&device(form, roomy()), &tiles).overflows, 0);
+    for variant in found().variants {
+        assert_eq!(assert_sums(&device(variant, roomy()), &tiles).overflows, 0);
         assert!(
-            assert_sums(&device(form, Limits { arena: 40_000, ..roomy() }), &tiles).overflows > 3
+            assert_sums(&device(variant, Limits { arena: 40_000, ..roomy() }), &tiles).overflows
+                > 3
         );
     }
 }
@@ -192,8 +193,10 @@ fn a_node_that_does_not_fit_is_made_in_parts() {
 #[ignore = "needs OpenCL"]
 fn what_cannot_fit_or_could_wrap_is_an_error() {
     let sum = |limits: Limits| {
-        let solver =
-            GpuSolver { device: &device(found().forms[0], limits), lattices: &Lattices::default() };
+        let solver = GpuSolver {
+            device: &device(found().variants[0], limits),
+            lattices: &Lattices::default(),
+        };
         solver.sum(&tile_with_long_lists(18, 5, 3, None), &Stop::default()).map(|(sum, _)| sum)
     };
     let usual = roomy();
@@ -212,7 +215,7 @@ fn what_cannot_fit_or_could_wrap_is_an_error() {
 #[ignore = "needs OpenCL"]
 fn counts_past_sixteen_bits_are_exact() {
     let known = *KnownAnswers::new(32).unwrap().values.last().unwrap();
-    let device = device(found().forms[0], Limits::new(1 << 30, u64::MAX));
+    let device = device(found().variants[0], Limits::new(1 << 30, u64::MAX));
     assert_eq!(assert_sums(&device, &[(past_sixteen_bits(), known)]).tiles, 1);
 }
 
@@ -239,7 +242,7 @@ fn products_are_exact_up_to_their_bounds_and_an_error_past_them() {
         ..Product::default()
     };
     let mut queue = (found().connect)().unwrap();
-    queue.build(abi::SOURCE, found().forms[0], &abi::KERNEL_NAMES).unwrap();
+    queue.build(abi::SOURCE, found().variants[0], &abi::KERNEL_NAMES).unwrap();
     let mut multiply = |count: u32| {
         let contents: [(Buffer, &[u32]); 4] = [
             (Buffer::Status, &[0; abi::STATUS_WORDS]),
@@ -278,7 +281,7 @@ fn one_chunk_under_low_limits() {
         window_margin: 0.01,
         ..roomy()
     };
-    let tally = assert_sums(&device(Form::LocalMemory, limits), &tiles);
+    let tally = assert_sums(&device(Variant::LocalMemory, limits), &tiles);
     assert_eq!(tally.total, 1481);
     assert!(tally.overflows > 0 && tally.slabs > 1, "{tally:?}");
 }
