@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::{Executor, Options};
 use crate::base::{Error, Gpu, GpuProblem};
 use crate::count::{Build, Device, GpuPlan, Halt};
-use crate::gpu::{self, DriverThread, Form, Found, SignalHandlers};
+use crate::gpu::{self, DriverThread, Found, SignalHandlers, Variant};
 use crate::journal::Warning;
 
 /// This variable forces a variant of the kernels, for a driver that miscompiles a faster one.
@@ -87,7 +87,7 @@ impl Gpus {
         }
         let Some(found) = find(must_stop)? else { return Ok(Arc::default()) };
         let devices = self.choose(found)?.into_iter().map(|mut found| {
-            found.forms.retain(|&variant| forced.is_none_or(|forced| forced == variant));
+            found.variants.retain(|&variant| forced.is_none_or(|forced| forced == variant));
             Device::new(found)
         });
         let devices = devices.collect::<Result<_, _>>()?;
@@ -114,7 +114,7 @@ fn find(must_stop: &dyn Fn() -> bool) -> Result<Option<Vec<Found>>, GpuProblem> 
     DriverThread::<()>::spawn()?.call(|(), _| gpu::find(), must_stop)
 }
 
-fn forced_variant() -> Result<Option<Form>, Error> {
+fn forced_variant() -> Result<Option<Variant>, Error> {
     let Some(name) = std::env::var_os(VARIANT_VARIABLE).filter(|name| !name.is_empty()) else {
         return Ok(None);
     };
@@ -127,7 +127,7 @@ fn forced_variant() -> Result<Option<Form>, Error> {
 pub(crate) struct ReadyGpu<'a> {
     pub(crate) device: &'a Device,
     pub(crate) plan: &'a dyn GpuPlan,
-    pub(crate) variant: Form,
+    pub(crate) variant: Variant,
 }
 
 /// Opens and tests the executor's devices for `plan`, in parallel. It leaves out those that are
@@ -147,12 +147,12 @@ pub(crate) fn ready_gpus<'a>(
     let mut unfit: Vec<(&Gpu, GpuProblem)> = Vec::new();
     let mut ready = Vec::new();
     let mut on_result = |device: &'a Device, result: Result<Build, Halt>| match result {
-        Ok(Build { form, refused }) => {
+        Ok(Build { variant, refused }) => {
             for (faster, problem) in refused {
                 let gpu = device.gpu().clone();
                 options.on_warning.call(&Warning::SlowerKernels(gpu, faster.to_string(), problem));
             }
-            ready.push(ReadyGpu { device, plan, variant: form });
+            ready.push(ReadyGpu { device, plan, variant });
             Ok(())
         }
         Err(Halt::Gpu(problem)) if !matches!(*problem, GpuProblem::Wrong(_)) => {
