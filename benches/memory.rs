@@ -7,8 +7,7 @@ use std::process::{Command, ExitCode};
 use std::time::Duration;
 use std::{env, fs};
 
-use queens::parts::PlanVersion;
-use queens::{Error, Options, Problem};
+use queens::{Error, Options, PlanVersion, Problem};
 
 /// The largest size that each memory limit applies to, and the largest boards.
 const SIZES: [u32; 9] = [16, 20, 22, 25, 28, 29, 30, 31, 32];

@@ -7,8 +7,7 @@ use std::error::Error;
 use std::time::Duration;
 
 use queens::internals::{Machine, Simulation};
-use queens::parts::PlanVersion;
-use queens::{Journals, ReadOptions, Shard};
+use queens::{Journals, PlanVersion, ReadOptions, Shard};
 
 /// The estimated CPU time of n = 30 in `results/`, divided by its number of chunks.
 const MEAN_SECONDS_OF_30: f64 = 16_000.0 * 3600.0 / 841_712.0;

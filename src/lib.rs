@@ -39,13 +39,15 @@ mod tasks;
 #[cfg(test)]
 mod testing;
 
-pub use base::{Error, JournalProblem, Method, PeerSum, Progress, Shard, Simd, Symmetry};
+pub use base::{
+    Error, JournalProblem, Method, PeerSum, PlanVersion, Progress, Shard, Simd, Symmetry,
+};
 pub use count::{Problem, reference};
 pub use journal::Warning;
 pub use run::{CancelToken, Checkpoint, Gpus, Options};
 pub use tasks::{
-    Check, Count, Journals, Part, ReadOptions, Selection, chunks_of, count, count_part, crosscheck,
-    estimate, solve,
+    Check, Count, Journals, Part, ReadOptions, Selection, chunks_of, count, count_by_prefix,
+    count_part, crosscheck, estimate, solve,
 };
 
 /// What [`estimate()`] predicts.
@@ -74,10 +76,9 @@ pub mod machine {
     pub use crate::tasks::check_known_answers;
 }
 
-/// How a count is cut into parts, and the results of single parts.
+/// The results of parts of a count, from [`count_part`] and [`count_by_prefix`].
 pub mod parts {
-    pub use crate::base::PlanVersion;
-    pub use crate::tasks::{Partial, Subtree, count_by_prefix};
+    pub use crate::tasks::{Partial, Subtree};
 }
 
 /// Which machines did the work of a count, as its journals record it.

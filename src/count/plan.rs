@@ -77,7 +77,7 @@ pub(crate) trait GpuPlan: Sync {
 /// The hardware that one thread computes with.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Hardware {
-    pub(crate) path: InstructionSet,
+    pub(crate) instruction_set: InstructionSet,
     /// The bytes of cache that the thread has to itself.
     pub(crate) cache: usize,
 }
@@ -85,8 +85,8 @@ pub(crate) struct Hardware {
 #[cfg(test)]
 impl Hardware {
     /// Returns the hardware of one core of a fully loaded server, with the given instruction set.
-    pub(crate) fn on(path: InstructionSet) -> Self {
-        Self { path, cache: 3 << 20 }
+    pub(crate) fn on(instruction_set: InstructionSet) -> Self {
+        Self { instruction_set, cache: 3 << 20 }
     }
 }
 

@@ -13,7 +13,7 @@ use std::time::Duration;
 use super::{Chunk, Halt, Hardware, Plan, Stop, Worker};
 use crate::base::{Square, Symmetry};
 
-/// The plan that counts the solutions that one rotation leaves unchanged. `docs/journal.md`
+/// The plan that counts the solutions that one rotation leaves unchanged. `docs/plans.md`
 /// specifies its chunks, and journals depend on them.
 #[derive(Clone, Copy)]
 pub(super) struct SymmetricPlan {

@@ -83,7 +83,10 @@ impl Executor {
 
     /// Returns the instruction set and the cache that each thread has while `threads` are running.
     pub(crate) fn hardware(&self, threads: usize) -> Hardware {
-        Hardware { path: self.instruction_set, cache: machine::cache_per_thread(threads) }
+        Hardware {
+            instruction_set: self.instruction_set,
+            cache: machine::cache_per_thread(threads),
+        }
     }
 
     /// Returns whether the call has been cancelled, or has reached its time limit.

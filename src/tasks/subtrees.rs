@@ -25,7 +25,7 @@ pub struct Subtree {
 /// subtree that was searched.
 ///
 /// ```
-/// let (count, subtrees) = queens::parts::count_by_prefix(6, &queens::Options::new())?;
+/// let (count, subtrees) = queens::count_by_prefix(6, &queens::Options::new())?;
 /// let sum: u128 = subtrees.iter().map(|tree| u128::from(tree.weight) * tree.solutions).sum();
 /// assert_eq!((count.solutions, sum, subtrees.len()), (4, 4, 10));
 /// # Ok::<(), queens::Error>(())

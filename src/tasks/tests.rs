@@ -283,7 +283,7 @@ impl Seen {
     }
 
     fn records(&self) -> Vec<SeenRecord<'_>> {
-        let plan = PlanId::whole_board(N, crate::parts::PlanVersion::Backtrack1).plan();
+        let plan = PlanId::whole_board(N, crate::PlanVersion::Backtrack1).plan();
         let records = self.lines.iter().filter_map(|tokens| {
             let is_audit = tokens[0] == "audit";
             let fields = &tokens[usize::from(is_audit)..];

@@ -5,8 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::time::{Duration, Instant};
 
 use queens::estimates::Interval;
-use queens::parts::PlanVersion;
-use queens::{Method, Options, Problem, Simd};
+use queens::{Method, Options, PlanVersion, Problem, Simd};
 
 use crate::common::{Folder, Run, feed, is_record, run};
 

@@ -5,8 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, SystemTime};
 
 use clap::builder::{PathBufValueParser, PossibleValuesParser, TypedValueParser};
-use queens::parts::PlanVersion;
-use queens::{Gpus, Method, Options, Problem, Simd};
+use queens::{Gpus, Method, Options, PlanVersion, Problem, Simd};
 use strum::VariantNames;
 
 use super::parse;

@@ -6,9 +6,8 @@ use std::io;
 use std::path::PathBuf;
 
 use queens::evidence::{Audit, WrongChunk};
-use queens::parts::PlanVersion;
 use queens::runs::Work;
-use queens::{Error, JournalProblem, Journals, Method, Selection, Shard};
+use queens::{Error, JournalProblem, Journals, Method, PlanVersion, Selection, Shard};
 use serde::Serialize;
 
 use crate::cli::args::flags::{self, NoHost, Output, Seed, Threads, TimeLimit};

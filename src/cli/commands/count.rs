@@ -254,9 +254,8 @@ fn one_shard(
 
 /// Counts a whole board, and prints the number of solutions with each two-row prefix.
 fn by_prefix(n: u32, problem: Problem, args: &Args, supervisor: &Supervisor) -> Outcome {
-    let (count, subtrees) = supervisor.count(n, args.checkpoint.is_some(), |options| {
-        queens::parts::count_by_prefix(problem, options)
-    })?;
+    let (count, subtrees) = supervisor
+        .count(n, args.checkpoint.is_some(), |options| queens::count_by_prefix(problem, options))?;
     if args.output.format == Format::Text {
         supervisor.console.note("first queen's column, second queen's column, weight, solutions:");
     }

@@ -6,8 +6,7 @@ use std::time::Duration;
 use queens::board::Puzzle;
 use queens::estimates::{Estimate, Interval};
 use queens::limits::MAX_COUNT_N;
-use queens::parts::PlanVersion;
-use queens::{Method, Simd};
+use queens::{Method, PlanVersion, Simd};
 use serde::Serialize;
 
 use crate::cli::args::flags::{Engine, Output, Seed};

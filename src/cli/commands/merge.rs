@@ -4,8 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use queens::parts::PlanVersion;
-use queens::{Journals, Method};
+use queens::{Journals, Method, PlanVersion};
 use serde::Serialize;
 
 use crate::cli::args::flags::{NoHost, Output, Threads};

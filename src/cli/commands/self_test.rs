@@ -4,8 +4,7 @@ use std::io::{self, Write};
 use std::ops::RangeInclusive;
 
 use queens::machine::{Gpu, GpuProblem};
-use queens::parts::PlanVersion;
-use queens::{Error, Gpus, Method, Options, Problem, Simd, published, reference};
+use queens::{Error, Gpus, Method, Options, PlanVersion, Problem, Simd, published, reference};
 use serde::Serialize;
 
 use crate::cli::args::flags::{GpuFlag, Output, Threads};

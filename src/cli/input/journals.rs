@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use queens::limits::MAX_COMPLETION_N;
-use queens::parts::PlanVersion;
-use queens::{Error, JournalProblem, Journals, ReadOptions};
+use queens::{Error, JournalProblem, Journals, PlanVersion, ReadOptions};
 
 use crate::cli::args::parse;
 use crate::cli::failure::{Failure, Outcome};

@@ -55,7 +55,7 @@ impl<'a> Source<'a> {
         Failure::Unusable(format!("{}: {why}", self.name()))
     }
 
-    /// Tells the user which `lines` of the source were skipped as no part of a board.
+    /// Tells the user which `lines` of the source were skipped because they hold no board.
     pub fn note_passed_over(self, lines: &[u64], console: Console) {
         if lines.is_empty() {
             return;
@@ -65,7 +65,7 @@ impl<'a> Source<'a> {
         let noun = if lines.len() == 1 { "line" } else { "lines" };
         let more = if shown.len() < lines.len() { " and more" } else { "" };
         console.note(format_args!(
-            "note: {}: passed over {noun} {}{more}, as no part of a board",
+            "note: {}: skipped {noun} {}{more}, where no board was found",
             self.name(),
             units::ranges(&shown)
         ));

@@ -1,8 +1,7 @@
 //! Describes which method, hardware and release computed a count, in words and in fields.
 
-use queens::Count;
-use queens::parts::PlanVersion;
 use queens::runs::{Common, Provenance, Source};
+use queens::{Count, PlanVersion};
 use serde::Serialize;
 use serde_json::Value;
 

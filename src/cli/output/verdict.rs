@@ -1,8 +1,7 @@
 //! The fields and the verdict that the commands print for a finished count.
 
-use queens::parts::PlanVersion;
 use queens::runs::Source;
-use queens::{Check, Count, Method, Symmetry, published};
+use queens::{Check, Count, Method, PlanVersion, Symmetry, published};
 use serde::Serialize;
 use serde_json::Value;
 

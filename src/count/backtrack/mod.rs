@@ -43,7 +43,7 @@ impl Plan for BacktrackPlan {
     }
 
     fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_> {
-        Box::new(BacktrackWorker { plan: self, counter: Counter::new(hardware.path) })
+        Box::new(BacktrackWorker { plan: self, counter: Counter::new(hardware.instruction_set) })
     }
 
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {

@@ -61,7 +61,7 @@ impl Plan for PuzzlePlan {
     }
 
     fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_> {
-        Box::new(PuzzleWorker { plan: self, counter: Counter::new(hardware.path) })
+        Box::new(PuzzleWorker { plan: self, counter: Counter::new(hardware.instruction_set) })
     }
 
     fn recheck(&self, chunk: Chunk, stop: &Stop) -> Result<u128, Halt> {

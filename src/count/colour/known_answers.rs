@@ -126,7 +126,7 @@ impl Plan for KnownAnswers {
 
     fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_> {
         let limits = Limits::new(self.tiles[0].n, hardware.cache);
-        let solver = Solver::new(hardware.path, limits, &self.lattices);
+        let solver = Solver::new(hardware.instruction_set, limits, &self.lattices);
         Box::new(KnownAnswerWorker { tests: self, solver })
     }
 

@@ -172,7 +172,7 @@ impl Lattice {
     /// Returns the columns that can be added to core set number `set`, and each of those paired with
     /// each earlier one.
     #[inline(always)]
-    pub(super) fn ending(&self, set: u16) -> (&[u8], &[Pair]) {
+    pub(super) fn completions(&self, set: u16) -> (&[u8], &[Pair]) {
         let [free, pairs] = self.starts[usize::from(set)];
         let [free_end, pairs_end] = self.starts[usize::from(set) + 1];
         (

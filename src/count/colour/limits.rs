@@ -20,7 +20,7 @@ pub(super) struct Limits {
     /// The bytes for one colour's counts over a cut range. More let one join serve more cuts.
     pub(super) count_bytes: usize,
     /// The number of bits in the low part of a count, at most 15. Higher bits are stored apart.
-    pub(super) short_bits: u32,
+    pub(super) low_bits: u32,
     /// The least count in a matrix that may have saturated. The group is then joined again in halves.
     pub(super) saturated: u16,
 }
@@ -39,7 +39,7 @@ impl Limits {
             slab_bytes: 64 << 20,
             // From n = 31 most counts may have a high part, which doubles their size.
             count_bytes: if n < 31 { 320 << 20 } else { 160 << 20 },
-            short_bits: 15,
+            low_bits: 15,
             saturated: u16::MAX,
         }
     }

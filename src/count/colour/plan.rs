@@ -101,11 +101,14 @@ impl Plan for ColourPlan {
     }
 
     fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_> {
-        let solver =
-            Solver::new(hardware.path, Limits::new(self.n, hardware.cache), &self.lattices);
-        let small = self
-            .uses_small_join()
-            .then(|| small_join::Solver::new(hardware.path, small_join::Limits::default()));
+        let solver = Solver::new(
+            hardware.instruction_set,
+            Limits::new(self.n, hardware.cache),
+            &self.lattices,
+        );
+        let small = self.uses_small_join().then(|| {
+            small_join::Solver::new(hardware.instruction_set, small_join::Limits::default())
+        });
         Box::new(ColourWorker { plan: self, solver, small })
     }
 

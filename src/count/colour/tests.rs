@@ -88,7 +88,7 @@ fn each_class_has_the_same_subtotal_in_both_plans_on_large_boards() {
         // The rules of large boards are also tried at the sizes where the plan has other rules.
         let lattices = &Lattices::default();
         for classes in [v3::classes(n), v3::classes_with(n, |_| LARGE_CHUNKS)] {
-            let mut solver = Solver::new(hardware.path, Limits::default(), lattices);
+            let mut solver = Solver::new(hardware.instruction_set, Limits::default(), lattices);
             let sum = |chunk| solver.sum(&classes.tile(chunk), None, stop).unwrap();
             assert_eq!(subtotals(classes.named(n), sum), expected, "n = {n}");
         }

@@ -13,9 +13,9 @@ use super::line::Line;
 use super::names::is_notice;
 use super::reader::{Reader, Section};
 use super::*;
+use crate::PlanVersion;
 use crate::count::{Chunk, PlanId};
 use crate::evidence::Suspect;
-use crate::parts::PlanVersion;
 use crate::runs::{Run, RunId};
 use crate::{
     Check, Error, JournalProblem, Journals, Method, Options, Part, Problem, ReadOptions, Selection,

@@ -199,8 +199,8 @@ impl<'a> Queue<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::PlanVersion;
     use crate::count::PlanId;
-    use crate::parts::PlanVersion;
 
     #[test]
     fn a_queue_has_each_unfinished_chunk_once_and_a_lone_run_ends_with_the_quickest() {

@@ -122,8 +122,8 @@ impl ShardMap {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::PlanVersion;
     use crate::count::PlanId;
-    use crate::parts::PlanVersion;
 
     fn plan(n: u32, version: PlanVersion) -> Box<dyn Plan> {
         PlanId::whole_board(n, version).plan()

@@ -28,8 +28,7 @@ use std::time::{Duration, SystemTime};
 
 use clap::ValueEnum;
 use queens::machine::Gpu;
-use queens::parts::PlanVersion;
-use queens::{Gpus, Options, Shard, Simd, published};
+use queens::{Gpus, Options, PlanVersion, Shard, Simd, published};
 
 use self::measurement::Measurement;
 use self::program::{Program, ProgramFlags};

@@ -4,8 +4,7 @@
 use std::fmt;
 
 use clap::ValueEnum;
-use queens::parts::PlanVersion;
-use queens::{Error, Method, Simd};
+use queens::{Error, Method, PlanVersion, Simd};
 
 use super::measurement::Measurement;
 use super::program::Program;

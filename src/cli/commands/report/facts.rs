@@ -3,9 +3,8 @@
 use std::time::Duration;
 
 use queens::evidence::{ClassTotal, PastAudit, PastDispute, RunWork};
-use queens::parts::PlanVersion;
 use queens::runs::RunId;
-use queens::{Check, Symmetry};
+use queens::{Check, PlanVersion, Symmetry};
 use serde::Serialize;
 
 use super::Subject;

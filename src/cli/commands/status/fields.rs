@@ -1,9 +1,8 @@
 //! The JSON and CSV fields of a status.
 
-use queens::parts::PlanVersion;
 use queens::runs::{RunId, Work};
 use queens::status::RunState;
-use queens::{Method, Shard, Symmetry};
+use queens::{Method, PlanVersion, Shard, Symmetry};
 use serde::Serialize;
 
 use super::Status;

@@ -1,6 +1,6 @@
 //! The definition of plan `backtrack/1`. A chunk is described by the squares that each row may use.
 //!
-//! `docs/journal.md` specifies the plan. Journals depend on it, so any change needs a new version.
+//! `docs/plans.md` specifies the plan. Journals depend on it, so any change needs a new version.
 
 mod prefixes;
 

@@ -153,7 +153,7 @@ impl Batch<'_> {
         vectorised!(backend, move {
             let per_vector = COPIES * B::POPCOUNT_BITS;
             for &set in sets {
-                let (span, (free, pairs)) = (spans[usize::from(set)], lattice.ending(set));
+                let (span, (free, pairs)) = (spans[usize::from(set)], lattice.completions(set));
                 let mut core = span.start as usize;
                 let mut left = (span.len as usize).div_ceil(per_vector);
                 while left > 0 {
@@ -201,7 +201,7 @@ impl ListPart<'_> {
     /// # Safety
     /// - `vectors` must be from 1 to [`MOST_VECTORS`].
     /// - `slices` must start the bit slices of at least `vectors * COPIES * B::POPCOUNT_BITS` cores.
-    /// - `free` and `pairs` must be the result of one call of [`Lattice::ending`].
+    /// - `free` and `pairs` must be the result of one call of [`Lattice::completions`].
     /// - `matrix` must be writable, and have a vector for each line that `pairs` refers to.
     #[inline(always)]
     unsafe fn add<B: Backend, const COPIES: usize>(&self, backend: B, vectors: impl Length) {

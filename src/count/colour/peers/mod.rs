@@ -171,7 +171,7 @@ impl Plan for PeerPlan {
 
     fn worker(&self, hardware: Hardware) -> Box<dyn Worker + '_> {
         let limits = Limits::new(self.weights.n, hardware.cache);
-        let solver = Solver::new(hardware.path, limits, &self.lattices);
+        let solver = Solver::new(hardware.instruction_set, limits, &self.lattices);
         Box::new(PeerWorker { plan: self, solver })
     }
 

@@ -13,8 +13,8 @@ fn checked_sum(n: u32, sum: PeerSum) -> u128 {
     for chunk in (0..plan.chunks()).map(Chunk) {
         let expected = plan.recheck(chunk, stop).unwrap();
         for simd in InstructionSet::for_tests() {
-            for short_bits in [1, Limits::default().short_bits] {
-                let limits = Limits { short_bits, ..Limits::default() };
+            for low_bits in [1, Limits::default().low_bits] {
+                let limits = Limits { low_bits, ..Limits::default() };
                 let solver = Solver::new(simd, limits, &plan.lattices);
                 let found = PeerWorker { plan: &plan, solver }.value(chunk, stop);
                 assert_eq!(found, Ok(expected), "n = {n}, {sum:?} on {simd:?}");

@@ -59,11 +59,11 @@ fn count_stars(width: u32, rows: &[Choice<RowSet>], flip: u32) -> u64 {
 /// Estimates how many column sets the joins of a colour with these `even_columns` go through. The
 /// sets of a single cut count as n.
 fn column_cost(tile: &Tile, even_columns: u32) -> u64 {
-    let starts_stretch = |shift: &u32| even_columns >> (shift - 1) & 1 == 1;
-    let later_stretches = tile.column_shifts().skip(1).filter(starts_stretch).count();
-    let stretches = tile.column_shifts().len().min(1) + later_stretches;
+    let starts_range = |shift: &u32| even_columns >> (shift - 1) & 1 == 1;
+    let later_ranges = tile.column_shifts().skip(1).filter(starts_range).count();
+    let cut_ranges = tile.column_shifts().len().min(1) + later_ranges;
     let cuts = tile.shifts.as_ref().map_or(0, |shifts| shifts.columns.len());
-    (stretches * tile.n as usize + cuts * even_columns.count_ones() as usize) as u64
+    (cut_ranges * tile.n as usize + cuts * even_columns.count_ones() as usize) as u64
 }
 
 fn mean_moment(n: u32, sets: impl ExactSizeIterator<Item = u32>) -> u64 {

@@ -75,7 +75,7 @@ fn snake_bins(stars: Vec<Vec<u32>>, limit: usize) -> Vec<Vec<u32>> {
 
 /// Splits the shifts of the even columns `v` into this many `parts`, and returns one `part`.
 ///
-/// Each part but the first starts just after a line of `v`, so that the heavy colour's stretches
+/// Each part but the first starts just after a line of `v`, so that the heavy colour's cut ranges
 /// stay whole.
 fn column_shifts(n: u32, v: u32, part: usize, parts: usize) -> Range<u32> {
     let mut shifts = shifts_up_to_mirror(n, v);

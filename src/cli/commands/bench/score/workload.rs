@@ -2,8 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use queens::parts::PlanVersion;
-use queens::{Error, Gpus, Options, Part, Problem, Progress, Simd};
+use queens::{Error, Gpus, Options, Part, PlanVersion, Problem, Progress, Simd};
 
 use crate::cli::commands::bench::usage::repeat_if_suspended;
 use crate::cli::failure::{Failure, Outcome};

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 
 use crate::count::Halt;
 use crate::count::colour::join::{Block, LANES_PER_128_BITS};
-use crate::count::colour::torus::schedule::Stretch;
+use crate::count::colour::torus::schedule::CutRange;
 use crate::simd::{Aligned, Backend, LANE128_BYTES, Vector, WIDEST, vectorised};
 
 /// The origin of one entry of a slot. The entries that pad a strip have the default, of weight 0.
@@ -30,7 +30,7 @@ pub(super) struct Counts {
     /// The number of entries in a strip, which is padded to whole vectors.
     width: usize,
     /// The number of bits in a low part.
-    short_bits: u32,
+    low_bits: u32,
     /// The low parts of the entries, one slot after another.
     low: Aligned<u16>,
     /// The high parts of the entries of each slot that has any.
@@ -44,21 +44,21 @@ pub(in crate::count::colour) struct Strip<'a> {
     /// The high parts, or `None` if they are all zero.
     pub(super) high: Option<&'a [u16]>,
     /// The number of bits in a low part.
-    pub(super) short_bits: u32,
+    pub(super) low_bits: u32,
 }
 
 impl Strip<'_> {
     /// Returns the entry of the set U with the index `u`.
     pub fn get(&self, u: usize) -> u64 {
-        u64::from(self.low[u]) | self.high.map_or(0, |high| u64::from(high[u]) << self.short_bits)
+        u64::from(self.low[u]) | self.high.map_or(0, |high| u64::from(high[u]) << self.low_bits)
     }
 }
 
 impl Counts {
     /// Makes room for `slots` slots with the columns of `range`. The entries of a slot are
     /// unspecified until they are written or cleared.
-    pub(super) fn reset<B: Backend>(&mut self, slots: usize, range: &Stretch, short_bits: u32) {
-        self.short_bits = short_bits;
+    pub(super) fn reset<B: Backend>(&mut self, slots: usize, range: &CutRange, low_bits: u32) {
+        self.low_bits = low_bits;
         self.width = range.column_sets.next_multiple_of(B::U16S);
         self.sources.clear();
         for entries in range.entries.chunks(range.column_sets) {
@@ -91,7 +91,7 @@ impl Counts {
         Strip {
             low: &self.low[slot as usize * self.sources.len()..][entries.clone()],
             high: high.map(|high| &high[entries]),
-            short_bits: self.short_bits,
+            low_bits: self.low_bits,
         }
     }
 
@@ -113,8 +113,8 @@ impl Counts {
                     (0..block.copies).map(|copy| u32::from(line[block.element(lane, copy)])).sum();
                 let low = &mut self.low[slot as usize * len + at];
                 let sum = u32::from(*low) + count * (source.weights >> 16);
-                *low = (sum & ((1 << self.short_bits) - 1)) as u16;
-                let carry = sum >> self.short_bits;
+                *low = (sum & ((1 << self.low_bits) - 1)) as u16;
+                let carry = sum >> self.low_bits;
                 if carry != 0 {
                     let high = &mut high_parts.get_or_insert_with(|| vec![0; len])[at];
                     let sum = u32::from(*high) + carry;

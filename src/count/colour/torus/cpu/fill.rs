@@ -6,7 +6,7 @@ use super::context::Context;
 use super::counts::Counts;
 use crate::count::Halt;
 use crate::count::colour::join::{PackedPass, Stream};
-use crate::count::colour::torus::schedule::{Shape, Shapes, Stretch};
+use crate::count::colour::torus::schedule::{CutRange, Shape, Shapes};
 use crate::simd::{Backend, vectorised};
 
 /// The shapes of one colour, with their passes laid out in vectors.
@@ -27,10 +27,10 @@ impl<'a> PackedShapes<'a> {
         &self,
         backend: B,
         context: &mut Context<'_>,
-        range: &Stretch,
+        range: &CutRange,
         counts: &mut Counts,
     ) -> Result<(), Halt> {
-        counts.reset::<B>(self.shapes.slots, range, context.limits.short_bits);
+        counts.reset::<B>(self.shapes.slots, range, context.limits.low_bits);
         let largest_weight =
             range.entries.iter().map(|entry| entry.weight.into()).fold(1, u32::max);
         let mut filler = Filler { range, largest_weight, counts };
@@ -44,7 +44,7 @@ impl<'a> PackedShapes<'a> {
 
 /// The state that the joins of one cut range share.
 struct Filler<'a> {
-    range: &'a Stretch,
+    range: &'a CutRange,
     /// The largest factor by which a count is multiplied.
     largest_weight: u32,
     counts: &'a mut Counts,
@@ -59,7 +59,8 @@ impl Filler<'_> {
         shape: &Shape,
         packed: &[PackedPass<'_>],
     ) -> Result<(), Halt> {
-        let &Stretch { ref lattice, first_column, even_columns, least_row_moment, .. } = self.range;
+        let &CutRange { ref lattice, first_column, even_columns, least_row_moment, .. } =
+            self.range;
         // Only the passes that meet the moment bound can have any placements.
         let mut feasible = Vec::new();
         for (pass, packed) in shape.passes.iter().zip(packed) {
@@ -102,7 +103,7 @@ impl Filler<'_> {
             let is_saturated = largest >= context.limits.saturated;
             if part.len() == placements {
                 let bound = u32::from(largest) * copies * self.largest_weight;
-                if !is_saturated && bound >> context.limits.short_bits == 0 {
+                if !is_saturated && bound >> context.limits.low_bits == 0 {
                     for (block, matrix) in blocks().zip(matrices) {
                         self.counts.write(backend, block, matrix);
                     }

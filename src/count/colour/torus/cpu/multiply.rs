@@ -68,7 +68,7 @@ fn dot<B: Backend>(backend: B, [a, b]: [Strip<'_>; 2]) -> u128 {
             [(a.high, Some(b.low), 1), (Some(a.low), b.high, 1), (a.high, b.high, 2)]
         {
             if let Some((left, right)) = left.zip(right) {
-                total += u128::from(dot_u16(backend, left, right)) << (high_parts * a.short_bits);
+                total += u128::from(dot_u16(backend, left, right)) << (high_parts * a.low_bits);
             }
         }
     }

@@ -7,7 +7,7 @@ use crate::count::colour::known_answers::past_sixteen_bits;
 use crate::count::colour::lines::{ColumnSet, Parity, RowSet, moment, shifted, subsets_of};
 use crate::count::colour::plan::value;
 use crate::count::colour::tile::{Choice, Shifts};
-use crate::count::colour::torus::schedule::{Columns, Rows, Shapes, Stretch, stars};
+use crate::count::colour::torus::schedule::{Columns, CutRange, Rows, Shapes, stars};
 use crate::count::colour::{reference, v1, v2, v3};
 use crate::published;
 use crate::testing::seeded;
@@ -55,7 +55,7 @@ fn lowered() -> Vec<Limits> {
         Limits { batch_strides: 1, vectors: 2, ..usual },
         Limits { matrix_bytes: 1, slab_bytes: 1, ..usual },
         Limits { count_bytes: 1, ..usual },
-        Limits { short_bits: 1, ..usual },
+        Limits { low_bits: 1, ..usual },
         Limits { saturated: 3, ..usual },
         Limits {
             level_bytes: 100,
@@ -64,7 +64,7 @@ fn lowered() -> Vec<Limits> {
             matrix_bytes: 1,
             slab_bytes: 1,
             count_bytes: 1,
-            short_bits: 2,
+            low_bits: 2,
             saturated: 9,
         },
     ]
@@ -212,7 +212,7 @@ impl Kernel for OneColour<'_> {
         let stop = &Stop::default();
         let mut all = Counts::default();
         let context = &mut Context { n: rows.n, limits, lattices, stop, join, sample: &mut None };
-        let range = Stretch::new(rows.n, &columns, 0..1, 0, lattices);
+        let range = CutRange::new(rows.n, &columns, 0..1, 0, lattices);
         PackedShapes::new::<B>(&shapes).count(backend, context, &range, &mut all).unwrap();
         let counts =
             |&slot: &u32| (0..columns.odd.len()).map(|u| all.strip(slot, 0).get(u)).collect();
@@ -281,7 +281,7 @@ fn counts_past_sixteen_bits_are_exact_on_large_boards() {
 fn a_count_that_overflows_its_high_part_is_a_fault_on_large_boards() {
     let mut tile = past_sixteen_bits();
     tile.shifts = None;
-    let limits = Limits { short_bits: 1, ..Limits::default() };
+    let limits = Limits { low_bits: 1, ..Limits::default() };
     let lattices = &Lattices::default();
     let mut solver = Solver::new(InstructionSet::available()[0], limits, lattices);
     let found = solver.sum(&tile, None, &Stop::default());

@@ -13,7 +13,7 @@ use super::tree::{LeafSize, SlotLocation, Tree};
 use crate::base::GpuProblem;
 use crate::count::colour::lattice::{Lattice, Lattices};
 use crate::count::colour::lines::members;
-use crate::count::colour::torus::schedule::{Slab, Step, Stretch};
+use crate::count::colour::torus::schedule::{CutRange, Slab, Step};
 
 /// Terms are listed in blocks of this many sets X by this many sets Y. Eight counts fill one
 /// 32-byte sector of memory.
@@ -104,16 +104,18 @@ impl Job {
         let mut weight_too_large = terms.iter().any(|term| term.weight > MAX_ROWS_WEIGHT);
         for step in &slab.steps {
             let task = match *step {
-                Step::Join(colour, ref stretch) => {
-                    let join = job.join(slab, colour, stretch, lattices, limits)?;
-                    let entries = stretch.entries.iter().map(|entry| match colour {
+                Step::Join(colour, ref cut_range) => {
+                    let join = job.join(slab, colour, cut_range, lattices, limits)?;
+                    let entries = cut_range.entries.iter().map(|entry| match colour {
                         0 => u32::from(entry.line) | u32::from(entry.weight) << 16,
                         _ => entry.line.into(),
                     });
                     latest[colour] =
                         JoinedCounts { entries: job.words.add(entries), lines: join.lines };
-                    weight_too_large |=
-                        stretch.entries.iter().any(|entry| u32::from(entry.weight) > MAX_U_WEIGHT);
+                    weight_too_large |= cut_range
+                        .entries
+                        .iter()
+                        .any(|entry| u32::from(entry.weight) > MAX_U_WEIGHT);
                     Task::Join(join)
                 }
                 Step::Multiply(ref cut) => {
@@ -144,26 +146,26 @@ impl Job {
         &mut self,
         slab: &Slab<'_>,
         colour: usize,
-        stretch: &Stretch,
+        cut_range: &CutRange,
         lattices: &Lattices,
         limits: &Limits,
     ) -> Result<Join, GpuProblem> {
-        let lattice = &stretch.lattice;
+        let lattice = &cut_range.lattice;
         let lines = lattice.lines + 1;
         let counts = lines * slab.shapes[colour].slots;
         if counts > limits.counts as usize || free_columns(lattice) > MAX_FREE_COLUMNS {
             return Err(GpuProblem::NoRoom);
         }
-        let indexed = lattices.full(stretch.even_columns.count_ones());
-        let indexed_columns = self.words.add(members(stretch.even_columns));
+        let indexed = lattices.full(cut_range.even_columns.count_ones());
+        let indexed_columns = self.words.add(members(cut_range.even_columns));
         let streamed_columns =
-            self.words.add((0..lattice.columns).map(|at| stretch.first_column + 2 * at));
+            self.words.add((0..lattice.columns).map(|at| cut_range.first_column + 2 * at));
         let both = [(indexed, indexed_columns), (lattice, streamed_columns)];
         let queens = slab.tile.streamed_queens()[colour];
         Ok(Join {
             colour,
             levels: levels(slab.tile.n, both, &self.trees[colour], limits)?,
-            least_central_moment: stretch.least_row_moment,
+            least_central_moment: cut_range.least_row_moment,
             lines: lines as u32,
             counts: counts as u32,
             max_list_length: limits.max_count / (queens * (queens - 1) * (queens - 2)),
@@ -189,7 +191,7 @@ fn free_columns(lattice: &Lattice) -> u32 {
 /// Returns the largest [`free_columns`] of any join of `colour` in `slab`.
 fn max_free_columns(slab: &Slab<'_>, colour: usize) -> u32 {
     let free = slab.steps.iter().map(|step| match step {
-        Step::Join(joined, stretch) if *joined == colour => free_columns(&stretch.lattice),
+        Step::Join(joined, cut_range) if *joined == colour => free_columns(&cut_range.lattice),
         _ => 0,
     });
     free.fold(2, u32::max)

@@ -83,7 +83,7 @@ fn encode(lattice: &Lattice, start: u32) -> (LatticeOffsets, Vec<u32>) {
     let pair_tables = words.len();
     words.resize(pair_tables + sets.len(), 0);
     for (number, &set) in sets.iter().enumerate() {
-        let (free, _) = lattice.ending(number as u16);
+        let (free, _) = lattice.completions(number as u16);
         words[pair_tables + number] = (start + words.len() as u32) << 5 | free.len() as u32;
         words.extend(free.iter().map(|&column| u32::from(column)));
         for (at, &column) in free.iter().enumerate() {

@@ -25,7 +25,7 @@ use self::stars::Star;
 pub(super) use self::stars::stars;
 #[cfg(test)]
 pub(super) use self::steps::Columns;
-pub(super) use self::steps::{Cut, Step, Stretch};
+pub(super) use self::steps::{Cut, CutRange, Step};
 use super::Executor;
 use crate::count::colour::lattice::Lattices;
 use crate::count::colour::tile::Tile;

@@ -16,7 +16,7 @@ use crate::count::colour::tile::{Choice, Tile};
 /// One step of a slab.
 pub(in crate::count::colour::torus) enum Step {
     /// Replaces the counts of a colour (0 for heavy, 1 for light) with those of a cut range.
-    Join(usize, Stretch),
+    Join(usize, CutRange),
     /// Adds up the products of the two colours' latest counts.
     Multiply(Cut),
 }
@@ -30,7 +30,7 @@ pub(in crate::count::colour::torus) struct Cut {
 }
 
 /// A cut range of one colour, with the columns of the join that serves it.
-pub(in crate::count::colour::torus) struct Stretch {
+pub(in crate::count::colour::torus) struct CutRange {
     /// The indexed columns, lifted.
     pub even_columns: u64,
     /// The sets of streamed columns.
@@ -83,7 +83,7 @@ pub(super) fn steps(tile: &Tile, widest_gaps: [u32; 2], lattices: &Lattices) -> 
                 if !served[colour].contains(&cut) {
                     let gap = widest_gaps[colour];
                     let range =
-                        Stretch::new(tile.n, &columns[colour], cut..cuts.end, gap, lattices);
+                        CutRange::new(tile.n, &columns[colour], cut..cuts.end, gap, lattices);
                     served[colour] = range.cuts.clone();
                     steps.push(Step::Join(colour, range));
                 }
@@ -95,7 +95,7 @@ pub(super) fn steps(tile: &Tile, widest_gaps: [u32; 2], lattices: &Lattices) -> 
     steps
 }
 
-impl Stretch {
+impl CutRange {
     /// Returns the longest cut range at the start of `cuts` whose lattice fits in `widest_gap`.
     pub fn new(
         n: u32,
