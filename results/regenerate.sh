@@ -7,7 +7,7 @@ cd "$(dirname "$0")"
 cargo build --release --quiet
 queens=../target/release/queens
 
-$queens bench 12..21 --method textbook,bitmask,backtrack,colour --threads 1 --warmup 0 --max-time 35s "$@" \
+$queens bench 12..21 --method textbook,bitmask,backtrack,queens --threads 1 --warmup 0 --max-time 35s "$@" \
     --export-json bench.json --export-csv bench.csv --export-markdown bench.md --chart bench.svg
 
 # Every core samples, as in a real count. Samples of the largest boards are long, and need more time.
