@@ -35,6 +35,8 @@ pub(super) struct Assembler {
     pending: Pending,
     /// The line where the pending board starts.
     start: u64,
+    /// The number of blank lines since `start`.
+    blank_lines: usize,
     /// Whether an earlier list on the current line had a token.
     line_has_tokens: bool,
     /// The number of squares, and of other parts of boards, on the current line.
@@ -66,10 +68,13 @@ impl Assembler {
         let has_no_part = ends_line && self.line_parts == 0;
         let ends_squares =
             ends_line && self.line_parts > 1 || is_empty && list.end == End::Close(b']');
+        self.blank_lines += usize::from(is_blank_line);
         let ends_board = match &self.pending {
             Pending::Grid(..) => false,
             Pending::Fragments(_) => list.end != End::Fragment,
             Pending::Squares(list) if ends_squares => squares::are_complete(list),
+            // If every square has been followed by a blank line, the list is double-spaced.
+            Pending::Squares(list) if is_blank_line => self.blank_lines < list.len(),
             Pending::Consecutive(_) => is_blank_line,
             // A single number may be the size of a board that comes later.
             Pending::NumberLines(numbers) if numbers.len() == 1 => {
@@ -228,7 +233,10 @@ impl Assembler {
         };
         // After a complete board, a line starts another if it has several squares or the first row.
         let may_start_board = match (&list[..], &more[..]) {
-            ([first, ..], [next]) => next.row == first.row && next.column as usize <= list.len(),
+            ([first, ..], [next]) => {
+                let fits_board = next.column as usize <= list.len();
+                next.row == first.row && (fits_board || self.blank_lines > 0)
+            }
             _ => more.len() > 1,
         };
         if !self.line_has_tokens && may_start_board && squares::are_complete(list) {
@@ -264,6 +272,7 @@ impl Assembler {
     fn begin(&mut self, line: u64, next: Pending) -> Outcome<()> {
         self.finish()?;
         self.start = line;
+        self.blank_lines = 0;
         self.pending = next;
         Ok(())
     }

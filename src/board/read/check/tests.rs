@@ -327,3 +327,16 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn double_spaced_squares_are_one_board() {
+    for board in ["1,2\n2,4\n3,1\n4,3", "b4\nd3\na2\nc1", "(0, 1)\n(1, 3)\n(2, 0)\n(3, 2)"] {
+        for line_end in ["\n\n", "\r\n\r\n\r\n"] {
+            let twice = format!("{board}\n\n{board}\n").replace('\n', line_end);
+            assert_eq!(read(&twice), ["2 4 1 3", "2 4 1 3"], "{twice:?}");
+        }
+    }
+    // Only a blank line after every square makes a list double-spaced.
+    assert_eq!(read("1:1\n\n1:2\n2:4\n3:1\n4:3\n\n1:1"), ["1", "2 4 1 3", "1"]);
+    assert_eq!(read("1,1\n\n2,3\n\n3,5\n\n4,2\n\n5,4"), ["1 3 5 2 4"]);
+}
