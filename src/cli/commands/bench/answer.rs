@@ -28,8 +28,8 @@ fn strip_size_and_times(stdout: &str, n: u32) -> String {
         format!(r"\bn *[=:] *{n}\b|\bq\({n}\)"),
         // `12 14200` or `14200 12`. The groups capture the digits that must be put back.
         format!(r"\A\s*{n}[ \t,;]+(?<after>\d)|\A\s*(?<before>\d+)[ \t]+{n}\s*\z"),
-        // `in 0.3 s`, `time: 3 ms` or `2 seconds`.
-        r"\b((in|time)[ :=]+)?\d+(\.\d+)? ?([mµun]?s|sec|seconds)\b".to_owned(),
+        // `in 0.3 s`, `time: 3 ms`, `elapsed time: 3 ms` or `2 seconds`.
+        r"\b((in|elapsed|(elapsed )?time)[ :=]+)?\d+(\.\d+)? ?([mµun]?s|sec|seconds)\b".to_owned(),
     ];
     let pattern = regex(&format!("(?i){}", alternatives.join("|")));
     pattern.replace_all(stdout, " $before$after").into_owned()
@@ -161,6 +161,7 @@ mod tests {
             "n=12: 14,200 solutions.",
             "Q(12) = 14200.0\ntime: 2 s",
             "Found 14200 solutions in 0.35 seconds",
+            "Result: 14200\nElapsed time: 0.0011 s",
         ] {
             assert_eq!(read(clear), Some(14_200), "{clear}");
         }
@@ -175,6 +176,7 @@ mod tests {
             "0.14200",
             "14200 ms",
             "Time: 14200",
+            "Elapsed time: 14200",
             "11 2680\n12 14200",
             "12 != 14200",
             "Solutions: nan (14200)",
