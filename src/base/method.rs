@@ -10,7 +10,7 @@ use super::Error;
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Method {
-    /// The fastest that applies, or the method of the journal that is being resumed.
+    /// The fastest method that applies, or the method of the journal that is being resumed.
     #[default]
     Auto,
     /// Row-by-row bitmask backtracking with mirror symmetry, on many boards at once.

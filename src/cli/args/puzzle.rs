@@ -19,19 +19,22 @@ pub const IDS: [&str; 4] = ["given", "blocked", "given_file", "blocked_file"];
 #[derive(clap::Args)]
 #[command(group = ArgGroup::new("file").multiple(true))]
 pub struct PuzzleFlags {
-    /// Only solutions with these queens, as row:column from 1 (1:3,5:2) or chess squares (b4,d5)
+    /// Require a queen on each of these squares. Write them as row:column, counting from 1
+    /// (1:3,5:2), or as in chess (b4,d5)
     #[arg(long, value_name = "SQUARES", allow_hyphen_values = true)]
     given: Vec<String>,
 
-    /// Only solutions with no queen on these squares, written as for --given
+    /// Allow no queen on these squares, which are written as for --given
     #[arg(long, value_name = "SQUARES", allow_hyphen_values = true)]
     blocked: Vec<String>,
 
-    /// A puzzle from a file, or from stdin with -: JSON, CSPLib, ASP, pairs, columns or a grid. N may be left out if the file states the size
+    /// Read a puzzle from this file, or from stdin if it is -. The puzzle may be JSON, CSPLib, ASP,
+    /// pairs, columns or a grid. N may be left out if the file states the size
     #[arg(long, value_name = "FILE", group = "file")]
     given_file: Option<PathBuf>,
 
-    /// Blocked squares from a file, or from stdin with -: pairs, or the marks of a grid
+    /// Read blocked squares from this file, or from stdin if it is -. They may be pairs, or the
+    /// marks of a grid
     #[arg(long, value_name = "FILE", group = "file")]
     blocked_file: Option<PathBuf>,
 
@@ -39,7 +42,7 @@ pub struct PuzzleFlags {
     #[arg(long, value_enum, value_name = "NAME", requires = "file", ignore_case = true)]
     notation: Option<Reading>,
 
-    /// What a symbol other than Q and the empty square stands for, in the grid of --given-file
+    /// Read any symbol other than Q and the empty square, in the grid of --given-file, as this
     #[arg(long, value_enum, value_name = "WHAT", requires = "given_file", ignore_case = true)]
     marks: Option<Marks>,
 }

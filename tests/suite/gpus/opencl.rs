@@ -100,7 +100,9 @@ fn small_boards_go_to_the_cpu_and_each_command_takes_the_flag() {
     let bench = folder.run("bench 22 --work 715/715 --gpu=0 -j 1 --repeats 1 --format json").json();
     let timed = &bench["results"][0];
     assert_gpu_time(timed, started);
-    assert!(timed["gpu"].is_string() && timed["cpu_seconds"] == 0.0, "{timed}");
+    let device = timed["gpu"].as_str().unwrap();
+    folder.run("count 8 --gpu=99").fails(2, device);
+    assert_eq!(timed["cpu_seconds"], 0.0, "{timed}");
     let estimate = folder.run("estimate 22 --gpu=0 -j 1 --budget 0s --seed 3 --format json").json();
     assert!(
         estimate["gpus"] == 1 && estimate["wall_seconds"] == estimate["gpu_seconds"],
