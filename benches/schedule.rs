@@ -10,7 +10,7 @@ use queens::internals::{Machine, Simulation};
 use queens::{Journals, PlanVersion, ReadOptions, Shard};
 
 /// The estimated CPU time of n = 30 in `results/`, divided by its number of chunks.
-const MEAN_SECONDS_OF_30: f64 = 16_000.0 * 3600.0 / 841_712.0;
+const MEAN_SECONDS_OF_30: f64 = 8_200.0 * 3600.0 / 841_712.0;
 const RUNS: usize = 500;
 
 fn main() -> Result<(), Box<dyn Error>> {
