@@ -191,7 +191,7 @@ fn journal_remedy(problem: &JournalProblem, path: &Path) -> Option<String> {
         JournalProblem::NoJournal => "subfolders are read only if you name them".into(),
         JournalProblem::SeveralPlans(plans) => format!("choose one with --plan {}", either(plans)),
         JournalProblem::OtherCount { plan: Some(plan), .. } => {
-            format!("resume it with --plan {plan}, or name another file")
+            format!("resume it with --plan {plan}, or name another file or folder")
         }
         JournalProblem::OtherCount { .. } => "name another file".into(),
         JournalProblem::NotAJournal => {

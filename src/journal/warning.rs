@@ -66,7 +66,7 @@ impl fmt::Display for Warning {
             Warning::Outvoted(run, chunk) => write!(
                 f,
                 "{run} computed chunk {chunk} wrongly, so the other work of its {} will count \
-                 only after another run has confirmed it",
+                 only after it has been computed again",
                 if run.gpu.is_some() { "GPU" } else { "host" }
             ),
             Warning::LoneVerdict(chunk) => write!(

@@ -130,6 +130,7 @@ fn a_host_is_dropped_from_every_journal_that_it_wrote() {
     folder.run("drop run --host other").fails(2, "lists the runs and hosts");
     folder.run("drop run --host bad").ok();
     let advice = folder.run("merge run").fails(3, "The host Bad");
+    assert!(advice.contains("run this on a host that is not distrusted:"), "{advice}");
     assert_eq!(folder.script(&offered(&advice)).ok(), "352\n352\n");
     assert!(
         folder.records("run") == 56 - folder.records("run/2.journal")
@@ -193,6 +194,21 @@ fn an_audit_covers_every_class_and_every_host_before_it_repeats_one() {
                 .all(|host| !chunks(host, "").is_disjoint(&chunks(&seed.to_string(), "audit ")))
         );
     }
+}
+
+#[test]
+fn an_audit_says_how_much_of_its_sample_is_random_and_whether_it_was_saved() {
+    let folder = Folder::new();
+    folder.run("count 17 --no-host --checkpoint j").ok();
+    let unsaved = folder.run("audit j --sample 4 --seed 1");
+    assert!(unsaved.err.contains("this audit was not saved"), "{}", unsaved.err);
+    // Two random chunks of 59 miss 46 wrong ones with a probability of 4.6%, and 45 with 5.3%.
+    let text = unsaved.ok();
+    assert!(text.contains("fewer than 46 (78.0%)") && text.contains("which is 2 chunks"), "{text}");
+
+    let saved = folder.run("audit j --sample 4 --seed 1 --checkpoint log");
+    assert!(!saved.err.contains("not saved"), "{}", saved.err);
+    assert!(folder.run("report j log").ok().contains("fewer than 46 (78.0%)"));
 }
 
 #[test]

@@ -168,7 +168,8 @@ fn unreadable_files_are_named_and_block_a_total_only_if_they_could_change_it() {
     assert_eq!(folder.run("status q --size 9 --format json").json()["fraction_done"], 1.0);
     folder.script(&offered(&folder.run("merge q --size 9").fails(2, "no total"))).ok();
     assert_eq!(folder.run("merge q -n 9").ok(), "352\n");
-    folder.run("merge q").fails(2, "--size (8-9)");
+    let refusal = folder.run("merge q").fails(2, "--size (8-9)");
+    assert!(refusal.contains("there are several counts in q."), "{refusal}");
 }
 
 #[test]

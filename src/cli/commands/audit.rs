@@ -177,6 +177,12 @@ pub fn run(args: &Args, console: Console) -> Outcome {
             units::share(audit.checked, audit.chosen)
         )))
     } else {
+        if checkpoint.is_none() {
+            console.note(format_args!(
+                "note: this audit was not saved. To keep it for `status` and `report`, give \
+                 --checkpoint."
+            ));
+        }
         Ok(())
     };
     verdict_first(verdict, written)
@@ -240,7 +246,7 @@ fn findings(audit: &Audit) -> String {
     }
     if !audit.wrong.is_empty() {
         text += "A machine that has computed a wrong value is distrusted: its other work will \
-                 count only after another run has confirmed it. ";
+                 count only after it has been computed again. ";
     }
     if !audit.disputed.is_empty() {
         text += &format!(
@@ -259,11 +265,20 @@ fn confidence(audit: &Audit) -> String {
     let Some(wrong) = audit.bound() else {
         return "The sample is too small to say anything about the other chunks.".to_owned();
     };
-    format!(
-        "With 95% confidence, fewer than {wrong} of the recorded chunks ({}%) are wrong.\n\
-         This does not show that the total is right: a single wrong chunk would be missed {} of \
+    let mut text = format!(
+        "With 95% confidence, {} of the recorded chunks are wrong.",
+        units::upper_bound(wrong, audit.recorded)
+    );
+    if audit.checked_at_random < audit.checked {
+        text += &format!(
+            "\nThat bound rests on the random part of the sample, which is {}.",
+            units::plural(audit.checked_at_random, "chunk")
+        );
+    }
+    text += &format!(
+        "\nThis does not show that the total is right: a single wrong chunk would be missed {} of \
          the time.",
-        units::figure(100.0 * wrong as f64 / audit.recorded as f64),
         units::percent(1.0 - audit.checked as f64 / audit.recorded as f64),
-    )
+    );
+    text
 }

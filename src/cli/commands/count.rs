@@ -276,11 +276,13 @@ fn by_prefix(n: u32, problem: Problem, args: &Args, supervisor: &Supervisor) -> 
 /// Prints the verdict on a finished count, with its time and its hardware. `written` is the result
 /// of writing the count to stdout.
 fn conclude(count: &Count, written: io::Result<()>, console: Console) -> Outcome {
+    // Runs that worked at the same time must not have their wall times added up.
+    let wall_time = count.provenance.wall_time().unwrap_or(count.elapsed);
     console.note(format_args!(
         "{}: {}; {}, {}; {}",
         units::board(&count.puzzle, count.symmetry),
         verdict_first(verdict(count), written)?,
-        units::duration(count.elapsed),
+        units::duration(wall_time),
         units::spent(count.cpu_time, count.gpu_time),
         provenance::summary(count),
     ));

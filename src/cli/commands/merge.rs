@@ -118,8 +118,12 @@ pub fn run(args: &Args, console: Console) -> Outcome {
         let missing = advice.missing_work();
         let merge =
             shell::Command::this().and(missing.new_paths.iter().map(|path| shell::path(path)));
+        let excludes_a_host = journals
+            .distrusted()
+            .any(|(run, needs_other_hardware)| needs_other_hardware && run.gpu.is_none());
+        let place = if excludes_a_host { " this on a host that is not distrusted" } else { "" };
         let message = format!(
-            "unfinished: {}{doubts}\nTo compute the missing chunks, run:\n  {}\n  {merge}",
+            "unfinished: {}{doubts}\nTo compute the missing chunks, run{place}:\n  {}\n  {merge}",
             units::progress(&progress),
             missing.commands.join("\n  ")
         );

@@ -90,13 +90,19 @@ impl JournalFiles {
                 advice += &format!("\n  # {}: {done}\n  {}", count.plan(), command("merge", count));
             }
         } else if self.paths.iter().all(|path| path.is_dir()) {
-            advice = "to choose a count, name one of its journals as well as the folder".to_owned();
+            // No journal is at fault here, so the message names none.
+            advice = format!(
+                "there are several counts in {}. To choose one, name one of its journals as well \
+                 as the folder",
+                shell::paths(&self.paths)
+            );
             let mut sizes: Vec<u64> =
                 counts.iter().map(|count| count.puzzle().n().into()).collect();
             sizes.dedup();
             if sizes.len() > 1 {
                 advice += &format!(", or give --size ({})", units::ranges(&sizes));
             }
+            return Failure::Unusable(advice);
         } else {
             advice = "name only the journals of one count. `queens status FOLDER` lists the \
                       counts in a folder"

@@ -147,15 +147,16 @@ pub fn doubts(journals: &Journals) -> String {
                 Some(host) => format!("The host {}", escape::line(host)),
                 None => "A host with no name".to_owned(),
             };
-            let witness = if needs_other_hardware { "other hardware" } else { "a second run" };
-            text += &format!(
-                "\n{hardware} has lost a dispute or has been dropped, so {witness} must confirm \
-                 its work."
-            );
+            let remedy = if needs_other_hardware {
+                "its work must be computed again on other hardware"
+            } else {
+                "a second run must compute its work again"
+            };
+            text += &format!("\n{hardware} has lost a dispute or has been dropped, so {remedy}.");
         }
         text += &format!(
-            "\nThe records of {} are distrusted, and will count only after another run has \
-             confirmed them.",
+            "\nThe records of {} are distrusted, and do not count yet. `queens report` lists the \
+             disputes and the drops, and `queens drop --undo` takes a drop back.",
             units::plural(chunks, "chunk")
         );
     }

@@ -50,6 +50,19 @@ pub fn shortened<'a>(name: &str, others: impl Iterator<Item = &'a str>, width: u
     }
 }
 
+/// Shortens the name of a CPU or a GPU by removing the words that do not distinguish models.
+pub fn short_model(model: &str) -> String {
+    let name = model
+        .replace("(R)", "")
+        .replace("(TM)", "")
+        .replace("(family ", "(")
+        .replace(", model ", "/");
+    name.split(' ')
+        .filter(|word| !["Intel", "Processor", "CPU", "NVIDIA", "GeForce", ""].contains(word))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

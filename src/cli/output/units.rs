@@ -137,6 +137,12 @@ pub fn share(chunks: u64, total: u64) -> String {
     format!("{} ({chunks} of {total} chunks)", percent(fraction))
 }
 
+/// Formats an upper bound on a number of chunks, as `fewer than 840 (0.0998%)`. The percentage has
+/// significant digits, because a useful bound is far below 1%.
+pub fn upper_bound(chunks: u64, total: u64) -> String {
+    format!("fewer than {chunks} ({}%)", figure(100.0 * chunks as f64 / total as f64))
+}
+
 /// Formats the chunks that are done, as `25.0% (1 of 4 chunks)`.
 pub fn progress(progress: &Progress) -> String {
     share(progress.chunks_done, progress.chunks_total)
@@ -150,6 +156,11 @@ pub fn plural(count: u64, noun: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_small_bound_is_not_rounded_to_zero() {
+        assert_eq!(upper_bound(840, 841_712), "fewer than 840 (0.0998%)");
+    }
 
     #[test]
     fn figures_keep_three_digits_and_a_fitting_unit() {

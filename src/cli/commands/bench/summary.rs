@@ -14,7 +14,7 @@ use crate::cli::output::exports::{ExportFormat, Results};
 use crate::cli::output::grid::{Grid, Kind};
 use crate::cli::output::machine::{Hardware, Machine};
 use crate::cli::output::table::{Format, Table};
-use crate::cli::output::{escape, units};
+use crate::cli::output::{escape, names, units};
 
 /// A table of measurements, with the facts that are printed before and after it.
 pub struct Summary {
@@ -61,7 +61,7 @@ impl Summary {
         if self.is_ranking() {
             add("rank", Kind::Figure, &|row| Some(row.score.as_ref()?.rank.to_string()));
             add("machine", Kind::Name, &|row| row.origin.clone());
-            add("CPU", Kind::Name, &|row| Some(row.cpu.clone()));
+            add("CPU", Kind::Name, &|row| Some(names::short_model(&row.cpu)));
             add("threads", Kind::Figure, &|row| Some(row.threads.to_string()));
             add("score", Kind::Figure, &|row| figure(Some(row.score.as_ref()?.score)));
             add("1 thread", Kind::Figure, &|row| figure(row.score.as_ref()?.score_one_thread));

@@ -89,7 +89,7 @@ fn audits(report: &Report<'_>) -> String {
     let rows = report.audits.iter().map(|audit| {
         let bound = audit
             .wrong_chunks_bound
-            .map(|wrong| format!("fewer than {}", units::share(wrong, report.totals.chunks_done)));
+            .map(|wrong| units::upper_bound(wrong, report.totals.chunks_done));
         [
             known(audit.seed),
             known(audit.size),

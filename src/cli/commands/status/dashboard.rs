@@ -7,7 +7,7 @@ use queens::status::{HostStatus, RunState, RunStatus};
 
 use super::{ShardList, Status};
 use crate::cli::input::journals;
-use crate::cli::output::{escape, provenance, units};
+use crate::cli::output::{escape, names, provenance, units};
 
 const WIDTH: usize = 80;
 /// The most hosts, and the most silent runs, that are listed individually.
@@ -171,7 +171,7 @@ fn host_table(status: &Status<'_>) -> Vec<String> {
 /// Returns the line for a `group` of one or more hosts that are all in the same state.
 fn host_row(status: &Status<'_>, name: &str, group: &[&HostStatus]) -> String {
     let model = if group.iter().all(|host| processor(host) == processor(group[0])) {
-        short_model(processor(group[0]).unwrap_or("not recorded"))
+        names::short_model(processor(group[0]).unwrap_or("not recorded"))
     } else {
         "several".to_owned()
     };
@@ -206,19 +206,6 @@ fn short_host_name(name: &str, width: usize) -> String {
     };
     let reversed: String = name.chars().rev().collect();
     units::cut(&reversed, width).chars().rev().collect()
-}
-
-/// Shortens the name of a CPU or a GPU by removing the words that do not distinguish models.
-fn short_model(model: &str) -> String {
-    let name = model
-        .replace("(R)", "")
-        .replace("(TM)", "")
-        .replace("(family ", "(")
-        .replace(", model ", "/");
-    name.split(' ')
-        .filter(|word| !["Intel", "Processor", "CPU", "NVIDIA", "GeForce", ""].contains(word))
-        .collect::<Vec<_>>()
-        .join(" ")
 }
 
 /// Returns a line for each run that has stopped writing records without saying that it ended.

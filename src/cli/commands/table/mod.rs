@@ -27,7 +27,7 @@ const EXAMPLES: &str = "\
 Examples:
   queens table
   queens table 1..20 --unique --format latex
-  queens table 1..25 --checkpoint journals --time-limit 8h --export-csv table.csv";
+  queens table 1..25 --checkpoint q25/ --time-limit 8h --export-csv table.csv";
 
 /// Count a range of board sizes, and compare with the published counts
 #[derive(clap::Args)]
