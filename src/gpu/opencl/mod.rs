@@ -3,6 +3,7 @@
 mod queue;
 
 use std::collections::HashSet;
+use std::sync::{Mutex, PoisonError};
 
 use cl3::device::{self, get_device_data};
 use cl3::error_codes::error_text;
@@ -19,6 +20,11 @@ const AMD_ATTRIBUTES: &str = "cl_amd_device_attribute_query";
 
 /// Returns every available device that can compile kernels, in the order of the drivers.
 pub(super) fn find() -> Result<Vec<Found>, GpuProblem> {
+    // A driver starts when it is first asked for its devices. While PoCL is starting for one
+    // thread, it tells any other thread that it has no devices.
+    static LISTING: Mutex<()> = Mutex::new(());
+    let _one_at_a_time = LISTING.lock().unwrap_or_else(PoisonError::into_inner);
+
     let platforms = cl3::platform::get_platform_ids().unwrap_or_default();
     if platforms.is_empty() {
         return Err(GpuProblem::NoDriver);

@@ -112,6 +112,15 @@ fn tile_with_long_lists(n: u32, size: u32, sets: usize, shifts: Option<Shifts>) 
 
 #[test]
 #[ignore = "needs OpenCL"]
+fn a_driver_that_is_starting_shows_its_devices_to_every_thread() {
+    let listings: Vec<_> = (0..8).map(|_| std::thread::spawn(|| found().gpu.id)).collect();
+    for listing in listings {
+        assert_eq!(listing.join().unwrap(), found().gpu.id);
+    }
+}
+
+#[test]
+#[ignore = "needs OpenCL"]
 fn every_chunk_of_each_plan_agrees_with_the_reference_in_every_variant() {
     let mut boards: Vec<(u32, Vec<(Tile, u128)>)> =
         (12..=16).map(|n| (n, large_chunks(n))).collect();
