@@ -116,7 +116,7 @@ fn small_boards_go_to_the_cpu_and_each_command_takes_the_flag() {
 fn a_device_that_is_wrong_from_the_start_or_too_small_never_counts() {
     let folder = nearly_finished(22, 2, 0);
     let before = folder.read("j.journal");
-    with_fault(&folder, "lie", 0).fails(1, "for a part of n = 22 that is");
+    with_fault(&folder, "lie", 0).fails(1, "in a known-answer test of n = 22, where the answer is");
     with_fault(&folder, "small", 0).fails(2, "cannot spare 1024 MiB of its 1024 MiB");
     assert_eq!(folder.read("j.journal"), before);
 }
