@@ -1,5 +1,5 @@
 //! What a faulty machine can and cannot do to a total, as the command shows it.
-//! `src/tasks/tests.rs` tries random histories through the library.
+//! `src/tasks/tests/` tries random histories through the library.
 #![cfg(all(feature = "cli", target_os = "linux"))]
 
 mod advice;
