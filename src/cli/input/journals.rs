@@ -79,19 +79,21 @@ impl JournalFiles {
             return error.into();
         };
         let counts = Journals::read_each(&self.paths, &self.options()).unwrap_or_default();
-        let mut advice;
+        let mut message;
         if plan.is_some() {
-            advice = "these journals cut the count into chunks by different plans, and such \
-                      chunks cannot be added up, so finish one plan. Each command below prints \
-                      the total of its plan, or says how to compute the missing chunks:"
-                .to_owned();
+            message = format!(
+                "{error}; these journals cut the count into chunks by different plans, and such \
+                 chunks cannot be added up, so finish one plan. Each command below prints the \
+                 total of its plan, or says how to compute the missing chunks:"
+            );
             for count in &counts {
                 let done = units::progress(&count.progress());
-                advice += &format!("\n  # {}: {done}\n  {}", count.plan(), command("merge", count));
+                let merge = command("merge", count);
+                message += &format!("\n  # {}: {done}\n  {merge}", count.plan());
             }
         } else if self.paths.iter().all(|path| path.is_dir()) {
             // No journal is at fault here, so the message names none.
-            advice = format!(
+            message = format!(
                 "there are several counts in {}. To choose one, name one of its journals as well \
                  as the folder",
                 shell::paths(&self.paths)
@@ -100,15 +102,15 @@ impl JournalFiles {
                 counts.iter().map(|count| count.puzzle().n().into()).collect();
             sizes.dedup();
             if sizes.len() > 1 {
-                advice += &format!(", or give --size ({})", units::ranges(&sizes));
+                message += &format!(", or give --size ({})", units::ranges(&sizes));
             }
-            return Failure::Unusable(advice);
         } else {
-            advice = "name only the journals of one count. `queens status FOLDER` lists the \
-                      counts in a folder"
-                .to_owned();
+            message = format!(
+                "{error}; name only the journals of one count. `queens status FOLDER` lists the \
+                 counts in a folder"
+            );
         }
-        Failure::Unusable(format!("{error}; {advice}"))
+        Failure::Unusable(message)
     }
 }
 
